@@ -1,0 +1,46 @@
+package canon
+
+import (
+	"errors"
+	"net/netip"
+	"slices"
+)
+
+const everywhere = "0.0.0.0/0,::/0"
+
+// Exposure holds the comma-separated lists of an expose rule. No endpoints means all of them.
+type Exposure struct {
+	Endpoints, Spaces, CIDRs string
+}
+
+// ExposureEqual reports whether a and b open the same endpoints to the same sources.
+// A rule with neither spaces nor CIDRs is open to 0.0.0.0/0 and ::/0.
+func ExposureEqual(a, b Exposure) bool {
+	return ListEqual(a.Endpoints, b.Endpoints) &&
+		ListEqual(a.Spaces, b.Spaces) &&
+		cidrsEqual(a.effectiveCIDRs(), b.effectiveCIDRs())
+}
+
+func (e Exposure) effectiveCIDRs() string {
+	if len(members(e.Spaces)) == 0 && len(members(e.CIDRs)) == 0 {
+		return everywhere
+	}
+	return e.CIDRs
+}
+
+// CIDRs returns the networks of a comma-separated list, sorted, without repeats or host bits.
+func CIDRs(text string) ([]string, error) {
+	var networks []string
+	for _, member := range members(text) {
+		prefix, err := netip.ParsePrefix(member)
+		if err != nil {
+			return nil, invalid("CIDR", member, errors.New(`it must be an IP address, "/" and a prefix length that fits it`), "192.0.2.0/24")
+		}
+		networks = append(networks, prefix.Masked().String())
+	}
+	return sortedSet(networks), nil
+}
+
+func cidrsEqual(a, b string) bool {
+	return equalByFunc(CIDRs, slices.Equal, a, b)
+}
