@@ -1,0 +1,73 @@
+package front
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httputil"
+
+	"github.com/gorilla/websocket"
+)
+
+var errReplyKept = errors.New("a rule kept the reply from the client")
+
+func (f *Front) serve(w http.ResponseWriter, r *http.Request) {
+	if websocket.IsWebSocketUpgrade(r) {
+		f.serveWebsocket(w, r)
+		return
+	}
+	f.counters.update(func(c *Counts) { c.Requests[r.Method+" "+r.URL.Path]++ })
+	line := r.Method + " " + r.URL.RequestURI()
+	rule := f.rules.find(func(rule *Rule) bool { return rule.picksRequest(line) })
+	if rule == nil {
+		rule = &Rule{}
+	}
+	l := linkOf(r)
+	if !rule.prepare(l) {
+		return
+	}
+	switch fault := rule.Fault; fault.kind {
+	case refuse:
+		body, _ := json.Marshal(wireError{Error: fault.message, ErrorCode: fault.code}) // Strings always encode.
+		respond(w, r, fault.status, body)
+	case answer:
+		respond(w, r, http.StatusOK, fault.body)
+	case drop:
+		l.cut()
+	case hang:
+		_, _ = io.Copy(io.Discard, r.Body) // The client's leaving shows only after its body.
+		<-l.ctx.Done()
+	default:
+		f.forward(w, r, rule)
+	}
+}
+
+// respond reads the whole request first, so that an uploading client hears the
+// answer and not a broken connection. A client that has left needs neither.
+func respond(w http.ResponseWriter, r *http.Request, status int, body []byte) {
+	_, _ = io.Copy(io.Discard, r.Body)
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+}
+
+func (f *Front) forward(w http.ResponseWriter, r *http.Request, rule *Rule) {
+	l := linkOf(r)
+	proxy := httputil.ReverseProxy{
+		Transport: f.transport,
+		ErrorLog:  f.server.ErrorLog,
+		// The Host header stays: Juju builds its macaroon discharge URL from it.
+		Rewrite: func(p *httputil.ProxyRequest) { p.Out.URL.Scheme, p.Out.URL.Host = "https", f.upstream },
+		ModifyResponse: func(*http.Response) error {
+			if rule.finish(l) {
+				return nil
+			}
+			<-l.ctx.Done()
+			return errReplyKept
+		},
+		// A controller that is down does not answer with a status.
+		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { l.cut() },
+	}
+	proxy.ServeHTTP(w, r)
+}
