@@ -19,6 +19,12 @@ import (
 
 const loggingConfigKey = "logging-config"
 
+// refilledWhenEmpty holds what the controller reports for the keys that it does not leave empty.
+var refilledWhenEmpty = map[string]string{
+	loggingConfigKey:        "<root>=INFO",
+	config.SecretBackendKey: config.DefaultSecretBackend,
+}
+
 // modelConfigFields holds the keys that every model has. A cloud's own keys are not among them.
 var modelConfigFields = sync.OnceValues(func() (environschema.Fields, error) { return config.Schema(nil) })
 
@@ -30,7 +36,8 @@ func ModelConfigEqual(key, written string, actual any) bool {
 	}
 	switch value := actual.(type) {
 	case string:
-		return key == loggingConfigKey && written == "" && ModelConfigTextEqual(key, "<root>=INFO", value)
+		filled, refilled := refilledWhenEmpty[key]
+		return refilled && written == "" && ModelConfigTextEqual(key, filled, value)
 	case bool:
 		return equalBy(strconv.ParseBool, written, FormatValue(value))
 	case float64, int, int64:
