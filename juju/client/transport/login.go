@@ -1,0 +1,284 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-macaroon-bakery/macaroon-bakery/v3/bakery"
+	"github.com/go-macaroon-bakery/macaroon-bakery/v3/httpbakery"
+	"github.com/juju/juju/api"
+	"github.com/juju/juju/rpc"
+	"github.com/juju/juju/rpc/params"
+	jujuversion "github.com/juju/juju/version"
+	"github.com/juju/names/v5"
+	"github.com/juju/version/v2"
+)
+
+// Login is what the controller says of itself and of the user.
+type Login struct {
+	User             string // "admin", "bob@external"
+	Version          version.Number
+	ControllerUUID   string
+	ControllerAccess string
+	ModelAccess      string
+	Addresses        []string // those that the controller advertises, then the configured ones
+	CACertificate    string
+}
+
+// credentials are one of: a JAAS client, a JAAS session token, a password, or cookies.
+type credentials struct {
+	user, password         string
+	clientID, clientSecret string
+	sessionToken           string
+	jar                    http.CookieJar
+	cookieURL              *url.URL
+	description            string // who logs in and with what, for errors
+	advice                 string // what to do when that is refused
+}
+
+// tag is empty for an external user, whom the controller knows by macaroons alone.
+func (c credentials) tag() string {
+	if c.user == "" || c.password == "" && !names.NewUserTag(c.user).IsLocal() {
+		return ""
+	}
+	return names.NewUserTag(c.user).String()
+}
+
+// authorize puts the credentials on an HTTP request.
+func (c credentials) authorize(req *http.Request) {
+	req.Header.Set(params.JujuClientVersion, jujuversion.Current.String())
+	switch {
+	case c.clientID != "":
+		req.SetBasicAuth(c.clientID, c.clientSecret)
+	case c.sessionToken != "":
+		req.SetBasicAuth("", c.sessionToken)
+	case c.tag() != "":
+		req.SetBasicAuth(c.tag(), c.password)
+	}
+	if c.jar != nil {
+		req.Header.Set(httpbakery.BakeryProtocolHeader, fmt.Sprint(bakery.LatestVersion))
+		for _, cookie := range c.jar.Cookies(c.cookieURL) {
+			req.AddCookie(cookie)
+		}
+	}
+}
+
+// redact removes the secrets from a server's words.
+func (c credentials) redact(text string) string {
+	for _, secret := range []string{c.password, c.clientSecret, c.sessionToken} {
+		if len(secret) >= minRedacted {
+			text = strings.ReplaceAll(text, secret, hidden)
+		}
+	}
+	return text
+}
+
+// minRedacted spares ordinary words: hiding "password" in Juju's own message would give it away.
+const minRedacted = 9
+
+// redirect says that another controller serves the model.
+type redirect struct{ to *endpoint }
+
+func (r *redirect) Error() string {
+	return fmt.Sprintf("redirected more than %d times, last to %s", maxRedirects, r.to.report())
+}
+
+func (s *Session) logIn(ctx context.Context, l *link) error {
+	ctx, cancel := context.WithTimeout(ctx, s.pool.timing.login)
+	defer cancel()
+	result, err := s.pool.authenticate(ctx, l)
+	if refusal, ok := errors.AsType[*rpc.RequestError](err); ok && refusal.Code == params.CodeRedirect {
+		err = l.redirection(ctx, refusal)
+	}
+	if err == nil {
+		return l.accept(result)
+	}
+	if ctx.Err() != nil {
+		return &networkError{cause: fmt.Errorf("no reply to the login within %s", s.pool.timing.login)}
+	}
+	return s.loginError(err)
+}
+
+// loginError settles the kind of a refusal, so that an unknown user never passes for a missing object.
+func (s *Session) loginError(err error) error {
+	c := s.pool.settings.credentials
+	_, moved := errors.AsType[*redirect](err)
+	if _, again := passing(err); again || moved {
+		return err
+	}
+	reason := c.redact(err.Error())
+	target := "the controller"
+	if s.isModel {
+		target = "model " + s.uuid
+	}
+	if s.currentEndpoint() != s.pool.home {
+		target += ", which has moved to another controller,"
+	}
+	switch {
+	case s.isModel && Is(err, ModelGone):
+		return Errorf(ModelGone, "model %s does not exist: %s", s.uuid, reason)
+	case Is(err, Denied, NotFound):
+		return Errorf(Denied, "cannot log in to %s as %s: %s%s", target, c.description, reason, c.advice)
+	case Is(err, NotSupported) && c.clientID != "":
+		return Errorf(Denied, "cannot log in to %s as %s: only JAAS takes client_id and client_secret: %s", target, c.description, reason)
+	}
+	return Errorf(unclassified, "cannot log in to %s as %s: %s", target, c.description, reason)
+}
+
+func (p *Pool) authenticate(ctx context.Context, l *link) (result params.LoginResult, err error) {
+	switch c := p.settings.credentials; {
+	case c.clientID != "":
+		args := struct {
+			ID     string `json:"client-id"`
+			Secret string `json:"client-secret"`
+		}{c.clientID, c.clientSecret}
+		err = l.call(ctx, request{Facade: "Admin", Version: 4, Method: "LoginWithClientCredentials", Params: args}, &result)
+	case c.sessionToken != "":
+		args := struct {
+			Token string `json:"session-token"`
+		}{c.sessionToken}
+		err = l.call(ctx, request{Facade: "Admin", Version: 4, Method: "LoginWithSessionToken", Params: args}, &result)
+	default:
+		return p.authenticateUser(ctx, l)
+	}
+	return result, err
+}
+
+func (p *Pool) authenticateUser(ctx context.Context, l *link) (params.LoginResult, error) {
+	c := p.settings.credentials
+	for discharged := false; ; discharged = true {
+		args := params.LoginRequest{
+			AuthTag:       c.tag(),
+			Credentials:   c.password,
+			BakeryVersion: bakery.LatestVersion,
+			CLIArgs:       "terraform-provider-juju",
+			ClientVersion: jujuversion.Current.String(),
+		}
+		if c.jar != nil {
+			args.Macaroons = httpbakery.MacaroonsForURL(c.jar, c.cookieURL)
+		}
+		var result params.LoginResult
+		err := l.call(ctx, request{Facade: "Admin", Version: 3, Method: "Login", Params: args}, &result)
+		if err != nil || result.DischargeRequired == nil && result.BakeryDischargeRequired == nil {
+			return result, err
+		}
+		// A local user could only discharge with a password. An identity provider may still know its cookie.
+		if discharged || c.jar == nil || c.tag() != "" || result.BakeryDischargeRequired == nil {
+			return result, Errorf(Denied, "the login has expired")
+		}
+		err = p.discharger().HandleError(ctx, c.cookieURL, &httpbakery.Error{
+			Code: httpbakery.ErrDischargeRequired,
+			Info: &httpbakery.ErrorInfo{Macaroon: result.BakeryDischargeRequired, MacaroonPath: "/"},
+		})
+		if err != nil {
+			return result, Errorf(Denied, "the login has expired and was not renewed: %v", err)
+		}
+	}
+}
+
+// discharger gets macaroons discharged without ever prompting.
+type discharger struct{ *httpbakery.Client }
+
+func (d discharger) CookieJar() http.CookieJar { return d.Jar }
+
+func (p *Pool) discharger() discharger {
+	client := httpbakery.NewClient()
+	client.Transport = &http.Transport{Proxy: p.network.httpProxy, DisableKeepAlives: true}
+	if jar := p.settings.credentials.jar; jar != nil {
+		client.Jar = jar
+	}
+	return discharger{client}
+}
+
+// redirection finds the new controller: in the error after a migration, by asking when it is JAAS that redirects.
+func (l *link) redirection(ctx context.Context, refusal *rpc.RequestError) error {
+	var info params.RedirectErrorInfo
+	if refusal.UnmarshalInfo(&info) != nil || len(info.Servers) == 0 {
+		var asked params.RedirectInfoResult
+		if err := l.call(ctx, request{Facade: "Admin", Version: 3, Method: "RedirectInfo"}, &asked); err != nil {
+			return err
+		}
+		info.Servers, info.CACert = asked.Servers, asked.CACert
+	}
+	origin := "the redirect by " + l.route.address.String()
+	addresses := l.usable(info.Servers)
+	if len(addresses) == 0 {
+		return Errorf(unclassified, "%s names no usable address", origin)
+	}
+	t, err := parseTrust(value{text: info.CACert, origin: origin})
+	if err != nil {
+		return err
+	}
+	return &redirect{newEndpoint(addresses, origin, t)}
+}
+
+// usable leaves out the addresses that only mean something on the controller's own machine or link.
+func (l *link) usable(servers [][]params.HostPort) []address {
+	isLoopback := func(host string) bool {
+		ip, err := netip.ParseAddr(host)
+		return host == "localhost" || err == nil && ip.IsLoopback()
+	}
+	var addresses []address
+	for _, hp := range slices.Concat(servers...) {
+		ip, _ := netip.ParseAddr(hp.Value)
+		if ip.IsLinkLocalUnicast() || ip.IsUnspecified() || isLoopback(hp.Value) && !isLoopback(l.route.address.host()) {
+			continue
+		}
+		if a := (address{hostPort: net.JoinHostPort(hp.Value, strconv.Itoa(hp.Port))}); !slices.Contains(addresses, a) {
+			addresses = append(addresses, a)
+		}
+	}
+	return addresses
+}
+
+// accept keeps what a successful login said.
+func (l *link) accept(result params.LoginResult) error {
+	number, err := version.Parse(result.ServerVersion)
+	if err != nil {
+		return Errorf(unclassified, "the controller at %s gave the version %q, which is not one of Juju's", l.route.address, result.ServerVersion)
+	}
+	if number.Major >= 4 {
+		return Errorf(NotSupported, "Juju %s is not supported: this provider works with Juju 2.9 and 3", number)
+	}
+	l.login = Login{
+		User:           l.pool.settings.credentials.user,
+		Version:        number,
+		ControllerUUID: strings.TrimPrefix(result.ControllerTag, names.ControllerTagKind+"-"),
+		CACertificate:  l.endpoint.trust.pem,
+	}
+	if info := result.UserInfo; info != nil {
+		l.login.ControllerAccess, l.login.ModelAccess = info.ControllerAccess, info.ModelAccess
+		if tag, err := names.ParseUserTag(info.Identity); err == nil {
+			l.login.User = tag.Id()
+		}
+	}
+
+	advertised := l.usable(result.Servers)
+	for _, a := range slices.Concat(advertised, l.endpoint.order()) {
+		if a.tunnel == nil && !slices.Contains(l.login.Addresses, a.String()) {
+			l.login.Addresses = append(l.login.Addresses, a.String())
+		}
+	}
+	if l.route.address.tunnel == nil {
+		l.endpoint.learn(advertised)
+	}
+
+	ours := api.SupportedFacadeVersions()
+	l.facades = make(map[string]int, len(result.Facades))
+	for _, facade := range result.Facades {
+		for _, v := range facade.Versions {
+			if slices.Contains(ours[facade.Name], v) {
+				l.facades[facade.Name] = max(l.facades[facade.Name], v)
+			}
+		}
+	}
+	return nil
+}

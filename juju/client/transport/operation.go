@@ -1,0 +1,167 @@
+package transport
+
+import (
+	"context"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+)
+
+// Read runs do until it succeeds, fails for good, or ctx ends.
+// do may make several calls, and is run again whole.
+func (s *Session) Read(ctx context.Context, do func(*Conn) error) error {
+	return s.newOperation(ctx, false).run(do)
+}
+
+// Write is Read for changes that are safe to repeat.
+func (s *Session) Write(ctx context.Context, do func(*Conn) error) error {
+	return s.newOperation(ctx, true).run(do)
+}
+
+// WriteOnce is Write for changes that are not safe to repeat. After an attempt
+// of unknown outcome, do runs again only if tookEffect says false, and keeps
+// saying so for as long as the first request might still be running.
+func (s *Session) WriteOnce(ctx context.Context, do func(*Conn) error, tookEffect func(*Conn) (bool, error)) error {
+	op := s.newOperation(ctx, true)
+	for {
+		result := op.attempt(do)
+		if !result.again {
+			return result.err
+		}
+		if result.mayHaveActed {
+			if done, err := op.lookForEffect(tookEffect, result.replyLost); done || err != nil {
+				return err
+			}
+		}
+		if err := op.pause(); err != nil {
+			return err
+		}
+	}
+}
+
+// operation is the state of one Read or Write across its attempts.
+type operation struct {
+	ctx      context.Context
+	session  *Session
+	writes   bool
+	started  time.Time
+	pauses   int
+	last     error // the latest passing error
+	repeated bool
+	doubted  bool // a new login has been made to see whether the model is gone
+}
+
+// outcome is what one attempt came to.
+type outcome struct {
+	err          error
+	again        bool
+	mayHaveActed bool
+	replyLost    bool
+}
+
+func (s *Session) newOperation(ctx context.Context, writes bool) *operation {
+	return &operation{ctx: ctx, session: s, writes: writes, started: time.Now()}
+}
+
+func (op *operation) run(do func(*Conn) error) error {
+	for {
+		if result := op.attempt(do); !result.again {
+			return result.err
+		}
+		if err := op.pause(); err != nil {
+			return err
+		}
+	}
+}
+
+func (op *operation) pause() error {
+	if !sleep(op.ctx, op.session.pool.timing.retry.delay(op.pauses)) {
+		return op.session.interrupted(op.ctx, op.started, op.last)
+	}
+	op.pauses++
+	return nil
+}
+
+// lookForEffect counts each look as a write, so that no shared read from before it can answer it.
+func (op *operation) lookForEffect(tookEffect func(*Conn) (bool, error), replyLost bool) (bool, error) {
+	var pauses []time.Duration
+	if replyLost {
+		pauses = op.session.pool.timing.settle
+	}
+	for look := 0; ; look++ {
+		var done bool
+		err := op.run(func(c *Conn) (err error) {
+			done, err = tookEffect(c)
+			return err
+		})
+		if err != nil || done || look == len(pauses) {
+			return done, err
+		}
+		if !sleep(op.ctx, pauses[look]) {
+			return false, op.session.interrupted(op.ctx, op.started, op.last)
+		}
+	}
+}
+
+func (op *operation) attempt(do func(*Conn) error) outcome {
+	s := op.session
+	l, err := s.acquire(op.ctx)
+	if err != nil {
+		return op.judge(&Conn{}, err)
+	}
+	defer l.release()
+	if op.writes {
+		s.generation.Add(1)
+		defer s.generation.Add(1)
+	}
+	c := &Conn{ctx: op.ctx, session: s, link: l, repeated: op.repeated}
+	if err := do(c); err != nil {
+		return op.judge(c, err)
+	}
+	return outcome{}
+}
+
+// judge decides what follows a failed attempt.
+func (op *operation) judge(c *Conn, err error) outcome {
+	seen := c.history()
+	if op.ctx.Err() != nil && (seen.cutShort || Is(err, Interrupted)) {
+		return outcome{err: op.session.interrupted(op.ctx, op.started, op.last)}
+	}
+	// Some of Juju's wrappers keep only an error's text, so the connection's own record comes first.
+	if seen.broken != nil {
+		err = seen.broken
+	}
+	why, ok := passing(err)
+	if !ok && c.link != nil && op.session.isModel && (seen.statusDenied || Is(err, ModelGone)) {
+		if op.doubted {
+			return outcome{err: aboutAnotherModel(err)}
+		}
+		// An old connection says this of a migrated model too. Only a new login can tell.
+		op.doubted = true
+		why, ok = rule{then: reconnect, reason: "the model may be gone"}, true
+	}
+	if !ok {
+		return outcome{err: err}
+	}
+	if why.then == reconnect && c.link != nil {
+		c.link.retire()
+	}
+
+	unrun := 0
+	if why.then == reconnect || Is(err, Dying, InUse, AlreadyExists) {
+		unrun = 1
+	}
+	acted := seen.replyLost || seen.sent > unrun
+	op.repeated = op.repeated || acted
+	op.last = err
+	tflog.Info(op.ctx, "Retrying a Juju call", map[string]any{"call": seen.lastCall, "reason": why.reason, "model": op.session.uuid})
+	return outcome{err: err, again: true, mayHaveActed: acted, replyLost: seen.replyLost}
+}
+
+// aboutAnotherModel keeps a missing model, such as an offer's, from passing for the one just logged in to.
+func aboutAnotherModel(err error) error {
+	if Is(err, ModelGone) {
+		return Errorf(NotFound, "%v", err)
+	}
+	return err
+}

@@ -1,0 +1,212 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"sync"
+
+	jujuerrors "github.com/juju/errors"
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
+)
+
+// treatment is what an operation does about an error.
+type treatment int
+
+const (
+	giveUp    treatment = iota
+	repeat              // passing; the call may be half done
+	reconnect           // refused unrun, by a restriction that lasts as long as the login
+)
+
+// rule gives the meaning of an error code, an error text, or both together.
+type rule struct {
+	code   string // "" matches any code, uncoded only errors that have none
+	text   string // a regular expression, matched against the output of maskQuoted
+	kind   Kind
+	then   treatment
+	reason string // logged in place of the error, whose text may quote a user's values
+}
+
+const uncoded = "(none)"
+
+// rules is the only place where Juju's error codes and texts are read. The first match wins.
+var rules = []rule{
+	{code: params.CodeUpgradeInProgress, then: reconnect, reason: "the controller is being upgraded"},
+	{text: `upgrade (is )?in progress|maintenance in progress`, then: reconnect, reason: "the controller is being upgraded"},
+	{text: `migration in progress|is being migrated`, then: reconnect, reason: "the model is being migrated"},
+
+	{code: params.CodeTryAgain, text: `controller member`, kind: InUse, reason: "a controller machine stays one until it is removed"},
+	{code: params.CodeExcessiveContention, then: repeat, reason: "the transaction lost to others"},
+	{text: `state changing too quickly`, then: repeat, reason: "the transaction lost to others"},
+	{code: params.CodeTryAgain, then: repeat, reason: "the controller asks for another try"},
+	{code: params.CodeNotYetAvailable, then: repeat, reason: "the controller is still fetching something"},
+	{code: params.CodeNotLeader, then: repeat, reason: "the controllers are electing a leader"},
+	{code: params.CodeDeadlineExceeded, then: repeat, reason: "the controller timed out inside"},
+	{text: `not master|not primary|no reachable servers|node is recovering|interrupted at shutdown|Closed explicitly`, then: repeat, reason: "the controller's database is failing over"},
+	{text: `charm "" (already exists|already uploaded|has already been downloaded)|charm revision already modified`, then: repeat, reason: "two deployments added one charm at once"},
+	{text: `(role|role binding|rbac\.authorization\.k8s\.io|serviceaccounts) "(<uuid>)?" already exists`, then: repeat, reason: "two calls made one Kubernetes role at once"},
+	{text: `the object has been modified; please apply your changes`, then: repeat, reason: "two calls changed one Kubernetes object at once"},
+
+	{text: `server error "|unexpected api error attempting to query`, then: repeat, reason: "Charmhub answered with a server error"},
+	{text: `unexpected content-type from server|charm hub client (get|post): `, then: repeat, reason: "Charmhub answered with something other than JSON"},
+	{text: `"<charmhub>": .*(?i:timeout|deadline exceeded|EOF|connection re(set|fused)|broken pipe|server misbehaving|temporary failure|attempt count exceeded|bad gateway|service unavailable|stream error|GOAWAY)`, then: repeat, reason: "the controller lost its connection to Charmhub"},
+
+	{code: params.CodeModelNotFound, kind: ModelGone, reason: "the controller has no such model"},
+	{text: `model "<uuid>" not found|unknown model: "<uuid>"|model [-0-9a-f]{36} has been removed`, kind: ModelGone, reason: "the model was removed"},
+
+	{text: `is dying, but not yet removed|exists but is terminating`, kind: Dying, reason: "a namesake is being removed, which Juju codes as already existing"},
+	{text: `not alive|no longer alive`, kind: Dying, reason: "the object is being removed"},
+	{code: params.CodeDead, kind: Dying, reason: "the object is about to be removed"},
+
+	{code: params.CodeHasPersistentStorage, kind: HasStorage, reason: "storage must be destroyed or released"},
+	{code: params.CodeHasAssignedUnits, kind: InUse, reason: "the machine has units"},
+	{code: params.CodeMachineHasContainers, kind: InUse, reason: "the machine has containers"},
+	{code: params.CodeMachineHasAttachedStorage, kind: InUse, reason: "the machine has storage"},
+	{code: params.CodeStorageAttached, kind: InUse, reason: "a unit has the storage"},
+	{code: params.CodeUnitHasSubordinates, kind: InUse, reason: "the unit has subordinates"},
+	{text: `offer has \d+ relation|which has active consumers`, kind: InUse, reason: "the offer is consumed"},
+	{text: `would break relation|imposes a maximum relation limit`, kind: InUse, reason: "a relation needs the old charm"},
+	{text: `used by \d+ (consumer|offer|model)`, kind: InUse, reason: "the application, cloud or credential is in use"},
+	{text: `storage pool "" in use`, kind: InUse, reason: "the pool is in use"},
+
+	{text: `endpoint "" is not exposed`, kind: NotExposed, reason: "there is nothing to unexpose"},
+
+	{code: params.CodeUnauthorized, kind: Denied, reason: "wrong credentials, or too little access"},
+	{code: params.CodeForbidden, kind: Denied, reason: "too little access"},
+	{code: params.CodeAccessRequired, kind: Denied, reason: "too little access"},
+	{code: params.CodeNoCreds, kind: Denied, reason: "no credentials"},
+	{code: params.CodeLoginExpired, kind: Denied, reason: "the login has expired"},
+	{code: params.CodeSessionTokenInvalid, kind: Denied, reason: "the JAAS login has expired"},
+	{code: params.CodeDischargeRequired, kind: Denied, reason: "the macaroons have expired"},
+	{code: params.CodeNotSupported, kind: NotSupported, reason: "the cloud or model cannot do it"},
+	{code: params.CodeNotImplemented, kind: NotSupported, reason: "the controller lacks the call"},
+	{code: params.CodeAlreadyExists, kind: AlreadyExists, reason: "the name is taken"},
+	{code: params.CodeNotFound, kind: NotFound, reason: "no such object"},
+	{code: params.CodeUserNotFound, kind: NotFound, reason: "no such user"},
+
+	// Juju gives these no code, or its client library drops it.
+	{code: uncoded, text: `permission denied$`, kind: Denied, reason: "too little access"},
+	{code: uncoded, text: `already exists|user already has|duplicate ssh key|cannot overwrite existing settings`, kind: AlreadyExists, reason: "the name is taken, or the grant, key or pool is there"},
+	{code: uncoded, text: `(unit ""|application ""|machine \S+|user "") does not exist|key not found: | not found$`, kind: NotFound, reason: "no such object"},
+	{code: uncoded, text: ` not supported$`, kind: NotSupported, reason: "the cloud or model cannot do it"},
+}
+
+// patterns are compiled on first use, since most runs of the binary meet no error.
+var patterns = sync.OnceValue(func() []*regexp.Regexp {
+	compiled := make([]*regexp.Regexp, len(rules))
+	for i, r := range rules {
+		compiled[i] = regexp.MustCompile(r.text)
+	}
+	return compiled
+})
+
+var quotedText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
+// maskQuoted empties quoted text, so that a user's names and values never match a rule.
+func maskQuoted(text string) string {
+	return quotedText().ReplaceAllStringFunc(text, func(quoted string) string {
+		switch inner := quoted[1 : len(quoted)-1]; {
+		case len(inner) == 36 && names.IsValidModel(inner):
+			return `"<uuid>"`
+		case strings.Contains(inner, "/v2/charms/"), strings.Contains(inner, "/download/"):
+			return `"<charmhub>"`
+		}
+		return `""`
+	})
+}
+
+func match(code, text string) rule {
+	if code == "" {
+		code = uncoded
+	}
+	text = maskQuoted(text)
+	for i, r := range rules {
+		if (r.code == "" || r.code == code) && patterns()[i].MatchString(text) {
+			return r
+		}
+	}
+	return rule{}
+}
+
+// classify returns the rule of each root cause of err. The words that callers add on the way up are not read.
+func classify(err error) []rule {
+	if err == nil {
+		return nil
+	}
+	switch e := err.(type) {
+	case *verdict:
+		return []rule{{kind: e.kind}}
+	case *networkError:
+		return []rule{{then: repeat, reason: "the connection failed"}}
+	case *params.Error:
+		if e == nil {
+			return nil
+		}
+		return []rule{match(e.Code, e.Message)}
+	case params.Error:
+		return []rule{match(e.Code, e.Message)}
+	case interface{ ErrorCode() string }:
+		return []rule{match(e.ErrorCode(), err.Error())}
+	case interface{ Unwrap() []error }:
+		var all []rule
+		for _, part := range e.Unwrap() {
+			all = append(all, classify(part)...)
+		}
+		return all
+	}
+	if err == context.Canceled || err == context.DeadlineExceeded {
+		return []rule{{kind: Interrupted}}
+	}
+	return classifyWrapper(err)
+}
+
+// classifyWrapper goes by the wrapped error, and failing that by the type that juju/errors gave it.
+func classifyWrapper(err error) []rule {
+	code := codeOfType(err)
+	inner := errors.Unwrap(err)
+	if inner == nil {
+		return []rule{match(code, err.Error())}
+	}
+	found := classify(inner)
+	if code != "" && len(found) == 1 && found[0] == (rule{}) {
+		return []rule{match(code, err.Error())}
+	}
+	return found
+}
+
+func codeOfType(err error) string {
+	typed, ok := err.(interface{ Is(error) bool })
+	if !ok {
+		return ""
+	}
+	for sentinel, code := range map[jujuerrors.ConstError]string{
+		jujuerrors.NotFound:       params.CodeNotFound,
+		jujuerrors.UserNotFound:   params.CodeUserNotFound,
+		jujuerrors.AlreadyExists:  params.CodeAlreadyExists,
+		jujuerrors.Unauthorized:   params.CodeUnauthorized,
+		jujuerrors.Forbidden:      params.CodeForbidden,
+		jujuerrors.NotSupported:   params.CodeNotSupported,
+		jujuerrors.NotImplemented: params.CodeNotImplemented,
+	} {
+		if typed.Is(sentinel) {
+			return code
+		}
+	}
+	return ""
+}
+
+// passing returns the rule by which err is worth another try, if there is one.
+func passing(err error) (rule, bool) {
+	for _, r := range classify(err) {
+		if r.then != giveUp {
+			return r, true
+		}
+	}
+	if isBusy(err) {
+		return rule{then: repeat, reason: "something else has to finish first"}, true
+	}
+	return rule{}, false
+}

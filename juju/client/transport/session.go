@@ -1,0 +1,198 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"github.com/juju/names/v5"
+)
+
+const maxRedirects = 3
+
+// Session is the shared connection to the controller or to one model. It outlives any one socket.
+type Session struct {
+	pool       *Pool
+	isModel    bool
+	uuid       string
+	generation atomic.Uint64
+
+	mu       sync.Mutex
+	endpoint *endpoint // the pool's, until a redirect names another
+	link     *link
+	dial     *sharedDial
+}
+
+// sharedDial is a connection in the making. It belongs to no caller, so none can cancel it.
+type sharedDial struct {
+	done chan struct{}
+	link *link
+	err  error
+}
+
+// Generation grows when each attempt to write starts and again when it ends, whatever its outcome.
+func (s *Session) Generation() uint64 { return s.generation.Load() }
+
+// Login returns what the controller said at login, and logs in if need be.
+func (s *Session) Login(ctx context.Context) (Login, error) {
+	var login Login
+	err := s.Read(ctx, func(c *Conn) error {
+		login = c.Login()
+		return nil
+	})
+	return login, err
+}
+
+// FacadeVersion returns the highest version of a facade that both sides speak, or 0 if there is none.
+func (s *Session) FacadeVersion(ctx context.Context, facade string) (int, error) {
+	var version int
+	err := s.Read(ctx, func(c *Conn) error {
+		version = c.BestFacadeVersion(facade)
+		return nil
+	})
+	return version, err
+}
+
+// root is the path under which the controller serves this session.
+func (s *Session) root() string {
+	if s.isModel {
+		return "/model/" + s.uuid
+	}
+	return ""
+}
+
+func (s *Session) currentEndpoint() *endpoint {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.endpoint
+}
+
+// acquire returns a logged-in link, which the caller must release.
+func (s *Session) acquire(ctx context.Context) (*link, error) {
+	if s.isModel && !names.IsValidModel(s.uuid) {
+		return nil, Errorf(ModelGone, "no model has the UUID %q", s.uuid)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	l, dial := s.linkOrDial(ctx)
+	if l != nil {
+		return l, nil
+	}
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-dial.done:
+	}
+	if dial.err != nil {
+		return nil, dial.err
+	}
+	if !dial.link.hold() {
+		return nil, &networkError{cause: errors.New("the connection closed right after login")}
+	}
+	return dial.link, nil
+}
+
+func (s *Session) linkOrDial(ctx context.Context) (*link, *sharedDial) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.link != nil && s.link.hold() {
+		return s.link, nil
+	}
+	if s.dial != nil {
+		return nil, s.dial
+	}
+	dial := &sharedDial{done: make(chan struct{})}
+	if s.pool.spawn(func() { s.runDial(ctx, dial) }) {
+		s.dial = dial
+	} else {
+		dial.err = errClosed
+		close(dial.done)
+	}
+	return nil, dial
+}
+
+// runDial takes only the logger from the first caller's context.
+func (s *Session) runDial(caller context.Context, dial *sharedDial) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(caller))
+	defer cancel()
+	defer context.AfterFunc(s.pool.closed, cancel)()
+
+	dial.link, dial.err = s.connect(ctx)
+	s.mu.Lock()
+	s.link, s.dial = dial.link, nil
+	s.mu.Unlock()
+	close(dial.done)
+}
+
+// connect dials and logs in until that works, fails for good, or the pool closes.
+func (s *Session) connect(ctx context.Context) (*link, error) {
+	redirects := 0
+	for attempt := 0; ; attempt++ {
+		e := s.currentEndpoint()
+		l, err := s.connectOnce(ctx, e)
+		if err == nil {
+			tflog.Debug(ctx, "Logged in to Juju", map[string]any{"address": l.route.address.String(), "model": s.uuid})
+			return l, nil
+		}
+		if ctx.Err() != nil {
+			return nil, errClosed
+		}
+		if moved, ok := errors.AsType[*redirect](err); ok && redirects < maxRedirects {
+			redirects++
+			s.mu.Lock()
+			s.endpoint = moved.to
+			s.mu.Unlock()
+			continue
+		}
+		why, ok := passing(err)
+		if !ok {
+			return nil, err
+		}
+		patience := e.patience(s.pool.settings.connectionTimeout)
+		if patience <= 0 {
+			return nil, e.unreachable(s.pool.settings.connectionTimeout)
+		}
+		tflog.Info(ctx, "Connecting to Juju again", map[string]any{"reason": why.reason, "model": s.uuid, "addresses": e.report()})
+		sleep(ctx, min(s.pool.timing.retry.delay(attempt), patience))
+	}
+}
+
+func (s *Session) connectOnce(ctx context.Context, e *endpoint) (*link, error) {
+	p := s.pool
+	select {
+	case p.dialSlots <- struct{}{}:
+		defer func() { <-p.dialSlots }()
+	case <-ctx.Done():
+		return nil, errClosed
+	}
+	limit := min(p.timing.handshake, max(e.patience(p.settings.connectionTimeout), p.timing.recheck))
+	sock, err := p.race(ctx, e, s.root(), limit)
+	if err != nil {
+		return nil, err
+	}
+	l, err := p.newLink(e, sock)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.logIn(ctx, l); err != nil {
+		if _, ok := passing(err); ok {
+			e.failed(l.route.address, err)
+		}
+		l.close(errRetired)
+		return nil, err
+	}
+	return l, nil
+}
+
+// interrupted describes an operation that ran out of time, with the state of each address.
+func (s *Session) interrupted(ctx context.Context, started time.Time, last error) error {
+	cause := lastCause(last)
+	if last == nil {
+		cause = "last cause: no reply from the controller yet"
+	}
+	return interrupted(ctx, started, cause, "addresses: "+s.currentEndpoint().report())
+}
