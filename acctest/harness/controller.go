@@ -1,0 +1,79 @@
+package harness
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/juju/juju/api/client/cloud"
+	jujucloud "github.com/juju/juju/cloud"
+
+	"terraform-provider-juju/acctest/harness/admin"
+	"terraform-provider-juju/acctest/sandbox/control"
+)
+
+// charmFolders are served by every sandbox of the suite.
+var charmFolders = []string{"acctest/testdata/charms", "examples/sunbeam-style/charms"}
+
+// controller is one that the tests share, and what is known of it.
+type controller struct {
+	account admin.Account
+	sandbox *control.Sandbox // nil for an existing controller
+
+	uuid, address                 string
+	machineCloud, kubernetesCloud string
+	superuser                     bool
+}
+
+func startSandbox(name string) (*controller, error) {
+	options := control.Options{Name: name}
+	for _, folder := range charmFolders {
+		path, err := repositoryPath(folder)
+		if err != nil {
+			return nil, err
+		}
+		options.Charms = append(options.Charms, path)
+	}
+	sandbox, err := control.Start(suite.ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	atExit(sandbox.Stop)
+	c := &controller{account: admin.SandboxAccount(sandbox.Info), sandbox: sandbox}
+	return c, c.inspect()
+}
+
+func findExisting() (*controller, error) {
+	account, err := admin.ExistingAccount()
+	if err != nil {
+		return nil, err
+	}
+	c := &controller{account: account}
+	return c, c.inspect()
+}
+
+func (c *controller) inspect() error {
+	view := admin.New(c.account)
+	defer view.Close()
+	conn, err := view.Connect("")
+	if err != nil {
+		return err
+	}
+	c.uuid, c.address = conn.ControllerTag().Id(), conn.Addr().Host
+	c.superuser = conn.ControllerAccess() == "superuser"
+	clouds, err := cloud.NewClient(conn).Clouds()
+	if err != nil {
+		return err
+	}
+	isKubernetes := map[string]bool{}
+	for tag, details := range clouds {
+		isKubernetes[tag.Id()] = jujucloud.CloudIsCAAS(details)
+	}
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(isKubernetes))) {
+		if isKubernetes[name] {
+			c.kubernetesCloud = name
+		} else {
+			c.machineCloud = name
+		}
+	}
+	return nil
+}

@@ -1,0 +1,197 @@
+package harness
+
+import (
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/juju/juju/api/client/application"
+	"github.com/juju/juju/api/client/applicationoffers"
+	"github.com/juju/juju/api/client/cloud"
+	"github.com/juju/juju/api/client/modelmanager"
+	"github.com/juju/juju/api/client/usermanager"
+	"github.com/juju/juju/core/constraints"
+	coremodel "github.com/juju/juju/core/model"
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
+)
+
+// These change the controller behind Terraform's back. Removals return once
+// the object has gone.
+
+// User is a local user of the controller.
+type User struct{ Name, Password string }
+
+// AddUser makes a user who can only log in. Take the name from Test.Name.
+func (j *Juju) AddUser(name string) User {
+	j.t.Helper()
+	user := User{Name: name, Password: rand.Text()}
+	_, _, err := usermanager.NewClient(j.Controller()).AddUser(name, "", user.Password)
+	j.must(err)
+	return user
+}
+
+// Grant gives a user "read", "write" or "admin" access to a model.
+func (j *Juju) Grant(model string, user User, access string) {
+	j.t.Helper()
+	j.must(modelmanager.NewClient(j.Controller()).GrantModel(user.Name, access, j.UUID(model)))
+}
+
+// AddModel makes a machine model, "name" or "owner/name", and returns its UUID.
+func (j *Juju) AddModel(name string) string {
+	j.t.Helper()
+	return j.addModel(name, j.controller.machineCloud)
+}
+
+// AddKubernetesModel is AddModel on the Kubernetes cloud.
+func (j *Juju) AddKubernetesModel(name string) string {
+	j.t.Helper()
+	return j.addModel(name, j.controller.kubernetesCloud)
+}
+
+func (j *Juju) addModel(name, cloudName string) string {
+	j.t.Helper()
+	owner := j.Admin.Account.Username
+	credentials, err := cloud.NewClient(j.Controller()).UserCredentials(names.NewUserTag(owner), names.NewCloudTag(cloudName))
+	j.must(err)
+	var credential names.CloudCredentialTag
+	if i := slices.IndexFunc(credentials, func(c names.CloudCredentialTag) bool { return !strings.HasPrefix(c.Name(), Prefix) }); i >= 0 {
+		credential = credentials[i]
+	}
+	if otherOwner, bare, found := strings.Cut(name, "/"); found {
+		owner, name = otherOwner, bare
+	}
+	model, err := modelmanager.NewClient(j.Controller()).CreateModel(name, owner, cloudName, "", credential, nil)
+	j.must(err)
+	return model.UUID
+}
+
+// DestroyModel destroys a model, by force.
+func (j *Juju) DestroyModel(model string) {
+	j.t.Helper()
+	uuid := j.UUID(model)
+	j.must(j.Admin.DestroyModel(uuid))
+	j.Eventually("model "+model+" has gone", func() bool { return !j.HasModel(uuid) })
+}
+
+// Deploy deploys one unit of a charm from its default channel.
+func (j *Juju) Deploy(model, name, charm string) {
+	j.t.Helper()
+	_, _, errs := j.applications(model).DeployFromRepository(application.DeployFromRepositoryArg{
+		ApplicationName: name, CharmName: charm, NumUnits: new(1),
+	})
+	j.must(errors.Join(errs...))
+}
+
+// StartRemovingApplication asks for a removal, and does not wait for it.
+func (j *Juju) StartRemovingApplication(model, name string) {
+	j.t.Helper()
+	results, err := j.applications(model).DestroyApplications(application.DestroyApplicationsParams{
+		Applications: []string{name}, DestroyStorage: true,
+	})
+	j.must(err)
+	j.mustItem(results[0].Error)
+}
+
+// RemoveApplication removes an application and its storage.
+func (j *Juju) RemoveApplication(model, name string) {
+	j.t.Helper()
+	j.StartRemovingApplication(model, name)
+	j.Eventually(name+" has gone", func() bool { return !slices.Contains(j.Applications(model), name) })
+}
+
+// Scale gives an application n units, and waits for them. On machines the newest go first.
+func (j *Juju) Scale(model, name string, n int) {
+	j.t.Helper()
+	client := j.applications(model)
+	switch units := j.Units(model, name); {
+	case j.Status(model).Model.Type == string(coremodel.CAAS):
+		_, err := client.ScaleApplication(application.ScaleApplicationParams{ApplicationName: name, Scale: n})
+		j.must(err)
+	case n > len(units):
+		_, err := client.AddUnits(application.AddUnitsParams{ApplicationName: name, NumUnits: n - len(units)})
+		j.must(err)
+	case n < len(units):
+		results, err := client.DestroyUnits(application.DestroyUnitsParams{Units: units[n:], DestroyStorage: true})
+		j.must(err)
+		for _, result := range results {
+			j.mustItem(result.Error)
+		}
+	}
+	j.AwaitUnits(model, name, n)
+}
+
+// SetConfig sets options of an application.
+func (j *Juju) SetConfig(model, name string, config map[string]string) {
+	j.t.Helper()
+	j.must(j.applications(model).SetConfig(coremodel.GenerationMaster, name, "", config))
+}
+
+// SetConstraints replaces an application's constraints.
+func (j *Juju) SetConstraints(model, name, text string) {
+	j.t.Helper()
+	value, err := constraints.Parse(text)
+	j.must(err)
+	j.must(j.applications(model).SetConstraints(name, value))
+}
+
+// Relate integrates two sides, each "db" or "db:endpoint".
+func (j *Juju) Relate(model, one, other string) {
+	j.t.Helper()
+	_, err := j.applications(model).AddRelation([]string{one, other}, nil)
+	j.must(err)
+}
+
+// RemoveRelation removes the relation between two sides.
+func (j *Juju) RemoveRelation(model, one, other string) {
+	j.t.Helper()
+	j.must(j.applications(model).DestroyRelation(nil, nil, one, other))
+	j.Eventually("the relation has gone", func() bool { return !j.Related(model, one, other) })
+}
+
+// RemoveOffer removes an offer, by force.
+func (j *Juju) RemoveOffer(url string) {
+	j.t.Helper()
+	j.must(applicationoffers.NewClient(j.Controller()).DestroyOffers(true, url))
+}
+
+// mustItem exists because a nil *params.Error is not a nil error.
+func (j *Juju) mustItem(err *params.Error) {
+	j.t.Helper()
+	if err != nil {
+		j.must(err)
+	}
+}
+
+// removeModels starts the removal of the test's models, and does not wait for it.
+func (j *Juju) removeModels() {
+	models, err := j.Admin.Models()
+	j.must(err)
+	for _, model := range models {
+		if !strings.HasPrefix(model.Name, j.prefix) {
+			continue
+		}
+		if sandbox := j.controller.sandbox; sandbox != nil {
+			j.must(errors.Join(sandbox.SetAgentDelay(model.Name, 0), sandbox.ResumeAgents(model.Name)))
+		}
+		if err := j.Admin.DestroyModel(model.UUID); err != nil && j.HasModel(model.UUID) {
+			j.t.Logf("model %s is left behind: %v", model.Name, err)
+		}
+	}
+}
+
+// removeUsers spares a sandbox the work, since it is thrown away.
+func (j *Juju) removeUsers() {
+	if j.controller.sandbox != nil || !j.controller.superuser {
+		return
+	}
+	client := usermanager.NewClient(j.Controller())
+	users, err := client.UserInfo(nil, usermanager.AllUsers)
+	j.must(err)
+	for _, user := range users {
+		if strings.HasPrefix(user.Username, j.prefix) {
+			j.must(client.RemoveUser(user.Username))
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package harness
+
+import (
+	"fmt"
+	"slices"
+
+	"terraform-provider-juju/acctest/harness/terraform"
+)
+
+// Need is something that a test cannot run without. The sandbox meets them all,
+// given a recent Terraform.
+type Need struct{ kind, minimum string }
+
+var (
+	// Kubernetes needs a Kubernetes cloud.
+	Kubernetes = Need{kind: "a Kubernetes cloud"}
+	// Faults needs Test.Front. On an existing controller, tests without it
+	// connect directly, and their Front is nil.
+	Faults = Need{kind: "a fault proxy"}
+	// SandboxControl needs the sandbox's stand-ins, and sets Test.Sandbox.
+	SandboxControl = Need{kind: "the sandbox's agents and Charmhub"}
+	// SecondController needs a second sandbox, and sets Test.Second.
+	SecondController = Need{kind: "a second controller"}
+	// Superuser needs the right to manage users, clouds and others' models.
+	Superuser = Need{kind: "superuser access"}
+	// PlanWarnings needs a Terraform that shows warnings from plan and refresh.
+	PlanWarnings = Terraform("0.15")
+)
+
+// Terraform needs that version, such as "1.5", or a later one.
+func Terraform(minimum string) Need {
+	return Need{kind: fmt.Sprintf("Terraform %s or later", minimum), minimum: minimum}
+}
+
+type needs []Need
+
+func (n needs) include(need Need) bool { return slices.Contains(n, need) }
+
+// lacking names the first need that is not met, if any.
+func (n needs) lacking(tool *terraform.Tool, c *controller) string {
+	for _, need := range n {
+		switch {
+		case need.minimum != "" && !tool.AtLeast(need.minimum),
+			need == Kubernetes && c.kubernetesCloud == "",
+			need == Superuser && !c.superuser,
+			(need == SandboxControl || need == SecondController) && c.sandbox == nil:
+			return need.kind
+		}
+	}
+	return ""
+}
