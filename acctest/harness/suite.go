@@ -9,7 +9,7 @@
 //			  units      = 2
 //			  charm { name = "web" }
 //			}`)
-//		tf.ExpectAttr("juju_application.web", "charm.0.revision", "1")
+//		tf.ExpectAttr("juju_application.web", "charm.0.revision", "3")
 //		harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0", "web/1"})
 //		tf.Destroy()
 //	}

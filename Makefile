@@ -1,0 +1,70 @@
+# Set TERRAFORM, MONGOD or GOLANGCI_LINT to use a program of your own in place
+# of the one fetched into .tools, and PROVIDER_BIN or SANDBOX_BIN to use a
+# binary in place of the one built into .build.
+
+TERRAFORM_VERSION     := 1.5.7
+MONGODB_VERSION       := 5.0.3
+GOLANGCI_LINT_VERSION := 2.12.2
+
+TOOLS := $(CURDIR)/.tools
+BUILD := $(CURDIR)/.build
+
+# Tests mostly wait for the controller, so more of them run than there are cores.
+PARALLEL     ?= 6
+TEST_TIMEOUT ?= 30m
+PACKAGES     ?= ./...
+CHARMS       ?= acctest/testdata/charms examples/sunbeam-style/charms
+
+# $(call choose,VARIABLE,default) keeps the user's path good in any folder.
+choose = $(if $($1),$(if $(filter /%,$($1)),$($1),$(if $(findstring /,$($1)),$(CURDIR)/$($1),$($1))),$2)
+override TERRAFORM     := $(call choose,TERRAFORM,$(TOOLS)/terraform-$(TERRAFORM_VERSION)/bin/terraform)
+override MONGOD        := $(call choose,MONGOD,$(TOOLS)/mongodb-$(MONGODB_VERSION)/bin/mongod)
+override GOLANGCI_LINT := $(call choose,GOLANGCI_LINT,$(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint)
+override PROVIDER_BIN  := $(call choose,PROVIDER_BIN,$(BUILD)/terraform-provider-juju)
+override SANDBOX_BIN   := $(call choose,SANDBOX_BIN,$(BUILD)/sandbox)
+export TERRAFORM MONGOD PROVIDER_BIN SANDBOX_BIN TOOLS BUILD
+
+.PHONY: help build install demo test sandbox lint clean rig terraform mongod sandbox-bin
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{ printf "%-20s %s\n", $$1, $$2 }'
+
+build: ## Build the provider into .build
+	@acctest/tools.sh build PROVIDER_BIN "$(PROVIDER_BIN)" .
+
+install: build ## Install the provider for Terraform (VERSIONS="1.5.6 0.15.1", DIR=folder, FORCE=1)
+	@"$(PROVIDER_BIN)" install $(if $(DIR),-dir "$(DIR)") $(if $(FORCE),-force) $(VERSIONS)
+
+demo: rig ## Apply, plan and destroy examples/sunbeam-style on a sandbox
+	@acctest/tools.sh build DEMO "$(BUILD)/demo" ./acctest/demo
+	@"$(BUILD)/demo"
+
+test: rig ## Run the unit and acceptance tests (RUN=regex, PACKAGES=./acctest, TESTFLAGS=-v)
+	go test -count=1 -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) $(if $(RUN),-run '$(value RUN)') $(TESTFLAGS) $(PACKAGES)
+
+sandbox: mongod sandbox-bin ## Run a controller for your own plans until Ctrl-C (CHARMS=folders)
+	@"$(SANDBOX_BIN)" -dir "$(BUILD)/controller" $(addprefix -charms ,$(CHARMS))
+
+lint: ## Run gofmt, go vet and golangci-lint
+	@acctest/tools.sh fetch GOLANGCI_LINT "$(GOLANGCI_LINT)" golangci-lint=$(GOLANGCI_LINT_VERSION)
+	@unformatted=$$(gofmt -l *.go juju acctest) && test -z "$$unformatted" || { echo "Run gofmt on: $$unformatted" >&2; exit 1; }
+	go vet ./...
+	"$(GOLANGCI_LINT)" run
+
+clean: ## Remove what was built and fetched
+	rm -rf "$(BUILD)" "$(TOOLS)"
+
+# Everything that a run of Terraform against the sandbox needs. What can be
+# missing comes before what takes long.
+rig: terraform mongod sandbox-bin build
+
+terraform:
+	@acctest/tools.sh fetch TERRAFORM "$(TERRAFORM)" terraform=$(TERRAFORM_VERSION)
+
+mongod:
+	@acctest/tools.sh fetch MONGOD "$(MONGOD)" mongodb=$(MONGODB_VERSION)
+
+sandbox-bin:
+	@acctest/tools.sh build SANDBOX_BIN "$(SANDBOX_BIN)" ./acctest/sandbox
+
+include $(wildcard acctest/*.mk acctest/*/*.mk)

@@ -1,0 +1,146 @@
+// Command demo is "make demo": it takes a plan through apply, a second plan and
+// destroy on a new sandbox, and checks each step against the controller.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"terraform-provider-juju/acctest/harness/admin"
+	"terraform-provider-juju/acctest/harness/terraform"
+	"terraform-provider-juju/acctest/sandbox/control"
+)
+
+func main() {
+	dir := flag.String("plan", filepath.Join("examples", "sunbeam-style"), "the plan's `folder`, with its charms in a folder named charms")
+	verbose := flag.Bool("v", false, "show all of Terraform's output")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, *dir, *verbose)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "The demo failed:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, dir string, verbose bool) (err error) {
+	options := terraform.Options{Binary: os.Getenv("TERRAFORM"), Provider: os.Getenv("PROVIDER_BIN")}
+	if options.Binary == "" || options.Provider == "" {
+		return errors.New(`TERRAFORM and PROVIDER_BIN must be set, as "make demo" does`)
+	}
+	heading("Starting a sandbox: Juju's own API server on MongoDB, with stand-in clouds and agents")
+	sandbox, err := control.Start(ctx, control.Options{Charms: []string{filepath.Join(dir, "charms")}})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, sandbox.Stop()) }()
+	tool, err := terraform.NewTool(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, tool.Close()) }()
+
+	heading("Initialising a copy of %s with %s", dir, tool)
+	workspace, err := tool.Copy(ctx, dir)
+	if err != nil {
+		return err
+	}
+	workspace.Setenv(sandbox.Info.Env()...)
+	workspace.Echo = &progress{out: os.Stdout}
+	if verbose {
+		workspace.Echo = os.Stdout
+	}
+	d := &demo{workspace: workspace, sandbox: sandbox, juju: admin.New(admin.SandboxAccount(sandbox.Info))}
+	defer d.juju.Close()
+	for _, step := range []func(context.Context) error{d.apply, d.planAgain, d.show, d.destroy} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type demo struct {
+	workspace *terraform.Workspace
+	sandbox   *control.Sandbox
+	juju      *admin.Controller
+	applied   *terraform.State
+}
+
+func (d *demo) apply(ctx context.Context) error {
+	heading("terraform apply")
+	result, err := d.workspace.Apply(ctx)
+	if err != nil {
+		return err
+	}
+	if d.applied, err = d.workspace.State(); err != nil {
+		return err
+	}
+	present, absent, err := d.juju.Survey(d.applied)
+	if err != nil {
+		return err
+	}
+	if len(absent) > 0 {
+		return fmt.Errorf("after apply the controller lacks %v", absent)
+	}
+	fmt.Printf("That took %v. Asked directly, the controller has all %d.\n", rounded(result), len(present))
+	return nil
+}
+
+func (d *demo) planAgain(ctx context.Context) error {
+	heading("terraform plan")
+	result, err := d.workspace.CheckEmptyPlan(ctx)
+	if err == nil {
+		fmt.Printf("That took %v. The second plan is empty.\n", rounded(result))
+	}
+	return err
+}
+
+func (d *demo) show(context.Context) error {
+	for _, address := range d.applied.Addresses(func(r terraform.Resource) bool { return r.Managed && r.Type == "juju_model" }) {
+		model := d.applied.Resources[address].Attributes
+		if err := d.sandbox.Settle(model["name"]); err != nil {
+			return err
+		}
+		status, err := d.juju.Status(model["uuid"])
+		if err != nil {
+			return err
+		}
+		heading("Model %s, as the controller reports it", model["name"])
+		if err := printStatus(os.Stdout, status); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *demo) destroy(ctx context.Context) error {
+	heading("terraform destroy")
+	result, err := d.workspace.Destroy(ctx)
+	if err != nil {
+		return err
+	}
+	present, _, err := d.juju.Survey(d.applied)
+	if err != nil {
+		return err
+	}
+	if len(present) > 0 {
+		return fmt.Errorf("after destroy the controller still has %v", present)
+	}
+	fmt.Printf("That took %v. Nothing of the plan is left on the controller.\n", rounded(result))
+	return nil
+}
+
+func heading(format string, args ...any) { fmt.Printf("\n==> "+format+"\n", args...) }
+
+func rounded(result *terraform.Result) time.Duration {
+	return result.Duration.Round(100 * time.Millisecond)
+}

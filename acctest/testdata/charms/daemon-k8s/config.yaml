@@ -1,0 +1,2 @@
+options:
+  level: {type: string, default: info, description: A string}
