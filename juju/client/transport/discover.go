@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,17 +10,20 @@ import (
 	"github.com/juju/names/v5"
 )
 
-const blockOrigin = "the provider block"
-
 // Input is the provider block. An empty field is not set.
 type Input struct {
 	Addresses, Username, Password, CACertificate string
 	ClientID, ClientSecret                       string
 	Controller, ConnectionTimeout                string
+
+	// Origin is what messages call these fields' source, if it is not the provider block.
+	Origin string
 }
 
 // given holds the settings as text, each with its origin.
 type given struct {
+	block string // the origin of the fields that came in the Input
+
 	addresses, username, password, caCertificate value
 	clientID, clientSecret                       value
 	controller, timeout                          value
@@ -28,8 +32,8 @@ type given struct {
 // Discover takes each field from in, else from the environment, else from Juju's client store.
 // It reads the store only for what is missing, never writes it, and dials nothing.
 func Discover(in Input) (*Settings, error) {
-	g := gather(in, blockOrigin, os.Getenv)
-	if err := g.chooseLogin(blockOrigin); err != nil {
+	g := gather(in, cmp.Or(in.Origin, "the provider block"), os.Getenv)
+	if err := g.chooseLogin(); err != nil {
 		return nil, err
 	}
 	stored, err := g.consultStore()
@@ -42,7 +46,7 @@ func Discover(in Input) (*Settings, error) {
 // Explicit uses only what in gives. Errors name origin as its source.
 func Explicit(in Input, origin string) (*Settings, error) {
 	g := gather(in, origin, func(string) string { return "" })
-	if err := g.chooseLogin(origin); err != nil {
+	if err := g.chooseLogin(); err != nil {
 		return nil, err
 	}
 	if !g.addresses.isSet() {
@@ -61,6 +65,7 @@ func gather(in Input, origin string, getenv func(string) string) given {
 	// A password may begin or end with a space, but a line end comes from the file that it was read from.
 	line := func(text string) string { return strings.TrimRight(strings.TrimPrefix(text, byteOrderMark), "\r\n") }
 	return given{
+		block:         origin,
 		addresses:     field(in.Addresses, "JUJU_CONTROLLER_ADDRESSES", trim),
 		username:      field(in.Username, "JUJU_USERNAME", trim),
 		password:      field(in.Password, "JUJU_PASSWORD", line),
@@ -77,8 +82,8 @@ func (g *given) hasLogin() bool {
 }
 
 // chooseLogin keeps one way to log in. One that the block names wins over one in the environment.
-func (g *given) chooseLogin(block string) error {
-	inBlock := func(a, b value) bool { return a.origin == block || b.origin == block }
+func (g *given) chooseLogin() error {
+	inBlock := func(a, b value) bool { return a.origin == g.block || b.origin == g.block }
 	user, client := g.username.or(g.password), g.clientID.or(g.clientSecret)
 	if user.isSet() && client.isSet() {
 		switch userInBlock := inBlock(g.username, g.password); {
@@ -102,7 +107,7 @@ func (g *given) chooseLogin(block string) error {
 
 // consultStore returns the store's entry for the controller, or nil if it is not needed.
 func (g *given) consultStore() (*storedController, error) {
-	namedInBlock := g.controller.origin == blockOrigin
+	namedInBlock := g.controller.origin == g.block
 	enough := g.addresses.isSet() && g.hasLogin() && !namedInBlock
 	if enough && g.caCertificate.isSet() {
 		return nil, nil
@@ -114,7 +119,7 @@ func (g *given) consultStore() (*storedController, error) {
 			return nil, err
 		}
 	}
-	stored, err := findController(g.controller, addresses)
+	stored, err := g.findController(addresses)
 	switch {
 	case err != nil && enough:
 		return nil, nil // only a CA certificate was missing, and a public one needs none
@@ -122,9 +127,9 @@ func (g *given) consultStore() (*storedController, error) {
 		return nil, err
 	case err != nil:
 		return nil, fmt.Errorf("%s, and %w", g.missing(), err)
-	case namedInBlock && g.addresses.isSet() && g.addresses.origin != blockOrigin && !stored.listsAny(addresses):
-		return nil, fmt.Errorf("the provider block names the controller %q, but %s holds none of its addresses; unset one of the two",
-			stored.name.text, g.addresses.origin)
+	case namedInBlock && g.addresses.isSet() && g.addresses.origin != g.block && !stored.listsAny(addresses):
+		return nil, fmt.Errorf("%s names the controller %q, but %s holds none of its addresses; unset one of the two",
+			g.block, stored.name.text, g.addresses.origin)
 	}
 	stored.guessed = g.addresses.isSet() && !namedInBlock && !stored.listsAny(addresses)
 	if stored.guessed && !stored.couldBe(g.caCertificate) {

@@ -104,7 +104,7 @@ func (k *kubeTunnel) forward(ctx context.Context, n network) (net.Conn, error) {
 
 // findPod picks one of the service's running pods at random, so that another try may get another.
 func (k *kubeTunnel) findPod(ctx context.Context, n network) (string, error) {
-	client := &http.Client{Transport: &http.Transport{DialContext: n.dial, TLSClientConfig: k.tls}}
+	client := &http.Client{Transport: &http.Transport{DialContext: n.dial, TLSClientConfig: k.tls.Clone()}}
 	defer client.CloseIdleConnections()
 
 	var service struct {

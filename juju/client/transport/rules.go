@@ -177,11 +177,9 @@ func classifyWrapper(err error) []rule {
 	return found
 }
 
+// codeOfType looks at err itself, and not at what it wraps.
 func codeOfType(err error) string {
-	typed, ok := err.(interface{ Is(error) bool })
-	if !ok {
-		return ""
-	}
+	typed, _ := err.(interface{ Is(error) bool })
 	for sentinel, code := range map[jujuerrors.ConstError]string{
 		jujuerrors.NotFound:       params.CodeNotFound,
 		jujuerrors.UserNotFound:   params.CodeUserNotFound,
@@ -191,7 +189,7 @@ func codeOfType(err error) string {
 		jujuerrors.NotSupported:   params.CodeNotSupported,
 		jujuerrors.NotImplemented: params.CodeNotImplemented,
 	} {
-		if typed.Is(sentinel) {
+		if err == sentinel || typed != nil && typed.Is(sentinel) {
 			return code
 		}
 	}

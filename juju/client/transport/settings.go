@@ -41,6 +41,9 @@ func (s *Settings) Describe() []Setting { return slices.Clone(s.described) }
 // ControllerName is the controller's name in the client store, or "" if it is not known.
 func (s *Settings) ControllerName() string { return s.controllerName }
 
+// ConnectionTimeout is how long a controller may take to answer for the first time.
+func (s *Settings) ConnectionTimeout() time.Duration { return s.connectionTimeout }
+
 // String keeps secrets out of formatted output.
 func (s *Settings) String() string { return fmt.Sprint(s.described) }
 

@@ -74,9 +74,10 @@ func readStoreYAML(path string, into any) error {
 }
 
 // controllerName adds the prefix of JUJU_MODEL to the ways to name a controller, as Juju's CLI does.
-func controllerName(named value) (value, error) {
+func (g *given) controllerName() (value, error) {
+	named := g.controller
 	prefix, _, qualified := strings.Cut(trim(os.Getenv("JUJU_MODEL")), ":")
-	if !qualified || prefix == "" || named.origin == blockOrigin {
+	if !qualified || prefix == "" || named.origin == g.block {
 		return named, nil
 	}
 	if named.isSet() && named.text != prefix {
@@ -86,8 +87,8 @@ func controllerName(named value) (value, error) {
 }
 
 // findController returns the named entry, else the one with any of the addresses, else the current one.
-func findController(named value, addresses []address) (*storedController, error) {
-	name, err := controllerName(named)
+func (g *given) findController(addresses []address) (*storedController, error) {
+	name, err := g.controllerName()
 	if err != nil {
 		return nil, err
 	}

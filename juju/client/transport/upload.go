@@ -138,7 +138,7 @@ func (l *link) exchange(req *http.Request) (*http.Response, []byte, error) {
 			defer cancel()
 			return l.pool.network.dialAddress(ctx, l.route.address)
 		},
-		TLSClientConfig:     l.route.tls,
+		TLSClientConfig:     l.route.tls.Clone(),
 		TLSHandshakeTimeout: l.pool.timing.handshake,
 		DisableKeepAlives:   true,
 	}
@@ -191,19 +191,32 @@ type watchedBody struct {
 	size, read int64
 	stall      time.Duration
 	timer      *time.Timer
+	closed     atomic.Bool
 	fault      atomic.Pointer[error]
+}
+
+// Close may come in the middle of a Read when the network fails. The source is not to blame for that.
+func (b *watchedBody) Close() error {
+	b.closed.Store(true)
+	return b.ReadCloser.Close()
 }
 
 func (b *watchedBody) Read(p []byte) (int, error) {
 	b.timer.Stop()
 	n, err := b.ReadCloser.Read(p)
 	b.read += int64(n)
+	if err == nil && n > 0 && b.read == b.size {
+		// Look past the end before the last bytes go, or the server would accept the start of a longer file.
+		var extra int64
+		extra, err = io.CopyN(io.Discard, b.ReadCloser, 1)
+		b.read += extra
+	}
 	if b.size > 0 && (b.read > b.size || err == io.EOF && b.read < b.size) {
 		n, err = 0, fmt.Errorf("it is no longer %d bytes long", b.size)
 	}
 	if err == nil {
 		b.timer.Reset(b.stall)
-	} else if err != io.EOF {
+	} else if err != io.EOF && !b.closed.Load() {
 		b.fault.Store(&err)
 	}
 	return n, err

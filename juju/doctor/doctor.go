@@ -1,0 +1,165 @@
+// Package doctor is the subcommand that checks the way to a controller.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+const usage = `Usage: terraform-provider-juju doctor [-controller NAME] [-timeout TIME]
+
+Shows the settings that an empty provider block would get from the environment
+and Juju's client store, tries each address, and logs in. It changes nothing.
+Exits 0 if it can log in, 1 if it cannot, and 2 for a wrong command line.
+
+  -controller NAME  a controller in the client store, as the argument controller
+  -timeout TIME     how long to wait for an answer, as the argument connection_timeout
+`
+
+const (
+	exitOK     = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// Main runs the subcommand with the arguments that follow its name, and returns the exit status.
+func Main(args []string, stdout, stderr io.Writer) int {
+	in, err := parseArgs(args)
+	if errors.Is(err, flag.ErrHelp) {
+		_, _ = io.WriteString(stdout, usage)
+		return exitOK
+	}
+	if err != nil {
+		_, _ = fmt.Fprintf(stderr, "Error: %v\n\n%s", err, usage)
+		return exitUsage
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if err := examine(ctx, in, stdout); err != nil {
+		_, _ = fmt.Fprintf(stderr, "Error: %v\n", err)
+		return exitFailed
+	}
+	return exitOK
+}
+
+func parseArgs(args []string) (transport.Input, error) {
+	in := transport.Input{Origin: "the command line"}
+	flags := flag.NewFlagSet("doctor", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&in.Controller, "controller", "", "")
+	flags.StringVar(&in.ConnectionTimeout, "timeout", "", "")
+	if err := flags.Parse(args); err != nil {
+		return in, err
+	}
+	if flags.NArg() > 0 {
+		return in, fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	}
+	return in, nil
+}
+
+func examine(ctx context.Context, in transport.Input, out io.Writer) error {
+	settings, err := transport.Discover(in)
+	if err != nil {
+		return err
+	}
+	printSection(out, "Settings", settingRows(settings))
+
+	pool := transport.New(settings)
+	defer pool.Close()
+	// No resource timeout applies here. The margin lets an unreachable controller be reported as such.
+	ctx, cancel := context.WithTimeout(ctx, 2*settings.ConnectionTimeout()+2*time.Second)
+	defer cancel()
+
+	// The login comes first, since it adds the addresses that the controller advertises.
+	login, err := pool.Controller().Login(ctx)
+	var models [][]string
+	if err == nil {
+		models = modelRows(ctx, pool.Controller(), login.User)
+	}
+	if ctx.Err() == nil {
+		printSection(out, "Addresses", probeRows(pool.Probe(ctx)))
+	}
+	if err != nil {
+		return err
+	}
+	printSection(out, "Controller", [][]string{
+		{"version", login.Version.String()},
+		{"uuid", login.ControllerUUID},
+		{"user", login.User},
+		{"access", login.ControllerAccess},
+	})
+	printSection(out, "Models", models)
+	return nil
+}
+
+func settingRows(settings *transport.Settings) [][]string {
+	var rows [][]string
+	for _, s := range settings.Describe() {
+		rows = append(rows, []string{s.Name, s.Value, "from " + s.Origin})
+	}
+	return rows
+}
+
+func probeRows(probes []transport.Probe) [][]string {
+	var rows [][]string
+	for _, probe := range probes {
+		result := fmt.Sprintf("answers in %d ms", probe.Elapsed.Milliseconds())
+		if probe.Err != nil {
+			result = "fails: " + probe.Err.Error()
+		}
+		rows = append(rows, []string{probe.Address, result})
+	}
+	slices.SortFunc(rows, slices.Compare)
+	return rows
+}
+
+// modelRows lists the user's access to each model. A failure is shown, but the login has still worked.
+func modelRows(ctx context.Context, controller *transport.Session, user string) [][]string {
+	if !names.IsValidUser(user) {
+		return [][]string{{"cannot be listed: the controller did not name the user"}}
+	}
+	var summaries params.ModelSummaryResults
+	err := controller.Read(ctx, func(c *transport.Conn) error {
+		return c.Call("ModelManager", "ListModelSummaries", params.ModelSummariesRequest{UserTag: names.NewUserTag(user).String()}, &summaries)
+	})
+	if err != nil {
+		return [][]string{{"cannot be listed: " + err.Error()}}
+	}
+	var rows [][]string
+	for _, item := range summaries.Results {
+		if model := item.Result; model != nil {
+			owner := strings.TrimPrefix(model.OwnerTag, names.UserTagKind+"-")
+			rows = append(rows, []string{owner + "/" + model.Name, model.UUID, cmp.Or(string(model.UserAccess), "no grant")})
+		}
+	}
+	if len(rows) == 0 {
+		return [][]string{{"none"}}
+	}
+	slices.SortFunc(rows, slices.Compare)
+	return rows
+}
+
+func printSection(out io.Writer, title string, rows [][]string) {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, title)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(table, "  "+strings.Join(row, "\t"))
+	}
+	_, _ = fmt.Fprintln(table)
+	_ = table.Flush()
+}

@@ -1,0 +1,83 @@
+package doctor
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/juju/juju/rpc/params"
+	"go.uber.org/goleak"
+
+	mock "terraform-provider-juju/juju/client/transport/transporttest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func useServer(t *testing.T) *mock.Server {
+	mock.ClearEnvironment(t)
+	server := mock.NewServer(t)
+	t.Setenv("JUJU_CONTROLLER_ADDRESSES", server.Address)
+	t.Setenv("JUJU_USERNAME", mock.User)
+	t.Setenv("JUJU_PASSWORD", mock.Password)
+	t.Setenv("JUJU_CA_CERT", server.CACert)
+	return server
+}
+
+// expect runs the subcommand and checks its status, and its output against each pattern.
+func expect(t *testing.T, args []string, status int, patterns ...string) {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	got := Main(args, &stdout, &stderr)
+	output := stdout.String() + stderr.String()
+	if got != status || (stderr.Len() == 0) != (status == exitOK) {
+		t.Errorf("status = %d, want %d; stderr: %q", got, status, stderr.String())
+	}
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(output) {
+			t.Errorf("no match for %q in:\n%s", pattern, output)
+		}
+	}
+	if strings.Contains(output, mock.Password) {
+		t.Errorf("the password is in:\n%s", output)
+	}
+}
+
+func TestAWorkingControllerWithADeadAddress(t *testing.T) {
+	server := useServer(t)
+	dead := mock.NewRelay(t, server.Address, mock.Dead)
+	t.Setenv("JUJU_CONTROLLER_ADDRESSES", dead.Address+","+server.Address)
+	server.Handle("ModelManager.ListModelSummaries", func(mock.Call) (any, error) {
+		model := &params.ModelSummary{Name: "web", OwnerTag: "user-bob", UUID: "its-uuid", UserAccess: params.ModelWriteAccess}
+		return params.ModelSummaryResults{Results: []params.ModelSummaryResult{{Result: model}, {}}}, nil
+	})
+	expect(t, nil, exitOK,
+		`password +\(hidden\) +from JUJU_PASSWORD`, `connection_timeout +30s +from the default`,
+		server.Address+` +answers in \d+ ms`, dead.Address+` +fails: `,
+		`version +3\.6\.25`, `access +superuser`, `bob/web +its-uuid +write`)
+}
+
+func TestALoginIsEnoughToPass(t *testing.T) {
+	useServer(t)
+	expect(t, nil, exitOK, `cannot be listed`)
+}
+
+func TestAWrongPassword(t *testing.T) {
+	server := useServer(t)
+	t.Setenv("JUJU_PASSWORD", mock.Password+"!")
+	expect(t, nil, exitFailed, server.Address+` +answers`, `Error: cannot log in .*password from JUJU_PASSWORD`)
+}
+
+func TestASilentController(t *testing.T) {
+	silent := mock.NewRelay(t, useServer(t).Address, mock.Silent)
+	t.Setenv("JUJU_CONTROLLER_ADDRESSES", silent.Address)
+	expect(t, []string{"-timeout", "100ms"}, exitFailed, `100ms +from the command line`, `did not answer within 100ms.*`+silent.Address)
+}
+
+func TestNoSettingsAndWrongArguments(t *testing.T) {
+	mock.ClearEnvironment(t)
+	expect(t, nil, exitFailed, `controller_addresses is not set`)
+	expect(t, []string{"-controller", "prod"}, exitFailed, `there is no .*controllers\.yaml`)
+	expect(t, []string{"-help"}, exitOK, `Usage`)
+	expect(t, []string{"-nope"}, exitUsage, `-nope`, `Usage`)
+	expect(t, []string{"prod"}, exitUsage, `unexpected argument "prod"`)
+}
