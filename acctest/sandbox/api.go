@@ -1,0 +1,46 @@
+package main
+
+import (
+	"net/http"
+	"net/http/pprof"
+
+	"terraform-provider-juju/acctest/sandbox/agents"
+	"terraform-provider-juju/acctest/sandbox/charmhub"
+	"terraform-provider-juju/acctest/sandbox/control"
+)
+
+// controlAPI answers the calls of package control.
+func controlAPI(workers *agents.Agents, store *charmhub.Store) http.Handler {
+	mux := http.NewServeMux()
+	control.CallSetAgentDelay.Serve(mux, always(workers.SetDelay))
+	control.CallPauseAgents.Serve(mux, always(workers.Pause))
+	control.CallResumeAgents.Serve(mux, always(workers.Resume))
+	control.CallSettle.Serve(mux, command(workers.Settle))
+	control.CallSetUnitStatus.Serve(mux, command(workers.SetUnitStatus))
+	control.CallSetLeader.Serve(mux, command(workers.SetLeader))
+	control.CallActionRuns.Serve(mux, query(workers.ActionRuns))
+	control.CallResource.Serve(mux, workers.Resource)
+	control.CallCharmhubRequests.Serve(mux, query(store.Requests))
+	control.CallPublishCharm.Serve(mux, command(store.Publish))
+	control.CallFailCharmhub.Serve(mux, command(func(f control.CharmhubFault) error {
+		return store.Fail(f.Charm, f.Count, f.Kind)
+	}))
+	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	return mux
+}
+
+func command[Request any](do func(Request) error) func(Request) (control.None, error) {
+	return func(request Request) (control.None, error) { return control.None{}, do(request) }
+}
+
+func always[Request any](do func(Request)) func(Request) (control.None, error) {
+	return command(func(request Request) error {
+		do(request)
+		return nil
+	})
+}
+
+func query[Request, Reply any](read func(Request) Reply) func(Request) (Reply, error) {
+	return func(request Request) (Reply, error) { return read(request), nil }
+}

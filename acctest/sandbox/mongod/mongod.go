@@ -1,0 +1,186 @@
+// Package mongod runs a throw-away MongoDB replica set of one member.
+package mongod
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/juju/mgo/v3"
+	"github.com/juju/mgo/v3/bson"
+)
+
+const (
+	replicaSet   = "juju"
+	startTimeout = 2 * time.Minute
+	memoryFolder = "/dev/shm"
+	memoryNeeded = 2 << 30
+)
+
+// watchdog runs "$@" until its standard input closes, which the kernel sees to
+// however this process ends, and then removes the data in "$0".
+const watchdog = `exec 3<&0
+"$@" & server=$!
+{ read -r _ <&3; kill -9 $server; } & reader=$!
+wait $server 2>/dev/null
+kill $reader 2>/dev/null
+rm -rf -- "$0"`
+
+// Server is a running mongod.
+type Server struct {
+	Session *mgo.Session
+
+	lifeline io.Closer
+	exited   chan struct{}
+}
+
+// Start runs the program binary, with its log in dir, until Stop or the end of this process.
+func Start(ctx context.Context, binary, dir string) (*Server, error) {
+	path, err := exec.LookPath(binary)
+	if err != nil {
+		return nil, fmt.Errorf("MongoDB 5.0 is needed; name its mongod with -mongod or MONGOD: %w", err)
+	}
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	logPath := filepath.Join(dir, "mongod.log")
+	s, err := launch(path, port, dir, logPath)
+	if err != nil {
+		return nil, err
+	}
+	if s.Session, err = s.initiate(ctx, net.JoinHostPort("127.0.0.1", port)); err != nil {
+		s.Stop()
+		return nil, fmt.Errorf("starting MongoDB (see %s): %w", logPath, err)
+	}
+	return s, nil
+}
+
+// Exited is closed when mongod has ended.
+func (s *Server) Exited() <-chan struct{} { return s.exited }
+
+// Stop ends mongod and removes its data.
+func (s *Server) Stop() {
+	_ = s.lifeline.Close()
+	<-s.exited
+}
+
+func launch(path, port, dir, logPath string) (*Server, error) {
+	log, err := os.Create(logPath)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = log.Close() }()
+	data, err := dataFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command("/bin/sh", append([]string{"-c", watchdog, data, path}, flags(port, data)...)...)
+	cmd.Stdout, cmd.Stderr = log, log
+	// In a group of its own, the watchdog outlives a signal to ours.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(data))
+	}
+	s := &Server{lifeline: lifeline, exited: make(chan struct{})}
+	go func() {
+		_ = cmd.Wait() // the cause is in the log
+		close(s.exited)
+	}()
+	return s, nil
+}
+
+// flags trade durability and diagnostics, which nothing here needs, for CPU time.
+func flags(port, data string) []string {
+	return []string{
+		"--bind_ip=127.0.0.1", "--port=" + port, "--nounixsocket", "--dbpath=" + data, "--replSet=" + replicaSet,
+		"--quiet", "--slowms=10000", "--oplogSize=128", "--noscripting",
+		"--networkMessageCompressors=disabled",
+		"--wiredTigerCacheSizeGB=0.5",
+		"--wiredTigerJournalCompressor=none",
+		"--wiredTigerCollectionBlockCompressor=none",
+		"--wiredTigerEngineConfigString=log=(file_max=16MB,prealloc=false),transaction_sync=(method=none)",
+		"--setParameter=diagnosticDataCollectionEnabled=false",
+		"--setParameter=enableFlowControl=false",
+		"--setParameter=minSnapshotHistoryWindowInSeconds=5",
+		"--setParameter=maxTransactionLockRequestTimeoutMillis=1000",
+	}
+}
+
+// dataFolder prefers memory to the disk, where there is enough of it.
+func dataFolder(fallback string) (string, error) {
+	var fs syscall.Statfs_t
+	if syscall.Statfs(memoryFolder, &fs) == nil && fs.Bavail*uint64(fs.Bsize) >= memoryNeeded {
+		if dir, err := os.MkdirTemp(memoryFolder, "juju-sandbox-"); err == nil {
+			return dir, nil
+		}
+	}
+	return os.MkdirTemp(fallback, "mongod-")
+}
+
+func freePort() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	_, port, err := net.SplitHostPort(listener.Addr().String())
+	return port, errors.Join(err, listener.Close())
+}
+
+func (s *Server) initiate(ctx context.Context, address string) (*mgo.Session, error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	if err := s.await(ctx, func() bool { return listening(address) }); err != nil {
+		return nil, err
+	}
+	direct, err := mgo.DialWithInfo(&mgo.DialInfo{Addrs: []string{address}, Direct: true, Timeout: startTimeout})
+	if err != nil {
+		return nil, err
+	}
+	defer direct.Close()
+	direct.SetMode(mgo.Monotonic, true)
+	config := bson.M{"_id": replicaSet, "members": []bson.M{{"_id": 0, "host": address}}}
+	if err := direct.Run(bson.M{"replSetInitiate": config}, nil); err != nil {
+		return nil, err
+	}
+	if err := s.await(ctx, func() bool { return isPrimary(direct) }); err != nil {
+		return nil, err
+	}
+	return mgo.DialWithTimeout(address, startTimeout)
+}
+
+func (s *Server) await(ctx context.Context, done func() bool) error {
+	for !done() {
+		select {
+		case <-s.exited:
+			return errors.New("mongod has exited")
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+	return nil
+}
+
+func listening(address string) bool {
+	conn, err := net.Dial("tcp", address)
+	return err == nil && conn.Close() == nil
+}
+
+func isPrimary(session *mgo.Session) bool {
+	var reply struct {
+		Primary bool `bson:"ismaster"`
+	}
+	return session.Run("isMaster", &reply) == nil && reply.Primary
+}

@@ -1,0 +1,5 @@
+greet:
+  description: Echoes its parameters.
+  params:
+    name: {type: string}
+    fail: {type: string}
