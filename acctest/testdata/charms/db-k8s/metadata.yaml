@@ -1,7 +1,6 @@
 name: db-k8s
 summary: A Kubernetes charm with storage and an image
 description: A charm for tests. It runs no workload.
-assumes: [k8s-api]
 containers:
   db:
     resource: image

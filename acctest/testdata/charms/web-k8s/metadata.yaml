@@ -1,7 +1,6 @@
 name: web-k8s
 summary: A Kubernetes charm with no storage
 description: A charm for tests. It runs no workload.
-assumes: [k8s-api]
 containers:
   web: {resource: image}
 provides:

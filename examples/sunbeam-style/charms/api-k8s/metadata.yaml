@@ -1,7 +1,6 @@
 name: api-k8s
 summary: Any other API of the cloud
 description: A stand-in with the endpoints and options of the real thing, and no workload.
-assumes: [k8s-api]
 containers:
   workload: {resource: image}
 resources:

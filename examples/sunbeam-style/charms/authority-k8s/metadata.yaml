@@ -1,7 +1,6 @@
 name: authority-k8s
 summary: A certificate authority
 description: A stand-in with the endpoints and options of the real thing, and no workload.
-assumes: [k8s-api]
 containers:
   workload: {resource: image}
 resources:

@@ -1,7 +1,6 @@
 name: database-router-k8s
 summary: A connection router for one client of the database
 description: A stand-in with the endpoints and options of the real thing, and no workload.
-assumes: [k8s-api]
 containers:
   workload: {resource: image}
 resources:

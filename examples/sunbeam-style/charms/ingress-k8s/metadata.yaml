@@ -1,7 +1,6 @@
 name: ingress-k8s
 summary: An HTTP ingress
 description: A stand-in with the endpoints and options of the real thing, and no workload.
-assumes: [k8s-api]
 containers:
   workload: {resource: image}
 resources:

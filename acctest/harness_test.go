@@ -1,0 +1,100 @@
+package acctest
+
+import (
+	"slices"
+	"testing"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/harness/admin"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+// These show that the rig which the other tests rely on sees what is there.
+
+func TestHarness_machineCharms(t *testing.T) {
+	tf := harness.New(t, harness.Superuser)
+	juju, model := tf.Juju, tf.Model
+	juju.AddModel(model)
+	for _, charm := range []string{"db", "web", "logger"} {
+		juju.Deploy(model, charm, charm)
+	}
+	juju.Relate(model, "web", "db")
+	juju.Relate(model, "web", "logger:host")
+	harness.Equal(t, []bool{juju.Related(model, "db:db", "web"), juju.Related(model, "db", "logger")}, []bool{true, false})
+
+	juju.SetConfig(model, "db", map[string]string{"port": "12345678", "ratio": "0.25"})
+	config := juju.Config(model, "db")
+	harness.Equal(t, []string{config["port"], config["ratio"], config["name"], config["trust"]}, []string{"12345678", "0.25", "main", "false"})
+	juju.SetConstraints(model, "web", "mem=1G")
+	harness.Equal(t, juju.Constraints(model, "web").String(), "mem=1024M")
+	juju.Scale(model, "web", 2)
+	juju.Scale(model, "web", 1)
+	harness.Equal(t, juju.Units(model, "web"), []string{"web/0"})
+
+	juju.RemoveRelation(model, "web", "db")
+	juju.RemoveApplication(model, "db")
+	harness.Equal(t, juju.Applications(model), []string{"logger", "web"})
+
+	user := juju.AddUser(tf.Name("reader"))
+	juju.Grant(model, user, "read")
+	tf.LoginAs(user)
+	reader := admin.New(tf.Account)
+	defer reader.Close()
+	_, err := reader.Status(juju.UUID(model))
+	tf.Must(err)
+	juju.DestroyModel(model)
+}
+
+func TestHarness_kubernetesCharms(t *testing.T) {
+	tf := harness.New(t, harness.Kubernetes)
+	tf.Juju.AddKubernetesModel(tf.Model)
+	charms := []string{"daemon-k8s", "db-k8s", "web-k8s"}
+	for _, charm := range charms {
+		tf.Juju.Deploy(tf.Model, charm, charm)
+	}
+	tf.Juju.Relate(tf.Model, "web-k8s", "db-k8s")
+	tf.Juju.Scale(tf.Model, "db-k8s", 2)
+	harness.Equal(t, tf.Juju.Applications(tf.Model), charms)
+}
+
+func TestHarness_lifeCycle(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	plan := harness.MachineModel + `
+		resource "juju_application" "db" {
+		  model_uuid = juju_model.this.uuid
+		  name       = "db"
+		  config     = { port = 1 }
+		  charm { name = "db" }
+		}
+		resource "juju_offer" "db" {
+		  model_uuid       = juju_model.this.uuid
+		  application_name = juju_application.db.name
+		  endpoints        = ["db"]
+		}`
+	tf.Apply(plan)
+	tf.ExpectAttr("juju_application.db", "charm.0.revision", "1")
+	harness.Equal(t, tf.Juju.Offers(tf.Model)["db"].OfferURL, tf.Attr("juju_offer.db", "url"))
+	harness.Equal(t, tf.Front.Counts().Calls["ModelManager.CreateModel"], 1)
+	present, _, err := tf.Juju.Admin.Survey(tf.State())
+	tf.Must(err)
+	harness.Equal(t, present, []string{"juju_application.db", "juju_model.this", "juju_offer.db"})
+
+	tf.Juju.SetConfig(tf.Model, "db", map[string]string{"port": "2"})
+	tf.Plan(plan).Expect("juju_application.db", harness.Update)
+	tf.Front.Inject(front.Rule{Call: "Application.SetConfig*", Fault: front.Refuse("not valid", "the proxy says no")})
+	tf.ApplyFails(plan, "the proxy says no")
+	tf.Destroy()
+}
+
+func TestHarness_secondController(t *testing.T) {
+	tf := harness.New(t, harness.SecondController)
+	tf.Second.Juju.AddModel(tf.Model)
+	harness.Equal(t, []bool{tf.Juju.HasModel(tf.Model), tf.Second.Juju.HasModel(tf.Model)}, []bool{false, true})
+}
+
+func TestHarness_clientStore(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	tf.UseClientStore()
+	tf.ApplyOnly(harness.MachineModel)
+	harness.Equal(t, slices.ContainsFunc(tf.Front.Logins(), func(l front.Login) bool { return l.Password == tf.Account.Password }), true)
+}
