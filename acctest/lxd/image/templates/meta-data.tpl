@@ -1,0 +1,1 @@
+instance-id: {{ container.name }}

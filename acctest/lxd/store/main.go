@@ -1,0 +1,44 @@
+// Command store serves a real controller what it would otherwise fetch from
+// the internet: charms, by Charmhub's protocol, and agents, under /agents.
+package main
+
+import (
+	"errors"
+	"flag"
+	"log"
+	"net/http"
+	"time"
+
+	"terraform-provider-juju/acctest/sandbox/charmhub"
+)
+
+func main() {
+	listen := flag.String("listen", "127.0.0.1:8080", "`address` to serve on")
+	charms := flag.String("charms", "", "`folder` of charms")
+	agents := flag.String("agents", "", "`folder` of agent archives and their index")
+	flag.Parse()
+	log.SetPrefix("store: ")
+	log.Fatal(serve(*listen, *charms, *agents))
+}
+
+func serve(address, charms, agents string) error {
+	if charms == "" || agents == "" {
+		return errors.New("both -charms and -agents are required")
+	}
+	hub, err := charmhub.New(charms)
+	if err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/", hub)
+	mux.Handle("GET /agents/", http.StripPrefix("/agents", http.FileServer(http.Dir(agents))))
+	server := http.Server{Addr: address, Handler: logged(mux), ReadHeaderTimeout: time.Minute}
+	return server.ListenAndServe()
+}
+
+func logged(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		log.Printf("%s %q", r.Method, r.URL.Path)
+		next.ServeHTTP(w, r)
+	})
+}
