@@ -36,6 +36,7 @@ type history struct {
 	replyLost    bool
 	cutShort     bool // the context ended during a call
 	statusDenied bool // whoever can log in can read status, unless the model has since gone
+	statusRaced  bool // something went while status was read, which says nothing of what the caller looks for
 }
 
 // Call calls a method at the highest version of the facade that both sides speak.
@@ -81,7 +82,9 @@ func (c *Conn) record(call string, err error) {
 	c.seen.sent++
 	if err != nil {
 		c.seen.cutShort = c.seen.cutShort || errors.Is(err, c.ctx.Err())
-		c.seen.statusDenied = c.seen.statusDenied || call == "Client.FullStatus" && Is(err, Denied)
+		if call == "Client.FullStatus" {
+			c.seen.statusDenied, c.seen.statusRaced = Is(err, Denied), Is(err, NotFound)
+		}
 	}
 }
 

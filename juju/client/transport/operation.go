@@ -132,6 +132,13 @@ func (op *operation) judge(c *Conn, err error) outcome {
 		err = seen.broken
 	}
 	why, ok := passing(err)
+	if !ok && seen.statusRaced {
+		// If it keeps happening, the model itself may be what went.
+		why, ok = rule{then: repeat, reason: "something was removed while status was read"}, true
+		if op.pauses > 0 {
+			why.then = reconnect
+		}
+	}
 	if !ok && c.link != nil && op.session.isModel && (seen.statusDenied || Is(err, ModelGone)) {
 		if op.doubted {
 			return outcome{err: aboutAnotherModel(err)}

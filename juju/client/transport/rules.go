@@ -37,6 +37,8 @@ var rules = []rule{
 	{code: params.CodeUpgradeInProgress, then: reconnect, reason: "the controller is being upgraded"},
 	{text: `upgrade (is )?in progress|maintenance in progress`, then: reconnect, reason: "the controller is being upgraded"},
 	{text: `migration in progress|is being migrated`, then: reconnect, reason: "the model is being migrated"},
+	{text: `model "<uuid>": settings not found`, then: reconnect, reason: "the model's records are being deleted"},
+	{text: `model cache: |did not appear in cache`, then: reconnect, reason: "the controller's cache lags behind its database"},
 
 	{code: params.CodeTryAgain, text: `controller member`, kind: InUse, reason: "a controller machine stays one until it is removed"},
 	{code: params.CodeExcessiveContention, then: repeat, reason: "the transaction lost to others"},

@@ -61,6 +61,7 @@ var errorCases = []struct {
 	{"", `unexpected content-type from server "text/html"`, unclassified, repeat},
 	{"", `Post "https://store.example/v2/charms/refresh": net/http: TLS handshake timeout`, unclassified, repeat},
 	{"", `Post "https://store.example/v2/charms/refresh": EOF`, unclassified, repeat},
+	{"not found", `model cache: model "` + modelUUID + `" not found`, unclassified, reconnect},
 	{"upgrade in progress", `upgrade in progress`, unclassified, reconnect},
 	{"", `login failed - maintenance in progress`, unclassified, reconnect},
 	{"", `migration in progress, model is importing`, unclassified, reconnect},

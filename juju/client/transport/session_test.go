@@ -251,6 +251,8 @@ func TestOnlyALoginProvesAModelGone(t *testing.T) {
 	}{
 		"removed":             {missing, unknown, ModelGone},
 		"removed with access": {denied, unknown, ModelGone},
+		"records deleted":     {coded("not found", `model "`+modelUUID+`": settings not found`), unknown, ModelGone},
+		"records missing":     {coded("not found", "status not found"), unknown, ModelGone},
 		"another model":       {missing, nil, NotFound},
 		"only denied":         {denied, nil, Denied},
 	} {
@@ -262,6 +264,13 @@ func TestOnlyALoginProvesAModelGone(t *testing.T) {
 			wantCalls(t, server, "Admin.Login", 2)
 		})
 	}
+}
+
+func TestAStatusThatRacesARemovalIsReadAgain(t *testing.T) {
+	server := newServer(t)
+	server.Handle("Client.FullStatus", script(coded("not found", `application "other" not found`)))
+	must(t, poolFor(t, inputFor(server)).Model(modelUUID).Read(testContext(t), status))
+	wantCalls(t, server, "Admin.Login", 1)
 }
 
 func TestAnUpgradeReconnectsWithoutCuttingOtherCalls(t *testing.T) {
