@@ -14,7 +14,8 @@ var (
 	// otherOutput is what Terraform may print straight after a diagnostic.
 	otherOutput = regexp.MustCompile(`^(\w+ complete!|─|-----|Plan: |No changes\.|An execution plan|(Terraform|OpenTofu) (used|will|planned)|` +
 		`Outputs:|Import successful|\S+: (Creat|Modif|Destr|Refresh|Read|Still|Import))`)
-	sourceLine = regexp.MustCompile(`^ +(with \S+,$|on \S+ line \d+|\d+:( |$)|[├│|])`)
+	refreshLine = regexp.MustCompile(`(?m)^\S+: Refreshing state\.\.\..*\n`)
+	sourceLine  = regexp.MustCompile(`^ +(with \S+,$|on \S+ line \d+|\d+:( |$)|[├│|])`)
 )
 
 // Result is what a command did.
@@ -75,7 +76,8 @@ func newResult(args []string, exitCode int, raw string, took time.Duration) *Res
 	return r
 }
 
-// String gives the command, its exit code and its output.
+// String gives the command, its exit code and what matters of its output.
 func (r *Result) String() string {
-	return fmt.Sprintf("terraform %s exited with %d:\n%s", strings.Join(r.Args, " "), r.ExitCode, strings.TrimSpace(r.Raw))
+	output := strings.TrimSpace(refreshLine.ReplaceAllString(r.Raw, ""))
+	return fmt.Sprintf("terraform %s exited with %d:\n%s", strings.Join(r.Args, " "), r.ExitCode, output)
 }
