@@ -110,10 +110,17 @@ func TestScaleKeepsVolumes(t *testing.T) {
 		units := m.settled().Applications["db"].Units
 		equal(t, "the number of units", len(units), scale)
 		for i := range scale {
-			equal(t, "a unit's status", units[fmt.Sprint("db/", i)].WorkloadStatus.Status, "active")
+			unit := units[fmt.Sprint("db/", i)]
+			equal(t, "a unit's status", unit.WorkloadStatus.Status+" "+unit.AgentStatus.Status, "active idle")
 		}
 	}
 	equal(t, "the number of stores", len(must(storageclient.NewClient(m.conn).ListStorageDetails())), 3)
+}
+
+func TestDaemonRunsOnEachNode(t *testing.T) {
+	m := newModel(t, control.KubernetesCloud)
+	m.deploy("daemon", 2)
+	equal(t, "the number of units", len(m.settled().Applications["daemon"].Units), 1)
 }
 
 func TestStorage(t *testing.T) {
@@ -180,17 +187,21 @@ func TestActions(t *testing.T) {
 		greet := func(parameters map[string]any) action.ActionResult {
 			return result(actions.EnqueueOperation([]action.Action{{Receiver: "web/leader", Name: "greet", Parameters: parameters}}))
 		}
-		run := func(script string) any {
-			return result(actions.Run(action.RunParams{Units: []string{"web/0"}, Commands: script})).Output["return-code"]
+		run := func(script string) map[string]any {
+			return result(actions.Run(action.RunParams{Units: []string{"web/0"}, Commands: script})).Output
 		}
 		equal(t, "the echo", greet(map[string]any{"name": "you"}).Output["name"], "you")
 		failed := greet(map[string]any{"fail": "no"})
 		equal(t, "the failure", failed.Status+": "+failed.Message, "failed: no")
 		equal(t, "the number of runs", must(sandbox.ActionRuns(m.name, "web", "greet")), 2)
 
-		equal(t, "the return code", run("open-port 80/tcp && open-port 53/udp; close-port 80"), 0.0)
-		equal(t, "the open ports", fmt.Sprint(m.status().Applications["web"].Units["web/0"].OpenedPorts), "[53/udp]")
-		equal(t, "the return code", run("reboot"), 127.0)
+		equal(t, "the return code", run("open-port 80/tcp && open-port 53/udp; close-port 80")["return-code"], 0.0)
+		equal(t, "the open ports", run("opened-ports")["stdout"], "53/udp\n")
+		// On Kubernetes, Juju's status gives the container's ports instead.
+		if status := m.status(); status.Model.Type == string(coremodel.IAAS) {
+			equal(t, "the ports in status", fmt.Sprint(status.Applications["web"].Units["web/0"].OpenedPorts), "[53/udp]")
+		}
+		equal(t, "the return code", run("no-such-tool")["return-code"], 127.0)
 	})
 }
 

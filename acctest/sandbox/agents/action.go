@@ -3,19 +3,13 @@ package agents
 import (
 	"fmt"
 	"maps"
-	"regexp"
-	"strings"
 
-	"github.com/juju/errors"
 	"github.com/juju/juju/core/actions"
-	"github.com/juju/juju/core/network"
 	"github.com/juju/juju/state"
 	"github.com/juju/names/v5"
 )
 
 const returnCode = "return-code"
-
-var commandSeparator = regexp.MustCompile(`;|&&|\n`)
 
 func (m *model) stepAction(id string) error {
 	action, err := m.info.Action(id)
@@ -69,52 +63,4 @@ func (m *model) perform(action state.Action) state.ActionResults {
 	default:
 		return state.ActionResults{Status: state.ActionFailed, Results: results, Message: fmt.Sprint(reason)}
 	}
-}
-
-// exec runs a script up to its first failure. As in Juju, the action completes whatever the script returns.
-func (m *model) exec(receiver, script string) state.ActionResults {
-	results := map[string]any{returnCode: 0}
-	for _, command := range commandSeparator.Split(script, -1) {
-		words := strings.Fields(command)
-		for i, word := range words {
-			words[i] = strings.Trim(word, `'"`)
-		}
-		if len(words) == 0 {
-			continue
-		}
-		if !names.IsValidUnit(receiver) || words[0] != "open-port" && words[0] != "close-port" {
-			results = map[string]any{returnCode: 127, "stderr": words[0] + ": command not found\n"}
-			break
-		}
-		if err := m.changePort(receiver, words[0] == "open-port", words[1:]); err != nil {
-			results = map[string]any{returnCode: 1, "stderr": fmt.Sprintf("ERROR %v\n", err)}
-			break
-		}
-	}
-	return state.ActionResults{Status: state.ActionCompleted, Results: results}
-}
-
-func (m *model) changePort(unitName string, open bool, args []string) error {
-	if len(args) != 1 {
-		return errors.New("expected one port or range")
-	}
-	portRange, err := network.ParsePortRange(strings.ToLower(args[0]))
-	if err != nil {
-		return err
-	}
-	u, err := m.st.Unit(unitName)
-	if err != nil {
-		return err
-	}
-	ports, err := u.OpenedPortRanges()
-	if err != nil {
-		return err
-	}
-	const allEndpoints = ""
-	if open {
-		ports.Open(allEndpoints, portRange)
-	} else {
-		ports.Close(allEndpoints, portRange)
-	}
-	return m.st.ApplyOperation(ports.Changes())
 }

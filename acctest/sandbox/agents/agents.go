@@ -153,7 +153,7 @@ var kinds = map[string]kind{
 func taskFor(op txn.Op, id string) (task, bool) {
 	switch op.C {
 	case "cleanups":
-		return task{kind: cleanupKind}, op.Insert != nil
+		return cleanups, op.Insert != nil
 	case "assignUnits":
 		return task{assignmentKind, id}, op.Insert != nil
 	case "storageattachments": // u#UNIT#STORAGE

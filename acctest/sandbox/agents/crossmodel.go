@@ -234,6 +234,10 @@ func (m *model) unlink(key string) error {
 		return nil
 	}
 	err := m.inModel(l.offeringModel, func(st *state.State) error {
+		// A twin that is dying already takes the proxy with it.
+		if twin, err := st.KeyRelation(l.twinKey); err == nil && twin.Life() != state.Alive {
+			return nil
+		}
 		proxy, err := st.RemoteApplication(l.proxy)
 		if err != nil {
 			return err

@@ -25,8 +25,11 @@ func (m *model) stepStatefulSet(app *state.Application) error {
 		if err := app.UpdateCloudService(m.uuid+"-"+app.Name(), []network.SpaceAddress{address}); err != nil {
 			return err
 		}
-		if err := app.SetOperatorStatus(status.StatusInfo{Status: status.Active}); err != nil {
-			return err
+		// Juju drops a status that repeats the last in its history, a namesake's included.
+		for _, step := range []status.Status{status.Waiting, status.Active} {
+			if err := app.SetOperatorStatus(status.StatusInfo{Status: step}); err != nil {
+				return err
+			}
 		}
 		known.service = true
 	}
@@ -79,6 +82,7 @@ func (m *model) startPod(u *state.Unit) error {
 	err := m.st.ApplyOperation(u.UpdateOperation(state.UnitUpdateProperties{
 		ProviderId:           podName(u.Name()),
 		Address:              new(hostIn(podSubnet, m.nextAddress()).Addr().String()),
+		AgentStatus:          &status.StatusInfo{Status: status.Executing, Message: "running start hook"},
 		CloudContainerStatus: &status.StatusInfo{Status: status.Running},
 	}))
 	if err != nil {

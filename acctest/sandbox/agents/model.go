@@ -120,11 +120,17 @@ func (m *model) step() (left time.Duration, removed bool) {
 	if left != 0 {
 		return left, false
 	}
+	began := time.Now()
+	err := m.do(t)
+	logger.Debugf("model %q: %s %s took %v: %v", m.info.Name(), t.kind, t.id, time.Since(began), err)
 	// An object that has gone, or has lost one that it needs, has no step to take.
-	if err := m.do(t); err == nil || errors.Is(err, errors.NotFound) {
+	if err == nil || errors.Is(err, errors.NotFound) {
 		delete(m.failures, t)
 	} else {
 		m.retry(t, err)
+	}
+	if t != cleanups && !m.removed {
+		m.retryCleanups()
 	}
 	return 0, m.removed
 }
@@ -136,7 +142,7 @@ func (m *model) next() (t task, left time.Duration) {
 	if !m.settings.paused && !m.queue.empty() {
 		t, left = m.queue.pop(m.settings.delay)
 	}
-	m.busy = left >= 0
+	m.busy = left >= 0 || !m.settings.paused && m.racing()
 	return t, left
 }
 
@@ -192,12 +198,28 @@ func (m *model) retry(t task, err error) {
 	m.touchAfter(t, min(firstRetry<<min(failures, 16), longestRetry))
 }
 
+// racing reports whether a step has only just failed, and will soon be tried again.
+func (m *model) racing() bool {
+	for _, failures := range m.failures {
+		if failures <= quietFailures {
+			return true
+		}
+	}
+	return false
+}
+
 // enqueue needs agents.mu.
 func (m *model) enqueue(t task) {
 	// Each change to an object is seen a whole delay later. Clean-ups are shared
 	// by all objects, and would never run if each new one put them off.
 	m.queue.push(t, t.kind != cleanupKind && m.settings != nil && m.settings.delay > 0)
 	m.signal()
+}
+
+func (m *model) queued(t task) bool {
+	m.agents.mu.Lock()
+	defer m.agents.mu.Unlock()
+	return m.queue.entries[t] != nil
 }
 
 func (m *model) signal() {

@@ -12,6 +12,8 @@ import (
 	"github.com/juju/mgo/v3/bson"
 )
 
+var cleanups = task{kind: cleanupKind}
+
 // cleanUp runs Juju's clean-ups, and comes back for those that failed or are
 // set for later, as the steps of a forced removal are.
 func (m *model) cleanUp() error {
@@ -19,6 +21,9 @@ func (m *model) cleanUp() error {
 	// Secrets are all in the internal backend, which has no content elsewhere to delete.
 	if err := m.st.Cleanup(func(*secrets.URI, int) error { return nil }); err != nil {
 		return err
+	}
+	if m.queued(cleanups) {
+		return nil
 	}
 	session := m.st.MongoSession().Copy()
 	defer session.Close()
@@ -34,8 +39,16 @@ func (m *model) cleanUp() error {
 	case next.When.Before(began):
 		return errors.Errorf("%q is not done yet", next.Kind)
 	}
-	m.touchAfter(task{kind: cleanupKind}, time.Until(next.When)+time.Millisecond)
+	m.touchAfter(cleanups, time.Until(next.When)+time.Millisecond)
 	return nil
+}
+
+// retryCleanups follows any other step, which may have removed what held them up.
+func (m *model) retryCleanups() {
+	if m.failures[cleanups] > 0 {
+		m.failures[cleanups] = 1
+		m.touchAfter(cleanups, firstRetry)
+	}
 }
 
 // stepModel removes a dying model once it is empty.
