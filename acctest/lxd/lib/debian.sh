@@ -12,10 +12,12 @@ isolated() {
 	unshare --mount --pid --fork --kill-child --mount-proc "$@"
 }
 
+# debootstrap fails on a path with a space, so it is shown the folder as /mnt.
 build_debian() {
 	local out=$1 IFS=,
-	isolated debootstrap --variant=minbase --include="${guest_packages[*]}" \
-		bookworm "$out" ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"}
+	# shellcheck disable=SC2016
+	isolated sh -ec 'mount --bind "$0" /mnt; exec debootstrap "$@"' "$out" \
+		--variant=minbase --include="${guest_packages[*]}" bookworm /mnt ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"}
 	rm -f "$out"/var/cache/apt/archives/*.deb
 }
 
