@@ -1,0 +1,274 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/juju/charm/v12"
+	"github.com/juju/juju/core/constraints"
+	"github.com/juju/juju/rpc/params"
+	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// Application is a deployed application.
+type Application struct {
+	Name        string
+	Charm       Release
+	Local       bool
+	Constraints string
+	// Config holds the charm's options and Juju's own, but not trust.
+	Config   map[string]Option
+	Bindings canon.Bindings
+	// Exposure has one rule for each group of endpoints with the same sources.
+	Exposure []canon.Exposure
+	// Units leaves out those that are being removed.
+	Units []Unit
+	// Scale is the number of units that the application should have.
+	Scale int
+
+	Trust, Subordinate, Dying bool
+}
+
+// Option is the value of one config option.
+type Option struct {
+	Type, Value string
+	// Chosen is true if somebody set a value other than the default.
+	Chosen bool
+}
+
+// Holds reports whether the option has the value that was written.
+func (o Option) Holds(written string) bool { return canon.OptionEqual(o.Type, written, o.Value) }
+
+// applicationReply is the answer to Application.Get. Juju's own type would round large integers.
+type applicationReply struct {
+	CharmConfig       map[string]optionReply `json:"config"`
+	ApplicationConfig map[string]optionReply `json:"application-config"`
+	Constraints       constraints.Value      `json:"constraints"`
+	EndpointBindings  map[string]string      `json:"endpoint-bindings"`
+}
+
+type optionReply struct {
+	Type   string          `json:"type"`
+	Source string          `json:"source"`
+	Value  json.RawMessage `json:"value"`
+}
+
+func (r optionReply) option() Option {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(r.Value))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value) // an unset option has no value at all
+	if r.Type == "bool" {
+		r.Type = "boolean" // Juju's own options name the type differently from a charm's
+	}
+	return Option{Type: r.Type, Value: canon.FormatValue(value), Chosen: r.Source == "user"}
+}
+
+const trustOption = "trust"
+
+// Application reads an application. It costs one call, beside the model's shared status.
+func (m *Model) Application(ctx context.Context, name string) (*Application, error) {
+	var status *Status
+	var reply applicationReply
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		status, err = m.statusWith(ctx, name)
+		return err
+	})
+	group.Go(func() (err error) {
+		reply, err = m.settingsOf(ctx, name)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	raw := status.full.Applications[name]
+	if raw.Err != nil {
+		return nil, fmt.Errorf("the controller cannot report on it: %s", raw.Err.Message)
+	}
+	url, err := charm.ParseURL(raw.Charm)
+	if err != nil {
+		return nil, err
+	}
+	app := &Application{
+		Name:        name,
+		Charm:       Release{Name: url.Name, Base: baseText(raw.Base), Channel: raw.CharmChannel, Revision: url.Revision, url: raw.Charm},
+		Local:       url.Schema == "local",
+		Constraints: reply.Constraints.String(),
+		Config:      map[string]Option{},
+		Bindings:    reply.EndpointBindings,
+		Exposure:    exposureOf(raw.Exposed, raw.ExposedEndpoints),
+		Units:       livingUnits(status.UnitsOf(name)),
+		// Status gives a principal a map of units even when it has none, and a subordinate no map.
+		Subordinate: raw.Units == nil,
+		Dying:       isDying(raw.Life),
+	}
+	app.Scale = len(app.Units)
+	if m.Kubernetes() {
+		app.Scale = raw.Scale
+	}
+	for _, options := range []map[string]optionReply{reply.CharmConfig, reply.ApplicationConfig} {
+		for key, option := range options {
+			app.Config[key] = option.option()
+		}
+	}
+	app.Trust = app.Config[trustOption].Value == "true"
+	delete(app.Config, trustOption)
+	return app, nil
+}
+
+func (m *Model) settingsOf(ctx context.Context, name string) (applicationReply, error) {
+	reply, err := read[applicationReply](ctx, m.session, "Application", "Get", params.ApplicationGet{ApplicationName: name, BranchName: masterBranch})
+	return reply, m.goneIfModelIs(ctx, goneIfNotFound(err, "application", name))
+}
+
+// masterBranch is the config generation that units run.
+const masterBranch = "master"
+
+func livingUnits(units []Unit) []Unit {
+	return slices.DeleteFunc(units, func(u Unit) bool { return u.Dying })
+}
+
+// Machines lists the machines that units are on, each once.
+func Machines(units []Unit) []string {
+	var ids []string
+	for _, unit := range units {
+		if unit.Machine != "" {
+			ids = append(ids, unit.Machine)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func exposureOf(exposed bool, endpoints map[string]params.ExposedEndpoint) []canon.Exposure {
+	if !exposed {
+		return nil
+	}
+	if len(endpoints) == 0 {
+		return []canon.Exposure{{}}
+	}
+	var rules []canon.Exposure
+	for _, endpoint := range slices.Sorted(maps.Keys(endpoints)) {
+		sources := endpoints[endpoint]
+		rule := canon.Exposure{Endpoints: endpoint, Spaces: strings.Join(sources.ExposeToSpaces, ","), CIDRs: strings.Join(sources.ExposeToCIDRs, ",")}
+		if canon.ExposureEqual(rule, canon.Exposure{Endpoints: endpoint}) {
+			rule.CIDRs = ""
+		}
+		i := slices.IndexFunc(rules, func(r canon.Exposure) bool {
+			return r.Endpoints != "" && r.Spaces == rule.Spaces && r.CIDRs == rule.CIDRs
+		})
+		if i < 0 {
+			rules = append(rules, rule)
+		} else {
+			rules[i].Endpoints += "," + endpoint
+		}
+	}
+	return rules
+}
+
+// CharmOf returns what the application's charm declares.
+func (m *Model) CharmOf(ctx context.Context, app *Application) (*Charm, error) {
+	return m.charmInModel(ctx, app.Charm.url)
+}
+
+// charmOf is CharmOf without a status; it needs write access.
+func (m *Model) charmOf(ctx context.Context, application string) (*Charm, error) {
+	release, err := m.releaseOf(ctx, application)
+	if err != nil {
+		return nil, err
+	}
+	return m.charmInModel(ctx, release.url)
+}
+
+func (m *Model) releaseOf(ctx context.Context, application string) (Release, error) {
+	reply, err := read[params.CharmURLOriginResult](ctx, m.session, "Application", "GetCharmURLOrigin",
+		params.ApplicationGet{ApplicationName: application, BranchName: masterBranch})
+	if err == nil && reply.Error != nil {
+		err = reply.Error
+	}
+	if err != nil {
+		return Release{}, goneIfNotFound(err, "application", application)
+	}
+	url, err := charm.ParseURL(reply.URL)
+	if err != nil {
+		return Release{}, err
+	}
+	return Release{Name: url.Name, Base: baseText(reply.Origin.Base), Channel: channelOf(reply.Origin), Revision: url.Revision, url: reply.URL, origin: reply.Origin}, nil
+}
+
+// applicationInfo is the cheapest fresh look at one application.
+func (m *Model) applicationInfo(ctx context.Context, name string) (*params.ApplicationResult, error) {
+	item, err := readOne(ctx, m.session, "Application", "ApplicationsInfo", entities(applicationTag(name)),
+		func(r params.ApplicationInfoResult) *params.Error { return r.Error })
+	if err != nil {
+		return nil, goneIfNotFound(err, "application", name)
+	}
+	if item.Result == nil {
+		return nil, fmt.Errorf("the controller returned nothing on application %q", name)
+	}
+	return item.Result, nil
+}
+
+// ApplicationNameTaken reports whether a live application had that name a short while ago.
+func (m *Model) ApplicationNameTaken(ctx context.Context, name string) (bool, error) {
+	status, err := m.status.recent(ctx)
+	if err != nil {
+		return false, err
+	}
+	return status.HasApplication(name) && !isDying(status.full.Applications[name].Life), nil
+}
+
+// Outcome is what Juju decided about an application that was just deployed or changed.
+type Outcome struct {
+	Subordinate bool
+	Stores      Stores
+	Machines    []string
+}
+
+// Outcome reads those decisions without reading the whole model.
+func (m *Model) Outcome(ctx context.Context, name string) (Outcome, error) {
+	var outcome Outcome
+	var group errgroup.Group
+	group.Go(func() error {
+		stores, err := m.fetchStores(ctx, name)
+		outcome.Stores = stores[name]
+		return err
+	})
+	if !m.Kubernetes() { // Kubernetes has neither machines nor subordinates
+		group.Go(func() error {
+			info, err := m.applicationInfo(ctx, name)
+			outcome.Subordinate = err == nil && !info.Principal
+			return err
+		})
+		group.Go(func() (err error) {
+			outcome.Machines, err = m.awaitMachines(ctx, name)
+			return err
+		})
+	}
+	err := group.Wait()
+	if outcome.Subordinate {
+		outcome.Machines = nil
+	}
+	return outcome, err
+}
+
+// awaitMachines waits a short while for Juju to give each unit a machine, which it does just after accepting it.
+func (m *Model) awaitMachines(ctx context.Context, name string) (machines []string, err error) {
+	assignment := newPatience()
+	err = transport.Poll(ctx, func() (bool, string, error) {
+		units, err := m.freshUnits(ctx, name)
+		machines = Machines(units)
+		assigned := !slices.ContainsFunc(units, func(u Unit) bool { return u.Machine == "" })
+		return assigned || assignment.over(), "its units to be given machines", err
+	})
+	return machines, err
+}

@@ -1,0 +1,279 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/juju/juju/core/constraints"
+	"github.com/juju/juju/core/instance"
+	"github.com/juju/juju/rpc/params"
+	"gopkg.in/yaml.v2"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// ApplicationSpec says what to deploy.
+type ApplicationSpec struct {
+	Name        string
+	Charm       CharmSpec
+	Units       int
+	Placement   []string
+	Constraints string
+	Config      map[string]string
+	Trust       bool
+	Bindings    canon.Bindings
+	Stores      Stores
+	Resources   ResourceSpec
+}
+
+// Deployed says what became of a deploy.
+type Deployed struct {
+	Name  string
+	Charm Release
+	// MayExist is true once a request has gone out that may have made the application.
+	MayExist bool
+	// Confirmed is true if our own request was answered with success, so the application is surely ours.
+	Confirmed bool
+
+	uploads []string // resources that UploadResources has yet to send
+}
+
+// Deploy creates an application, and returns once Juju has accepted it. It
+// waits out a dying namesake and refuses a live one. The result counts even
+// when there is an error.
+func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, error) {
+	deployed := Deployed{Name: spec.Name}
+	if err := m.awaitFreeApplicationName(ctx, spec.Name); err != nil {
+		return deployed, err
+	}
+	request, err := m.deployRequest(ctx, spec, &deployed)
+	if err != nil {
+		return deployed, err
+	}
+
+	sent, refused := false, false
+	err = m.session.Write(ctx, func(conn *transport.Conn) error {
+		sent = true
+		err := request(conn)
+		var answer *params.Error
+		refused = refused || errors.As(err, &answer)
+		if transport.Is(err, transport.AlreadyExists) && conn.Repeated() {
+			return m.confirmLostDeploy(ctx, &deployed, err)
+		}
+		deployed.Confirmed = deployed.Confirmed || err == nil
+		return err
+	})
+	deployed.MayExist = err == nil || deployed.Confirmed
+	switch {
+	case deployed.MayExist:
+	case transport.Is(err, transport.AlreadyExists):
+		if _, lookErr := m.applicationInfo(ctx, spec.Name); lookErr == nil {
+			err = m.applicationTaken(spec.Name)
+		}
+	case sent && IsUnanswered(err):
+		// A request that the controller never refused may still be running there.
+		deployed.MayExist = !refused || landed(ctx, func(ctx context.Context) (bool, error) {
+			_, err := m.applicationInfo(ctx, spec.Name)
+			return err == nil, ignoreGone(err)
+		})
+	}
+	return deployed, err
+}
+
+// confirmLostDeploy takes an application that turned up after a lost reply for
+// ours, since its name was free just before.
+func (m *Model) confirmLostDeploy(ctx context.Context, deployed *Deployed, clash error) error {
+	release, err := m.releaseOf(ctx, deployed.Name)
+	if IsGone(err) {
+		return clash
+	}
+	deployed.Charm = release
+	return err
+}
+
+func (m *Model) applicationTaken(name string) error {
+	return &TakenError{"application", name, m.UUID + ":" + name}
+}
+
+func (m *Model) awaitFreeApplicationName(ctx context.Context, name string) error {
+	namesake, err := m.applicationInfo(ctx, name)
+	var gone *GoneError
+	switch {
+	case errors.As(err, &gone):
+		return nil
+	case err != nil:
+		return err
+	case namesake.Life == "alive":
+		return m.applicationTaken(name)
+	}
+	return m.awaitApplicationGone(ctx, name)
+}
+
+// deployRequest prepares the one call that creates the application.
+func (m *Model) deployRequest(ctx context.Context, spec ApplicationSpec, deployed *Deployed) (func(*transport.Conn) error, error) {
+	parsed, err := constraints.Parse(spec.Constraints)
+	if err != nil {
+		return nil, err
+	}
+	modern, err := m.hasApplicationFacade(ctx, deployFromRepositorySince)
+	if err != nil {
+		return nil, err
+	}
+	if !modern || spec.Charm.Path != "" {
+		return m.stagedDeploy(ctx, spec, parsed, deployed)
+	}
+	if err := m.awaitPlacementMachines(ctx, spec.Placement); err != nil {
+		return nil, err
+	}
+	arg := params.DeployFromRepositoryArg{
+		CharmName:        hubName(spec.Charm.Name),
+		ApplicationName:  spec.Name,
+		Channel:          optional(spec.Charm.Channel),
+		Revision:         spec.Charm.Revision,
+		Cons:             parsed,
+		EndpointBindings: spec.Bindings,
+		NumUnits:         &spec.Units,
+		Placement:        m.placementArgs(spec.Placement),
+		Resources:        spec.Resources.Sources,
+		Storage:          spec.Stores.deployArgs(),
+		Trust:            spec.Trust,
+	}
+	if spec.Charm.Base != "" {
+		arg.Base = new(baseArg(spec.Charm.Base))
+	}
+	if arg.ConfigYAML, err = configYAML(spec.Name, spec.Config); err != nil {
+		return nil, err
+	}
+	deployed.uploads = spec.Resources.uploads()
+	return func(conn *transport.Conn) error { return deployFromRepository(conn, arg, deployed) }, nil
+}
+
+func deployFromRepository(conn *transport.Conn, arg params.DeployFromRepositoryArg, deployed *Deployed) error {
+	if deployed.Confirmed {
+		return nil
+	}
+	item, err := callOne(conn, "Application", "DeployFromRepository", params.DeployFromRepositoryArgs{Args: []params.DeployFromRepositoryArg{arg}},
+		func(params.DeployFromRepositoryResult) *params.Error { return nil })
+	if err != nil {
+		return err
+	}
+	// Juju names the application when it was made, even if adding a resource then failed.
+	if info := item.Info; info.Name != "" {
+		deployed.Confirmed = true
+		deployed.Charm = Release{Name: arg.CharmName, Base: baseText(info.Base), Channel: info.Channel, Revision: info.Revision}
+	}
+	failures := make([]error, len(item.Errors))
+	for i, failure := range item.Errors {
+		failures[i] = failure
+	}
+	return errors.Join(failures...)
+}
+
+// configYAML quotes every value, and Juju parses each by its option's type.
+func configYAML(application string, config map[string]string) (string, error) {
+	if len(config) == 0 {
+		return "", nil
+	}
+	document, err := yaml.Marshal(map[string]map[string]string{application: config})
+	return string(document), err
+}
+
+// stagedDeploy adds the charm and its resources first, as local charms and Juju 2.9 need.
+func (m *Model) stagedDeploy(ctx context.Context, spec ApplicationSpec, parsed constraints.Value, deployed *Deployed) (func(*transport.Conn) error, error) {
+	var err error
+	if spec.Charm.Base == "" {
+		if spec.Charm.Base, err = m.BaseOfPlacement(ctx, spec.Placement); err != nil {
+			return nil, err
+		}
+	}
+	release, err := m.addCharm(ctx, spec.Charm)
+	if err != nil {
+		return nil, err
+	}
+	declared, err := m.charmInModel(ctx, release.url)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(declared.Resources(), maps.Keys(spec.Resources.Sources)))))
+	pending, err := m.stageResources(ctx, spec.Name, release, declared, names, spec.Resources)
+	if err != nil {
+		return nil, err
+	}
+	if declared.Subordinate() {
+		spec.Units = 0
+	}
+	config := map[string]string{trustOption: fmt.Sprint(spec.Trust)}
+	maps.Copy(config, spec.Config)
+	args := params.ApplicationsDeploy{Applications: []params.ApplicationDeploy{{
+		ApplicationName:  spec.Name,
+		CharmURL:         release.url,
+		CharmOrigin:      &release.origin,
+		Channel:          release.origin.Risk,
+		NumUnits:         spec.Units,
+		Config:           config,
+		Constraints:      parsed,
+		Placement:        m.placementArgs(spec.Placement),
+		Storage:          spec.Stores.deployArgs(),
+		EndpointBindings: spec.Bindings,
+		Resources:        pending,
+	}}}
+	deployed.Charm = release
+	return func(conn *transport.Conn) error { return callItems(conn, "Application", "Deploy", args) }, nil
+}
+
+func (m *Model) placementArgs(directives []string) []*instance.Placement {
+	args := make([]*instance.Placement, len(directives))
+	for i, directive := range directives {
+		placement, err := instance.ParsePlacement(directive)
+		if err != nil { // no scope, as in "zone=a": the cloud judges it
+			placement = &instance.Placement{Scope: m.UUID, Directive: directive}
+		}
+		args[i] = placement
+	}
+	return args
+}
+
+// placementMachines picks the directives that name a machine outright.
+func placementMachines(directives []string) []string {
+	return slices.DeleteFunc(slices.Clone(directives), func(directive string) bool { return !isMachineID(directive) })
+}
+
+// BaseOfPlacement returns the base of the first machine that the directives name, or "".
+func (m *Model) BaseOfPlacement(ctx context.Context, directives []string) (string, error) {
+	ids := placementMachines(directives)
+	if len(ids) == 0 {
+		return "", nil
+	}
+	status, err := m.status.containing(ctx, func(s *Status) bool { _, ok := s.machine(ids[0]); return ok })
+	if err != nil {
+		return "", err
+	}
+	machine, _ := status.machine(ids[0])
+	return baseText(machine.Base), nil
+}
+
+// awaitPlacementMachines waits for machines to start: Juju needs their architecture to pick the charm.
+func (m *Model) awaitPlacementMachines(ctx context.Context, directives []string) error {
+	ids := placementMachines(directives)
+	if len(ids) == 0 {
+		return nil
+	}
+	return m.status.await(ctx, func(status *Status) (bool, string, error) {
+		for _, id := range ids {
+			machine, ok := status.machine(id)
+			switch {
+			case !ok:
+				return false, "", fmt.Errorf("model %q has no machine %q", m.Name, id)
+			case machine.InstanceStatus.Status == "provisioning error":
+				return false, "", fmt.Errorf("machine %s did not start: %s", id, machine.InstanceStatus.Info)
+			case machine.InstanceId == "" || machine.InstanceId == "pending":
+				return false, fmt.Sprintf("machine %s to start (%s)", id, machine.InstanceStatus.Status), nil
+			}
+		}
+		return true, "", nil
+	})
+}

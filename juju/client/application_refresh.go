@@ -1,0 +1,129 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// Refresh says how an application's charm and resources change.
+type Refresh struct {
+	// Charm is nil if only resources change.
+	Charm *CharmSpec
+	// Resources holds every pin, and Changed names the pins that were added, edited or dropped.
+	Resources ResourceSpec
+	Changed   []string
+	// Config and Stores go along with a new charm, which may be the first to declare them.
+	Config map[string]string
+	Stores Stores
+}
+
+// Refresh moves an application to another charm or other resources, and returns the charm that it then has.
+//
+// A new base is recorded with the charm rather than through UpdateApplicationBase,
+// which would also rewrite the bases of subordinates that other resources manage.
+func (m *Model) Refresh(ctx context.Context, application string, refresh Refresh) (Release, error) {
+	current, err := m.releaseOf(ctx, application)
+	if err != nil {
+		return Release{}, err
+	}
+	release := current
+	if refresh.Charm != nil {
+		spec := *refresh.Charm
+		spec.Arch, spec.Base = current.origin.Architecture, cmp.Or(spec.Base, current.Base)
+		if release, err = m.addCharm(ctx, spec); err != nil {
+			return Release{}, err
+		}
+	}
+	declared, err := m.charmInModel(ctx, release.url)
+	if err != nil {
+		return Release{}, err
+	}
+	live, err := m.fetchResources(ctx, application)
+	if err != nil {
+		return Release{}, err
+	}
+	newCharm := release.url != current.url
+	stale := refresh.staleResources(declared, live[application], release.origin.Source != "local" && refresh.Charm != nil)
+	args := params.ApplicationSetCharm{
+		ApplicationName: application,
+		Generation:      masterBranch,
+		CharmURL:        release.url,
+		CharmOrigin:     &release.origin,
+		Channel:         release.origin.Risk,
+	}
+	if newCharm {
+		args.ConfigSettings = refresh.Config
+		if args.StorageConstraints, err = m.newStoreArgs(ctx, current, refresh.Stores); err != nil {
+			return Release{}, err
+		}
+	}
+	stage := func() (err error) {
+		args.ResourceIDs, err = m.stageResources(ctx, application, release, declared, stale, refresh.Resources)
+		return err
+	}
+	if err := stage(); err != nil {
+		return Release{}, err
+	}
+	// The relation that a refresh would break may be leaving in this same run.
+	leaving := newPatience()
+	return release, m.session.Write(ctx, func(conn *transport.Conn) error {
+		if conn.Repeated() { // a pending ID serves only once
+			if err := stage(); err != nil {
+				return err
+			}
+		}
+		err := conn.Call("Application", "SetCharm", args, nil)
+		if transport.Is(err, transport.InUse) {
+			if m.losingRelation(application) {
+				leaving = newPatience()
+			}
+			return leaving.retry(err)
+		}
+		return err
+	})
+}
+
+// staleResources lists what must be staged. With follow, resources that
+// nobody pinned or uploaded move to those of the new charm.
+func (r Refresh) staleResources(declared *Charm, live map[string]Resource, follow bool) []string {
+	var stale []string
+	for _, name := range declared.Resources() {
+		have, exists := live[name]
+		_, pinned := r.Resources.Sources[name]
+		changed := slices.Contains(r.Changed, name)
+		switch {
+		case !exists, pinned && changed && !r.Resources.Holds(name, have), !pinned && changed, !pinned && follow && !have.Uploaded:
+			stale = append(stale, name)
+		}
+	}
+	for name := range r.Resources.Sources {
+		if !slices.Contains(declared.Resources(), name) {
+			stale = append(stale, name) // staging reports it
+		}
+	}
+	return stale
+}
+
+// newStoreArgs gives the directives of stores that the current charm lacks.
+func (m *Model) newStoreArgs(ctx context.Context, current Release, stores Stores) (map[string]params.StorageConstraints, error) {
+	if len(stores) == 0 {
+		return nil, nil
+	}
+	old, err := m.charmInModel(ctx, current.url)
+	if err != nil {
+		return nil, err
+	}
+	added := Stores{}
+	for name, directive := range stores {
+		if !slices.Contains(old.Stores(), name) {
+			directive.Count = max(directive.Count, 1)
+			added[name] = directive
+		}
+	}
+	return added.updateArgs(), nil
+}

@@ -1,0 +1,60 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// RemoveApplication removes an application and waits until it is gone.
+func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal) error {
+	args := params.DestroyApplicationsParams{Applications: []params.DestroyApplicationParams{{
+		ApplicationTag: applicationTag(name), DestroyStorage: !how.KeepStorage, Force: how.Force, MaxWait: how.maxWait(),
+	}}}
+	err := m.session.Write(ctx, func(conn *transport.Conn) error {
+		err := callItems(conn, "Application", "DestroyApplication", args)
+		if transport.Is(err, transport.InUse) { // the consumers of its offer may be leaving
+			return transport.Busy(err)
+		}
+		return err
+	})
+	// "Not found" may also be about a unit's storage, so only the wait proves that it is gone.
+	if transport.Is(err, transport.NotFound) {
+		if _, lookErr := m.applicationInfo(ctx, name); IsGone(lookErr) {
+			return nil
+		}
+	}
+	if err != nil {
+		return m.goneIfModelIs(ctx, err)
+	}
+	return m.awaitApplicationGone(ctx, name)
+}
+
+func (m *Model) awaitApplicationGone(ctx context.Context, name string) error {
+	return m.status.await(ctx, func(status *Status) (bool, string, error) {
+		waitingFor := fmt.Sprintf("application %q to go", name)
+		if units := status.UnitsOf(name); len(units) > 0 {
+			waitingFor += "; it still has " + DescribeUnits(units)
+		}
+		return !status.HasApplication(name), waitingFor, nil
+	})
+}
+
+// CanRollBack reports whether removing an application that was just deployed
+// harms nothing else: nothing is related to it, and it sits on no machine that
+// was there before, since Juju removes a machine with its last unit.
+func (m *Model) CanRollBack(ctx context.Context, deployed Deployed, placement []string) (bool, error) {
+	onOldMachine := slices.ContainsFunc(placement, func(directive string) bool { return looseness(directive) < 2 })
+	if !deployed.Confirmed || onOldMachine {
+		return false, nil
+	}
+	status, err := m.status.fresh(ctx)
+	if err != nil {
+		return false, err
+	}
+	return len(status.RelationsOf(deployed.Name)) == 0, nil
+}

@@ -1,0 +1,206 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// Layout says how many units an application should have, and where.
+type Layout struct {
+	Count int
+	// Placement has a directive for each of the first units.
+	Placement []string
+	// Expendable names units to remove before any other.
+	Expendable []string
+}
+
+// Rearrange returns the directives of the units to add ("" for anywhere) and
+// the units to remove. Units that a directive accounts for stay. Of the rest
+// the expendable ones go first, then the newest, and the leader last.
+func (l Layout) Rearrange(units []Unit) (add []string, remove []Unit) {
+	spare := slices.Clone(units)
+	slices.SortStableFunc(spare, func(a, b Unit) int { return l.worth(b) - l.worth(a) })
+
+	directives := slices.Clone(l.Placement[:min(len(l.Placement), l.Count)])
+	// Exact directives choose first, so that a loose one does not take their unit.
+	slices.SortStableFunc(directives, func(a, b string) int { return looseness(a) - looseness(b) })
+	directives = append(directives, make([]string, l.Count-len(directives))...)
+	for _, directive := range directives {
+		if i := slices.IndexFunc(spare, func(u Unit) bool { return placedAt(u, directive) }); i >= 0 {
+			spare = slices.Delete(spare, i, i+1)
+		} else {
+			add = append(add, directive)
+		}
+	}
+	return add, spare
+}
+
+// Holds reports whether the units already are as the layout says.
+func (l Layout) Holds(units []Unit) bool {
+	add, remove := l.Rearrange(units)
+	return len(add) == 0 && len(remove) == 0
+}
+
+func (l Layout) worth(u Unit) int {
+	switch {
+	case slices.Contains(l.Expendable, u.Name):
+		return -1
+	case u.Leader:
+		return 1
+	}
+	return 0
+}
+
+func isMachineID(directive string) bool { return names.IsValidMachine(directive) }
+
+// containerDirective splits "lxd" or "lxd:0". Anything else is not a container.
+func containerDirective(directive string) (kind, host string, ok bool) {
+	kind, host, _ = strings.Cut(directive, ":")
+	return kind, host, kind == "lxd" || kind == "kvm"
+}
+
+func looseness(directive string) int {
+	_, host, container := containerDirective(directive)
+	switch {
+	case isMachineID(directive):
+		return 0
+	case container && host != "":
+		return 1
+	case container:
+		return 2
+	}
+	return 3
+}
+
+// placedAt reports whether a unit could have come from the directive. Juju
+// keeps no record of a cloud's directives, so those fit any unit.
+func placedAt(u Unit, directive string) bool {
+	kind, host, container := containerDirective(directive)
+	switch {
+	case isMachineID(directive):
+		return u.Machine == directive
+	case container && host != "":
+		return strings.HasPrefix(u.Machine, host+"/"+kind+"/")
+	case container:
+		return strings.Contains(u.Machine, "/"+kind+"/")
+	}
+	return true
+}
+
+// Scale gives an application the wanted units. New units are added before old
+// ones go, and it returns when the old ones are gone.
+func (m *Model) Scale(ctx context.Context, application string, layout Layout, how Removal) error {
+	if m.Kubernetes() {
+		args := params.ScaleApplicationsParams{Applications: []params.ScaleApplicationParams{{ApplicationTag: applicationTag(application), Scale: layout.Count}}}
+		return writeItems(ctx, m.session, "Application", "ScaleApplications", args)
+	}
+	// A unit that has no machine yet would look misplaced.
+	if _, err := m.awaitMachines(ctx, application); err != nil {
+		return err
+	}
+	units, err := m.freshUnits(ctx, application)
+	if err != nil {
+		return err
+	}
+	add, remove := layout.Rearrange(units)
+	for _, directive := range add {
+		if units, err = m.addUnit(ctx, application, directive, units); err != nil {
+			return err
+		}
+	}
+	return m.removeUnits(ctx, remove, how)
+}
+
+// addUnit adds one unit to those that the application is known to have, and
+// returns them all. One at a time, a lost reply can be settled by counting.
+func (m *Model) addUnit(ctx context.Context, application, directive string, before []Unit) ([]Unit, error) {
+	args := params.AddApplicationUnits{ApplicationName: application, NumUnits: 1}
+	if directive != "" {
+		args.Placement = m.placementArgs([]string{directive})
+	}
+	after := before
+	err := m.session.WriteOnce(ctx, func(conn *transport.Conn) error {
+		reply, err := call[params.AddApplicationUnitsResults](conn, "Application", "AddUnits", args)
+		for _, name := range reply.Units {
+			after = append(after, Unit{Name: name})
+		}
+		return err
+	}, func(*transport.Conn) (bool, error) {
+		units, err := m.freshUnits(ctx, application)
+		isNew := func(u Unit) bool { return !slices.ContainsFunc(before, func(b Unit) bool { return b.Name == u.Name }) }
+		if err != nil || !slices.ContainsFunc(units, isNew) {
+			return false, err
+		}
+		after = units
+		return true, nil
+	})
+	return after, err
+}
+
+// removeUnits removes units and waits until they are gone.
+func (m *Model) removeUnits(ctx context.Context, units []Unit, how Removal) error {
+	if len(units) == 0 {
+		return nil
+	}
+	for _, unit := range units {
+		args := params.DestroyUnitParams{UnitTag: unitTag(unit.Name), DestroyStorage: !how.KeepStorage, Force: how.Force, MaxWait: how.maxWait()}
+		err := writeItems(ctx, m.session, "Application", "DestroyUnit", params.DestroyUnitsParams{Units: []params.DestroyUnitParams{args}})
+		if err := ignoreGone(err); err != nil {
+			return fmt.Errorf("removing unit %s: %w", unit.Name, err)
+		}
+	}
+	return m.status.await(ctx, func(status *Status) (bool, string, error) {
+		left := slices.DeleteFunc(status.Units(), func(live Unit) bool {
+			return !slices.ContainsFunc(units, func(u Unit) bool { return u.Name == live.Name })
+		})
+		return len(left) == 0, "the removal of " + DescribeUnits(left), nil
+	})
+}
+
+// freshUnits reads the names, machines and leader of an application's living units, oldest first.
+func (m *Model) freshUnits(ctx context.Context, application string) ([]Unit, error) {
+	modern, err := m.hasApplicationFacade(ctx, deployFromRepositorySince)
+	if err != nil {
+		return nil, err
+	}
+	if modern {
+		if units, ok, err := m.unitsInfo(ctx, application); ok || err != nil {
+			return units, err
+		}
+	}
+	status, err := m.status.fresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return livingUnits(status.UnitsOf(application)), nil
+}
+
+// unitsInfo spares the controller a status. It is not ok if any item failed,
+// as happens with a unit that is half removed or a controller that wants unit tags.
+func (m *Model) unitsInfo(ctx context.Context, application string) (units []Unit, ok bool, err error) {
+	reply, err := read[params.UnitInfoResults](ctx, m.session, "Application", "UnitsInfo", entities(applicationTag(application)))
+	if err != nil {
+		return nil, false, err
+	}
+	for _, item := range reply.Results {
+		if item.Result == nil {
+			return nil, false, nil
+		}
+		tag, err := names.ParseUnitTag(item.Result.Tag)
+		if err != nil {
+			return nil, false, err
+		}
+		if item.Result.Life == "alive" {
+			units = append(units, Unit{Name: tag.Id(), Machine: item.Result.Machine, Leader: item.Result.Leader})
+		}
+	}
+	slices.SortFunc(units, compareUnits)
+	return units, true, nil
+}

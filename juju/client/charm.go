@@ -1,0 +1,242 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/juju/charm/v12"
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// CharmSpec says which charm is wanted. Empty fields take Juju's defaults.
+type CharmSpec struct {
+	Name, Channel, Base, Arch string
+	// Revision is nil for the channel's latest.
+	Revision *int
+	// Path names a local archive, in place of a charm from Charmhub.
+	Path string
+}
+
+// Release is the revision that a CharmSpec stands for.
+type Release struct {
+	Name, Base string
+	// Channel is the one that Juju follows. It differs from the wanted one if that is closed.
+	Channel  string
+	Revision int
+
+	url    string
+	origin params.CharmOrigin
+}
+
+// charmCatalogue remembers what a run has learned about charms.
+type charmCatalogue struct {
+	releases memo[Release]
+	metadata memo[*Charm]
+	hubs     silentHubs
+}
+
+// Resolve asks the controller which revision it would deploy, once for each charm in a run.
+func (m *Model) Resolve(ctx context.Context, spec CharmSpec) (Release, error) {
+	revision := "latest"
+	if spec.Revision != nil {
+		revision = fmt.Sprint(*spec.Revision)
+	}
+	key := strings.Join([]string{"charm", spec.Name, spec.Channel, revision, spec.Base, spec.Arch, m.UUID}, " ")
+	return m.client.charms.releases.get(ctx, key, func() (Release, error) { return m.resolve(ctx, spec) })
+}
+
+func (m *Model) resolve(ctx context.Context, spec CharmSpec) (Release, error) {
+	spec, err := m.withModelDefaults(ctx, spec)
+	if err != nil {
+		return Release{}, err
+	}
+	origin, err := requestedOrigin(spec)
+	if err != nil {
+		return Release{}, err
+	}
+	args := params.ResolveCharmsWithChannel{Resolve: []params.ResolveCharmWithChannel{{Reference: "ch:" + hubName(spec.Name), Origin: origin}}}
+	item, err := readOne(ctx, m.session, "Charms", "ResolveCharms", args,
+		func(r params.ResolveCharmWithChannelResult) *params.Error { return r.Error })
+	if err != nil {
+		return Release{}, fmt.Errorf("looking for charm %q in channel %q: %w", spec.Name, cmp.Or(spec.Channel, "stable"), err)
+	}
+	if item.Origin.Type == "bundle" {
+		return Release{}, fmt.Errorf("%q is a bundle, not a charm", spec.Name)
+	}
+	url, err := charm.ParseURL(item.URL)
+	if err != nil {
+		return Release{}, err
+	}
+	base, err := chooseBase(spec, item)
+	if err != nil {
+		return Release{}, err
+	}
+	item.Origin.Base = baseArg(base)
+	return Release{Name: url.Name, Base: base, Channel: channelOf(item.Origin), Revision: url.Revision, url: item.URL, origin: item.Origin}, nil
+}
+
+// hubName drops the schema that Juju's CLI allows before a charm's name.
+func hubName(name string) string { return strings.TrimPrefix(name, "ch:") }
+
+// SameCharm reports whether two names mean one charm.
+func SameCharm(a, b string) bool { return hubName(a) == hubName(b) }
+
+func (m *Model) withModelDefaults(ctx context.Context, spec CharmSpec) (CharmSpec, error) {
+	if spec.Arch == "" {
+		modelConstraints, err := m.constraints.recent(ctx)
+		if err != nil {
+			return spec, err
+		}
+		spec.Arch = cmp.Or(canon.ConstraintsArch(modelConstraints), "amd64")
+	}
+	var err error
+	if spec.Base == "" {
+		spec.Base, err = m.setting(ctx, "default-base")
+	}
+	return spec, err
+}
+
+// chooseBase holds the controller to the wanted base: it quietly answers for another when the charm lacks that one.
+func chooseBase(spec CharmSpec, resolved params.ResolveCharmWithChannelResult) (string, error) {
+	var supported []string
+	for _, base := range resolved.SupportedBases {
+		supported = append(supported, baseText(base))
+	}
+	if len(supported) == 0 && resolved.Origin.Base.Name != "" {
+		supported = []string{baseText(resolved.Origin.Base)}
+	}
+	switch {
+	case spec.Base == "" && len(supported) == 0:
+		return "", fmt.Errorf("the controller names no base for charm %q: set one", spec.Name)
+	case spec.Base == "":
+		return supported[0], nil
+	case len(supported) > 0 && !hasBase(supported, spec.Base):
+		return "", &BaseError{Charm: spec.Name, Base: spec.Base, Supported: supported}
+	}
+	return canon.Base(spec.Base)
+}
+
+func hasBase(bases []string, wanted string) bool {
+	return slices.ContainsFunc(bases, func(base string) bool { return canon.BaseEqual(base, wanted) })
+}
+
+// BaseError says that a charm does not run on a base.
+type BaseError struct {
+	Charm, Base string
+	Supported   []string
+}
+
+func (e *BaseError) Error() string {
+	return fmt.Sprintf("charm %q does not support base %q; it supports %s", e.Charm, e.Base,
+		strings.Join(slices.Compact(slices.Sorted(slices.Values(e.Supported))), ", "))
+}
+
+func requestedOrigin(spec CharmSpec) (params.CharmOrigin, error) {
+	channel, err := charm.ParseChannelNormalize(cmp.Or(spec.Channel, "stable"))
+	if err != nil {
+		return params.CharmOrigin{}, err
+	}
+	return params.CharmOrigin{
+		Source:       "charm-hub",
+		Risk:         string(channel.Risk),
+		Track:        optional(channel.Track),
+		Branch:       optional(channel.Branch),
+		Revision:     spec.Revision,
+		Architecture: spec.Arch,
+		Base:         baseArg(spec.Base),
+	}, nil
+}
+
+func channelOf(origin params.CharmOrigin) string {
+	channel := charm.Channel{Risk: charm.Risk(origin.Risk)}
+	if origin.Track != nil {
+		channel.Track = *origin.Track
+	}
+	if origin.Branch != nil {
+		channel.Branch = *origin.Branch
+	}
+	return channel.String()
+}
+
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+func baseArg(base string) params.Base {
+	name, channel, _ := strings.Cut(base, "@")
+	return params.Base{Name: name, Channel: channel}
+}
+
+func baseText(base params.Base) string {
+	if base.Name == "" {
+		return ""
+	}
+	return base.Name + "@" + strings.TrimSuffix(base.Channel, "/stable")
+}
+
+// addCharm makes the wanted charm available in the model, and returns it.
+func (m *Model) addCharm(ctx context.Context, spec CharmSpec) (Release, error) {
+	if spec.Path != "" {
+		return m.uploadCharm(ctx, spec)
+	}
+	release, err := m.Resolve(ctx, spec)
+	if err != nil {
+		return release, err
+	}
+	if release.url, err = m.urlForController(ctx, release); err != nil {
+		return release, err
+	}
+	// Two requests to add one charm collide.
+	unlock, err := m.client.locks.take(ctx, "charm", release.Name, m.UUID)
+	if err != nil {
+		return release, err
+	}
+	defer unlock()
+	args := params.AddCharmWithOrigin{URL: release.url, Origin: release.origin}
+	err = m.session.Write(ctx, func(conn *transport.Conn) error {
+		reply, err := call[params.CharmOriginResult](conn, "Charms", "AddCharm", args)
+		if err == nil && reply.Error != nil {
+			return reply.Error
+		}
+		release.origin = reply.Origin
+		return err
+	})
+	release.origin.Base = baseArg(release.Base)
+	return release, err
+}
+
+// urlForController adds the series, which Juju 2.9 takes from the charm's URL.
+func (m *Model) urlForController(ctx context.Context, release Release) (string, error) {
+	modern, err := m.hasApplicationFacade(ctx, deployFromRepositorySince)
+	if err != nil || modern {
+		return release.url, err
+	}
+	url, err := charm.ParseURL(release.url)
+	if err != nil {
+		return "", err
+	}
+	if url.Series != "kubernetes" {
+		url.Series = cmp.Or(canon.SeriesOfBase(release.Base), url.Series)
+	}
+	return url.String(), nil
+}
+
+// The versions of the Application facade that brought what we use.
+const (
+	deployFromRepositorySince = 19
+	storageDirectivesSince    = 22
+)
+
+func (m *Model) hasApplicationFacade(ctx context.Context, version int) (bool, error) {
+	offered, err := m.session.FacadeVersion(ctx, "Application")
+	return offered >= version, err
+}

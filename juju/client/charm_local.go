@@ -1,0 +1,102 @@
+package client
+
+import (
+	"context"
+	"crypto/sha512"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+
+	"github.com/juju/charm/v12"
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// ReadLocalCharm reads what a charm archive declares.
+func ReadLocalCharm(path string) (*Charm, error) {
+	if _, err := regularFile(path); err != nil {
+		return nil, err
+	}
+	archive, err := charm.ReadCharmArchive(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a charm archive: %w", path, err)
+	}
+	return newCharm(archive.Meta(), archive.Config(), archive.Manifest()), nil
+}
+
+// HashFile returns a file's SHA-384, which is also Juju's fingerprint of a resource.
+func HashFile(path string) (string, error) {
+	if _, err := regularFile(path); err != nil {
+		return "", err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	return hashOf(file)
+}
+
+func hashOf(content io.Reader) (string, error) {
+	hash := sha512.New384()
+	_, err := io.Copy(hash, content)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+func regularFile(path string) (size int64, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return 0, fmt.Errorf("%s is not a file", path)
+	}
+	return info.Size(), nil
+}
+
+// fileUpload streams a file from disk, anew for each attempt.
+func fileUpload(path string) (transport.Upload, error) {
+	size, err := regularFile(path)
+	return transport.Upload{Size: size, Open: func() (io.ReadCloser, error) { return os.Open(path) }}, err
+}
+
+func (m *Model) uploadCharm(ctx context.Context, spec CharmSpec) (Release, error) {
+	local, err := ReadLocalCharm(spec.Path)
+	if err != nil {
+		return Release{}, err
+	}
+	if spec, err = m.withModelDefaults(ctx, spec); err != nil {
+		return Release{}, err
+	}
+	switch {
+	case spec.Base == "" && len(local.Bases) == 0:
+		return Release{}, errors.New("the charm's manifest names no base: set one")
+	case spec.Base == "":
+		spec.Base = local.Bases[0]
+	case !local.RunsOn(spec.Base):
+		return Release{}, &BaseError{Charm: local.Name, Base: spec.Base, Supported: local.Bases}
+	}
+	upload, err := fileUpload(spec.Path)
+	if err != nil {
+		return Release{}, err
+	}
+	upload.Method, upload.Path = http.MethodPost, "/charms"
+	upload.Query = url.Values{"schema": {"local"}, "series": {canon.SeriesOfBase(spec.Base)}, "revision": {"0"}}
+	upload.Header = http.Header{"Content-Type": {"application/zip"}}
+	var reply params.CharmsResponse
+	if err := m.session.Upload(ctx, upload, &reply); err != nil {
+		return Release{}, fmt.Errorf("uploading %s: %w", spec.Path, err)
+	}
+	stored, err := charm.ParseURL(reply.CharmURL)
+	if err != nil {
+		return Release{}, fmt.Errorf("uploading %s: %w", spec.Path, err)
+	}
+	origin := params.CharmOrigin{Source: "local", Type: "charm", Revision: &stored.Revision, Architecture: spec.Arch, Base: baseArg(spec.Base)}
+	return Release{Name: stored.Name, Base: spec.Base, Revision: stored.Revision, url: reply.CharmURL, origin: origin}, nil
+}

@@ -1,0 +1,182 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/juju/charm/v12"
+	"github.com/juju/charm/v12/resource"
+	"github.com/juju/juju/api/base"
+	commoncharms "github.com/juju/juju/api/common/charms"
+	"github.com/juju/juju/charmhub"
+	"github.com/juju/loggo"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// Charm is what one revision of a charm declares.
+type Charm struct {
+	Name string
+	// Options gives the type of each config option.
+	Options map[string]string
+	// Bases is empty when the source did not say.
+	Bases []string
+
+	meta *charm.Meta
+}
+
+func newCharm(meta *charm.Meta, config *charm.Config, manifest *charm.Manifest) *Charm {
+	c := &Charm{Name: meta.Name, Options: map[string]string{}, meta: meta}
+	if config != nil {
+		for name, option := range config.Options {
+			c.Options[name] = option.Type
+		}
+	}
+	if manifest != nil {
+		for _, b := range manifest.Bases {
+			c.Bases = append(c.Bases, b.Name+"@"+b.Channel.Track)
+		}
+	}
+	return c
+}
+
+// Subordinate reports whether the charm's units live beside another application's.
+func (c *Charm) Subordinate() bool { return c.meta.Subordinate }
+
+// Scalable is false for charms whose unit count Juju decides: subordinates, daemons and operators.
+func (c *Charm) Scalable() bool {
+	deployment := c.meta.Deployment
+	return !c.meta.Subordinate && (deployment == nil ||
+		deployment.DeploymentType != charm.DeploymentDaemon && deployment.DeploymentMode != charm.ModeOperator)
+}
+
+// Stores lists the names of the charm's stores.
+func (c *Charm) Stores() []string { return slices.Sorted(maps.Keys(c.meta.Storage)) }
+
+// SameStorage reports whether both charms declare the same stores in the same way.
+func (c *Charm) SameStorage(other *Charm) bool {
+	return maps.EqualFunc(c.meta.Storage, other.meta.Storage, func(a, b charm.Storage) bool {
+		return a.Type == b.Type && a.Location == b.Location && a.MinimumSize == b.MinimumSize &&
+			a.CountMin == b.CountMin && a.CountMax == b.CountMax
+	})
+}
+
+// Resources lists the names of the charm's resources.
+func (c *Charm) Resources() []string { return slices.Sorted(maps.Keys(c.meta.Resources)) }
+
+// IsImage reports whether a resource is a container image rather than a file.
+func (c *Charm) IsImage(name string) bool {
+	return c.meta.Resources[name].Type == resource.TypeContainerImage
+}
+
+// Endpoints lists what an integration can name.
+func (c *Charm) Endpoints() []string {
+	return append(slices.Sorted(maps.Keys(c.meta.CombinedRelations())), "juju-info")
+}
+
+// Bindable lists what can be bound to a space or exposed.
+func (c *Charm) Bindable() []string {
+	return slices.AppendSeq(slices.Sorted(maps.Keys(c.meta.CombinedRelations())), maps.Keys(c.meta.ExtraBindings))
+}
+
+// RunsOn reports whether the charm supports a base, as far as is known.
+func (c *Charm) RunsOn(base string) bool { return len(c.Bases) == 0 || hasBase(c.Bases, base) }
+
+// charmInModel reads a charm that the model holds.
+func (m *Model) charmInModel(ctx context.Context, url string) (*Charm, error) {
+	return m.client.charms.metadata.get(ctx, "charm "+url+" in model "+m.UUID, func() (found *Charm, err error) {
+		err = m.session.Read(ctx, func(conn *transport.Conn) error {
+			info, err := commoncharms.NewCharmInfoClient(base.NewFacadeCaller(conn, "Charms")).CharmInfo(url)
+			if err == nil {
+				found = newCharm(info.Meta, info.Config, info.Manifest)
+			}
+			return err
+		})
+		return found, err
+	})
+}
+
+// ErrNoMetadata says that neither Charmhub nor the model could describe a charm.
+var ErrNoMetadata = errors.New("no source describes the charm")
+
+// Describe returns what a release declares, from the model's own Charmhub or
+// else from the model, and changes nothing.
+func (m *Model) Describe(ctx context.Context, release Release) (*Charm, error) {
+	hub, err := m.setting(ctx, "charmhub-url")
+	if err != nil {
+		return nil, err
+	}
+	key := fmt.Sprintf("charm %s revision %d at %s", release.Name, release.Revision, hub)
+	found, hubErr := m.client.charms.metadata.get(ctx, key, func() (*Charm, error) {
+		return m.client.charms.hubs.ask(ctx, hub, release)
+	})
+	if hubErr == nil {
+		return found, nil
+	}
+	if found, err = m.charmInModel(ctx, release.url); err != nil {
+		return nil, fmt.Errorf("%w: Charmhub: %v; the model: %v", ErrNoMetadata, hubErr, err)
+	}
+	return found, nil
+}
+
+// hubTimeout leaves a plan check the time to ask the model instead.
+const hubTimeout = 4 * time.Second
+
+// silentHubs remembers stores that did not answer: a controller often reaches one that its clients cannot.
+type silentHubs struct{ failures sync.Map }
+
+func (s *silentHubs) ask(ctx context.Context, hub string, release Release) (*Charm, error) {
+	if failure, ok := s.failures.Load(hub); ok {
+		return nil, failure.(error)
+	}
+	ctx, cancel := context.WithTimeout(ctx, hubTimeout)
+	defer cancel()
+	found, err := askCharmhub(ctx, hub, release)
+	if err != nil && ctx.Err() != nil {
+		s.failures.Store(hub, err)
+	}
+	return found, err
+}
+
+func askCharmhub(ctx context.Context, hub string, release Release) (*Charm, error) {
+	silent := loggo.NewContext(loggo.CRITICAL).GetLogger("charmhub")
+	store, err := charmhub.NewClient(charmhub.Config{URL: hub, Logger: silent, HTTPClient: transport.HTTPClient()})
+	if err != nil {
+		return nil, err
+	}
+	request, err := charmhub.InstallOneFromRevision(release.Name, release.Revision)
+	if err != nil {
+		return nil, err
+	}
+	replies, err := store.Refresh(ctx, request)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(replies) != 1:
+		return nil, fmt.Errorf("%d answers to one question", len(replies))
+	case replies[0].Error != nil:
+		return nil, errors.New(replies[0].Error.Message)
+	}
+	entity := replies[0].Entity
+	meta, err := charm.ReadMeta(strings.NewReader(entity.MetadataYAML))
+	if err != nil {
+		return nil, err
+	}
+	var config *charm.Config
+	if text := strings.TrimSpace(entity.ConfigYAML); text != "" && text != "{}" {
+		if config, err = charm.ReadConfig(strings.NewReader(text)); err != nil {
+			return nil, err
+		}
+	}
+	found := newCharm(meta, config, nil)
+	for _, b := range entity.Bases {
+		found.Bases = append(found.Bases, b.Name+"@"+b.Channel)
+	}
+	return found, nil
+}

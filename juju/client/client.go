@@ -1,0 +1,121 @@
+// Package client holds typed operations on a Juju controller. It knows nothing
+// of Terraform, and leaves dialling, retries and the meaning of errors to the
+// transport.
+//
+// Operations call facades directly, because several of Juju's wrappers drop
+// error codes or hide the failure of one item.
+package client
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// Client is one controller, as one user sees it during one run.
+type Client struct {
+	pool       *transport.Pool
+	controller *transport.Session
+	locks      locks
+	directory  *shared[[]ModelIdentity]
+	charms     charmCatalogue
+
+	mu     sync.Mutex
+	models map[string]*Model // by UUID
+}
+
+// New returns a client that connects when it is first used.
+func New(settings *transport.Settings) *Client {
+	pool := transport.New(settings)
+	c := &Client{pool: pool, controller: pool.Controller(), models: map[string]*Model{}}
+	c.directory = newShared(c.controller, c.listModels)
+	return c
+}
+
+// Close ends every connection.
+func (c *Client) Close() { c.pool.Close() }
+
+// User returns the name of the user who is logged in.
+func (c *Client) User(ctx context.Context) (string, error) {
+	login, err := c.controller.Login(ctx)
+	return login.User, err
+}
+
+// read makes one call that changes nothing.
+func read[R any](ctx context.Context, s *transport.Session, facade, method string, args any) (R, error) {
+	var result R
+	err := s.Read(ctx, func(conn *transport.Conn) (err error) {
+		result, err = call[R](conn, facade, method, args)
+		return err
+	})
+	return result, err
+}
+
+// write makes one call that is safe to repeat and returns nothing.
+func write(ctx context.Context, s *transport.Session, facade, method string, args any) error {
+	return s.Write(ctx, func(conn *transport.Conn) error { return conn.Call(facade, method, args, nil) })
+}
+
+// writeItems makes one bulk call that is safe to repeat, and fails if any item did.
+func writeItems(ctx context.Context, s *transport.Session, facade, method string, args any) error {
+	return s.Write(ctx, func(conn *transport.Conn) error { return callItems(conn, facade, method, args) })
+}
+
+func call[R any](conn *transport.Conn, facade, method string, args any) (R, error) {
+	var result R
+	err := conn.Call(facade, method, args, &result)
+	return result, err
+}
+
+// callItems makes a bulk call and returns the error of the first item that failed.
+func callItems(conn *transport.Conn, facade, method string, args any) error {
+	reply, err := call[params.ErrorResults](conn, facade, method, args)
+	if err != nil {
+		return err
+	}
+	for _, item := range reply.Results {
+		if item.Error != nil {
+			return item.Error
+		}
+	}
+	return nil
+}
+
+// callOne makes a bulk call with one item and returns that item's result.
+// errorOf finds the item's own error.
+func callOne[R any](conn *transport.Conn, facade, method string, args any, errorOf func(R) *params.Error) (R, error) {
+	var none R
+	reply, err := call[struct{ Results []R }](conn, facade, method, args)
+	if err != nil {
+		return none, err
+	}
+	if len(reply.Results) != 1 {
+		return none, fmt.Errorf("the controller answered %s.%s with %d results, not one", facade, method, len(reply.Results))
+	}
+	if failure := errorOf(reply.Results[0]); failure != nil {
+		return none, failure
+	}
+	return reply.Results[0], nil
+}
+
+// readOne is callOne as a read of its own.
+func readOne[R any](ctx context.Context, s *transport.Session, facade, method string, args any, errorOf func(R) *params.Error) (R, error) {
+	var result R
+	err := s.Read(ctx, func(conn *transport.Conn) (err error) {
+		result, err = callOne(conn, facade, method, args, errorOf)
+		return err
+	})
+	return result, err
+}
+
+func entities(tags ...string) params.Entities {
+	list := make([]params.Entity, len(tags))
+	for i, tag := range tags {
+		list[i].Tag = tag
+	}
+	return params.Entities{Entities: list}
+}

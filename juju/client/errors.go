@@ -1,0 +1,97 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// GoneError is proof that an object does not exist.
+type GoneError struct{ Kind, Name string }
+
+func (e *GoneError) Error() string { return fmt.Sprintf("%s %q does not exist", e.Kind, e.Name) }
+
+// IsGone reports whether err proves that an object, or the model around it, does not exist.
+func IsGone(err error) bool {
+	var gone *GoneError
+	return errors.As(err, &gone) || transport.Is(err, transport.ModelGone)
+}
+
+// TakenError says that a live object already has the name that a new one should get.
+type TakenError struct {
+	Kind, Name string
+	// ID is the ID by which the other object can be imported.
+	ID string
+}
+
+func (e *TakenError) Error() string { return fmt.Sprintf("%s %q already exists", e.Kind, e.Name) }
+
+// IsUnanswered reports whether err says only that no answer came in time, as
+// opposed to a refusal.
+func IsUnanswered(err error) bool {
+	return transport.Is(err, transport.Interrupted, transport.Unreachable) ||
+		errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
+}
+
+// IsDenied reports whether the user lacks the access that a call needs.
+func IsDenied(err error) bool { return transport.Is(err, transport.Denied) }
+
+// goneIfNotFound turns the controller's "not found" for an object into proof.
+func goneIfNotFound(err error, kind, name string) error {
+	if transport.Is(err, transport.NotFound) {
+		return &GoneError{kind, name}
+	}
+	return err
+}
+
+// ignoreGone drops an error that says that there was nothing to remove.
+func ignoreGone(err error) error {
+	if IsGone(err) || transport.Is(err, transport.NotFound) {
+		return nil
+	}
+	return err
+}
+
+// LastLook returns a context for finding out what an operation left behind
+// after its own context has ended. It is short after an interrupt, since a
+// person is waiting.
+func LastLook(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit := 5 * time.Second
+	if errors.Is(ctx.Err(), context.Canceled) {
+		limit = time.Second
+	}
+	return context.WithTimeout(context.WithoutCancel(ctx), limit)
+}
+
+// landed reports whether a request that was cut off took effect after all. It
+// looks several times, because the controller may still be working on it.
+func landed(ctx context.Context, exists func(context.Context) (bool, error)) bool {
+	ctx, cancel := LastLook(ctx)
+	defer cancel()
+	return transport.Poll(ctx, func() (bool, string, error) {
+		found, err := exists(ctx)
+		return found, "the outcome of the last request", err
+	}) == nil
+}
+
+// patience bounds the wait for something that another resource of the same run
+// may be about to supply, but that may just as well be a mistake.
+type patience struct{ until time.Time }
+
+// shortWhile is how long a plain name may wait for the object that it refers to.
+const shortWhile = 30 * time.Second
+
+func newPatience() patience { return patience{time.Now().Add(shortWhile)} }
+
+func (p patience) over() bool { return time.Now().After(p.until) }
+
+// retry marks err to be tried again while patience lasts.
+func (p patience) retry(err error) error {
+	if p.over() {
+		return err
+	}
+	return transport.Busy(err)
+}

@@ -1,0 +1,36 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+)
+
+// locks serialises calls that are known to race in the controller.
+type locks struct {
+	mu   sync.Mutex
+	held map[string]chan struct{}
+}
+
+// take waits for its turn at what the words name, and returns the function that ends the turn.
+func (l *locks) take(ctx context.Context, words ...string) (release func(), err error) {
+	key := strings.Join(words, " ")
+	l.mu.Lock()
+	if l.held == nil {
+		l.held = map[string]chan struct{}{}
+	}
+	turn, ok := l.held[key]
+	if !ok {
+		turn = make(chan struct{}, 1)
+		l.held[key] = turn
+	}
+	l.mu.Unlock()
+
+	select {
+	case turn <- struct{}{}:
+		return func() { <-turn }, nil
+	case <-ctx.Done():
+		return nil, fmt.Errorf("waiting for another resource that is busy with %s: %w", key, ctx.Err())
+	}
+}

@@ -1,0 +1,296 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/juju/juju/core/life"
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// ModelSpec says what model to create. Empty fields take the controller's defaults.
+type ModelSpec struct {
+	Name, Cloud, Region, Credential string
+	Config                          map[string]string
+}
+
+// ModelDetails says where a model runs.
+type ModelDetails struct {
+	Cloud, Region, Credential string
+	Dying                     bool
+}
+
+func detailsOf(info *params.ModelInfo) ModelDetails {
+	details := ModelDetails{
+		Cloud:  strings.TrimPrefix(info.CloudTag, "cloud-"),
+		Region: info.CloudRegion,
+		Dying:  isDying(info.Life),
+	}
+	if tag, err := names.ParseCloudCredentialTag(info.CloudCredentialTag); err == nil {
+		details.Credential = tag.Name()
+	}
+	return details
+}
+
+func isDying(l life.Value) bool { return l == life.Dying || l == life.Dead }
+
+// Details reads the model's cloud, region and credential.
+func (m *Model) Details(ctx context.Context) (ModelDetails, error) {
+	info, err := m.client.modelInfo(ctx, m.UUID)
+	if err != nil {
+		return ModelDetails{}, err
+	}
+	return detailsOf(info), nil
+}
+
+func (c *Client) modelInfo(ctx context.Context, uuid string) (*params.ModelInfo, error) {
+	item, err := readOne(ctx, c.controller, "ModelManager", "ModelInfo", entities("model-"+uuid),
+		func(r params.ModelInfoResult) *params.Error { return r.Error })
+	if transport.Is(err, transport.Denied, transport.NotFound, transport.ModelGone) {
+		// Juju answers "permission denied" for a model that is gone.
+		if proof := c.proveModel(ctx, uuid); IsGone(proof) {
+			return nil, proof
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if item.Result == nil {
+		return nil, fmt.Errorf("the controller returned no details of model %s", uuid)
+	}
+	return item.Result, nil
+}
+
+// OwnModel returns the user's own model of that name, or nil.
+func (c *Client) OwnModel(ctx context.Context, name string) (*Model, error) {
+	user, err := c.User(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m, err := c.Model(ctx, user+"/"+name)
+	if IsGone(err) {
+		return nil, nil
+	}
+	return m, err
+}
+
+// CreateModel creates a model that the user owns. It waits out a dying
+// namesake and refuses a live one.
+func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, ModelDetails, error) {
+	args, err := c.modelCreateArgs(ctx, spec)
+	if err != nil {
+		return nil, ModelDetails{}, err
+	}
+	if err := c.awaitFreeModelName(ctx, spec.Name); err != nil {
+		return nil, ModelDetails{}, err
+	}
+	// Kubernetes models that are made at once trip over each other's cluster roles.
+	release, err := c.locks.take(ctx, "creating a model")
+	if err != nil {
+		return nil, ModelDetails{}, err
+	}
+	defer release()
+
+	var info *params.ModelInfo
+	made := func(ctx context.Context) (bool, error) {
+		m, err := c.OwnModel(ctx, spec.Name)
+		if m != nil {
+			info, err = c.modelInfo(ctx, m.UUID)
+		}
+		return info != nil, err
+	}
+	leftovers := newPatience()
+	err = c.controller.Write(ctx, func(conn *transport.Conn) error {
+		reply, err := call[params.ModelInfo](conn, "ModelManager", "CreateModel", args)
+		if err == nil {
+			info = &reply
+		}
+		if !transport.Is(err, transport.AlreadyExists) {
+			return err
+		}
+		found, lookErr := made(ctx)
+		switch {
+		case lookErr != nil:
+			return lookErr
+		case found && conn.Repeated():
+			return nil
+		case found:
+			return &TakenError{"model", spec.Name, info.UUID}
+		}
+		return leftovers.retry(fmt.Errorf("%w; no model has that name, so an earlier one left something behind "+
+			"(on Kubernetes, delete its namespace)", err))
+	})
+	if err != nil && (!IsUnanswered(err) || !landed(ctx, made)) {
+		return nil, ModelDetails{}, err
+	}
+	return c.adopt(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), detailsOf(info), nil
+}
+
+func (c *Client) awaitFreeModelName(ctx context.Context, name string) error {
+	namesake, err := c.OwnModel(ctx, name)
+	if err != nil || namesake == nil {
+		return err
+	}
+	details, err := namesake.Details(ctx)
+	switch {
+	case err != nil:
+		return ignoreGone(err)
+	case !details.Dying:
+		return &TakenError{"model", name, namesake.UUID}
+	}
+	return namesake.awaitGone(ctx)
+}
+
+func (c *Client) modelCreateArgs(ctx context.Context, spec ModelSpec) (params.ModelCreateArgs, error) {
+	login, err := c.controller.Login(ctx)
+	if err != nil {
+		return params.ModelCreateArgs{}, err
+	}
+	args := params.ModelCreateArgs{Name: spec.Name, OwnerTag: userTag(login.User), CloudRegion: spec.Region, Config: configArgs(spec.Config)}
+	if spec.Cloud == "" && (spec.Credential != "" || login.ControllerAccess != "superuser") {
+		if spec.Cloud, err = c.cloudFor(ctx, login.User, spec.Credential); err != nil {
+			return args, err
+		}
+	}
+	if spec.Cloud == "" {
+		return args, nil
+	}
+	args.CloudTag = cloudTag(spec.Cloud)
+	if spec.Credential != "" {
+		args.CloudCredentialTag, err = credentialTag(spec.Cloud, login.User, spec.Credential)
+		return args, err
+	}
+	// Left to itself the controller picks its own credential, which may belong to another cloud.
+	own, err := c.credentialTags(ctx, login.User, spec.Cloud)
+	if len(own) == 1 {
+		args.CloudCredentialTag = own[0]
+	}
+	return args, err
+}
+
+// cloudFor picks the cloud of a model that names none: the only one that the
+// user can see or that has the named credential. "" leaves it to the controller.
+func (c *Client) cloudFor(ctx context.Context, user, credential string) (string, error) {
+	reply, err := read[params.CloudsResult](ctx, c.controller, "Cloud", "Clouds", nil)
+	if err != nil {
+		return "", err
+	}
+	var candidates []string
+	for tag := range reply.Clouds {
+		cloud := strings.TrimPrefix(tag, "cloud-")
+		if credential != "" {
+			wanted, err := credentialTag(cloud, user, credential)
+			if err != nil {
+				return "", err
+			}
+			own, err := c.credentialTags(ctx, user, cloud)
+			if err != nil {
+				return "", err
+			}
+			if !slices.Contains(own, wanted) {
+				continue
+			}
+		}
+		candidates = append(candidates, cloud)
+	}
+	switch {
+	case len(candidates) == 1:
+		return candidates[0], nil
+	case credential == "":
+		return "", nil
+	}
+	return "", fmt.Errorf("%d clouds have a credential %q of user %q: name the model's cloud in a cloud block", len(candidates), credential, user)
+}
+
+func (c *Client) credentialTags(ctx context.Context, user, cloud string) ([]string, error) {
+	args := params.UserClouds{UserClouds: []params.UserCloud{{UserTag: userTag(user), CloudTag: cloudTag(cloud)}}}
+	item, err := readOne(ctx, c.controller, "Cloud", "UserCredentials", args,
+		func(r params.StringsResult) *params.Error { return r.Error })
+	return item.Result, err
+}
+
+// credentialTag takes a credential's short name, or its whole "cloud/owner/name".
+func credentialTag(cloud, owner, name string) (string, error) {
+	id := name
+	if strings.Count(name, "/") != 2 {
+		id = cloud + "/" + owner + "/" + name
+	}
+	if !names.IsValidCloudCredential(id) {
+		return "", fmt.Errorf("%q is not a valid credential name", name)
+	}
+	return names.NewCloudCredentialTag(id).String(), nil
+}
+
+// SetCredential makes the model use another of the user's credentials.
+func (m *Model) SetCredential(ctx context.Context, name string) error {
+	user, err := m.client.User(ctx)
+	if err != nil {
+		return err
+	}
+	info, err := m.client.modelInfo(ctx, m.UUID)
+	if err != nil {
+		return err
+	}
+	tag, err := credentialTag(detailsOf(info).Cloud, user, name)
+	if err != nil || tag == info.CloudCredentialTag {
+		return err
+	}
+	args := params.ChangeModelCredentialsParams{Models: []params.ChangeModelCredentialParams{{ModelTag: m.tag(), CloudCredentialTag: tag}}}
+	return m.client.controller.Write(ctx, func(conn *transport.Conn) error {
+		err := callItems(conn, "ModelManager", "ChangeModelCredential", args)
+		if transport.Is(err, transport.AlreadyExists) {
+			return nil
+		}
+		return err
+	})
+}
+
+// Removal says how an application or a model is removed.
+type Removal struct {
+	// KeepStorage detaches or releases storage instead of destroying it.
+	KeepStorage bool
+	// Force goes on past errors, and NoWait does so without first giving each step its time.
+	Force, NoWait bool
+}
+
+func (r Removal) maxWait() *time.Duration {
+	if r.Force && r.NoWait {
+		return new(time.Duration)
+	}
+	return nil
+}
+
+// Destroy removes the model with all that is in it, and waits until it is gone.
+func (m *Model) Destroy(ctx context.Context, how Removal) error {
+	args := params.DestroyModelParams{ModelTag: m.tag(), DestroyStorage: new(!how.KeepStorage), Force: &how.Force, MaxWait: how.maxWait()}
+	err := writeItems(ctx, m.client.controller, "ModelManager", "DestroyModels", params.DestroyModelsParams{Models: []params.DestroyModelParams{args}})
+	if transport.Is(err, transport.Denied) && IsGone(m.client.proveModel(ctx, m.UUID)) {
+		return nil
+	}
+	if err := ignoreGone(err); err != nil {
+		return err
+	}
+	return m.awaitGone(ctx)
+}
+
+func (m *Model) awaitGone(ctx context.Context) error {
+	err := m.client.directory.await(ctx, func(all []ModelIdentity) (bool, string, error) {
+		return !slices.Contains(all, m.ModelIdentity), fmt.Sprintf("model %q to go", m.Name), nil
+	})
+	if !errors.Is(ctx.Err(), context.DeadlineExceeded) || err == nil {
+		return err
+	}
+	look, cancel := LastLook(ctx)
+	defer cancel()
+	if status, statusErr := m.status.fresh(look); statusErr == nil && len(status.Units()) > 0 {
+		return fmt.Errorf("%w; it still holds %s", err, DescribeUnits(status.Units()))
+	}
+	return err
+}

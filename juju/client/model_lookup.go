@@ -1,0 +1,175 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// ModelIdentity is what never changes about a model.
+type ModelIdentity struct {
+	UUID, Name, Owner string
+	// Type is "iaas" for machines and "caas" for Kubernetes.
+	Type string
+}
+
+// Kubernetes reports whether the model is on a Kubernetes cloud.
+func (m ModelIdentity) Kubernetes() bool { return m.Type == "caas" }
+
+func (m ModelIdentity) tag() string { return "model-" + m.UUID }
+
+// Model is the way to everything in one model. Its reads are shared by all resources.
+type Model struct {
+	ModelIdentity
+	client  *Client
+	session *transport.Session
+
+	status      *shared[*Status]
+	config      *shared[map[string]params.ConfigValue]
+	constraints *shared[string]
+	spaceNames  *shared[[]string]
+	directives  *shared[map[string]Stores]
+	resources   *shared[map[string]map[string]Resource]
+	offers      *shared[[]Offer]
+
+	consumed consumedOffers
+	leaving  sync.Map // relations that this run is removing, as a set of Relation
+}
+
+func (c *Client) adopt(identity ModelIdentity) *Model {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if m, ok := c.models[identity.UUID]; ok {
+		return m
+	}
+	m := &Model{ModelIdentity: identity, client: c, session: c.pool.Model(identity.UUID)}
+	m.status = newShared(m.session, m.fetchStatus)
+	m.config = newShared(m.session, m.fetchConfig)
+	m.constraints = newShared(m.session, m.fetchConstraints)
+	m.spaceNames = newShared(m.session, m.fetchSpaceNames)
+	m.directives = newShared(m.session, m.fetchAllStores)
+	m.resources = newShared(m.session, m.fetchAllResources)
+	m.offers = newShared(c.controller, m.fetchOffers)
+	c.models[identity.UUID] = m
+	return m
+}
+
+// IsModelUUID reports whether ref is a UUID rather than a name.
+func IsModelUUID(ref string) bool { return len(ref) == 36 && names.IsValidModel(ref) }
+
+// Model finds a model by its UUID, by "owner/name" or by its name. A bare name
+// means the user's own model, else the only one that the user can see.
+func (c *Client) Model(ctx context.Context, ref string) (*Model, error) {
+	if IsModelUUID(ref) {
+		return c.modelByUUID(ctx, ref)
+	}
+	owner, name, qualified := strings.Cut(ref, "/")
+	if !qualified {
+		owner, name = "", ref
+	}
+	user, err := c.User(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all, err := c.directory.containing(ctx, func(all []ModelIdentity) bool {
+		return len(modelsNamed(all, owner, name, user)) > 0
+	})
+	if err != nil {
+		return nil, err
+	}
+	matches := modelsNamed(all, owner, name, user)
+	switch len(matches) {
+	case 0:
+		return nil, &GoneError{"model", ref}
+	case 1:
+		return c.adopt(matches[0]), nil
+	}
+	choices := make([]string, len(matches))
+	for i, m := range matches {
+		choices[i] = m.Owner + "/" + m.Name
+	}
+	slices.Sort(choices)
+	return nil, fmt.Errorf("several owners have a model named %q: write one of %s, or its UUID", name, strings.Join(choices, ", "))
+}
+
+func modelsNamed(all []ModelIdentity, owner, name, user string) []ModelIdentity {
+	var matches []ModelIdentity
+	for _, m := range all {
+		switch {
+		case m.Name != name, owner != "" && m.Owner != strings.TrimSuffix(owner, "@local"):
+		case m.Owner == user:
+			return []ModelIdentity{m}
+		default:
+			matches = append(matches, m)
+		}
+	}
+	return matches
+}
+
+func (c *Client) modelByUUID(ctx context.Context, uuid string) (*Model, error) {
+	c.mu.Lock()
+	known := c.models[uuid]
+	c.mu.Unlock()
+	if known != nil {
+		return known, nil
+	}
+	all, err := c.directory.recent(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(all, func(m ModelIdentity) bool { return m.UUID == uuid }); i >= 0 {
+		return c.adopt(all[i]), nil
+	}
+	// The list also lacks a model to which the user lost access. Only a login tells the two apart.
+	if err := c.proveModel(ctx, uuid); err != nil {
+		return nil, err
+	}
+	info, err := c.modelInfo(ctx, uuid)
+	if err != nil {
+		return nil, err
+	}
+	return c.adopt(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), nil
+}
+
+// proveModel returns a GoneError if the controller says that it has no such model.
+func (c *Client) proveModel(ctx context.Context, uuid string) error {
+	_, err := read[params.GetConstraintsResults](ctx, c.pool.Model(uuid), "ModelConfig", "GetModelConstraints", nil)
+	if transport.Is(err, transport.ModelGone, transport.NotFound) {
+		return &GoneError{"model", uuid}
+	}
+	return err
+}
+
+func (c *Client) listModels(ctx context.Context) ([]ModelIdentity, error) {
+	user, err := c.User(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := read[params.UserModelList](ctx, c.controller, "ModelManager", "ListModels", params.Entity{Tag: userTag(user)})
+	if err != nil {
+		return nil, err
+	}
+	all := make([]ModelIdentity, len(reply.UserModels))
+	for i, m := range reply.UserModels {
+		all[i] = identityOf(m.UUID, m.Name, m.OwnerTag, m.Type)
+	}
+	return all, nil
+}
+
+func identityOf(uuid, name, ownerTag, modelType string) ModelIdentity {
+	return ModelIdentity{UUID: uuid, Name: name, Owner: strings.TrimPrefix(ownerTag, "user-"), Type: modelType}
+}
+
+// Tags are built by hand because Juju's constructors panic on a malformed name;
+// the controller refuses one politely.
+func userTag(name string) string        { return "user-" + name }
+func cloudTag(name string) string       { return "cloud-" + name }
+func applicationTag(name string) string { return "application-" + name }
+func unitTag(name string) string        { return "unit-" + strings.ReplaceAll(name, "/", "-") }

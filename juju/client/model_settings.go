@@ -1,0 +1,151 @@
+package client
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/juju/juju/core/constraints"
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/canon"
+)
+
+// ModelSetting is the value of one model config key.
+type ModelSetting struct {
+	key   string
+	value params.ConfigValue
+}
+
+// Text spells the value as a plan would.
+func (s ModelSetting) Text() string { return canon.FormatValue(s.value.Value) }
+
+// Holds reports whether the setting has the value that was written.
+func (s ModelSetting) Holds(written string) bool {
+	return canon.ModelConfigEqual(s.key, written, s.value.Value)
+}
+
+// Chosen reports whether somebody set the key on this model, as opposed to a
+// default or a fact that Juju keeps there.
+func (s ModelSetting) Chosen() bool {
+	facts := []string{"name", "uuid", "type", "agent-version", "default-series", "secret-backend"}
+	return s.value.Source == "model" && !slices.Contains(facts, s.key)
+}
+
+// Config reads every config key of the model, inherited ones included.
+func (m *Model) Config(ctx context.Context) (map[string]ModelSetting, error) {
+	values, err := m.config.current(ctx)
+	settings := make(map[string]ModelSetting, len(values))
+	for key, value := range values {
+		settings[key] = ModelSetting{key, value}
+	}
+	return settings, err
+}
+
+// setting reads one key for a decision that need not see this run's writes.
+func (m *Model) setting(ctx context.Context, key string) (string, error) {
+	values, err := m.config.recent(ctx)
+	return canon.FormatValue(values[key].Value), err
+}
+
+// DefaultSpace returns the space of endpoints that are bound to none, or "" for Juju's own default.
+func (m *Model) DefaultSpace(ctx context.Context) (string, error) {
+	return m.setting(ctx, "default-space")
+}
+
+func (m *Model) fetchConfig(ctx context.Context) (map[string]params.ConfigValue, error) {
+	reply, err := read[params.ModelConfigResults](ctx, m.session, "ModelConfig", "ModelGet", nil)
+	return reply.Config, err
+}
+
+// ChangeConfig sets some keys and resets others to the values that they inherit.
+func (m *Model) ChangeConfig(ctx context.Context, set map[string]string, reset []string) error {
+	defer m.config.forget()
+	if len(set) > 0 {
+		if err := write(ctx, m.session, "ModelConfig", "ModelSet", params.ModelSet{Config: configArgs(set)}); err != nil {
+			return err
+		}
+	}
+	if len(reset) == 0 {
+		return nil
+	}
+	return write(ctx, m.session, "ModelConfig", "ModelUnset", params.ModelUnset{Keys: reset})
+}
+
+// configArgs passes values as text, which Juju converts to each key's type.
+func configArgs(config map[string]string) map[string]any {
+	args := make(map[string]any, len(config))
+	for key, value := range config {
+		args[key] = value
+	}
+	return args
+}
+
+// Constraints reads the model's constraints.
+func (m *Model) Constraints(ctx context.Context) (string, error) { return m.constraints.current(ctx) }
+
+func (m *Model) fetchConstraints(ctx context.Context) (string, error) {
+	reply, err := read[params.GetConstraintsResults](ctx, m.session, "ModelConfig", "GetModelConstraints", nil)
+	return reply.Constraints.String(), err
+}
+
+// SetConstraints replaces the model's constraints.
+func (m *Model) SetConstraints(ctx context.Context, text string) error {
+	defer m.constraints.forget()
+	parsed, err := constraints.Parse(text)
+	if err != nil {
+		return err
+	}
+	return write(ctx, m.session, "ModelConfig", "SetModelConstraints", params.SetConstraints{Constraints: parsed})
+}
+
+// ownAnnotationPrefix starts the keys under which the provider keeps notes on a model.
+const ownAnnotationPrefix = "terraform-provider-juju-"
+
+// Annotations reads the model's annotations, less the provider's own.
+func (m *Model) Annotations(ctx context.Context) (map[string]string, error) {
+	all, err := m.annotationsOf(ctx, m.tag())
+	maps.DeleteFunc(all, func(key, _ string) bool { return strings.HasPrefix(key, ownAnnotationPrefix) })
+	return all, err
+}
+
+// ChangeAnnotations sets some of the model's annotations and removes others.
+func (m *Model) ChangeAnnotations(ctx context.Context, set map[string]string, remove []string) error {
+	return m.annotate(ctx, m.tag(), set, remove)
+}
+
+func (m *Model) annotationsOf(ctx context.Context, tag string) (map[string]string, error) {
+	item, err := readOne(ctx, m.session, "Annotations", "Get", entities(tag),
+		func(r params.AnnotationsGetResult) *params.Error { return r.Error.Error })
+	return item.Annotations, err
+}
+
+func (m *Model) annotate(ctx context.Context, tag string, set map[string]string, remove []string) error {
+	changes := map[string]string{}
+	maps.Copy(changes, set)
+	for _, key := range remove {
+		changes[key] = ""
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	args := params.AnnotationsSet{Annotations: []params.EntityAnnotations{{EntityTag: tag, Annotations: changes}}}
+	return writeItems(ctx, m.session, "Annotations", "Set", args)
+}
+
+// SpaceNames lists the model's spaces. The list is fresh if it lacks any of wanted.
+func (m *Model) SpaceNames(ctx context.Context, wanted []string) ([]string, error) {
+	return m.spaceNames.containing(ctx, func(all []string) bool {
+		return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(all, name) })
+	})
+}
+
+func (m *Model) fetchSpaceNames(ctx context.Context) ([]string, error) {
+	reply, err := read[params.ListSpacesResults](ctx, m.session, "Spaces", "ListSpaces", nil)
+	all := make([]string, len(reply.Results))
+	for i, space := range reply.Results {
+		all[i] = space.Name
+	}
+	return all, err
+}

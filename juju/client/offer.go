@@ -1,0 +1,164 @@
+package client
+
+import (
+	"context"
+
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// Offer makes some of an application's endpoints available to other models.
+type Offer struct {
+	Name, Application string
+	Endpoints         []string
+	// The fields below are the controller's to fill.
+	URL, ModelUUID string
+	// Connected lists the endpoints that consumers are related to.
+	Connected []string
+}
+
+func offerOf(raw params.ApplicationOfferAdminDetailsV5) Offer {
+	offer := Offer{Name: raw.OfferName, Application: raw.ApplicationName, URL: raw.OfferURL, ModelUUID: strings.TrimPrefix(raw.SourceModelTag, "model-")}
+	for _, endpoint := range raw.Endpoints {
+		offer.Endpoints = append(offer.Endpoints, endpoint.Name)
+	}
+	for _, connection := range raw.Connections {
+		offer.Connected = append(offer.Connected, connection.Endpoint)
+	}
+	slices.Sort(offer.Endpoints)
+	return offer
+}
+
+// OfferURL returns the URL that an offer of this name has in the model.
+func (m ModelIdentity) OfferURL(name string) string {
+	return canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name}.String()
+}
+
+// FindOffer reads an offer that the user may see. Juju answers alike for one that is gone and one that is hidden.
+func (c *Client) FindOffer(ctx context.Context, url canon.OfferURL) (Offer, error) {
+	item, err := readOne(ctx, c.controller, "ApplicationOffers", "ApplicationOffers", params.OfferURLs{OfferURLs: []string{url.String()}},
+		func(r params.ApplicationOfferResult) *params.Error { return r.Error })
+	switch {
+	case transport.Is(err, transport.NotFound, transport.ModelGone), err == nil && item.Result == nil:
+		return Offer{}, &GoneError{"offer", url.String()}
+	case err != nil:
+		return Offer{}, err
+	}
+	return offerOf(*item.Result), nil
+}
+
+// Offer reads one of the model's offers, through one call for them all. That
+// call needs admin access, so an offer that it lacks is surely gone.
+func (m *Model) Offer(ctx context.Context, name string) (Offer, error) {
+	named := func(o Offer) bool { return o.Name == name }
+	all, err := m.offers.containing(ctx, func(all []Offer) bool { return slices.ContainsFunc(all, named) })
+	if err != nil {
+		return Offer{}, err
+	}
+	if i := slices.IndexFunc(all, named); i >= 0 {
+		return all[i], nil
+	}
+	return Offer{}, &GoneError{"offer", m.OfferURL(name)}
+}
+
+// OffersOf lists the names of an application's offers, as far as the user may see them.
+func (s *Status) OffersOf(application string) []string {
+	var found []string
+	for name, offer := range s.full.Offers {
+		if offer.ApplicationName == application {
+			found = append(found, name)
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+func (m *Model) fetchOffers(ctx context.Context) ([]Offer, error) {
+	args := params.OfferFilters{Filters: []params.OfferFilter{{OwnerName: m.Owner, ModelName: m.Name}}}
+	reply, err := read[params.QueryApplicationOffersResultsV5](ctx, m.client.controller, "ApplicationOffers", "ListApplicationOffers", args)
+	var all []Offer
+	for _, raw := range reply.Results {
+		// Offers are found by the model's name, which a newer model may have taken.
+		if offer := offerOf(raw); offer.ModelUUID == m.UUID {
+			all = append(all, offer)
+		}
+	}
+	return all, m.goneIfModelIs(ctx, err)
+}
+
+// CreateOffer makes an offer, and refuses a name that is in use: Juju would overwrite the other offer.
+func (m *Model) CreateOffer(ctx context.Context, offer Offer) error {
+	unlock, err := m.client.locks.take(ctx, "offer", m.OfferURL(offer.Name))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	exists := func(ctx context.Context) (bool, error) {
+		_, err := m.client.FindOffer(ctx, canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: offer.Name})
+		return err == nil, ignoreGone(err)
+	}
+	taken, err := exists(ctx)
+	if err != nil {
+		return err
+	}
+	if taken {
+		return &TakenError{"offer", offer.Name, m.OfferURL(offer.Name)}
+	}
+	if err = m.PutOffer(ctx, offer); IsUnanswered(err) && landed(ctx, exists) {
+		return nil
+	}
+	return err
+}
+
+// PutOffer gives an offer these endpoints and no others.
+func (m *Model) PutOffer(ctx context.Context, offer Offer) error {
+	endpoints := map[string]string{}
+	for _, name := range offer.Endpoints {
+		endpoints[name] = name
+	}
+	args := params.AddApplicationOffers{Offers: []params.AddApplicationOffer{{
+		ModelTag: m.tag(), OfferName: offer.Name, ApplicationName: offer.Application, Endpoints: endpoints,
+	}}}
+	// In this same run, the application may be on its way or a consumer of a dropped endpoint leaving.
+	others := newPatience()
+	return m.client.controller.Write(ctx, func(conn *transport.Conn) error {
+		err := callItems(conn, "ApplicationOffers", "Offer", args)
+		if transport.Is(err, transport.NotFound, transport.InUse) {
+			return others.retry(err)
+		}
+		return err
+	})
+}
+
+// RemoveOffer removes an offer once its consumers have left. With force, it
+// gives them a short while and then cuts them off.
+func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error {
+	if _, err := m.Offer(ctx, name); err != nil {
+		return err
+	}
+	args := params.DestroyApplicationOffers{OfferURLs: []string{m.OfferURL(name)}}
+	grace := patience{time.Now().Add(consumerGrace)}
+	err := m.client.controller.Write(ctx, func(conn *transport.Conn) error {
+		args.Force = force && grace.over()
+		err := callItems(conn, "ApplicationOffers", "DestroyOffers", args)
+		if transport.Is(err, transport.InUse) {
+			return transport.Busy(err)
+		}
+		return ignoreGone(err)
+	})
+	if err != nil {
+		return err
+	}
+	return m.offers.await(ctx, func(all []Offer) (bool, string, error) {
+		return !slices.ContainsFunc(all, func(o Offer) bool { return o.Name == name }), "the offer to go", nil
+	})
+}
+
+// consumerGrace lets relations that were just removed leave the offering side in good order.
+const consumerGrace = 5 * time.Second

@@ -1,0 +1,256 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/go-macaroon-bakery/macaroon-bakery/v3/bakery"
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// OfferRef is the remote side of a cross-model relation.
+type OfferRef struct {
+	URL canon.OfferURL
+	// Host is the controller that has the offer, and HostName its name if it is another one than the model's.
+	Host     *Client
+	HostName string
+	// Alias is the wanted local name, or "" for the offer's own.
+	Alias    string
+	Endpoint string
+}
+
+func (r OfferRef) key() string { return r.HostName + ":" + r.URL.String() + " as " + r.Alias }
+
+// consumedAs reports whether a consumed offer's stored URL means this offer.
+// Juju's CLI writes a controller's name before the URL even of a local offer.
+func (r OfferRef) consumedAs(stored string) bool {
+	url, err := canon.ParseOfferURL(stored)
+	return err == nil && url.String() == r.URL.String() && (r.HostName == "" || url.Controller == r.HostName || url.Controller == "")
+}
+
+// consumedNote is the model annotation that marks a consumed offer as this
+// provider's. It holds the offer's UUID, which tells a rebuilt offer from the old one.
+func consumedNote(alias string) string { return ownAnnotationPrefix + "consumed-" + alias }
+
+// RelateToOffer joins a local endpoint to an offer, and consumes the offer if the model has not yet.
+func (m *Model) RelateToOffer(ctx context.Context, local Endpoint, offer OfferRef, via []string) (Relation, error) {
+	user, err := offer.Host.User(ctx)
+	if err != nil {
+		return Relation{}, err
+	}
+	offer.URL = offer.URL.WithOwner(user)
+	alias, done, err := m.useOffer(ctx, offer)
+	if err != nil {
+		return Relation{}, err
+	}
+	defer done()
+	return m.Relate(ctx, local, Endpoint{alias, offer.Endpoint}, via)
+}
+
+// useOffer returns the offer's local name, and keeps it from being released until done is called.
+func (m *Model) useOffer(ctx context.Context, offer OfferRef) (alias string, done func(), err error) {
+	// Consumes that overlap can replace each other's result, and the relations made to it.
+	unlock, err := m.client.locks.take(ctx, "the consumed offers of model", m.UUID)
+	if err != nil {
+		return "", nil, err
+	}
+	defer unlock()
+	if alias = m.consumed.aliasOf(offer.key()); alias == "" {
+		if alias, err = m.consume(ctx, offer); err != nil {
+			return "", nil, fmt.Errorf("consuming offer %q: %w", offer.URL, err)
+		}
+	}
+	return alias, m.consumed.use(offer.key(), alias), nil
+}
+
+func (m *Model) consume(ctx context.Context, offer OfferRef) (string, error) {
+	details, err := offer.Host.consumeDetails(ctx, offer.URL)
+	if err != nil {
+		return "", err
+	}
+	notes, err := m.annotationsOf(ctx, m.tag())
+	if err != nil {
+		return "", err
+	}
+	status, err := m.status.fresh(ctx)
+	if err != nil {
+		return "", err
+	}
+	alias, exists := status.localName(offer)
+	if exists {
+		noted := notes[consumedNote(alias)]
+		remote := status.full.RemoteApplications[alias]
+		switch {
+		case status.isDeadOffer(alias), noted != "" && noted != details.Offer.OfferUUID:
+			err = m.removeConsumed(ctx, alias, true)
+		case isDying(remote.Life):
+			err = m.awaitConsumedGone(ctx, alias)
+		case !offersEndpoints(remote, details.Offer.Endpoints):
+			return alias, m.sendConsume(ctx, offer, alias, details) // teaches it the new endpoints
+		default:
+			return alias, nil
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	if err := m.ChangeAnnotations(ctx, map[string]string{consumedNote(alias): details.Offer.OfferUUID}, nil); err != nil {
+		return "", err
+	}
+	return alias, m.sendConsume(ctx, offer, alias, details)
+}
+
+func offersEndpoints(remote params.RemoteApplicationStatus, offered []params.RemoteEndpoint) bool {
+	return !slices.ContainsFunc(offered, func(o params.RemoteEndpoint) bool {
+		return !slices.ContainsFunc(remote.Endpoints, func(e params.RemoteEndpoint) bool { return e.Name == o.Name })
+	})
+}
+
+func (m *Model) sendConsume(ctx context.Context, offer OfferRef, alias string, details params.ConsumeOfferDetails) error {
+	arg := params.ConsumeApplicationArgV5{
+		ApplicationOfferDetailsV5: *details.Offer, Macaroon: details.Macaroon, ControllerInfo: details.ControllerInfo, ApplicationAlias: alias,
+	}
+	if offer.HostName != "" && arg.ControllerInfo != nil {
+		arg.ControllerInfo.Alias, arg.OfferURL = offer.HostName, offer.HostName+":"+offer.URL.String()
+	}
+	return writeItems(ctx, m.session, "Application", "Consume", params.ConsumeApplicationArgsV5{Args: []params.ConsumeApplicationArgV5{arg}})
+}
+
+// consumeDetails waits a short while, since a URL written as plain text does not order the offer first.
+func (c *Client) consumeDetails(ctx context.Context, url canon.OfferURL) (details params.ConsumeOfferDetails, err error) {
+	args := params.ConsumeOfferDetailsArg{OfferURLs: params.OfferURLs{OfferURLs: []string{url.String()}, BakeryVersion: bakery.LatestVersion}}
+	offering := newPatience()
+	err = c.controller.Read(ctx, func(conn *transport.Conn) error {
+		item, err := callOne(conn, "ApplicationOffers", "GetConsumeDetails", args,
+			func(r params.ConsumeOfferDetailsResult) *params.Error { return r.Error })
+		if transport.Is(err, transport.NotFound, transport.ModelGone) || err == nil && item.Offer == nil {
+			// Not wrapped: it is the offer's model that may be gone, not the consumer's.
+			return offering.retry(errors.New("there is no such offer, or the user may not see it"))
+		}
+		details = item.ConsumeOfferDetails
+		return err
+	})
+	return details, err
+}
+
+// localName returns the name under which the offer is consumed, or else a free one for it.
+func (s *Status) localName(offer OfferRef) (alias string, exists bool) {
+	for _, name := range slices.Sorted(maps.Keys(s.full.RemoteApplications)) {
+		if offer.consumedAs(s.full.RemoteApplications[name].OfferURL) && (offer.Alias == "" || offer.Alias == name) {
+			return name, true
+		}
+	}
+	free := func(name string) bool {
+		_, consumed := s.full.RemoteApplications[name]
+		return names.IsValidApplication(name) && !consumed && !s.HasApplication(name)
+	}
+	for _, name := range []string{offer.Alias, offer.URL.Name, offer.URL.Name + "-" + offer.URL.Model} {
+		if free(name) {
+			return name, false
+		}
+	}
+	for n := 1; ; n++ {
+		if name := fmt.Sprintf("offer%d", n); free(name) {
+			return name, false
+		}
+	}
+}
+
+func (s *Status) isDeadOffer(alias string) bool {
+	return s.full.RemoteApplications[alias].Status.Status == "terminated"
+}
+
+func (s *Status) endsAtDeadOffer(r Relation) bool {
+	return s.isDeadOffer(r.Provider.Application) || s.isDeadOffer(r.Requirer.Application)
+}
+
+// releaseOffer removes a consumed offer if this provider added it and nothing uses it.
+func (m *Model) releaseOffer(ctx context.Context, alias string) error {
+	unlock, err := m.client.locks.take(ctx, "the consumed offers of model", m.UUID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if m.consumed.inUse(alias) {
+		return nil
+	}
+	status, err := m.Status(ctx)
+	if err != nil || len(status.RelationsOf(alias)) > 0 {
+		return err
+	}
+	notes, err := m.annotationsOf(ctx, m.tag())
+	if err != nil || notes[consumedNote(alias)] == "" {
+		return err
+	}
+	if err := m.removeConsumed(ctx, alias, status.isDeadOffer(alias)); err != nil {
+		return fmt.Errorf("removing consumed offer %q: %w", alias, err)
+	}
+	return m.ChangeAnnotations(ctx, nil, []string{consumedNote(alias)})
+}
+
+func (m *Model) removeConsumed(ctx context.Context, alias string, dead bool) error {
+	m.consumed.forget(alias)
+	arg := params.DestroyConsumedApplicationParams{ApplicationTag: applicationTag(alias), Force: &dead, MaxWait: Removal{Force: dead, NoWait: true}.maxWait()}
+	err := writeItems(ctx, m.session, "Application", "DestroyConsumedApplications",
+		params.DestroyConsumedApplicationsParams{Applications: []params.DestroyConsumedApplicationParams{arg}})
+	if err := ignoreGone(err); err != nil {
+		return err
+	}
+	return m.awaitConsumedGone(ctx, alias)
+}
+
+func (m *Model) awaitConsumedGone(ctx context.Context, alias string) error {
+	return m.status.await(ctx, func(status *Status) (bool, string, error) {
+		_, exists := status.full.RemoteApplications[alias]
+		return !exists, fmt.Sprintf("consumed offer %q to go", alias), nil
+	})
+}
+
+// consumedOffers is what this run knows of a model's consumed offers.
+type consumedOffers struct {
+	mu      sync.Mutex
+	aliases map[string]string // by OfferRef.key
+	// users counts, by alias, the relations that are being made and that status may not show yet.
+	users map[string]int
+}
+
+func (c *consumedOffers) aliasOf(key string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.aliases[key]
+}
+
+func (c *consumedOffers) use(key, alias string) (done func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.aliases == nil {
+		c.aliases, c.users = map[string]string{}, map[string]int{}
+	}
+	c.aliases[key] = alias
+	c.users[alias]++
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.users[alias]--
+	}
+}
+
+func (c *consumedOffers) inUse(alias string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.users[alias] > 0
+}
+
+func (c *consumedOffers) forget(alias string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.aliases, func(_, known string) bool { return known == alias })
+}

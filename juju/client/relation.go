@@ -1,0 +1,251 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// Endpoint is one side of a relation. A consumed offer goes by its local name.
+type Endpoint struct {
+	Application string
+	// Name may be "" in a request, to let Juju infer it.
+	Name string
+}
+
+func (e Endpoint) String() string { return strings.TrimSuffix(e.Application+":"+e.Name, ":") }
+
+func (e Endpoint) covers(actual Endpoint) bool {
+	return e.Application == actual.Application && (e.Name == "" || e.Name == actual.Name)
+}
+
+// Relation joins two endpoints.
+type Relation struct{ Provider, Requirer Endpoint }
+
+func (r Relation) String() string { return r.Provider.String() + " " + r.Requirer.String() }
+
+// key is the same whichever side comes first.
+func (r Relation) key() string {
+	a, b := r.Provider.String(), r.Requirer.String()
+	return min(a, b) + " " + max(a, b)
+}
+
+func (r Relation) involves(application string) bool {
+	return r.Provider.Application == application || r.Requirer.Application == application
+}
+
+// relationOf is not ok for a peer relation.
+func relationOf(ends []params.EndpointStatus) (Relation, bool) {
+	if len(ends) != 2 {
+		return Relation{}, false
+	}
+	provider, requirer := ends[0], ends[1]
+	if provider.Role != "provider" {
+		provider, requirer = requirer, provider
+	}
+	return Relation{Endpoint{provider.ApplicationName, provider.Name}, Endpoint{requirer.ApplicationName, requirer.Name}}, true
+}
+
+// RelationsOf lists an application's relations to others.
+func (s *Status) RelationsOf(application string) []Relation {
+	return s.relationsWhere(func(r Relation) bool { return r.involves(application) })
+}
+
+func (s *Status) relationsBetween(a, b Endpoint) []Relation {
+	return s.relationsWhere(func(r Relation) bool {
+		return a.covers(r.Provider) && b.covers(r.Requirer) || b.covers(r.Provider) && a.covers(r.Requirer)
+	})
+}
+
+func (s *Status) relationsWhere(match func(Relation) bool) []Relation {
+	var found []Relation
+	for _, relation := range s.relations {
+		if match(relation) {
+			found = append(found, relation)
+		}
+	}
+	slices.SortFunc(found, func(a, b Relation) int { return strings.Compare(a.key(), b.key()) })
+	return found
+}
+
+func (s *Status) hasRelation(r Relation) bool {
+	_, ok := s.relations[r.key()]
+	return ok
+}
+
+// Integration is a relation, with the URL of the offer on its remote side if it has one.
+type Integration struct {
+	Relation
+	// Offers gives URLs by local name.
+	Offers map[string]string
+}
+
+// Integration reads a relation; its sides may be given in either order. One
+// whose offer has been removed is as good as gone.
+func (m *Model) Integration(ctx context.Context, wanted Relation) (Integration, error) {
+	status, err := m.status.containing(ctx, func(s *Status) bool { return s.hasRelation(wanted) })
+	if err != nil {
+		return Integration{}, err
+	}
+	relation, ok := status.relations[wanted.key()]
+	if !ok || status.endsAtDeadOffer(relation) {
+		return Integration{}, &GoneError{"integration", wanted.String()}
+	}
+	found := Integration{Relation: relation, Offers: map[string]string{}}
+	for _, end := range []Endpoint{relation.Provider, relation.Requirer} {
+		if remote, ok := status.full.RemoteApplications[end.Application]; ok {
+			found.Offers[end.Application] = remote.OfferURL
+		}
+	}
+	return found, nil
+}
+
+// Relate joins two endpoints. It waits out a dying relation between them and
+// refuses a live one. via lists the subnets that cross-model traffic leaves from.
+func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relation, error) {
+	before, err := m.relationsBefore(ctx, a, b)
+	if err != nil {
+		return Relation{}, err
+	}
+	var made Relation
+	appeared := func(ctx context.Context) (bool, error) {
+		status, err := m.status.fresh(ctx)
+		if err != nil {
+			return false, err
+		}
+		for _, relation := range status.relationsBetween(a, b) {
+			if !slices.Contains(before, relation) {
+				made = relation
+				return true, nil
+			}
+		}
+		return false, nil
+	}
+	args := params.AddRelation{Endpoints: []string{a.String(), b.String()}, ViaCIDRs: via}
+	deploys := newPatience()
+	err = m.session.Write(ctx, func(conn *transport.Conn) error {
+		reply, err := call[params.AddRelationResults](conn, "Application", "AddRelation", args)
+		switch {
+		case err == nil:
+			made, err = relationFromReply(reply)
+		case transport.Is(err, transport.Dying):
+			before = nil
+			return transport.Busy(err)
+		case transport.Is(err, transport.NotFound):
+			// With plain names, Terraform does not know to deploy the applications first.
+			return deploys.retry(err)
+		case transport.Is(err, transport.AlreadyExists):
+			found, lookErr := appeared(ctx)
+			if lookErr != nil || found && conn.Repeated() {
+				return lookErr
+			}
+			if len(before) > 0 {
+				made = before[0]
+			}
+			return &TakenError{"integration", made.String(), m.UUID + ":" + made.ID()}
+		}
+		return err
+	})
+	if IsUnanswered(err) && landed(ctx, appeared) {
+		return made, nil
+	}
+	return made, err
+}
+
+// ID spells the relation as it stands in a resource's ID, after the model.
+func (r Relation) ID() string { return r.Provider.String() + ":" + r.Requirer.String() }
+
+// relationsBefore finds what already joins two endpoints. An older status is
+// enough to show that nothing does, which spares a status for each new relation.
+func (m *Model) relationsBefore(ctx context.Context, a, b Endpoint) ([]Relation, error) {
+	status, err := m.status.recent(ctx)
+	if err == nil && len(status.relationsBetween(a, b)) > 0 {
+		status, err = m.status.fresh(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return status.relationsBetween(a, b), nil
+}
+
+func relationFromReply(reply params.AddRelationResults) (Relation, error) {
+	var ends []params.EndpointStatus
+	for application, endpoint := range reply.Endpoints {
+		ends = append(ends, params.EndpointStatus{ApplicationName: application, Name: endpoint.Name, Role: endpoint.Role})
+	}
+	relation, ok := relationOf(ends)
+	if !ok {
+		return relation, fmt.Errorf("the controller made a relation with %d sides, not two", len(ends))
+	}
+	return relation, nil
+}
+
+// Unrelate removes a relation and waits until it is gone. A consumed offer that
+// this provider added goes with its last relation.
+func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
+	m.leaving.Store(relation, true)
+	defer m.leaving.Delete(relation)
+
+	if err := m.destroyRelation(ctx, relation, false); err != nil {
+		return m.goneIfModelIs(ctx, err)
+	}
+	var last *Status
+	forced := false
+	err := m.status.await(ctx, func(status *Status) (bool, string, error) {
+		last = status
+		var err error
+		// The far side of a dead offer will never say goodbye.
+		if status.hasRelation(relation) && status.endsAtDeadOffer(relation) && !forced {
+			forced, err = true, m.destroyRelation(ctx, relation, true)
+		}
+		return !status.hasRelation(relation), waitingForRelation(status, relation), err
+	})
+	if err != nil {
+		return err
+	}
+	for _, end := range []Endpoint{relation.Provider, relation.Requirer} {
+		if _, remote := last.full.RemoteApplications[end.Application]; remote {
+			return m.releaseOffer(ctx, end.Application)
+		}
+	}
+	return nil
+}
+
+func (m *Model) destroyRelation(ctx context.Context, relation Relation, force bool) error {
+	args := params.DestroyRelation{Endpoints: []string{relation.Provider.String(), relation.Requirer.String()}}
+	if force {
+		args.Force, args.MaxWait = &force, Removal{Force: true, NoWait: true}.maxWait()
+	}
+	err := write(ctx, m.session, "Application", "DestroyRelation", args)
+	if err == nil || IsUnanswered(err) {
+		return err
+	}
+	// Juju has several ways of saying that an application, an endpoint or the relation is missing.
+	if status, lookErr := m.status.fresh(ctx); lookErr == nil && !status.hasRelation(relation) {
+		return nil
+	}
+	return err
+}
+
+func waitingForRelation(status *Status, relation Relation) string {
+	text := fmt.Sprintf("relation %q to go", relation)
+	units := append(status.UnitsOf(relation.Provider.Application), status.UnitsOf(relation.Requirer.Application)...)
+	if stuck := slices.DeleteFunc(units, func(u Unit) bool { return u.Status != "error" }); len(stuck) > 0 {
+		text += "; it is held by " + DescribeUnits(stuck)
+	}
+	return text
+}
+
+// losingRelation reports whether this run is removing a relation of the application.
+func (m *Model) losingRelation(application string) (found bool) {
+	m.leaving.Range(func(relation, _ any) bool {
+		found = relation.(Relation).involves(application)
+		return !found
+	})
+	return found
+}

@@ -1,0 +1,163 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/juju/juju/rpc/params"
+)
+
+// Status is one reading of a whole model. Readers share it and must not change it.
+type Status struct {
+	full      params.FullStatus
+	units     map[string][]Unit // by application, oldest first
+	relations map[string]Relation
+}
+
+// Unit is one unit as status shows it.
+type Unit struct {
+	Name, Machine, Address string
+	// Status and Message are the workload's.
+	Status, Message           string
+	AgentStatus, AgentMessage string
+	OpenPorts                 []string
+	Leader, Dying             bool
+}
+
+// Application returns the name of the unit's application.
+func (u Unit) Application() string {
+	application, _, _ := strings.Cut(u.Name, "/")
+	return application
+}
+
+func (u Unit) number() int {
+	_, digits, _ := strings.Cut(u.Name, "/")
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+func compareUnits(a, b Unit) int {
+	return cmp.Or(cmp.Compare(a.Application(), b.Application()), cmp.Compare(a.number(), b.number()))
+}
+
+// String gives the unit with its status and message.
+func (u Unit) String() string {
+	text := fmt.Sprintf("%s (%s, agent %s", u.Name, u.Status, u.AgentStatus)
+	if message := cmp.Or(u.Message, u.AgentMessage); message != "" {
+		text += ": " + message
+	}
+	return text + ")"
+}
+
+// DescribeUnits lists units with their statuses, for an error.
+func DescribeUnits(units []Unit) string {
+	described := make([]string, len(units))
+	for i, unit := range units {
+		described[i] = unit.String()
+	}
+	return strings.Join(described, ", ")
+}
+
+func (m *Model) fetchStatus(ctx context.Context) (*Status, error) {
+	full, err := read[params.FullStatus](ctx, m.session, "Client", "FullStatus", params.StatusParams{})
+	if err != nil {
+		return nil, m.goneIfModelIs(ctx, err)
+	}
+	return newStatus(full), nil
+}
+
+// goneIfModelIs explains a refusal on a connection that has outlived its model.
+func (m *Model) goneIfModelIs(ctx context.Context, err error) error {
+	if err != nil && !IsUnanswered(err) && !IsGone(err) {
+		if _, proof := m.client.modelInfo(ctx, m.UUID); IsGone(proof) {
+			return proof
+		}
+	}
+	return err
+}
+
+func newStatus(full params.FullStatus) *Status {
+	s := &Status{full: full, units: map[string][]Unit{}, relations: map[string]Relation{}}
+	for _, application := range full.Applications {
+		s.addUnits(application.Units, "")
+	}
+	for _, units := range s.units {
+		slices.SortFunc(units, compareUnits)
+	}
+	for _, raw := range full.Relations {
+		if relation, ok := relationOf(raw.Endpoints); ok {
+			s.relations[relation.key()] = relation
+		}
+	}
+	return s
+}
+
+// addUnits also takes the subordinates, which status nests under their principals.
+func (s *Status) addUnits(units map[string]params.UnitStatus, hostMachine string) {
+	for name, raw := range units {
+		unit := Unit{
+			Name:         name,
+			Machine:      cmp.Or(raw.Machine, hostMachine),
+			Address:      cmp.Or(raw.PublicAddress, raw.Address),
+			Status:       raw.WorkloadStatus.Status,
+			Message:      raw.WorkloadStatus.Info,
+			AgentStatus:  raw.AgentStatus.Status,
+			AgentMessage: raw.AgentStatus.Info,
+			OpenPorts:    raw.OpenedPorts,
+			Leader:       raw.Leader,
+			Dying:        isDying(raw.AgentStatus.Life) || isDying(raw.WorkloadStatus.Life),
+		}
+		s.units[unit.Application()] = append(s.units[unit.Application()], unit)
+		s.addUnits(raw.Subordinates, unit.Machine)
+	}
+}
+
+// Units returns every unit of the model, in order.
+func (s *Status) Units() []Unit {
+	var all []Unit
+	for _, units := range s.units {
+		all = append(all, units...)
+	}
+	slices.SortFunc(all, compareUnits)
+	return all
+}
+
+// UnitsOf returns an application's units, oldest first.
+func (s *Status) UnitsOf(application string) []Unit { return slices.Clone(s.units[application]) }
+
+// HasApplication reports whether the model has that application, dying or not.
+func (s *Status) HasApplication(name string) bool {
+	_, ok := s.full.Applications[name]
+	return ok
+}
+
+// machine finds a machine or a container.
+func (s *Status) machine(id string) (params.MachineStatus, bool) {
+	host, _, _ := strings.Cut(id, "/")
+	machine, ok := s.full.Machines[host]
+	for ok && machine.Id != id {
+		parts := strings.Split(id, "/")
+		depth := strings.Count(machine.Id, "/") + 3
+		if depth > len(parts) {
+			return machine, false
+		}
+		machine, ok = machine.Containers[strings.Join(parts[:depth], "/")]
+	}
+	return machine, ok
+}
+
+// Status returns a reading that shows every write of this run.
+func (m *Model) Status(ctx context.Context) (*Status, error) { return m.status.current(ctx) }
+
+// statusWith returns a status that has the application, or proof that it is gone.
+func (m *Model) statusWith(ctx context.Context, application string) (*Status, error) {
+	status, err := m.status.containing(ctx, func(s *Status) bool { return s.HasApplication(application) })
+	if err == nil && !status.HasApplication(application) {
+		return nil, &GoneError{"application", application}
+	}
+	return status, err
+}
