@@ -23,6 +23,11 @@ type ModelIdentity struct {
 // Kubernetes reports whether the model is on a Kubernetes cloud.
 func (m ModelIdentity) Kubernetes() bool { return m.Type == "caas" }
 
+// GoesBy reports whether ref is the model's UUID, its name, or "owner/name".
+func (m ModelIdentity) GoesBy(ref string) bool {
+	return ref == m.UUID || ref == m.Name || ref == m.Owner+"/"+m.Name || ref == m.Owner+"@local/"+m.Name
+}
+
 func (m ModelIdentity) tag() string { return "model-" + m.UUID }
 
 // Model is the way to everything in one model. Its reads are shared by all resources.

@@ -121,6 +121,9 @@ func (x *Exchange) Changes(paths ...string) bool {
 // Replace makes a plan replace the object because of the attribute at path.
 func (x *Exchange) Replace(path string) { x.replace = append(x.replace, path) }
 
+// Replacements lists the paths that were given to Replace.
+func (x *Exchange) Replacements() []string { return x.replace }
+
 // Replaced finds the stored object that a plan to create is really replacing.
 // Terraform does not say: a tainted object is planned as if there were none.
 // matches recognises it among the stored objects that no plan has accounted for.

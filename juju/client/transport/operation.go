@@ -10,7 +10,7 @@ import (
 // Read runs do until it succeeds, fails for good, or ctx ends.
 // do may make several calls, and is run again whole.
 func (s *Session) Read(ctx context.Context, do func(*Conn) error) error {
-	return s.newOperation(ctx, false).run(do)
+	return withinLimit(ctx, func(ctx context.Context) error { return s.newOperation(ctx, false).run(do) })
 }
 
 // Write is Read for changes that are safe to repeat.

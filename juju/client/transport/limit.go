@@ -1,0 +1,41 @@
+package transport
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+)
+
+// AnswerLimit is for questions that are not worth a long wait. Each Read under
+// it gets a short time, and once one goes unanswered the later ones fail at once.
+type AnswerLimit struct {
+	each   time.Duration
+	silent atomic.Pointer[error]
+}
+
+// NewAnswerLimit returns a limit that gives each Read that much time.
+func NewAnswerLimit(each time.Duration) *AnswerLimit { return &AnswerLimit{each: each} }
+
+type answerLimitKey struct{}
+
+// On puts the reads that are made with the returned context under the limit.
+func (l *AnswerLimit) On(ctx context.Context) context.Context {
+	return context.WithValue(ctx, answerLimitKey{}, l)
+}
+
+func withinLimit(ctx context.Context, read func(context.Context) error) error {
+	limit, ok := ctx.Value(answerLimitKey{}).(*AnswerLimit)
+	if !ok {
+		return read(ctx)
+	}
+	if earlier := limit.silent.Load(); earlier != nil {
+		return *earlier
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit.each)
+	defer cancel()
+	err := read(ctx)
+	if Is(err, Interrupted, Unreachable) {
+		limit.silent.Store(&err)
+	}
+	return err
+}

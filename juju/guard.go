@@ -1,0 +1,107 @@
+package juju
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/shim"
+)
+
+const allowDataLossVariable = "JUJU_ALLOW_DATA_LOSS"
+
+// guard refuses a replacement that would destroy storage, and reports whether it may go ahead.
+func (r *resource) guard(ctx context.Context, op *operation, stored shim.Value, causes []string) bool {
+	allowed, err := switchedOn(allowDataLossVariable)
+	if err != nil {
+		op.fail("plan", err)
+		return false
+	}
+	if allowed || op.Config.At("allow_data_loss").Bool() || op.Memory.Removing {
+		return true
+	}
+	ctx = newCheckLimit().On(ctx)
+	var storage []string
+	if op.model, err = op.storedModelAtPlan(ctx, stored); err == nil {
+		storage, err = r.Storage(ctx, op, stored)
+	}
+	if !r.InModel {
+		op.model = nil
+	}
+	var loss string
+	switch {
+	case client.IsGone(err):
+		return true
+	case err != nil && stored.Has("storage"):
+		storage = storesInState(stored)
+	case err != nil:
+		loss = fmt.Sprintf("The controller did not say whether it holds storage (%v), which would be lost.", err)
+	}
+	if len(storage) > 0 {
+		loss = fmt.Sprintf("It holds storage that would be lost: %s.", listed(storage))
+	}
+	if loss == "" {
+		return true
+	}
+	op.Fail("", "Refusing to replace "+op.subject(), fmt.Sprintf("%s %s\n\n"+
+		"If it is tainted but sound, run `terraform untaint`. To accept the loss, set `allow_data_loss = true` on the resource, "+
+		"or %s=true for one run. To destroy it for good, run `terraform destroy -refresh=false`.",
+		loss, describeCauses(causes), allowDataLossVariable))
+	return false
+}
+
+func storesInState(stored shim.Value) (labels []string) {
+	for _, store := range stored.At("storage").List() {
+		labels = append(labels, store.At("label").String())
+	}
+	return labels
+}
+
+func describeCauses(paths []string) string {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "id" })
+	if len(paths) == 0 {
+		return "The plan replaces it because it is tainted, or is named by -replace or replace_triggered_by."
+	}
+	return "The plan replaces it because of a change to " + strings.ReplaceAll(strings.Join(paths, ", "), ".0.", ".") + "."
+}
+
+// storageWhere lists the IDs of the model's storage that matches.
+func storageWhere(ctx context.Context, model *client.Model, matches func(client.StorageInstance) bool) ([]string, error) {
+	all, err := model.Storage(ctx)
+	var ids []string
+	for _, instance := range all {
+		if matches(instance) {
+			ids = append(ids, instance.ID)
+		}
+	}
+	slices.Sort(ids)
+	return ids, err
+}
+
+// removalAttributes are the settings of a resource's Delete.
+func removalAttributes(kind string) attributes {
+	return attributes{
+		"keep_storage": boolean("Keeps the storage when the "+kind+" is removed, in place of destroying it. Apply this before the removal.", optional),
+		"force_destroy": boolean("Removes the "+kind+" even if a unit is in error or does not answer. "+
+			"This can leave things behind in the cloud. Apply this before the removal.", optional),
+		"force_no_wait": boolean("With `force_destroy`, does not give each step of the removal its time first.", optional),
+	}
+}
+
+func (op *operation) removal() client.Removal {
+	return client.Removal{
+		KeepStorage: op.State.At("keep_storage").Bool(),
+		Force:       op.State.At("force_destroy").Bool(),
+		NoWait:      op.State.At("force_no_wait").Bool(),
+	}
+}
+
+// adviseForce adds the way on to the error of a removal that timed out.
+func (op *operation) adviseForce(err error) error {
+	if !client.IsUnanswered(err) || op.removal().Force {
+		return err
+	}
+	return fmt.Errorf("%w. If a unit is stuck, resolve its error, or apply `force_destroy = true` and destroy again", err)
+}

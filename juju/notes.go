@@ -1,0 +1,46 @@
+package juju
+
+import (
+	"fmt"
+	"sync"
+
+	"terraform-provider-juju/juju/client"
+)
+
+// notes carries what one resource's plan or apply means for others of the same
+// run. Terraform handles a resource after those that it refers to, so their notes are in by then.
+type notes struct{ facts sync.Map }
+
+// fact is something that is true of a named object in a model.
+type fact struct {
+	what        predicate
+	model, name string
+}
+
+type predicate int
+
+const (
+	modelCreated       predicate = iota // some model is to be created; no model and no name
+	modelReplaced                       // no name
+	applicationChanges                  // it is to be created or to get another charm
+	applicationReplaced
+	applicationUnfinished
+	spaceCreated
+)
+
+func (n *notes) add(f fact) { n.facts.Store(f, true) }
+
+func (n *notes) has(f fact) bool {
+	_, ok := n.facts.Load(f)
+	return ok
+}
+
+// requireFinished fails for an application whose Create could not finish in this run.
+func (n *notes) requireFinished(model *client.Model, applications ...string) error {
+	for _, name := range applications {
+		if n.has(fact{applicationUnfinished, model.UUID, name}) {
+			return fmt.Errorf("application %q was left unfinished earlier in this run; the next apply finishes it", name)
+		}
+	}
+	return nil
+}
