@@ -43,6 +43,7 @@ type Model struct {
 	directives  *shared[map[string]Stores]
 	resources   *shared[map[string]map[string]Resource]
 	offers      *shared[[]Offer]
+	secrets     *shared[[]Secret]
 
 	consumed consumedOffers
 	leaving  sync.Map // relations that this run is removing, as a set of Relation
@@ -62,6 +63,7 @@ func (c *Client) adopt(identity ModelIdentity) *Model {
 	m.directives = newShared(m.session, m.fetchAllStores)
 	m.resources = newShared(m.session, m.fetchAllResources)
 	m.offers = newShared(c.controller, m.fetchOffers)
+	m.secrets = newShared(m.session, m.fetchSecrets)
 	c.models[identity.UUID] = m
 	return m
 }

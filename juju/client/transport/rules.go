@@ -60,7 +60,7 @@ var rules = []rule{
 	{text: `model "<uuid>" not found|unknown model: "<uuid>"|model [-0-9a-f]{36} has been removed`, kind: ModelGone, reason: "the model was removed"},
 
 	{text: `is dying, but not yet removed|exists but is terminating`, kind: Dying, reason: "a namesake is being removed, which Juju codes as already existing"},
-	{text: `not alive|no longer alive`, kind: Dying, reason: "the object is being removed"},
+	{text: `not alive|no longer alive|cannot grant dying`, kind: Dying, reason: "the object is being removed"},
 	{code: params.CodeDead, kind: Dying, reason: "the object is about to be removed"},
 
 	{code: params.CodeHasPersistentStorage, kind: HasStorage, reason: "storage must be destroyed or released"},

@@ -1,0 +1,60 @@
+package client
+
+import (
+	"context"
+	"slices"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// GrantSecret lets applications read a secret, which is given by its ID or URI.
+// It waits a short while for an application that this same run may be deploying.
+func (m *Model) GrantSecret(ctx context.Context, secret string, applications ...string) error {
+	if len(applications) == 0 {
+		return nil
+	}
+	// Juju answers alike for a missing secret, which is not worth waiting for.
+	found, err := m.Secret(ctx, secret)
+	if err != nil {
+		return err
+	}
+	args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(found.ID), Applications: applications}
+	deployment := newPatience()
+	return m.session.Write(ctx, func(conn *transport.Conn) error {
+		err := callItems(conn, "Secrets", "GrantSecret", args)
+		if transport.Is(err, transport.NotFound, transport.Dying) {
+			return deployment.retry(err)
+		}
+		return err
+	})
+}
+
+// RevokeSecret stops applications from reading a secret. A grant, an
+// application or a secret that is not there counts as revoked.
+func (m *Model) RevokeSecret(ctx context.Context, secret string, applications ...string) error {
+	id, err := canon.SecretID(secret)
+	if err != nil || len(applications) == 0 {
+		return err
+	}
+	args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(id), Applications: applications}
+	return ignoreGone(m.goneIfModelIs(ctx, writeItems(ctx, m.session, "Secrets", "RevokeSecret", args)))
+}
+
+// SecretsGrantedTo returns the IDs of the users' secrets that an application may read, in order.
+func (m *Model) SecretsGrantedTo(ctx context.Context, application string) ([]string, error) {
+	all, err := m.secrets.current(ctx)
+	if transport.Is(err, transport.NotSupported) {
+		return nil, nil // Juju 2.9 has no secrets
+	}
+	var ids []string
+	for _, secret := range all {
+		if slices.Contains(secret.Applications, application) {
+			ids = append(ids, secret.ID)
+		}
+	}
+	slices.Sort(ids)
+	return ids, err
+}
