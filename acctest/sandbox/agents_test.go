@@ -206,7 +206,16 @@ func TestActions(t *testing.T) {
 }
 
 func TestCrossModelRelations(t *testing.T) {
-	offering, consuming := newModel(t, control.KubernetesCloud), newModel(t, control.MachineCloud)
+	t.Run("one controller", func(t *testing.T) { testCrossModelRelations(t, sandbox) })
+	t.Run("two controllers", func(t *testing.T) {
+		other := must(control.Start(t.Context(), control.Options{Name: "other", Charms: []string{"testdata/charms"}}))
+		t.Cleanup(func() { check(t, other.Stop()) })
+		testCrossModelRelations(t, other)
+	})
+}
+
+func testCrossModelRelations(t *testing.T, host *control.Sandbox) {
+	offering, consuming := newModelOn(t, host, control.KubernetesCloud), newModel(t, control.MachineCloud)
 	offering.deploy("db", 1)
 	consuming.deploy("web", 1)
 	offers := applicationoffers.NewClient(offering.controller)

@@ -65,17 +65,17 @@ func eventually(t *testing.T, what string, done func() bool) {
 	}
 }
 
-func adminInfo() *api.Info {
-	info := sandbox.Info
+func adminInfo(on *control.Sandbox) *api.Info {
+	info := on.Info
 	return &api.Info{
 		Addrs: info.FrontAddresses[:1], CACert: info.FrontCACert, ControllerUUID: info.ControllerUUID,
 		Tag: names.NewUserTag(info.Username), Password: info.Password,
 	}
 }
 
-func connect(t *testing.T, model names.ModelTag) api.Connection {
+func connect(t *testing.T, on *control.Sandbox, model names.ModelTag) api.Connection {
 	t.Helper()
-	info := adminInfo()
+	info := adminInfo(on)
 	info.ModelTag = model
 	conn := must(api.Open(info, api.DialOpts{}))
 	t.Cleanup(func() { _ = conn.Close() })
@@ -84,6 +84,7 @@ func connect(t *testing.T, model names.ModelTag) api.Connection {
 
 type model struct {
 	t          *testing.T
+	sandbox    *control.Sandbox
 	name       string
 	tag        names.ModelTag
 	controller api.Connection
@@ -94,12 +95,17 @@ type model struct {
 // newModel makes a model, and checks at the end that it can be destroyed with all that it holds.
 func newModel(t *testing.T, cloud string) *model {
 	t.Helper()
-	m := &model{t: t, controller: connect(t, names.ModelTag{})}
-	m.name = fmt.Sprintf("%s-%d", strings.ToLower(strings.ReplaceAll(t.Name(), "/", "-")), time.Now().UnixNano())
+	return newModelOn(t, sandbox, cloud)
+}
+
+func newModelOn(t *testing.T, on *control.Sandbox, cloud string) *model {
+	t.Helper()
+	m := &model{t: t, sandbox: on, controller: connect(t, on, names.ModelTag{})}
+	m.name = fmt.Sprintf("%s-%d", strings.ToLower(strings.NewReplacer("/", "-", "_", "-").Replace(t.Name())), time.Now().UnixNano())
 	credential := names.NewCloudCredentialTag(cloud + "/admin/" + cloud)
 	made := must(modelmanager.NewClient(m.controller).CreateModel(m.name, "admin", cloud, "", credential, nil))
 	m.tag = names.NewModelTag(made.UUID)
-	m.conn = connect(t, m.tag)
+	m.conn = connect(t, on, m.tag)
 	m.apps = application.NewClient(m.conn)
 	t.Cleanup(func() {
 		if !t.Failed() {
@@ -158,7 +164,7 @@ func (m *model) status() *params.FullStatus {
 // settled is the status once the agents have done all that they can.
 func (m *model) settled() *params.FullStatus {
 	m.t.Helper()
-	check(m.t, sandbox.Settle(m.name))
+	check(m.t, m.sandbox.Settle(m.name))
 	return m.status()
 }
 

@@ -59,6 +59,18 @@ func TestRefreshAndCharmhubFaults(t *testing.T) {
 	equal(t, "the charm that the unit lags on", app.Units[name+"/0"].Charm, "")
 }
 
+func TestCharmsThatAssumeKubernetes(t *testing.T) {
+	onBothClouds(t, func(t *testing.T, m *model) {
+		_, _, errs := m.apps.DeployFromRepository(application.DeployFromRepositoryArg{CharmName: "sidecar"})
+		if m.status().Model.Type == "caas" {
+			check(t, errors.Join(errs...))
+			equal(t, "the status", m.settled().Applications["sidecar"].Status.Status, "active")
+		} else {
+			equal(t, "the refusal", len(errs) == 1 && strings.Contains(errs[0].Error(), "Kubernetes"), true)
+		}
+	})
+}
+
 func TestUploads(t *testing.T) {
 	m := newModel(t, control.MachineCloud)
 	_, data, err := must(charmhub.New("testdata/charms")).Archive("web", 1)
@@ -95,7 +107,7 @@ func TestSecrets(t *testing.T) {
 }
 
 func TestAddedClouds(t *testing.T) {
-	clouds := cloudclient.NewClient(connect(t, names.ModelTag{}))
+	clouds := cloudclient.NewClient(connect(t, sandbox, names.ModelTag{}))
 	for _, kind := range []string{"kubernetes", "openstack"} {
 		check(t, clouds.AddCloud(cloud.Cloud{
 			Name: kind, Type: kind, Endpoint: sandbox.Info.CharmhubURL, AuthTypes: cloud.AuthTypes{cloud.UserPassAuthType},
@@ -114,13 +126,13 @@ func TestAddedClouds(t *testing.T) {
 
 func TestLoginWithCookies(t *testing.T) {
 	name := "user" + strconv.Itoa(os.Getpid())
-	users := usermanager.NewClient(connect(t, names.ModelTag{}))
+	users := usermanager.NewClient(connect(t, sandbox, names.ModelTag{}))
 	user, _, err := users.AddUser(name, "", "secret")
 	check(t, err)
 	defer func() { check(t, users.RemoveUser(name)) }()
 	jar := must(cookiejar.New(nil))
 	login := func(interactors ...httpbakery.Interactor) {
-		info := adminInfo()
+		info := adminInfo(sandbox)
 		info.Tag, info.Password = user, ""
 		bakery := httpbakery.NewClient()
 		bakery.Jar, bakery.InteractionMethods = jar, interactors

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,8 +15,7 @@ import (
 )
 
 // link ties a relation with a consumed offer to its twin in the offering model,
-// where a proxy application stands for the consumer. Offers on other
-// controllers get no link.
+// where a proxy application stands for the consumer.
 type link struct {
 	relationID    int
 	offeringModel string
@@ -25,6 +23,8 @@ type link struct {
 	twinKey       string
 	// offered is the application behind the offer.
 	offered string
+	// host is set for an offer on another controller, which makes the twin itself.
+	host *foreignHost
 }
 
 // consumedHere reports whether a remote application is an offer from this controller.
@@ -45,14 +45,22 @@ func (m *model) inModel(uuid string, do func(*state.State) error) error {
 // stepConsumedOffer copies an offer's status, and terminates what was consumed once the offer has gone.
 func (m *model) stepConsumedOffer(name string) error {
 	remote, err := m.st.RemoteApplication(name)
-	if err != nil || !consumedHere(remote) || remote.Life() != state.Alive {
+	if err != nil || remote.Life() != state.Alive {
+		m.unwatch(name)
 		return err
 	}
 	var offered status.StatusInfo
-	err = m.inModel(remote.SourceModel().Id(), func(st *state.State) (err error) {
-		offered, err = m.offerStatus(st, remote)
-		return err
-	})
+	switch host, hostErr := m.hostOf(remote); {
+	case host != nil:
+		offered, err = m.foreignStatus(host, remote)
+	case consumedHere(remote):
+		err = m.inModel(remote.SourceModel().Id(), func(st *state.State) (err error) {
+			offered, err = m.offerStatus(st, remote)
+			return err
+		})
+	default:
+		return hostErr
+	}
 	if errors.Is(err, errors.NotFound) {
 		return m.terminate(remote)
 	} else if err != nil {
@@ -119,7 +127,7 @@ func (m *model) stepLink(relation *state.Relation) error {
 		return placeRemoteUnits(relation, remote.Name(), nil)
 	}
 	if !consumedHere(remote) {
-		return nil
+		return m.linkAbroad(relation, remote)
 	}
 	err = m.inModel(remote.SourceModel().Id(), func(st *state.State) error { return m.mirror(st, relation, remote) })
 	if errors.Is(err, errors.NotFound) && m.links[key] != nil {
@@ -166,9 +174,8 @@ func (m *model) register(st *state.State, relation *state.Relation, remote *stat
 	if err != nil {
 		return nil, err
 	}
-	token := sha256.Sum256(fmt.Append(nil, m.uuid, relation.Id()))
 	proxy := state.Endpoint{
-		ApplicationName: fmt.Sprintf("remote-f%x", token[:15]),
+		ApplicationName: "remote-" + m.tokenOf(relation),
 		Relation:        charm.Relation{Name: consumer.Name, Interface: consumer.Interface, Role: consumer.Role},
 	}
 	_, err = st.AddRemoteApplication(state.AddRemoteApplicationParams{
@@ -194,7 +201,7 @@ func (m *model) register(st *state.State, relation *state.Relation, remote *stat
 		RelationId:      twin.Id(),
 		RelationKey:     twin.String(),
 	})
-	l := &link{relation.Id(), st.ModelUUID(), proxy.ApplicationName, twin.String(), offer.ApplicationName}
+	l := &link{relationID: relation.Id(), offeringModel: st.ModelUUID(), proxy: proxy.ApplicationName, twinKey: twin.String(), offered: offer.ApplicationName}
 	return l, ignore(err, errors.AlreadyExists)
 }
 
@@ -231,6 +238,14 @@ func (m *model) consumingUser(remote *state.RemoteApplication) string {
 func (m *model) unlink(key string) error {
 	l := m.links[key]
 	if l == nil {
+		return nil
+	}
+	if l.host != nil {
+		// The other sandbox may have been stopped, which must not hold up this one.
+		if err := ignore(l.host.withdraw(l.proxy), errors.NotFound); err != nil {
+			logger.Warningf("model %q: ending relation %q on the offer's controller: %v", m.info.Name(), key, err)
+		}
+		delete(m.links, key)
 		return nil
 	}
 	err := m.inModel(l.offeringModel, func(st *state.State) error {

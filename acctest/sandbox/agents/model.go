@@ -43,7 +43,8 @@ type model struct {
 	waiters      map[task][]task
 	machines     map[string]bool // those that have started
 	applications map[string]*application
-	links        map[string]*link // by the key of the consuming relation
+	links        map[string]*link         // by the key of the consuming relation
+	watches      map[string]*foreignWatch // by the name of the consumed offer
 }
 
 // follower is a task in another model, queued along with the one that it follows.
@@ -65,6 +66,7 @@ func newModel(a *Agents, uuid string) *model {
 		machines:     map[string]bool{},
 		applications: map[string]*application{},
 		links:        map[string]*link{},
+		watches:      map[string]*foreignWatch{},
 	}
 }
 

@@ -97,6 +97,9 @@ func (m *model) retire() {
 	for _, timer := range m.timers {
 		timer.Stop()
 	}
+	for name := range m.watches {
+		m.unwatch(name)
+	}
 	m.agents.mu.Lock()
 	defer m.agents.mu.Unlock()
 	delete(m.agents.models, m.uuid)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/juju/errors"
 	"github.com/juju/juju/caas"
+	"github.com/juju/juju/core/assumes"
 	"github.com/juju/juju/core/constraints"
 	"github.com/juju/juju/environs"
 	"github.com/juju/juju/environs/context"
@@ -39,6 +40,12 @@ func (kubernetesModel) APIVersion() (string, error)               { return kuber
 func (kubernetesModel) Version() (*version.Number, error)         { return &kubernetesVersion, nil }
 func (kubernetesModel) CheckCloudCredentials() error              { return nil }
 func (kubernetesModel) ValidateStorageClass(map[string]any) error { return nil }
+
+// SupportedFeatures is what a charm's "assumes" is checked against.
+func (kubernetesModel) SupportedFeatures() (features assumes.FeatureSet, _ error) {
+	features.Add(assumes.K8sAPIFeature(kubernetesVersion))
+	return features, nil
+}
 
 func (kubernetesModel) ConstraintsValidator(context.ProviderCallContext) (constraints.Validator, error) {
 	validator := constraints.NewValidator()
