@@ -2,6 +2,7 @@
 # Provides the programs that the Makefile's targets run.
 #
 #   tools.sh fetch VARIABLE PATH PACKAGE=VERSION   from conda-forge, if PATH is in $TOOLS
+#   tools.sh install VARIABLE PATH PACKAGE@VERSION with "go install", if PATH is in $TOOLS
 #   tools.sh build VARIABLE PATH GO-PACKAGE        from source, if PATH is in $BUILD
 #
 # Any other PATH is the user's own, set through VARIABLE, and is only checked.
@@ -26,6 +27,13 @@ fetch() {
 	"$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$source" >&2 ||
 		die "$installer could not fetch $source. Set $variable to your own ${path##*/} to do without it."
 	touch "$prefix/.complete"
+}
+
+install_go_tool() {
+	[ -x "$path" ] && return
+	have go || die "Cannot build ${path##*/}: install Go."
+	say "Building $source into ${path%/*}"
+	GOBIN=${path%/*} go install -ldflags='-s -w' "$source"
 }
 
 build() {
@@ -61,6 +69,7 @@ show_progress() {
 
 case $action:$path in
 "fetch:$TOOLS"/*) fetch ;;
+"install:$TOOLS"/*) install_go_tool ;;
 "build:$BUILD"/*) build ;;
 *) have "$path" && [ -x "$(command -v "$path")" ] || die "$variable is $path, which is not a program." ;;
 esac

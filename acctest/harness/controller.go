@@ -1,10 +1,13 @@
 package harness
 
 import (
+	"errors"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/juju/juju/api/client/cloud"
+	"github.com/juju/juju/api/client/modelmanager"
 	jujucloud "github.com/juju/juju/cloud"
 
 	"terraform-provider-juju/acctest/harness/admin"
@@ -48,7 +51,33 @@ func findExisting() (*controller, error) {
 		return nil, err
 	}
 	c := &controller{account: account}
-	return c, c.inspect()
+	if err := c.inspect(); err != nil {
+		return nil, err
+	}
+	return c, c.checkCharmhub()
+}
+
+// checkCharmhub keeps the tests from deploying strangers' charms that share the
+// names of ours. Only a superuser can read the default, so others are asked for their word.
+func (c *controller) checkCharmhub() error {
+	url := os.Getenv("CHARMHUB_URL")
+	if c.superuser {
+		view := admin.New(c.account)
+		defer view.Close()
+		conn, err := view.Connect("")
+		if err != nil {
+			return err
+		}
+		defaults, err := modelmanager.NewClient(conn).ModelDefaults(c.machineCloud)
+		if err != nil {
+			return err
+		}
+		url, _ = defaults["charmhub-url"].Controller.(string)
+	}
+	if url == "" {
+		return errors.New(`the controller's new models must take charms from "make charmhub": see docs/guides/testing-on-lxd.md`)
+	}
+	return nil
 }
 
 func (c *controller) inspect() error {

@@ -2,13 +2,16 @@ package harness
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"terraform-provider-juju/acctest/harness/terraform"
 )
 
-// Need is something that a test cannot run without. The sandbox meets them all,
-// given a recent Terraform.
+const restartVariable = "ACCTEST_RESTART_CONTROLLER"
+
+// Need is something that a test cannot run without. The sandbox meets all but
+// ControllerRestart, given a recent Terraform.
 type Need struct{ kind, minimum string }
 
 var (
@@ -23,6 +26,8 @@ var (
 	SecondController = Need{kind: "a second controller"}
 	// Superuser needs the right to manage users, clouds and others' models.
 	Superuser = Need{kind: "superuser access"}
+	// ControllerRestart needs Test.RestartController. Such a test runs alone.
+	ControllerRestart = Need{kind: "a real controller and a program that restarts it, in " + restartVariable}
 	// PlanWarnings needs a Terraform that shows warnings from plan and refresh.
 	PlanWarnings = Terraform("0.15")
 )
@@ -42,6 +47,7 @@ func (n needs) lacking(tool *terraform.Tool, c *controller) string {
 		switch {
 		case need.minimum != "" && !tool.AtLeast(need.minimum),
 			need == Kubernetes && c.kubernetesCloud == "",
+			need == ControllerRestart && (c.sandbox != nil || os.Getenv(restartVariable) == ""),
 			need == Superuser && !c.superuser,
 			(need == SandboxControl || need == SecondController) && c.sandbox == nil:
 			return need.kind

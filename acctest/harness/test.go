@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -88,7 +89,9 @@ func New(t *testing.T, wanted ...Need) *Test {
 	if suite.ctx == nil {
 		t.Fatal("the package's TestMain must call harness.Main")
 	}
-	t.Parallel()
+	if !needs(wanted).include(ControllerRestart) {
+		t.Parallel()
+	}
 	tf := &Test{t: t, ctx: suite.ctx, Model: Prefix + strings.ToLower(rand.Text()[:8])}
 	tf.Must(suite.ctx.Err())
 	tool, err := suite.tool()
@@ -179,6 +182,14 @@ func (tf *Test) ForgetController() {
 func (tf *Test) LoginAs(user User) {
 	tf.Account.Username, tf.Account.Password = user.Name, user.Password
 	tf.Workspace.Setenv(tf.Account.Env()...)
+}
+
+// RestartController restarts the controller's agent, and returns before its API is back.
+func (tf *Test) RestartController() {
+	tf.t.Helper()
+	if output, err := exec.CommandContext(tf.commandContext(), os.Getenv(restartVariable)).CombinedOutput(); err != nil {
+		tf.t.Fatalf("restarting the controller: %v\n%s", err, output)
+	}
 }
 
 // WriteFile writes a file beside the plan, and returns its full path.

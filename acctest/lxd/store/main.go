@@ -1,5 +1,6 @@
 // Command store serves a real controller what it would otherwise fetch from
 // the internet: charms, by Charmhub's protocol, and agents, under /agents.
+// Its arguments are the folders of charms.
 package main
 
 import (
@@ -14,24 +15,26 @@ import (
 
 func main() {
 	listen := flag.String("listen", "127.0.0.1:8080", "`address` to serve on")
-	charms := flag.String("charms", "", "`folder` of charms")
 	agents := flag.String("agents", "", "`folder` of agent archives and their index")
 	flag.Parse()
 	log.SetPrefix("store: ")
-	log.Fatal(serve(*listen, *charms, *agents))
+	log.Fatal(serve(*listen, flag.Args(), *agents))
 }
 
-func serve(address, charms, agents string) error {
-	if charms == "" || agents == "" {
-		return errors.New("both -charms and -agents are required")
+func serve(address string, charms []string, agents string) error {
+	if len(charms) == 0 {
+		return errors.New("name at least one folder of charms")
 	}
-	hub, err := charmhub.New(charms)
+	hub, err := charmhub.New(charms...)
 	if err != nil {
 		return err
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", hub)
-	mux.Handle("GET /agents/", http.StripPrefix("/agents", http.FileServer(http.Dir(agents))))
+	if agents != "" {
+		mux.Handle("GET /agents/", http.StripPrefix("/agents", http.FileServer(http.Dir(agents))))
+	}
+	log.Printf("serving on http://%s", address)
 	server := http.Server{Addr: address, Handler: logged(mux), ReadHeaderTimeout: time.Minute}
 	return server.ListenAndServe()
 }

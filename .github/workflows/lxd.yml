@@ -1,0 +1,22 @@
+name: LXD
+
+on:
+  schedule:
+    - cron: "17 3 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  testacc-lxd:
+    # Juju is built here and runs on Debian 12, so the C library must be no newer than Debian's.
+    runs-on: ubuntu-22.04
+    timeout-minutes: 240
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/setup
+      - run: sudo apt-get update && sudo apt-get install --yes debootstrap debian-archive-keyring
+      - run: sudo env "PATH=$PATH" GOFLAGS=-buildvcs=false make testacc-lxd
