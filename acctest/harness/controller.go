@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/juju/juju/api/client/cloud"
 	"github.com/juju/juju/api/client/modelmanager"
@@ -95,7 +96,9 @@ func (c *controller) inspect() error {
 	}
 	isKubernetes := map[string]bool{}
 	for tag, details := range clouds {
-		isKubernetes[tag.Id()] = jujucloud.CloudIsCAAS(details)
+		if !strings.HasPrefix(tag.Id(), Prefix) {
+			isKubernetes[tag.Id()] = jujucloud.CloudIsCAAS(details)
+		}
 	}
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(isKubernetes))) {
 		if isKubernetes[name] {
