@@ -9,7 +9,7 @@ import (
 
 // notes carries what one resource's plan or apply means for others of the same
 // run. Terraform handles a resource after those that it refers to, so their notes are in by then.
-type notes struct{ facts sync.Map }
+type notes struct{ facts, charms sync.Map }
 
 // fact is something that is true of a named object in a model.
 type fact struct {
@@ -20,11 +20,11 @@ type fact struct {
 type predicate int
 
 const (
-	modelCreated       predicate = iota // some model is to be created; no model and no name
-	modelReplaced                       // no name
-	applicationChanges                  // it is to be created or to get another charm
+	modelCreated  predicate = iota // some model is to be created; no model and no name
+	modelReplaced                  // no name
 	applicationReplaced
 	applicationUnfinished
+	offerReplaced // no model; the name is its URL
 	spaceCreated
 )
 
@@ -43,4 +43,23 @@ func (n *notes) requireFinished(model *client.Model, applications ...string) err
 		}
 	}
 	return nil
+}
+
+// plannedCharm is the charm that an application has once the plan is applied.
+type plannedCharm struct {
+	// changes is false if that is the charm it has now.
+	changes bool
+	// declared is nil if it is not known yet.
+	declared *client.Charm
+}
+
+func (n *notes) setCharm(model, application string, planned plannedCharm) {
+	n.charms.Store([2]string{model, application}, planned)
+}
+
+// charm is not ok for an application that this run has not planned.
+func (n *notes) charm(model, application string) (planned plannedCharm, ok bool) {
+	found, ok := n.charms.Load([2]string{model, application})
+	planned, _ = found.(plannedCharm)
+	return planned, ok
 }

@@ -118,6 +118,12 @@ const (
 // newCheckLimit bounds each question of a plan check, and stops asking after one that went unanswered.
 func newCheckLimit() *transport.AnswerLimit { return transport.NewAnswerLimit(5 * time.Second) }
 
+// checksSkipped leaves it to check to report a malformed value.
+func checksSkipped() bool {
+	skip, _ := switchedOn(skipChecksVariable)
+	return skip
+}
+
 func (op *operation) failPlan(err error, advice string) {
 	for _, fault := range separate(err) {
 		op.fail("plan", fault, advice)

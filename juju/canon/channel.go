@@ -27,6 +27,12 @@ func ChannelEqual(a, b string) bool {
 	}, a, b)
 }
 
+// ChannelRisk returns a channel's risk, such as "stable", or "" if text does not parse.
+func ChannelRisk(text string) string {
+	channel, _ := parseChannel(text)
+	return string(channel.Risk)
+}
+
 func parseChannel(text string) (charm.Channel, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {

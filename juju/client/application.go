@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -24,6 +25,8 @@ type Application struct {
 	Charm       Release
 	Local       bool
 	Constraints string
+	// Arch is "" if neither the charm nor the constraints tell it.
+	Arch string
 	// Config holds the charm's options and Juju's own, but not trust.
 	Config   map[string]Option
 	Bindings canon.Bindings
@@ -103,6 +106,7 @@ func (m *Model) Application(ctx context.Context, name string) (*Application, err
 		Charm:       Release{Name: url.Name, Base: baseText(raw.Base), Channel: raw.CharmChannel, Revision: url.Revision, url: raw.Charm},
 		Local:       url.Schema == "local",
 		Constraints: reply.Constraints.String(),
+		Arch:        cmp.Or(url.Architecture, canon.ConstraintsArch(reply.Constraints.String())),
 		Config:      map[string]Option{},
 		Bindings:    reply.EndpointBindings,
 		Exposure:    exposureOf(raw.Exposed, raw.ExposedEndpoints),

@@ -130,7 +130,7 @@ func (m *Model) deployRequest(ctx context.Context, spec ApplicationSpec, deploye
 		return nil, err
 	}
 	arg := params.DeployFromRepositoryArg{
-		CharmName:        hubName(spec.Charm.Name),
+		CharmName:        CharmName(spec.Charm.Name),
 		ApplicationName:  spec.Name,
 		Channel:          optional(spec.Charm.Channel),
 		Revision:         spec.Charm.Revision,

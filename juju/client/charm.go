@@ -60,7 +60,7 @@ func (m *Model) resolve(ctx context.Context, spec CharmSpec) (Release, error) {
 	if err != nil {
 		return Release{}, err
 	}
-	args := params.ResolveCharmsWithChannel{Resolve: []params.ResolveCharmWithChannel{{Reference: "ch:" + hubName(spec.Name), Origin: origin}}}
+	args := params.ResolveCharmsWithChannel{Resolve: []params.ResolveCharmWithChannel{{Reference: "ch:" + CharmName(spec.Name), Origin: origin}}}
 	item, err := readOne(ctx, m.session, "Charms", "ResolveCharms", args,
 		func(r params.ResolveCharmWithChannelResult) *params.Error { return r.Error })
 	if err != nil {
@@ -81,11 +81,11 @@ func (m *Model) resolve(ctx context.Context, spec CharmSpec) (Release, error) {
 	return Release{Name: url.Name, Base: base, Channel: channelOf(item.Origin), Revision: url.Revision, url: item.URL, origin: item.Origin}, nil
 }
 
-// hubName drops the schema that Juju's CLI allows before a charm's name.
-func hubName(name string) string { return strings.TrimPrefix(name, "ch:") }
+// CharmName drops the schema that Juju's CLI allows before a charm's name.
+func CharmName(name string) string { return strings.TrimPrefix(name, "ch:") }
 
 // SameCharm reports whether two names mean one charm.
-func SameCharm(a, b string) bool { return hubName(a) == hubName(b) }
+func SameCharm(a, b string) bool { return CharmName(a) == CharmName(b) }
 
 func (m *Model) withModelDefaults(ctx context.Context, spec CharmSpec) (CharmSpec, error) {
 	if spec.Arch == "" {

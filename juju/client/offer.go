@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-
 	"slices"
 	"strings"
 	"time"
@@ -65,6 +64,16 @@ func (m *Model) Offer(ctx context.Context, name string) (Offer, error) {
 		return all[i], nil
 	}
 	return Offer{}, &GoneError{"offer", m.OfferURL(name)}
+}
+
+// OfferNameTaken reports whether the model had an offer of that name a short while ago.
+func (m *Model) OfferNameTaken(ctx context.Context, name string) (bool, error) {
+	status, err := m.status.recent(ctx)
+	if err != nil {
+		return false, err
+	}
+	_, taken := status.full.Offers[name]
+	return taken, nil
 }
 
 // OffersOf lists the names of an application's offers, as far as the user may see them.

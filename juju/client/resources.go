@@ -79,6 +79,12 @@ func (s ResourceSpec) Holds(name string, live Resource) bool {
 	return err == nil && live.Uploaded && hash == live.Hash
 }
 
+// ImageHash returns the fingerprint that Juju gives the named image once it is uploaded.
+func (s ResourceSpec) ImageHash(name string) string {
+	hash, _ := s.hash(s.Sources[name], true) // reading from memory cannot fail
+	return hash
+}
+
 func (s ResourceSpec) hash(source string, image bool) (string, error) {
 	if image {
 		return hashOf(bytes.NewReader(s.imageDetails(source)))
