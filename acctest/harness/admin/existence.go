@@ -51,13 +51,18 @@ func Related(status *params.FullStatus, one, other string) bool {
 	})
 }
 
+// ModelOf returns the UUID or the name of the model that a stored resource is, or is in.
+func ModelOf(attributes terraform.Values) string {
+	return cmp.Or(attributes["uuid"], attributes["model_uuid"], attributes["model"])
+}
+
 // Survey sorts the addresses of a state's models, applications, integrations,
 // offers and machines by whether the controller has them, dying or not.
 func (c *Controller) Survey(state *terraform.State) (present, absent []string, err error) {
 	statuses := map[string]*params.FullStatus{}
 	for _, address := range state.Addresses(func(r terraform.Resource) bool { return r.Managed && finders[r.Type] != nil }) {
 		resource := state.Resources[address]
-		model := cmp.Or(resource.Attributes["uuid"], resource.Attributes["model_uuid"], resource.Attributes["model"])
+		model := ModelOf(resource.Attributes)
 		if model == "" {
 			return nil, nil, errors.New(address + " names no model")
 		}

@@ -1,0 +1,201 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/juju/juju/api/client/application"
+	coremodel "github.com/juju/juju/core/model"
+
+	"terraform-provider-juju/acctest/harness/admin"
+	"terraform-provider-juju/acctest/harness/terraform"
+	"terraform-provider-juju/acctest/sandbox/control"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+// changesPresent is the exit code of "plan -detailed-exitcode" for a plan that is not empty.
+const changesPresent = 2
+
+// trial takes one plan through every step once, on a sandbox of its own.
+type trial struct {
+	provider
+	sandbox   *control.Sandbox
+	front     *front.Front
+	juju      *admin.Controller
+	workspace *terraform.Workspace
+
+	applied *terraform.State
+	results table
+}
+
+func (t *trial) run(ctx context.Context, s subject, rtt time.Duration) (err error) {
+	if t.sandbox, err = control.Start(ctx, control.Options{Charms: s.charms}); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, t.sandbox.Stop()) }()
+	account := admin.SandboxAccount(t.sandbox.Info)
+	t.juju = admin.New(account)
+	defer t.juju.Close()
+	if t.front, err = front.Start(front.Config{Upstream: t.sandbox.Info.Address, UpstreamCA: account.CACert}); err != nil {
+		return err
+	}
+	defer t.front.Close()
+	t.front.SetRTT(rtt)
+	if t.workspace, err = t.tool.Copy(ctx, s.dir); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, t.workspace.Remove()) }()
+	t.workspace.Setenv(account.Through(t.front).Env()...)
+	delete(t.workspace.Env, "TF_LOG") // users keep no log
+	for _, step := range []func(context.Context) error{t.apply, t.plan, t.update, t.destroy} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *trial) apply(ctx context.Context) (err error) {
+	if err = t.time(ctx, "apply", "apply", "-auto-approve"); err != nil {
+		return err
+	}
+	if t.applied, err = t.workspace.State(); err != nil {
+		return err
+	}
+	_, absent, err := t.juju.Survey(t.applied)
+	if len(absent) > 0 {
+		return fmt.Errorf("after apply the controller lacks %v", absent)
+	}
+	return err
+}
+
+func (t *trial) plan(ctx context.Context) error {
+	if err := t.time(ctx, "plan", "plan", "-detailed-exitcode"); err != nil {
+		return err
+	}
+	return t.time(ctx, "plan -refresh=false", "plan", "-detailed-exitcode", "-refresh=false")
+}
+
+// update changes one option behind Terraform's back and times the apply that
+// puts it right, which needs no edit and so works on any plan.
+func (t *trial) update(ctx context.Context) error {
+	for _, address := range t.applied.Addresses(func(r terraform.Resource) bool { return r.Managed && r.Type == "juju_application" }) {
+		attributes := t.applied.Resources[address].Attributes
+		for _, path := range slices.Sorted(maps.Keys(attributes)) {
+			if option, ok := strings.CutPrefix(path, "config."); ok && option != "%" {
+				return t.updateOption(ctx, attributes, option)
+			}
+		}
+	}
+	fmt.Fprintln(os.Stderr, "The plan sets no option, so no update is measured.")
+	return nil
+}
+
+func (t *trial) updateOption(ctx context.Context, attributes terraform.Values, option string) error {
+	model, err := t.juju.Model(admin.ModelOf(attributes))
+	if err != nil {
+		return err
+	}
+	conn, err := t.juju.Connect(model.UUID)
+	if err != nil {
+		return err
+	}
+	client, name := application.NewClient(conn), attributes["name"]
+	read := func() (any, error) {
+		results, err := client.Get(coremodel.GenerationMaster, name)
+		if err != nil {
+			return nil, err
+		}
+		details, _ := results.CharmConfig[option].(map[string]any)
+		return details["value"], nil
+	}
+	wanted, err := read()
+	if err != nil {
+		return err
+	}
+	if err := client.SetConfig(coremodel.GenerationMaster, name, "", map[string]string{option: otherThan(wanted)}); err != nil {
+		return err
+	}
+	if err := t.time(ctx, "update", "apply", "-auto-approve"); err != nil {
+		return err
+	}
+	got, err := read()
+	if err == nil && got != wanted {
+		err = fmt.Errorf("after the update, option %s of %s is %v, not %v", option, name, got, wanted)
+	}
+	return err
+}
+
+// otherThan returns another value of the same type.
+func otherThan(value any) string {
+	switch value {
+	case true:
+		return "false"
+	case false:
+		return "true"
+	case "1", 1.0:
+		return "2"
+	}
+	return "1"
+}
+
+func (t *trial) destroy(ctx context.Context) error {
+	if err := t.time(ctx, "destroy", "destroy", "-auto-approve"); err != nil {
+		return err
+	}
+	if err := t.settle(); err != nil {
+		return err
+	}
+	present, _, err := t.juju.Survey(t.applied)
+	if len(present) > 0 {
+		return fmt.Errorf("after destroy the controller still has %v", present)
+	}
+	return err
+}
+
+// settle keeps the agents' work for one step out of the next one's time.
+func (t *trial) settle() error {
+	models, err := t.juju.Models()
+	for _, model := range models {
+		err = errors.Join(err, t.sandbox.Settle(model.Name))
+	}
+	return err
+}
+
+// time runs one command that must succeed, and records its cost.
+func (t *trial) time(ctx context.Context, step string, args ...string) error {
+	if err := t.settle(); err != nil {
+		return err
+	}
+	t.front.ResetCounts()
+	process, err := t.workspace.Start(ctx, args...)
+	if err != nil {
+		return err
+	}
+	peak := watchMemory(process.PID())
+	result, err := process.Wait()
+	memory := peak()
+	switch {
+	case err != nil:
+		return err
+	case result.ExitCode == changesPresent && t.peer:
+		fmt.Fprintf(os.Stderr, "The peer's %s is not empty.\n", step)
+	case result.ExitCode != 0:
+		return errors.New(result.String())
+	}
+	counts := t.front.Counts()
+	t.results = append(t.results, row{step: step, calls: counts.Calls, figures: figures{
+		result.Duration.Seconds(),
+		float64(counts.TotalLogins()),
+		float64(counts.TotalCalls()),
+		float64(counts.BytesToController+counts.BytesFromController) / 1e3,
+		float64(memory) / 1e6,
+	}})
+	return nil
+}
