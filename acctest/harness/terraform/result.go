@@ -40,10 +40,10 @@ type Diagnostic struct {
 	Source string
 }
 
-// Says reports whether the summary and detail hold all of the phrases.
+// Says reports whether the summary and detail hold all of the phrases, in any case.
 func (d Diagnostic) Says(phrases ...string) bool {
 	for _, phrase := range phrases {
-		if !strings.Contains(d.Summary+" "+d.Detail, Normalise(phrase)) {
+		if !strings.Contains(strings.ToLower(d.Summary+" "+d.Detail), strings.ToLower(Normalise(phrase))) {
 			return false
 		}
 	}
