@@ -116,7 +116,7 @@ require (
 	github.com/juju/ansiterm v1.0.0 // indirect
 	github.com/juju/blobstore/v3 v3.2.2 // indirect
 	github.com/juju/charm/v12 v12.1.1 // indirect
-	github.com/juju/clock v1.1.1 // indirect
+	github.com/juju/clock v1.1.1
 	github.com/juju/cmd/v3 v3.2.2 // indirect
 	github.com/juju/collections v1.0.4 // indirect
 	github.com/juju/description/v11 v11.0.1 // indirect
@@ -135,7 +135,7 @@ require (
 	github.com/juju/lru v1.0.0 // indirect
 	github.com/juju/lumberjack/v2 v2.0.2 // indirect
 	github.com/juju/mgo/v3 v3.0.9 // indirect
-	github.com/juju/mutex/v2 v2.0.0 // indirect
+	github.com/juju/mutex/v2 v2.0.0
 	github.com/juju/names/v5 v5.0.0 // indirect
 	github.com/juju/os/v2 v2.2.5 // indirect
 	github.com/juju/packaging/v4 v4.0.0 // indirect
@@ -151,7 +151,7 @@ require (
 	github.com/juju/schema v1.2.0 // indirect
 	github.com/juju/txn/v3 v3.2.1 // indirect
 	github.com/juju/usso v1.0.1 // indirect
-	github.com/juju/utils/v3 v3.2.3 // indirect
+	github.com/juju/utils/v3 v3.2.3
 	github.com/juju/version/v2 v2.0.1 // indirect
 	github.com/juju/webbrowser v1.0.0 // indirect
 	github.com/juju/worker/v3 v3.5.0 // indirect

@@ -26,6 +26,8 @@ const (
 	applicationUnfinished
 	offerReplaced // no model; the name is its URL
 	spaceCreated
+	userReplaced  // no model
+	cloudReplaced // no model
 )
 
 func (n *notes) add(f fact) { n.facts.Store(f, true) }

@@ -2,6 +2,7 @@ package canon
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/juju/names/v5"
 )
@@ -36,4 +37,39 @@ func UnitName(text string) error {
 		return nil
 	}
 	return invalid("unit", text, errors.New(`it must be an application's name, "/" and a number`), "db/0")
+}
+
+// LocalUserName returns an error unless Juju takes the text as the name of a new user.
+func LocalUserName(text string) error {
+	if names.IsValidUserName(text) {
+		return nil
+	}
+	return invalid("user name", text, errors.New(`it must be two or more letters and digits, with ".", "+" or "-" only between them`), "ci-runner")
+}
+
+// UserName returns an error unless the text names a local or an external user.
+func UserName(text string) error {
+	if names.IsValidUser(text) {
+		return nil
+	}
+	return invalid("user name", text, errors.New(`it must be a local user's name, or a name, "@" and a domain`), "ops@external")
+}
+
+// UserKey returns what every spelling of a user's name has in common.
+func UserKey(name string) string { return strings.TrimSuffix(strings.ToLower(name), "@local") }
+
+// CloudName returns an error unless Juju takes the text as a cloud's name.
+func CloudName(text string) error {
+	if names.IsValidCloud(text) {
+		return nil
+	}
+	return invalid("cloud name", text, errors.New(`it must be letters, digits, ".", "_" and "-", and start with a letter or a digit`), "maas-east")
+}
+
+// CredentialName returns an error unless Juju takes the text as a credential's name.
+func CredentialName(text string) error {
+	if names.IsValidCloudCredentialName(text) {
+		return nil
+	}
+	return invalid("credential name", text, errors.New(`it must be letters, digits, ".", "@", "_", "+" and "-", and start with a letter or a digit`), "deployer")
 }

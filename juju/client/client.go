@@ -23,6 +23,7 @@ type Client struct {
 	locks      locks
 	directory  *shared[[]ModelIdentity]
 	charms     charmCatalogue
+	claims     claims
 
 	mu     sync.Mutex
 	models map[string]*Model // by UUID

@@ -20,6 +20,8 @@ type Offer struct {
 	URL, ModelUUID string
 	// Connected lists the endpoints that consumers are related to.
 	Connected []string
+	// Users holds only the caller, unless the caller has admin access.
+	Users Grants
 }
 
 func offerOf(raw params.ApplicationOfferAdminDetailsV5) Offer {
@@ -29,6 +31,10 @@ func offerOf(raw params.ApplicationOfferAdminDetailsV5) Offer {
 	}
 	for _, connection := range raw.Connections {
 		offer.Connected = append(offer.Connected, connection.Endpoint)
+	}
+	offer.Users = Grants{}
+	for _, user := range raw.Users {
+		offer.Users[user.UserName] = user.Access
 	}
 	slices.Sort(offer.Endpoints)
 	return offer

@@ -72,6 +72,7 @@ var rules = []rule{
 	{text: `offer has \d+ relation|which has active consumers`, kind: InUse, reason: "the offer is consumed"},
 	{text: `would break relation|imposes a maximum relation limit`, kind: InUse, reason: "a relation needs the old charm"},
 	{text: `used by \d+ (consumer|offer|model)`, kind: InUse, reason: "the application, cloud or credential is in use"},
+	{text: `cannot delete all keys`, kind: InUse, reason: "a model keeps its last SSH key"},
 	{text: `storage pool "" in use`, kind: InUse, reason: "the pool is in use"},
 
 	{text: `endpoint "" is not exposed`, kind: NotExposed, reason: "there is nothing to unexpose"},

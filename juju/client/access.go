@@ -1,0 +1,227 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// The levels of access, lowest first.
+var (
+	ModelLevels = []string{"read", "write", "admin"}
+	OfferLevels = []string{"read", "consume", "admin"}
+)
+
+const everyone = "everyone@external"
+
+// Grants holds a level of access for each user.
+type Grants map[string]string
+
+// Of returns a user's level however the name is spelled, or "".
+func (g Grants) Of(user string) string {
+	for name, level := range g {
+		if canon.UserKey(name) == canon.UserKey(user) {
+			return level
+		}
+	}
+	return ""
+}
+
+// At lists the users who have exactly that level.
+func (g Grants) At(level string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(g)), func(user string) bool { return g[user] != level })
+}
+
+// AccessList says who may use one model or offer.
+type AccessList struct {
+	client *Client
+	// object names it among locks and claims.
+	object, owner string
+	levels        []string
+	// standing is what Juju grants by itself, and where a user's access returns to.
+	standing Grants
+	fetch    func(context.Context) (Grants, error)
+	modify   func(conn *transport.Conn, action, level, user string) error
+}
+
+// Access returns the model's access list.
+func (m *Model) Access() *AccessList {
+	return &AccessList{
+		client: m.client, object: "access to model " + m.UUID, owner: m.Owner, levels: ModelLevels,
+		fetch: func(ctx context.Context) (Grants, error) {
+			info, err := m.client.modelInfo(ctx, m.UUID)
+			if err != nil {
+				return nil, err
+			}
+			grants := Grants{}
+			for _, user := range info.Users {
+				grants[user.UserName] = string(user.Access)
+			}
+			return grants, nil
+		},
+		modify: func(conn *transport.Conn, action, level, user string) error {
+			return callItems(conn, "ModelManager", "ModifyModelAccess", params.ModifyModelAccessRequest{Changes: []params.ModifyModelAccess{{
+				ModelTag: m.tag(), UserTag: userTag(user), Action: params.ModelAction(action), Access: params.UserAccessPermission(level),
+			}}})
+		},
+	}
+}
+
+// OfferAccess returns an offer's access list.
+func (c *Client) OfferAccess(ctx context.Context, url canon.OfferURL) (*AccessList, error) {
+	caller, err := c.User(ctx)
+	if err != nil {
+		return nil, err
+	}
+	url = url.WithOwner(caller)
+	return &AccessList{
+		client: c, object: "access to offer " + url.String(), owner: url.Owner, levels: OfferLevels, standing: Grants{everyone: "read"},
+		fetch: func(ctx context.Context) (Grants, error) {
+			offer, err := c.FindOffer(ctx, url)
+			return offer.Users, err
+		},
+		modify: func(conn *transport.Conn, action, level, user string) error {
+			return callItems(conn, "ApplicationOffers", "ModifyOfferAccess", params.ModifyOfferAccessRequest{Changes: []params.ModifyOfferAccess{{
+				OfferURL: url.String(), UserTag: userTag(user), Action: params.OfferAction(action), Access: params.OfferAccessPermission(level),
+			}}})
+		},
+	}, nil
+}
+
+// AccessView is an access list as it stands.
+type AccessView struct {
+	Grants
+	list   *AccessList
+	caller string
+}
+
+// Read needs admin access: Juju shows anybody else only their own grant, which says nothing of the others.
+func (a *AccessList) Read(ctx context.Context) (AccessView, error) {
+	login, err := a.client.controller.Login(ctx)
+	if err != nil {
+		return AccessView{}, err
+	}
+	grants, err := a.fetch(ctx)
+	if err == nil && login.ControllerAccess != "superuser" && grants.Of(login.User) != "admin" {
+		err = transport.Errorf(transport.Denied, "permission denied: user %q needs admin access to see and change who has access", login.User)
+	}
+	return AccessView{grants, a, login.User}, err
+}
+
+// role says why a user's access is never lowered, or is "".
+func (v AccessView) role(user string) string {
+	switch canon.UserKey(user) {
+	case canon.UserKey(v.list.owner):
+		return "owns the model"
+	case canon.UserKey(v.caller):
+		return "is the one that the provider logs in as"
+	}
+	return ""
+}
+
+// Explicit leaves out the owner, the caller, and what Juju grants by itself.
+func (v AccessView) Explicit() Grants {
+	grants := maps.Clone(v.Grants)
+	maps.DeleteFunc(grants, func(user, level string) bool { return v.role(user) != "" || v.list.standing.Of(user) == level })
+	return grants
+}
+
+// Permits refuses to lower the access of the owner or the caller.
+func (v AccessView) Permits(wanted Grants) error {
+	for _, user := range slices.Sorted(maps.Keys(wanted)) {
+		if role := v.role(user); role != "" && v.list.rank(wanted[user]) < v.list.rank(v.Of(user)) {
+			return fmt.Errorf("user %q %s, so that user's %s access is not lowered to %s; leave the user out", user, role, v.Of(user), wanted[user])
+		}
+	}
+	return nil
+}
+
+func (a *AccessList) rank(level string) int { return slices.Index(a.levels, level) }
+
+// Change gives each wanted user exactly that level, and takes back the held
+// grants that are no longer wanted. Even with an error it returns the grants
+// that the caller may now hold.
+func (a *AccessList) Change(ctx context.Context, held, wanted Grants) (Grants, error) {
+	now := Grants{}
+	maps.Copy(now, held)
+	release, err := a.client.locks.take(ctx, a.object)
+	if err != nil {
+		return now, err
+	}
+	defer release()
+	for user, level := range wanted {
+		if other := a.client.claims.on(a.object, canon.UserKey(user)); other != "" && other != level {
+			return now, fmt.Errorf("another resource gives user %q %s access, and this one %s; a user has one level, so name the user once", user, other, level)
+		}
+	}
+	// In this same run, a user or an offer that the plan names by plain text may be on its way.
+	others := newPatience()
+	err = a.client.controller.Write(ctx, func(conn *transport.Conn) error {
+		// Each attempt looks again, since revoking a level that a user lacks would raise that user.
+		view, err := a.Read(ctx)
+		if err == nil {
+			err = view.give(conn, wanted, now)
+		}
+		if gone := IsGone(err) || transport.Is(err, transport.NotFound); gone && len(wanted) > 0 {
+			return others.retry(err)
+		} else if err != nil {
+			return err
+		}
+		return view.takeBack(conn, wanted, now)
+	})
+	return now, err
+}
+
+func (v AccessView) give(conn *transport.Conn, wanted, now Grants) error {
+	if err := v.Permits(wanted); err != nil {
+		return err
+	}
+	for _, user := range slices.Sorted(maps.Keys(wanted)) {
+		err := v.set(conn, user, wanted[user])
+		if err == nil || IsUnanswered(err) {
+			now[user] = wanted[user]
+		}
+		if err != nil {
+			return fmt.Errorf("giving user %q %s access: %w", user, wanted[user], err)
+		}
+		v.list.client.claims.add(v.list.object, canon.UserKey(user), wanted[user])
+	}
+	return nil
+}
+
+// takeBack leaves a user alone whom somebody else has since given a level.
+func (v AccessView) takeBack(conn *transport.Conn, wanted, now Grants) error {
+	for _, user := range slices.Sorted(maps.Keys(now)) {
+		if _, stays := wanted[user]; stays {
+			continue
+		}
+		if v.Of(user) == now[user] && v.role(user) == "" && v.list.client.claims.on(v.list.object, canon.UserKey(user)) == "" {
+			if err := ignoreGone(v.set(conn, user, v.list.standing.Of(user))); err != nil {
+				return fmt.Errorf("revoking the access of user %q: %w", user, err)
+			}
+		}
+		delete(now, user)
+	}
+	return nil
+}
+
+// set moves a user to a level, or to none, in one call: revoking a level leaves the one below it.
+func (v AccessView) set(conn *transport.Conn, user, level string) error {
+	switch from, to := v.list.rank(v.Of(user)), v.list.rank(level); {
+	case to < from:
+		return v.list.modify(conn, "revoke", v.list.levels[to+1], user)
+	case to > from:
+		err := v.list.modify(conn, "grant", level, user)
+		if transport.Is(err, transport.AlreadyExists) && conn.Repeated() {
+			return nil
+		}
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,157 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// CredentialName identifies one of the user's credentials.
+type CredentialName struct{ Cloud, Name string }
+
+// ID returns the ID by which the credential is imported from those places.
+func (n CredentialName) ID(inClient, inController bool) string {
+	return fmt.Sprintf("%s:%s:%t:%t", n.Name, n.Cloud, inClient, inController)
+}
+
+// Credential lets Juju into a cloud.
+type Credential struct {
+	AuthType   string
+	Attributes map[string]string
+}
+
+func (c Credential) conceal(err error) error {
+	return conceal(err, slices.Collect(maps.Values(c.Attributes))...)
+}
+
+// CredentialStore is a place that keeps credentials.
+type CredentialStore interface {
+	// Get returns a GoneError for a credential that is not there.
+	Get(context.Context, CredentialName) (Credential, error)
+	// Add returns a TakenError for one that is.
+	Add(context.Context, CredentialName, Credential) error
+	Put(context.Context, CredentialName, Credential) error
+	Remove(context.Context, CredentialName) error
+}
+
+// Credentials returns the user's credentials on the controller. Get shows only
+// the attributes that the cloud's type defines for the auth type.
+func (c *Client) Credentials() CredentialStore { return controllerCredentials{c} }
+
+type controllerCredentials struct{ client *Client }
+
+func (s controllerCredentials) tag(ctx context.Context, name CredentialName) (string, error) {
+	user, err := s.client.User(ctx)
+	if err != nil {
+		return "", err
+	}
+	return credentialTag(name.Cloud, user, name.Name)
+}
+
+func (s controllerCredentials) find(ctx context.Context, name CredentialName) error {
+	own, err := s.client.CredentialNames(ctx, name.Cloud)
+	if err == nil && !slices.Contains(own, name.Name) {
+		return &GoneError{"credential", name.Name}
+	}
+	return goneIfNotFound(err, "credential", name.Name)
+}
+
+// CredentialNames lists the user's credentials for a cloud, in order.
+func (c *Client) CredentialNames(ctx context.Context, cloud string) ([]string, error) {
+	user, err := c.User(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tags, err := c.credentialTags(ctx, user, cloud)
+	var found []string
+	for _, tag := range tags {
+		found = append(found, credentialNameOf(tag))
+	}
+	slices.Sort(found)
+	return found, err
+}
+
+func (s controllerCredentials) Get(ctx context.Context, name CredentialName) (Credential, error) {
+	args := params.CloudCredentialArgs{Credentials: []params.CloudCredentialArg{{CloudName: name.Cloud, CredentialName: name.Name}}, IncludeSecrets: true}
+	item, err := readOne(ctx, s.client.controller, "Cloud", "CredentialContents", args, func(r params.CredentialContentResult) *params.Error { return r.Error })
+	if transport.Is(err, transport.NotFound) {
+		// Juju says the same when it does not know the cloud's type.
+		if proof := s.find(ctx, name); proof != nil {
+			return Credential{}, proof
+		}
+	}
+	if err != nil {
+		return Credential{}, err
+	}
+	if item.Result == nil {
+		return Credential{}, fmt.Errorf("the controller returned no details of credential %q", name.Name)
+	}
+	return Credential{item.Result.Content.AuthType, item.Result.Content.Attributes}, nil
+}
+
+func (s controllerCredentials) tagged(ctx context.Context, name CredentialName, credential Credential) ([]params.TaggedCredential, error) {
+	tag, err := s.tag(ctx, name)
+	return []params.TaggedCredential{{Tag: tag, Credential: params.CloudCredential{AuthType: credential.AuthType, Attributes: credential.Attributes}}}, err
+}
+
+func (s controllerCredentials) Add(ctx context.Context, name CredentialName, credential Credential) error {
+	tagged, err := s.tagged(ctx, name, credential)
+	if err != nil {
+		return err
+	}
+	// Juju would overwrite a namesake.
+	object := uniqueObject{&TakenError{"credential", name.Name, name.ID(false, true)}, func(ctx context.Context) error { return s.find(ctx, name) }}
+	cloud := newPatience() // it may be on its way in this same run
+	return s.client.createUnique(ctx, object, func(conn *transport.Conn) error {
+		err := credential.conceal(callItems(conn, "Cloud", "AddCredentials", params.TaggedCredentials{Credentials: tagged}))
+		if transport.Is(err, transport.NotFound) {
+			return cloud.retry(err)
+		}
+		return err
+	})
+}
+
+// Put changes nothing if a model that uses the credential could not work with the new one.
+func (s controllerCredentials) Put(ctx context.Context, name CredentialName, credential Credential) error {
+	tagged, err := s.tagged(ctx, name, credential)
+	if err != nil {
+		return err
+	}
+	return credential.conceal(s.client.controller.Write(ctx, func(conn *transport.Conn) error {
+		item, err := callOne(conn, "Cloud", "UpdateCredentialsCheckModels", params.UpdateCredentialArgs{Credentials: tagged},
+			func(r params.UpdateCredentialResult) *params.Error { return r.Error })
+		var objections []string
+		for _, model := range item.Models {
+			for _, objection := range model.Errors {
+				objections = append(objections, fmt.Sprintf("model %q: %v", model.ModelName, objection.Error))
+			}
+		}
+		if len(objections) > 0 {
+			return fmt.Errorf("the new credential does not work for %s; Juju kept the old one", strings.Join(objections, "; "))
+		}
+		return err
+	}))
+}
+
+func (s controllerCredentials) Remove(ctx context.Context, name CredentialName) error {
+	tag, err := s.tag(ctx, name)
+	if err != nil {
+		return err
+	}
+	return s.client.removeWhenUnused(ctx, "Cloud", "RevokeCredentialsCheckModels", params.RevokeCredentialArgs{Credentials: []params.RevokeCredentialArg{{Tag: tag}}})
+}
+
+func credentialNameOf(tag string) string {
+	parsed, err := names.ParseCloudCredentialTag(tag)
+	if err != nil {
+		return tag
+	}
+	return parsed.Name()
+}

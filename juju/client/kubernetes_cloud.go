@@ -1,0 +1,195 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// KubernetesCloudType is the type of every cloud that is a cluster.
+const KubernetesCloudType = "kubernetes"
+
+// KubernetesCloud is a cluster as a cloud, with one credential of the user's.
+type KubernetesCloud struct {
+	Name, Credential string
+	Config           *Kubeconfig
+	// ServiceAccount gives Juju an account of its own, in place of the kubeconfig's user.
+	ServiceAccount bool
+	// These count only when the cloud is added.
+	ParentCloud, ParentRegion, StorageClass string
+}
+
+// ID returns the ID by which the cloud is imported.
+func (k KubernetesCloud) ID() string { return k.Name + ":" + k.Credential }
+
+func (k KubernetesCloud) credentialName() CredentialName { return CredentialName{k.Name, k.Credential} }
+
+func (k KubernetesCloud) definition() (Cloud, error) {
+	authority, err := k.Config.authority()
+	return Cloud{
+		Name: k.Name, Type: KubernetesCloudType, Endpoints: CloudEndpoints{API: k.Config.cluster.Server},
+		AuthTypes: []string{"certificate", "clientcertificate", "oauth2", "oauth2withcert", "userpass"},
+		// An empty certificate, unlike none, displaces the one before.
+		CACertificates: []string{authority}, SkipTLSVerify: k.Config.cluster.Insecure,
+	}, err
+}
+
+var storageClassKeys = []string{"operator-storage", "workload-storage"}
+
+func storageClassDefaults(class string) map[string]any {
+	defaults := map[string]any{}
+	for _, key := range storageClassKeys {
+		defaults[key] = class
+	}
+	return defaults
+}
+
+// AddKubernetesCloud reports whether the cloud now exists, which it may in spite of an error.
+func (c *Client) AddKubernetesCloud(ctx context.Context, k KubernetesCloud) (added bool, err error) {
+	cloud, err := k.definition()
+	if err != nil {
+		return false, err
+	}
+	args := cloud.args()
+	if args.Cloud.HostCloudRegion = "other"; k.ParentCloud != "" || k.ParentRegion != "" {
+		args.Cloud.HostCloudRegion = k.ParentCloud + "/" + k.ParentRegion
+	}
+	if k.StorageClass != "" {
+		args.Cloud.Config = storageClassDefaults(k.StorageClass)
+	}
+	if err := c.uniqueCloud(k.Name, k.ID()).requireFree(ctx); err != nil {
+		return false, err
+	}
+	credential, err := c.kubernetesCredential(ctx, k)
+	if err == nil {
+		err = c.addCloud(ctx, k.ID(), args)
+	}
+	if err == nil {
+		return true, c.Credentials().Add(ctx, k.credentialName(), credential)
+	}
+	if _, taken := errors.AsType[*TakenError](err); k.ServiceAccount && !taken {
+		look, cancel := LastLook(ctx)
+		defer cancel()
+		_ = c.removeServiceAccount(look, k) // the next try takes over whatever stays
+	}
+	return false, err
+}
+
+func (c *Client) kubernetesCredential(ctx context.Context, k KubernetesCloud) (Credential, error) {
+	if !k.ServiceAccount {
+		return k.Config.ownCredential()
+	}
+	account, cluster, err := c.reachServiceAccount(ctx, k)
+	if err != nil {
+		return Credential{}, err
+	}
+	return account.ensure(ctx, cluster)
+}
+
+func (c *Client) reachServiceAccount(ctx context.Context, k KubernetesCloud) (serviceAccount, *transport.Cluster, error) {
+	account, err := c.serviceAccountOf(ctx, k.Name)
+	if err != nil {
+		return account, nil, err
+	}
+	cluster, err := k.Config.connect(ctx)
+	return account, cluster, err
+}
+
+// LeftoverError says that all went well, except that a service account is still in the cluster.
+type LeftoverError struct {
+	account serviceAccount
+	cause   error
+}
+
+func (e *LeftoverError) Error() string {
+	return fmt.Sprintf("%v. If the cluster still exists, delete the ClusterRoleBinding, ClusterRole, ServiceAccount and Secret named %s (namespace %s)",
+		e.cause, e.account.name(), accountNamespace)
+}
+
+// clusterFarewell bounds the tidying of a cluster, which may have been destroyed first.
+const clusterFarewell = 10 * time.Second
+
+func (c *Client) removeServiceAccount(ctx context.Context, k KubernetesCloud) error {
+	ctx, cancel := context.WithTimeout(ctx, clusterFarewell)
+	defer cancel()
+	account, cluster, err := c.reachServiceAccount(ctx, k)
+	if err == nil {
+		err = account.remove(ctx, cluster)
+	}
+	if err != nil {
+		return &LeftoverError{account, err}
+	}
+	return nil
+}
+
+// hasOwnServiceAccount tells an account that this provider made from any other login.
+func (c *Client) hasOwnServiceAccount(ctx context.Context, k KubernetesCloud) (bool, error) {
+	account, err := c.serviceAccountOf(ctx, k.Name)
+	if err != nil {
+		return false, err
+	}
+	credential, err := c.Credentials().Get(ctx, k.credentialName())
+	if IsGone(err) {
+		return k.ServiceAccount, nil
+	}
+	return credential.Attributes[kubeAccountAttribute] == account.id, err
+}
+
+// UpdateKubernetesCloud gives the cloud its kubeconfig's address and a credential to match. It may return a LeftoverError.
+func (c *Client) UpdateKubernetesCloud(ctx context.Context, k KubernetesCloud) error {
+	cloud, err := k.definition()
+	if err != nil {
+		return err
+	}
+	current, err := c.Cloud(ctx, k.Name)
+	if err != nil {
+		return err
+	}
+	if current.SkipTLSVerify && !cloud.SkipTLSVerify {
+		return errors.New("the cloud was added with insecure-skip-tls-verify, which Juju cannot switch off; keep it, or replace the cloud")
+	}
+	cloud.Regions = current.Regions // models name them
+	hadAccount, err := c.hasOwnServiceAccount(ctx, k)
+	if err != nil {
+		return err
+	}
+	credential, err := c.kubernetesCredential(ctx, k)
+	if err != nil {
+		return err
+	}
+	if err := c.UpdateCloud(ctx, cloud); err != nil {
+		return err
+	}
+	if err := c.Credentials().Put(ctx, k.credentialName(), credential); err != nil || !hadAccount || k.ServiceAccount {
+		return err
+	}
+	return c.removeServiceAccount(ctx, k)
+}
+
+// SetStorageClass sets the storage class of a cloud's new models, or for "" unsets it.
+func (c *Client) SetStorageClass(ctx context.Context, cloud, class string) error {
+	if class == "" {
+		args := params.UnsetModelDefaults{Keys: []params.ModelUnsetKeys{{CloudTag: cloudTag(cloud), Keys: storageClassKeys}}}
+		return writeItems(ctx, c.controller, "ModelManager", "UnsetModelDefaults", args)
+	}
+	args := params.SetModelDefaults{Config: []params.ModelDefaultValues{{CloudTag: cloudTag(cloud), Config: storageClassDefaults(class)}}}
+	return writeItems(ctx, c.controller, "ModelManager", "SetModelDefaults", args)
+}
+
+// RemoveKubernetesCloud removes the cloud and then, if Config is set, the
+// service account that was made for it. It may return a LeftoverError.
+func (c *Client) RemoveKubernetesCloud(ctx context.Context, k KubernetesCloud) error {
+	hadAccount, err := c.hasOwnServiceAccount(ctx, k)
+	if err != nil {
+		return err
+	}
+	if err := c.RemoveCloud(ctx, k.Name); err != nil || !hadAccount || k.Config == nil {
+		return err
+	}
+	return c.removeServiceAccount(ctx, k)
+}

@@ -1,0 +1,146 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/utils/v3/ssh"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// ErrLastSSHKey says that a key stays, because Juju leaves no model without one.
+var ErrLastSSHKey = errors.New("it is the model's last SSH key, which Juju does not remove")
+
+// SSHKey is a public key that may log in to a model's machines.
+type SSHKey struct{ Line, Fingerprint string }
+
+// ParseSSHKey reads one line of an authorized_keys file.
+func ParseSSHKey(line string) (SSHKey, error) {
+	fingerprint, err := canon.SSHKeyFingerprint(line)
+	if err == nil && fingerprint == "" {
+		err = errors.New("the SSH public key is empty")
+	}
+	return SSHKey{strings.TrimSpace(line), fingerprint}, err
+}
+
+// SSHKeyID returns the ID by which a key of the model is imported.
+func (m ModelIdentity) SSHKeyID(key SSHKey) string { return "sshkey:" + m.UUID + ":" + key.Fingerprint }
+
+// keyUser fills a field of every call. Juju keeps keys for the whole model, and ignores it.
+const keyUser = "admin"
+
+// SSHKey finds a key by its fingerprint, or else by its comment.
+func (m *Model) SSHKey(ctx context.Context, identifier string) (SSHKey, error) {
+	args := params.ListSSHKeys{Entities: entities(keyUser), Mode: ssh.FullKeys}
+	item, err := readOne(ctx, m.session, "KeyManager", "ListKeys", args, func(r params.StringsResult) *params.Error { return r.Error })
+	if err != nil {
+		return SSHKey{}, m.goneIfModelIs(ctx, err)
+	}
+	var commented []SSHKey
+	for _, line := range item.Result {
+		switch key, err := ParseSSHKey(line); {
+		case err != nil: // Juju lists what it cannot parse too
+		case key.Fingerprint == identifier:
+			return key, nil
+		case canon.SSHKeyComment(line) == identifier:
+			commented = append(commented, key)
+		}
+	}
+	switch len(commented) {
+	case 0:
+		return SSHKey{}, &GoneError{"SSH key", identifier}
+	case 1:
+		return commented[0], nil
+	}
+	var fingerprints []string
+	for _, key := range commented {
+		fingerprints = append(fingerprints, key.Fingerprint)
+	}
+	slices.Sort(fingerprints)
+	return SSHKey{}, fmt.Errorf("several keys have the comment %q: use one of the fingerprints %s", identifier, strings.Join(fingerprints, ", "))
+}
+
+// Juju rewrites the whole list for each change, so changes that overlap would lose keys.
+func (m *Model) changeSSHKeys(ctx context.Context, change func() error) error {
+	release, err := m.client.locks.take(ctx, m.sshKeyList())
+	if err != nil {
+		return err
+	}
+	defer release()
+	return change()
+}
+
+func (m *Model) sshKeyList() string { return "the SSH keys of model " + m.UUID }
+
+func (m *Model) uniqueSSHKey(key SSHKey) uniqueObject {
+	return uniqueObject{&TakenError{"SSH key", key.Fingerprint, m.SSHKeyID(key)}, func(ctx context.Context) error {
+		_, err := m.SSHKey(ctx, key.Fingerprint)
+		return err
+	}}
+}
+
+// AddSSHKey adds a key, and refuses one that the model has.
+func (m *Model) AddSSHKey(ctx context.Context, key SSHKey) error {
+	return m.changeSSHKeys(ctx, func() error {
+		if err := m.uniqueSSHKey(key).requireFree(ctx); err != nil {
+			return err
+		}
+		return m.putSSHKey(ctx, key)
+	})
+}
+
+// SwapSSHKey puts one key in place of another. The new one comes first, so that nobody is locked out.
+func (m *Model) SwapSSHKey(ctx context.Context, old, key SSHKey) error {
+	return m.changeSSHKeys(ctx, func() error {
+		// Juju cannot edit a key's comment or options.
+		present, err := m.SSHKey(ctx, key.Fingerprint)
+		if err == nil && !canon.SSHKeyEqual(present.Line, key.Line) {
+			err = m.deleteSSHKey(ctx, present)
+		}
+		if err != nil && !IsGone(err) {
+			return err
+		}
+		if err := m.putSSHKey(ctx, key); err != nil {
+			return err
+		}
+		return m.releaseSSHKey(ctx, old)
+	})
+}
+
+// RemoveSSHKey removes a key, if the model has it.
+func (m *Model) RemoveSSHKey(ctx context.Context, key SSHKey) error {
+	return m.changeSSHKeys(ctx, func() error { return m.releaseSSHKey(ctx, key) })
+}
+
+func (m *Model) putSSHKey(ctx context.Context, key SSHKey) error {
+	err := writeItems(ctx, m.session, "KeyManager", "AddKeys", params.ModifyUserSSHKeys{User: keyUser, Keys: []string{key.Line}})
+	if err == nil || transport.Is(err, transport.AlreadyExists) || IsUnanswered(err) && landed(ctx, m.uniqueSSHKey(key).exists) {
+		m.client.claims.add(m.sshKeyList(), key.Fingerprint, key.Line)
+		return nil
+	}
+	return err
+}
+
+func (m *Model) releaseSSHKey(ctx context.Context, key SSHKey) error {
+	if m.client.claims.on(m.sshKeyList(), key.Fingerprint) != "" {
+		return nil
+	}
+	if _, err := m.SSHKey(ctx, key.Fingerprint); err != nil {
+		return ignoreGone(err)
+	}
+	return m.deleteSSHKey(ctx, key)
+}
+
+func (m *Model) deleteSSHKey(ctx context.Context, key SSHKey) error {
+	err := writeItems(ctx, m.session, "KeyManager", "DeleteKeys", params.ModifyUserSSHKeys{User: keyUser, Keys: []string{key.Fingerprint}})
+	if transport.Is(err, transport.InUse) {
+		return ErrLastSSHKey
+	}
+	return ignoreGone(err)
+}

@@ -1,0 +1,68 @@
+package client
+
+import (
+	"context"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// uniqueObject is something of the controller's that is known by its name alone.
+type uniqueObject struct {
+	// taken describes it, and is the error if it exists.
+	taken *TakenError
+	// find reads it, or returns a GoneError.
+	find func(context.Context) error
+}
+
+func (o uniqueObject) exists(ctx context.Context) (bool, error) {
+	err := o.find(ctx)
+	if IsGone(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (o uniqueObject) requireFree(ctx context.Context) error {
+	exists, err := o.exists(ctx)
+	if exists {
+		return o.taken
+	}
+	return err
+}
+
+// createUnique refuses a namesake, and then runs add until it has surely taken effect or failed.
+func (c *Client) createUnique(ctx context.Context, object uniqueObject, add func(*transport.Conn) error) error {
+	release, err := c.locks.take(ctx, object.taken.Kind, object.taken.ID)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := object.requireFree(ctx); err != nil {
+		return err
+	}
+	err = c.controller.Write(ctx, func(conn *transport.Conn) error {
+		switch err := add(conn); {
+		case !transport.Is(err, transport.AlreadyExists):
+			return err
+		case conn.Repeated():
+			return nil
+		}
+		return object.taken
+	})
+	if IsUnanswered(err) && landed(ctx, object.exists) {
+		return nil
+	}
+	return err
+}
+
+// removeWhenUnused removes something that the models of this same run may be about to let go of.
+func (c *Client) removeWhenUnused(ctx context.Context, facade, method string, args any) error {
+	models := newPatience()
+	return c.controller.Write(ctx, func(conn *transport.Conn) error {
+		err := callItems(conn, facade, method, args)
+		if transport.Is(err, transport.InUse) {
+			return models.retry(err)
+		}
+		return ignoreGone(err)
+	})
+}
