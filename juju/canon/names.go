@@ -71,5 +71,5 @@ func CredentialName(text string) error {
 	if names.IsValidCloudCredentialName(text) {
 		return nil
 	}
-	return invalid("credential name", text, errors.New(`it must be letters, digits, ".", "@", "_", "+" and "-", and start with a letter or a digit`), "deployer")
+	return invalid("credential name", text, errors.New(`it must be letters, digits, ".", "@", "_", "+" and "-", and start with a letter`), "deployer")
 }

@@ -1,0 +1,2 @@
+# The cloud's name.
+terraform import juju_cloud.private private
