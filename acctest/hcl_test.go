@@ -1,0 +1,93 @@
+package acctest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-juju/acctest/harness"
+)
+
+// appHCL declares juju_application.NAME in juju_model.this. charm is the inside of its charm block, with ";" between lines.
+func appHCL(name, charm string, settings ...string) string {
+	return fmt.Sprintf(`
+resource "juju_application" %q {
+  model_uuid = juju_model.this.uuid
+  name       = %q
+  charm {
+    %s
+  }
+  %s
+}
+`, name, name, strings.ReplaceAll(charm, ";", "\n"), strings.Join(settings, "\n"))
+}
+
+// The insides of charm blocks that many tests use.
+const (
+	dbCharm     = `name = "db"`
+	webCharm    = `name = "web"`
+	loggerCharm = `name = "logger"`
+)
+
+// integrationHCL declares juju_integration.NAME in juju_model.this, from the insides of its two blocks.
+func integrationHCL(name, one, other string, settings ...string) string {
+	return strings.ReplaceAll(fmt.Sprintf(`
+resource "juju_integration" %q {
+  model_uuid = juju_model.this.uuid
+  application {
+    %s
+  }
+  application {
+    %s
+  }
+  %s
+}
+`, name, one, other, strings.Join(settings, "\n")), ";", "\n")
+}
+
+// sideHCL refers to juju_application.NAME from an integration.
+func sideHCL(name string) string { return "name = juju_application." + name + ".name" }
+
+// edited replaces pairs of texts in a plan, each of which must be there.
+func edited(t *testing.T, plan string, pairs ...string) string {
+	t.Helper()
+	for i := 0; i < len(pairs); i += 2 {
+		if !strings.Contains(plan, pairs[i]) {
+			t.Fatalf("the plan has no %q", pairs[i])
+		}
+		plan = strings.ReplaceAll(plan, pairs[i], pairs[i+1])
+	}
+	return plan
+}
+
+// applyInPlace applies a saved plan that must only update the named resources, and expects an empty plan after it.
+func applyInPlace(tf *harness.Test, plan string, updated ...string) {
+	actions := harness.Actions{}
+	for _, address := range updated {
+		actions[address] = harness.Update
+	}
+	applyExactly(tf, plan, actions)
+}
+
+// applyExactly applies a saved plan that must hold those actions, and expects an empty plan after it.
+func applyExactly(tf *harness.Test, plan string, actions harness.Actions) *harness.Plan {
+	saved := tf.Plan(plan).ExpectAll(actions)
+	tf.Must(tf.Workspace.CheckConsistency(tf.Run("apply", saved.File).ExpectSuccess().Result))
+	tf.ExpectEmptyPlan()
+	return saved
+}
+
+// reimportBy forgets the resources, imports each by the ID that id makes of its stored one, and expects an empty plan.
+func reimportBy(tf *harness.Test, id func(stored string) string, addresses ...string) {
+	ids := map[string]string{}
+	for _, address := range addresses {
+		ids[address] = id(tf.Attr(address, "id"))
+	}
+	tf.Run(append([]string{"state", "rm"}, addresses...)...).ExpectSuccess()
+	for _, address := range addresses {
+		tf.Import(address, ids[address])
+	}
+	tf.ExpectEmptyPlan()
+}
+
+func sameID(stored string) string { return stored }

@@ -1,0 +1,131 @@
+package acctest
+
+import (
+	"testing"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/charmhub"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+// mistake is a wrong resource, and what its error must say.
+type mistake struct {
+	hcl  string
+	says []string
+}
+
+func expectMistakes(result *harness.Result, mistakes []mistake) {
+	for _, m := range mistakes {
+		result.ExpectError(m.says...)
+	}
+}
+
+func planOfMistakes(mistakes []mistake) (plan string) {
+	for _, m := range mistakes {
+		plan += m.hcl
+	}
+	return plan
+}
+
+func TestValidate_badValues(t *testing.T) {
+	tf := harness.New(t)
+	tf.ForgetController()
+	mistakes := []mistake{
+		{appHCL("a", dbCharm, `constraints = "mem=lots"`), []string{"Invalid value for constraints", "mem=lots"}},
+		{appHCL("b", `name = "db"; channel = "14/solid"`), []string{"charm.channel", "14/solid"}},
+		{appHCL("c", `name = "db"; base = "jammy"`), []string{"charm.base", "ubuntu@22.04"}},
+		{appHCL("d", `name = "db"; base = "ubuntu@24.04"; series = "jammy"`), []string{"charm.series", "only one"}},
+		{appHCL("e", dbCharm, "units = -1"), []string{"units", "below zero"}},
+		{appHCL("f", dbCharm, `machines = ["zero"]`), []string{"machines", `"zero"`}},
+		{appHCL("g", dbCharm, `machines = ["0", "1"]`, "units = 1"), []string{"units", "2 machines"}},
+		{appHCL("h", dbCharm, `storage_directives = { data = "1G,2G" }`), []string{"storage_directives", `store "data"`}},
+		{appHCL("i", dbCharm, `endpoint_bindings = [{ spaec = "a" }]`), []string{"endpoint_bindings", `did you mean "space"`}},
+		{appHCL("j", dbCharm, `expose { cidrs = "192.0.2.1" }`), []string{"expose.cidrs", "192.0.2.1"}},
+		{appHCL("k", ""), []string{"charm", "a name or a path"}},
+		{appHCL("l", dbCharm, `timeouts { create = "soon" }`), []string{"timeouts.create", `"soon"`}},
+		{appHCL("Big_Name", dbCharm), []string{"name", "Big_Name", "lower-case"}},
+		{edited(t, appHCL("m", dbCharm), "juju_model.this.uuid", `"prod"`), []string{"model_uuid", "a name goes in"}},
+		{edited(t, appHCL("n", dbCharm), "model_uuid = juju_model.this.uuid", ""), []string{"model_uuid or model must be set"}},
+		{integrationHCL("a", `name = "a"`, `endpoint = "db"`), []string{"application", "a name or an offer_url"}},
+		{integrationHCL("b", `name = "a"`, `offer_url = "no url"`), []string{"offer_url", "no url"}},
+		{integrationHCL("c", `offer_url = "a/b.c"`, `offer_url = "a/b.d"`), []string{"both have an offer_url"}},
+		{offerHCL("a", "a", "endpoints = []"), []string{"endpoints", "at least one"}},
+		{`resource "juju_model" "a" { name = "No Good" }` + "\n", []string{"name", "No Good"}},
+		{`resource "juju_model" "b" {
+		    name              = "b"
+		    target_controller = "other"
+		  }`, []string{"target_controller", "not supported"}},
+	}
+	tf.Config(harness.MachineModel + planOfMistakes(mistakes))
+	expectMistakes(tf.Run("validate"), mistakes)
+}
+
+var charmMistakes = []mistake{
+	{appHCL("channel", `name = "db"; channel = "15/stable"`), []string{`application "channel"`, "15/stable"}},
+	{appHCL("base", `name = "db"; base = "ubuntu@18.04"`), []string{`application "base"`, "18.04"}},
+	{appHCL("option", dbCharm, "config = { prot = 1 }"), []string{`application "option"`, `no option "prot"`, `did you mean "port"`}},
+	{appHCL("newer", dbCharm, "config = { workers = 1 }"), []string{`application "newer"`, `no option "workers"`}},
+	{appHCL("typed", dbCharm, `config = { port = "many" }`), []string{`application "typed"`, `option "port"`, "int"}},
+	{appHCL("store", dbCharm, `storage_directives = { dta = "1G" }`), []string{`application "store"`, `no store "dta"`, `"data"`}},
+	{appHCL("resource", dbCharm, "resources = { scheme = 1 }"), []string{`application "resource"`, `no resource "scheme"`}},
+	{appHCL("endpoint", dbCharm, `endpoint_bindings = [{ endpoint = "bd", space = "alpha" }]`), []string{`application "endpoint"`, `no endpoint "bd"`}},
+	{appHCL("exposed", dbCharm, `expose { endpoints = "www" }`), []string{`application "exposed"`, `no endpoint "www"`}},
+	{appHCL("space", dbCharm, `endpoint_bindings = [{ space = "alhpa" }]`), []string{`application "space"`, `no space "alhpa"`}},
+	{appHCL("sub", loggerCharm, `constraints = "mem=1G"`), []string{`application "sub"`, "subordinate", "no constraints"}},
+}
+
+func TestPlanChecks_onCreateAndUpdate(t *testing.T) {
+	tf := harness.New(t)
+	// With the model still to be made, the checks run when Terraform plans again during apply.
+	all := append([]mistake{{appHCL("charm", `name = "nonesuch"`), []string{`application "charm"`, "nonesuch"}}}, charmMistakes...)
+	tf.Config(harness.MachineModel + planOfMistakes(all))
+	expectMistakes(tf.Run("apply", "-auto-approve"), all)
+	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
+	expectMistakes(tf.Run("plan"), all)
+
+	sound := harness.MachineModel + appHCL("sub", loggerCharm)
+	for _, name := range []string{"channel", "base", "option", "newer", "typed", "store", "resource", "endpoint", "exposed", "space"} {
+		sound += appHCL(name, dbCharm, "units = 0")
+	}
+	tf.ApplyOnly(sound)
+	tf.PlanFails(sound+integrationHCL("typo", sideHCL("sub"), sideHCL("store")+`; endpoint = "metric"`)+offerHCL("typo", "store", `endpoint = "bd"`),
+		"Cannot plan integration", `did you mean "metrics"`).ExpectError("Cannot plan offer", `no endpoint "bd"`)
+	tf.Config(harness.MachineModel + planOfMistakes(charmMistakes))
+	expectMistakes(tf.Run("plan"), charmMistakes)
+}
+
+func TestPlanChecks_waysPast(t *testing.T) {
+	tf := harness.New(t, harness.Kubernetes, harness.Terraform("1.3"))
+	plan := harness.KubernetesModel + appHCL("web", `name = "web-k8s"`)
+	wrong := harness.KubernetesModel + appHCL("web", `name = "web-k8s"`, "expose {}")
+	tf.ApplyOnly(plan)
+	tf.Config(wrong)
+	tf.Run("destroy", "-auto-approve").ExpectError("juju-external-hostname", "destroy -refresh=false", "JUJU_SKIP_PLAN_CHECKS").At("expose")
+	tf.Destroy("-refresh=false")
+
+	tf.ApplyOnly(plan)
+	tf.Config(wrong)
+	tf.Setenv("JUJU_SKIP_PLAN_CHECKS", "1")
+	tf.Destroy()
+}
+
+func TestPlanChecks_withoutAnAnswer(t *testing.T) {
+	tf := harness.New(t, harness.Faults, harness.SandboxControl)
+	charm := tf.Name("web")
+	tf.Must(tf.Sandbox.PublishCharm(charmhub.Publication{Charm: charm, CopyOf: "web"}))
+	plan := harness.MachineModel + appHCL("web", `name = "`+charm+`"`)
+	tf.ApplyOnly(plan)
+
+	before, err := tf.Sandbox.CharmhubRequests(charm)
+	tf.Must(err)
+	tf.ExpectEmptyPlan()
+	after, err := tf.Sandbox.CharmhubRequests(charm)
+	tf.Must(err)
+	harness.Equal(t, after, before)
+
+	silence := tf.Front.Inject(front.Rule{Call: "Charms.ResolveCharms", Times: front.Always, Fault: front.Hang()})
+	tf.Plan(plan+appHCL("a", dbCharm, "config = { prot = 1 }")+appHCL("b", loggerCharm, "depends_on = [juju_application.a]")).
+		ExpectAll(harness.Actions{"juju_application.a": harness.Create, "juju_application.b": harness.Create})
+	harness.Equal(t, silence.Hits(), 1)
+	tf.PlanFails(edited(t, plan, charm, "db"), "could not be checked before the old one is destroyed")
+}
