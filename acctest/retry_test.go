@@ -1,0 +1,279 @@
+package acctest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/charmhub"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+// faultEach makes the next call of each name go wrong. The function that it returns checks that each was made.
+func faultEach(t *testing.T, tf *harness.Test, fault front.Fault, calls ...string) (expectAllMet func()) {
+	injections := map[string]*front.Injection{}
+	for _, call := range calls {
+		injections[call] = tf.Front.Inject(front.Rule{Call: call, Fault: fault})
+	}
+	return func() {
+		t.Helper()
+		for call, injection := range injections {
+			if injection.Hits() == 0 {
+				t.Errorf("no call to %s met its fault; the calls were %v", call, tf.Front.Counts().Calls)
+			}
+		}
+	}
+}
+
+// breakableCharm publishes a copy of a charm, whose faults reach no other test.
+func breakableCharm(tf *harness.Test, original string) string {
+	name := original + "-" + strings.ReplaceAll(tf.Model, "-", "")
+	tf.Must(tf.Sandbox.PublishCharm(charmhub.Publication{Charm: name, CopyOf: original}))
+	return name
+}
+
+const retryConsumerModel = `
+resource "juju_model" "consumer" {
+  name = "${local.model}-consumer"
+  cloud { name = local.machine_cloud }
+}
+`
+
+func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	plan := func(units int) string {
+		return connectedStack + retryConsumerModel + fmt.Sprintf(`
+			resource "juju_application" "far" {
+			  model_uuid = juju_model.consumer.uuid
+			  name       = "far"
+			  units      = %[1]d
+			  config     = { port = %[1]d }
+			  charm { name = "web" }
+			  expose {}
+			}
+			resource "juju_integration" "far" {
+			  model_uuid = juju_model.consumer.uuid
+			  application { name = juju_application.far.name }
+			  application { offer_url = juju_offer.db.url }
+			}`, units)
+	}
+	consumer := tf.Name("consumer")
+	expectFar := func(units ...string) {
+		t.Helper()
+		tf.Juju.AwaitUnits(consumer, "far", len(units))
+		harness.Equal(t, tf.Juju.Units(consumer, "far"), units)
+		tf.Juju.Eventually("each machine has a unit", func() bool { return len(tf.Juju.Status(consumer).Machines) == len(units) })
+		harness.Equal(t, tf.Juju.Config(consumer, "far")["port"], fmt.Sprint(len(units)))
+	}
+
+	expectAllMet := faultEach(t, tf, front.LoseReply(), "ModelManager.CreateModel", "Application.Deploy*", "Application.Expose",
+		"Application.AddRelation", "ApplicationOffers.Offer", "Application.Consume")
+	tf.Front.Inject(front.Rule{Call: "Application.Deploy*", Params: `"far"`, Fault: front.LoseReply()})
+	tf.Front.Inject(front.Rule{Call: "Application.AddRelation", Params: `"far`, Fault: front.LoseReply()})
+	tf.Apply(plan(1)).ExpectNoWarnings()
+	expectAllMet()
+	expectConnectedStack(t, tf)
+	expectFar("far/0")
+	harness.Equal(t, slices.Collect(maps.Keys(tf.Juju.Status(consumer).RemoteApplications)), []string{"db"})
+	harness.Equal(t, tf.Juju.Related(consumer, "far", "db"), true)
+
+	// The provider cannot tell a request that never ran from one whose reply was lost.
+	expectDropped := faultEach(t, tf, front.Drop(), "Application.AddUnits")
+	expectAllMet = faultEach(t, tf, front.LoseReply(), "Application.AddUnits", "Application.SetConfig*")
+	tf.Apply(plan(3))
+	expectDropped()
+	expectAllMet()
+	expectFar("far/0", "far/1", "far/2")
+
+	expectAllMet = faultEach(t, tf, front.LoseReply(), "Application.DestroyUnit")
+	tf.ApplyOnly(plan(2))
+	expectAllMet()
+	tf.Juju.AwaitUnits(consumer, "far", 2)
+
+	expectAllMet = faultEach(t, tf, front.LoseReply(), "Application.DestroyRelation", "Application.DestroyConsumedApplications",
+		"ApplicationOffers.DestroyOffers", "Application.DestroyApplication", "ModelManager.DestroyModels")
+	tf.Destroy()
+	expectAllMet()
+}
+
+func TestRetry_passingErrors(t *testing.T) {
+	tf := harness.New(t, harness.Faults, harness.SandboxControl)
+	db, web := breakableCharm(tf, "db"), breakableCharm(tf, "web")
+	// The faults begin with the deployments, so that no plan check uses them up.
+	for charm, kind := range map[string]charmhub.Fault{db: charmhub.HTMLPage, web: charmhub.ServerError} {
+		tf.Front.Inject(front.Rule{Call: "Application.Deploy*", Params: charm, Before: func() {
+			if err := tf.Sandbox.FailCharmhub(charm, 3, kind); err != nil {
+				t.Error(err)
+			}
+		}})
+	}
+	checks := []func(){
+		faultEach(t, tf, front.Refuse("upgrade in progress", "upgrade in progress"), "Admin.Login", "ModelManager.CreateModel"),
+		faultEach(t, tf, front.Refuse("", "migration in progress, model is importing"), "Application.AddRelation"),
+		faultEach(t, tf, front.Refuse("excessive contention", "state changing too quickly; try again soon"), "Application.AddRelation", "ApplicationOffers.Offer"),
+		faultEach(t, tf, front.Refuse("already exists", `charm "ch:amd64/db-1" already exists`), "Application.Deploy*"),
+	}
+	plan := strings.NewReplacer(
+		`charm { name = "db" }`, fmt.Sprintf("name = \"db\"\ncharm { name = %q }", db),
+		`charm { name = "web" }`, fmt.Sprintf("name = \"web\"\ncharm { name = %q }", web),
+	).Replace(connectedStack)
+	tf.Apply(plan).ExpectNoWarnings()
+	for _, expectAllMet := range checks {
+		expectAllMet()
+	}
+	if sent := tf.Front.Counts().Calls["Application.DeployFromRepository"]; sent < 8 {
+		t.Errorf("%d deployments were sent, too few to have met three Charmhub errors each", sent)
+	}
+	expectConnectedStack(t, tf)
+}
+
+func TestRetry_theResourcesTimeoutIsTheOnlyLimit(t *testing.T) {
+	tf := harness.New(t, harness.Faults, harness.SandboxControl)
+	tf.Juju.AddModel(tf.Model)
+	charm := breakableCharm(tf, "web")
+	tf.Must(tf.Sandbox.FailCharmhub(charm, 1e6, charmhub.ServerError))
+	plan := func(timeout string) string {
+		return fmt.Sprintf(`
+			resource "juju_application" "web" {
+			  model = local.model
+			  name  = "web"
+			  charm { name = %q }
+			  timeouts { create = %q }
+			}`, charm, timeout)
+	}
+	tf.ApplyFails(plan("3s"), append([]string{`application "web"`, "timed out after", "last cause:", "Internal Server Error"}, tf.Front.Addresses()...)...)
+	harness.Equal(t, tf.State().Managed(), nil)
+
+	// A minute is the limit that retry loops most often hide.
+	const outage = 65 * time.Second
+	deploying := tf.Front.Inject(front.Rule{Call: "Application.Deploy*"})
+	apply := tf.StartApply(plan("15m")).Await(deploying.Reached())
+	time.Sleep(outage)
+	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
+	tf.Must(tf.Sandbox.FailCharmhub(charm, 0, ""))
+	apply.Wait().ExpectSuccess().ExpectNoWarnings()
+	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})
+	tf.ExpectEmptyPlan()
+}
+
+func TestRetry_anOutageOutlastsATimeout(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	plan := strings.Replace(connectedStack, `application { name = juju_application.db.name }`,
+		`application { name = juju_application.db.name }`+"\ntimeouts {\ncreate = \"4s\"\nread = \"4s\"\n}", 1)
+	outage := func(call string) {
+		tf.Front.Inject(front.Rule{Call: call, Fault: front.Drop(), Before: func() {
+			tf.Front.SetMode(front.Refusing)
+			tf.Front.Cut()
+		}})
+	}
+	causes := append([]string{"integration", "timed out after", "last cause: lost the connection", "refused"}, tf.Front.Addresses()...)
+	outage("Application.AddRelation")
+	tf.ApplyFails(plan, causes...)
+	harness.Equal(t, tf.Tainted(), nil)
+
+	tf.Front.SetMode(front.Up)
+	tf.Apply(plan)
+	expectConnectedStack(t, tf)
+}
+
+func TestRetry_interrupt(t *testing.T) {
+	tf := harness.New(t, harness.Faults, harness.SandboxControl)
+	// Left alone, each of these waits would outlast the test's patience.
+	var made atomic.Int64
+	bothMade := make(chan struct{})
+	tf.Front.Inject(front.Rule{Call: "Application.Deploy*", Times: 2, Fault: front.WithholdReply(), After: func() {
+		if made.Add(1) == 2 {
+			close(bothMade)
+		}
+	}})
+	tf.StartApply(connectedStack).Await(bothMade).Interrupt().Wait()
+	harness.Equal(t, tf.State().Managed(), []string{"juju_application.db", "juju_application.web", "juju_model.this"})
+	harness.Equal(t, tf.Tainted(), nil)
+
+	down := make(chan struct{})
+	tf.Front.Inject(front.Rule{Call: "Application.AddRelation", Fault: front.Hang(), Before: func() {
+		tf.Front.SetMode(front.Silent)
+		tf.Front.Cut()
+		close(down)
+	}})
+	tf.StartApply(connectedStack).Await(down).Interrupt().Wait().ExpectError("integration", "interrupted after")
+	tf.Front.SetMode(front.Up)
+	tf.Apply(connectedStack)
+	expectConnectedStack(t, tf)
+
+	tf.Must(tf.Sandbox.Settle(tf.Model))
+	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
+	removing := make(chan struct{})
+	tf.Front.Inject(front.Rule{Call: "Application.DestroyRelation", After: func() { close(removing) }})
+	tf.Start("destroy", "-auto-approve").Await(removing).Interrupt().Wait().ExpectError("integration", "interrupted after")
+	harness.Equal(t, tf.Has("juju_integration.web_db"), true)
+	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
+	tf.Destroy()
+}
+
+func TestRetry_parallelCreatesDoNotRace(t *testing.T) {
+	tf := harness.New(t, harness.Faults, harness.Kubernetes, harness.SandboxControl)
+	var creating, overlaps atomic.Int64
+	tf.Front.Inject(front.Rule{
+		Call: "ModelManager.CreateModel", Times: front.Always, Delay: 200 * time.Millisecond,
+		Before: func() { overlaps.Add(creating.Add(1) - 1) },
+		After:  func() { creating.Add(-1) },
+	})
+	// Create must not wait for units: these agents do nothing.
+	consumer := tf.Name("1")
+	tf.Must(tf.Sandbox.PauseAgents(consumer))
+	tf.ApplyOnly(`
+		resource "juju_model" "k8s" {
+		  count = 3
+		  name  = "${local.model}-${count.index}"
+		  cloud { name = local.kubernetes_cloud }
+		}
+		resource "juju_application" "db" {
+		  model_uuid = juju_model.k8s[0].uuid
+		  name       = "db"
+		  charm { name = "db-k8s" }
+		}
+		resource "juju_offer" "db" {
+		  model_uuid       = juju_model.k8s[0].uuid
+		  application_name = juju_application.db.name
+		  endpoints        = ["db"]
+		}
+		resource "juju_application" "web" {
+		  count      = 5
+		  model_uuid = juju_model.k8s[1].uuid
+		  name       = "web${count.index}"
+		  charm { name = "web-k8s" }
+		}
+		resource "juju_integration" "web" {
+		  count      = 5
+		  model_uuid = juju_model.k8s[1].uuid
+		  application { name = juju_application.web[count.index].name }
+		  application { offer_url = juju_offer.db.url }
+		}`).ExpectNoWarnings()
+	harness.Equal(t, overlaps.Load(), 0)
+	harness.Equal(t, tf.Front.Counts().Calls["Application.Consume"], 1)
+
+	tf.Must(tf.Sandbox.ResumeAgents(consumer))
+	tf.Juju.Eventually("the offer has five connections", func() bool { return len(tf.Juju.Offers(tf.Name("0"))["db"].Connections) == 5 })
+	for i := range 5 {
+		harness.Equal(t, tf.Juju.Related(consumer, fmt.Sprint("web", i), "db"), true)
+	}
+	tf.ExpectEmptyPlan()
+	tf.Destroy()
+}
+
+func TestRetry_aModelsLeftoversAreExplained(t *testing.T) {
+	tf := harness.New(t, harness.Faults, harness.Kubernetes)
+	tf.Front.Inject(front.Rule{
+		Call: "ModelManager.CreateModel", Times: front.Always,
+		Fault: front.Refuse("already exists", fmt.Sprintf("failed to create environ: namespace %q already exists", tf.Model)),
+	})
+	impatient := strings.Replace(harness.KubernetesModel, "cloud {", "timeouts { create = \"3s\" }\ncloud {", 1)
+	tf.ApplyFails(impatient, "an earlier one left something behind", "delete its namespace")
+	harness.Equal(t, tf.State().Managed(), nil)
+}
