@@ -282,14 +282,15 @@ func TestConnection_proxyVariables(t *testing.T) {
 	tf.Juju.AddModel(tf.Model)
 	address := tf.Front.Addresses()[0]
 	url, tunnels := startTunnelProxy(t, address)
-	// "localhost" never goes through a proxy. With a final dot it is loopback still, but not exempt.
-	tf.Setenv("JUJU_CONTROLLER_ADDRESSES", strings.Replace(address, "127.0.0.1", "localhost.", 1))
+	// Only the proxy knows where this name leads.
+	tf.Setenv("JUJU_CONTROLLER_ADDRESSES", "controller.test")
 	tf.Setenv("HTTPS_PROXY", url)
 	expectToConnect(t, tf, "")
 	proxied := tunnels.Load()
 	harness.Equal(t, proxied, int64(tf.Front.Counts().Connections))
 
-	tf.Setenv("NO_PROXY", "localhost.")
+	// A loopback address never goes through a proxy.
+	tf.Setenv("JUJU_CONTROLLER_ADDRESSES", address)
 	expectToConnect(t, tf, "")
 	harness.Equal(t, tunnels.Load(), proxied)
 }

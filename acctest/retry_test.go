@@ -146,7 +146,7 @@ func TestRetry_theResourcesTimeoutIsTheOnlyLimit(t *testing.T) {
 			  timeouts { create = %q }
 			}`, charm, timeout)
 	}
-	tf.ApplyFails(plan("3s"), append([]string{`application "web"`, "timed out after", "last cause:", "Internal Server Error"}, tf.Front.Addresses()...)...)
+	tf.ApplyFails(plan("3s"), append([]string{`application "web"`, "timed out after", "last cause:", "server error", "/v2/charms/"}, tf.Front.Addresses()...)...)
 	harness.Equal(t, tf.State().Managed(), nil)
 
 	// A minute is the limit that retry loops most often hide.
