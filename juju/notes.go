@@ -20,8 +20,9 @@ type fact struct {
 type predicate int
 
 const (
-	modelCreated  predicate = iota // some model is to be created; no model and no name
-	modelReplaced                  // no name
+	modelCreated     predicate = iota // some model is to be created; no model and no name
+	modelReplaced                     // no name
+	applicationGrows                  // it is to get more units
 	applicationReplaced
 	applicationUnfinished
 	offerReplaced // no model; the name is its URL

@@ -80,6 +80,9 @@ func planApplication(ctx context.Context, op *operation) error {
 		op.Keep("granted_secrets")
 	}
 	op.run.notes.setCharm(storedModel(op.Prior), op.Prior.At("name").String(), plannedCharm{changes: refreshesCharm(op)})
+	if gainsUnits(op) {
+		op.run.notes.add(fact{applicationGrows, storedModel(op.Prior), op.Prior.At("name").String()})
+	}
 	return planArchitecture(op, live)
 }
 

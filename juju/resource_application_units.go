@@ -69,6 +69,12 @@ func planUnits(ctx context.Context, op *operation, live liveApplication) {
 	}
 }
 
+// gainsUnits reports whether a planned update may add units, if only in place of others.
+func gainsUnits(op *operation) bool {
+	units := op.State.At("units")
+	return op.Changes(layoutPaths...) && (!units.Known() || units.Int() >= op.Prior.At("units").Int() || !op.Config.At("machines").Blank())
+}
+
 func isSubordinate(stored shim.Value) bool {
 	return !stored.At("principal").Null() && !stored.At("principal").Bool()
 }

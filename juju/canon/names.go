@@ -23,6 +23,14 @@ func ApplicationName(text string) error {
 	return invalid("name", text, errors.New("it must be lower-case words joined by hyphens, the first starting with a letter and none all digits"), "my-db2")
 }
 
+// SpaceName returns an error unless Juju takes the text as a space's name.
+func SpaceName(text string) error {
+	if names.IsValidSpace(text) {
+		return nil
+	}
+	return invalid("space name", text, errors.New("it must be words of lower-case letters and digits, joined by hyphens"), "storage-2")
+}
+
 // MachineID returns an error unless the text is the ID of a machine or a container.
 func MachineID(text string) error {
 	if names.IsValidMachine(text) {

@@ -39,7 +39,7 @@ type Model struct {
 	status      *shared[*Status]
 	config      *shared[map[string]params.ConfigValue]
 	constraints *shared[string]
-	spaceNames  *shared[[]string]
+	spaces      *shared[[]Space]
 	directives  *shared[map[string]Stores]
 	resources   *shared[map[string]map[string]Resource]
 	offers      *shared[[]Offer]
@@ -59,7 +59,7 @@ func (c *Client) adopt(identity ModelIdentity) *Model {
 	m.status = newShared(m.session, m.fetchStatus)
 	m.config = newShared(m.session, m.fetchConfig)
 	m.constraints = newShared(m.session, m.fetchConstraints)
-	m.spaceNames = newShared(m.session, m.fetchSpaceNames)
+	m.spaces = newShared(m.session, m.fetchSpaces)
 	m.directives = newShared(m.session, m.fetchAllStores)
 	m.resources = newShared(m.session, m.fetchAllResources)
 	m.offers = newShared(c.controller, m.fetchOffers)

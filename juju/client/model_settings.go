@@ -133,19 +133,3 @@ func (m *Model) annotate(ctx context.Context, tag string, set map[string]string,
 	args := params.AnnotationsSet{Annotations: []params.EntityAnnotations{{EntityTag: tag, Annotations: changes}}}
 	return writeItems(ctx, m.session, "Annotations", "Set", args)
 }
-
-// SpaceNames lists the model's spaces. The list is fresh if it lacks any of wanted.
-func (m *Model) SpaceNames(ctx context.Context, wanted []string) ([]string, error) {
-	return m.spaceNames.containing(ctx, func(all []string) bool {
-		return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(all, name) })
-	})
-}
-
-func (m *Model) fetchSpaceNames(ctx context.Context) ([]string, error) {
-	reply, err := read[params.ListSpacesResults](ctx, m.session, "Spaces", "ListSpaces", nil)
-	all := make([]string, len(reply.Results))
-	for i, space := range reply.Results {
-		all[i] = space.Name
-	}
-	return all, err
-}

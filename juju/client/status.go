@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/juju/juju/rpc/params"
 )
@@ -26,11 +27,16 @@ type Unit struct {
 	AgentStatus, AgentMessage string
 	OpenPorts                 []string
 	Leader, Dying             bool
+
+	agentSince time.Time
+	refreshing bool // it still runs another charm than its application's
 }
 
 // Application returns the name of the unit's application.
-func (u Unit) Application() string {
-	application, _, _ := strings.Cut(u.Name, "/")
+func (u Unit) Application() string { return applicationOf(u.Name) }
+
+func applicationOf(unit string) string {
+	application, _, _ := strings.Cut(unit, "/")
 	return application
 }
 
@@ -110,6 +116,10 @@ func (s *Status) addUnits(units map[string]params.UnitStatus, hostMachine string
 			OpenPorts:    raw.OpenedPorts,
 			Leader:       raw.Leader,
 			Dying:        isDying(raw.AgentStatus.Life) || isDying(raw.WorkloadStatus.Life),
+			refreshing:   raw.Charm != "" && raw.Charm != s.full.Applications[applicationOf(name)].Charm,
+		}
+		if since := raw.AgentStatus.Since; since != nil {
+			unit.agentSince = *since
 		}
 		s.units[unit.Application()] = append(s.units[unit.Application()], unit)
 		s.addUnits(raw.Subordinates, unit.Machine)

@@ -36,6 +36,8 @@ type Memory struct {
 	Removing bool `json:"removing,omitempty"`
 	// Hashes fingerprints inputs that Juju does not show again.
 	Hashes map[string]string `json:"hashes,omitempty"`
+	// Units lists those that were given something that Juju does not show again.
+	Units []string `json:"units,omitempty"`
 	// PlannedID carries an object's ID from the first plan call of a replacement to the second.
 	PlannedID string `json:"planned_id,omitempty"`
 }

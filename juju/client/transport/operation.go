@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -22,14 +23,30 @@ func (s *Session) Write(ctx context.Context, do func(*Conn) error) error {
 // of unknown outcome, do runs again only if tookEffect says false, and keeps
 // saying so for as long as the first request might still be running.
 func (s *Session) WriteOnce(ctx context.Context, do func(*Conn) error, tookEffect func(*Conn) (bool, error)) error {
-	op := s.newOperation(ctx, true)
+	return s.newOperation(ctx, true).runChecked(do, tookEffect, true)
+}
+
+// ErrOutcomeUnknown ends a WriteAtMostOnce whose request went unanswered and has left no trace.
+var ErrOutcomeUnknown = errors.New("the connection was lost before the controller answered, and the request has left no trace so far")
+
+// WriteAtMostOnce is WriteOnce for changes that must never be doubled. A request whose
+// reply was lost is not sent again, since nothing can prove that it will not yet run.
+func (s *Session) WriteAtMostOnce(ctx context.Context, do func(*Conn) error, tookEffect func(*Conn) (bool, error)) error {
+	return s.newOperation(ctx, true).runChecked(do, tookEffect, false)
+}
+
+func (op *operation) runChecked(do func(*Conn) error, tookEffect func(*Conn) (bool, error), resendLost bool) error {
 	for {
 		result := op.attempt(do)
 		if !result.again {
 			return result.err
 		}
 		if result.mayHaveActed {
-			if done, err := op.lookForEffect(tookEffect, result.replyLost); done || err != nil {
+			done, err := op.lookForEffect(tookEffect, result.replyLost)
+			if !done && result.replyLost && !resendLost {
+				return errors.Join(ErrOutcomeUnknown, err)
+			}
+			if done || err != nil {
 				return err
 			}
 		}

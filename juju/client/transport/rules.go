@@ -73,6 +73,7 @@ var rules = []rule{
 	{text: `would break relation|imposes a maximum relation limit`, kind: InUse, reason: "a relation needs the old charm"},
 	{text: `used by \d+ (consumer|offer|model)`, kind: InUse, reason: "the application, cloud or credential is in use"},
 	{text: `cannot delete all keys`, kind: InUse, reason: "a model keeps its last SSH key"},
+	{text: `violates (space constraints|endpoint binding)`, kind: InUse, reason: "an application needs the subnet where it is"},
 	{text: `storage pool "" in use`, kind: InUse, reason: "the pool is in use"},
 
 	{text: `endpoint "" is not exposed`, kind: NotExposed, reason: "there is nothing to unexpose"},

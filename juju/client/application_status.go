@@ -1,0 +1,65 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// ApplicationStatus is what changes by itself about an application.
+type ApplicationStatus struct {
+	Status string
+	// Address is the service's on Kubernetes, and the leader's on machines.
+	Address, Leader string
+	// Machines is empty for a subordinate, which has none of its own.
+	Machines []string
+	// Units leaves out those that are being removed.
+	Units []Unit
+	Dying bool
+}
+
+// ApplicationStatus reads an application from the model's shared status.
+func (m *Model) ApplicationStatus(ctx context.Context, name string) (ApplicationStatus, error) {
+	status, err := m.statusWith(ctx, name)
+	if err != nil {
+		return ApplicationStatus{}, err
+	}
+	raw := status.full.Applications[name]
+	if raw.Err != nil {
+		return ApplicationStatus{}, fmt.Errorf("the controller cannot report on application %q: %s", name, raw.Err.Message)
+	}
+	app := ApplicationStatus{Status: raw.Status.Status, Address: raw.PublicAddress, Units: livingUnits(status.UnitsOf(name)), Dying: isDying(raw.Life)}
+	if i := slices.IndexFunc(app.Units, func(u Unit) bool { return u.Leader }); i >= 0 {
+		app.Leader = app.Units[i].Name
+		if !m.Kubernetes() {
+			app.Address = app.Units[i].Address
+		}
+	}
+	if raw.Units != nil {
+		app.Machines = Machines(app.Units)
+	}
+	return app, nil
+}
+
+// unitsToCome counts the units that Juju has yet to add: pods up to the scale, or one subordinate for each principal.
+func (s *Status) unitsToCome(application string) int {
+	raw := s.full.Applications[application]
+	wanted := raw.Scale
+	for _, principal := range raw.SubordinateTo {
+		if s.full.Applications[principal].Units != nil {
+			wanted += len(livingUnits(s.UnitsOf(principal)))
+		}
+	}
+	return max(0, wanted-len(livingUnits(s.UnitsOf(application))))
+}
+
+// awaitApplication polls until check is done. Another resource of the run may be about to deploy the application.
+func (m *Model) awaitApplication(ctx context.Context, name string, check func(*Status) (done bool, waitingFor string, err error)) error {
+	others := newPatience()
+	return m.status.await(ctx, func(s *Status) (bool, string, error) {
+		if !s.HasApplication(name) {
+			return false, fmt.Sprintf("application %q to exist", name), others.retry(&GoneError{"application", name})
+		}
+		return check(s)
+	})
+}

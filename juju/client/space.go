@@ -1,0 +1,182 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// AlphaSpace holds the subnets that are in no other space. Every model has it.
+const AlphaSpace = "alpha"
+
+// Space is a named group of subnets.
+type Space struct {
+	Name  string
+	CIDRs []string
+}
+
+func spaceTag(name string) string { return "space-" + name }
+
+func (m *Model) fetchSpaces(ctx context.Context) ([]Space, error) {
+	reply, err := read[params.ListSpacesResults](ctx, m.session, "Spaces", "ListSpaces", nil)
+	all := make([]Space, len(reply.Results))
+	for i, raw := range reply.Results {
+		if raw.Error != nil {
+			return nil, fmt.Errorf("the controller cannot report on space %q: %s", raw.Name, raw.Error.Message)
+		}
+		all[i].Name = raw.Name
+		for _, subnet := range raw.Subnets {
+			all[i].CIDRs = append(all[i].CIDRs, subnet.CIDR)
+		}
+	}
+	return all, m.goneIfModelIs(ctx, err)
+}
+
+func spaceNames(spaces []Space) []string {
+	found := make([]string, len(spaces))
+	for i, space := range spaces {
+		found[i] = space.Name
+	}
+	return found
+}
+
+// SpaceNames lists the model's spaces. The list is fresh if it lacks any of wanted.
+func (m *Model) SpaceNames(ctx context.Context, wanted []string) ([]string, error) {
+	all, err := m.spaces.containing(ctx, func(all []Space) bool {
+		have := spaceNames(all)
+		return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(have, name) })
+	})
+	return spaceNames(all), err
+}
+
+// Space reads one space, through one call for them all.
+func (m *Model) Space(ctx context.Context, name string) (Space, error) {
+	named := func(s Space) bool { return s.Name == name }
+	all, err := m.spaces.containing(ctx, func(all []Space) bool { return slices.ContainsFunc(all, named) })
+	if err != nil {
+		return Space{}, err
+	}
+	if i := slices.IndexFunc(all, named); i >= 0 {
+		return all[i], nil
+	}
+	return Space{}, &GoneError{"space", name}
+}
+
+// CreateSpace makes a space with no subnets.
+func (m *Model) CreateSpace(ctx context.Context, name string) error {
+	return m.claimSpaceName(ctx, name, "CreateSpaces", params.CreateSpacesParams{
+		Spaces: []params.CreateSpaceParams{{SpaceTag: spaceTag(name), Public: true}},
+	})
+}
+
+// RenameSpace renames a space. Its subnets, and the bindings and constraints that name it, follow.
+func (m *Model) RenameSpace(ctx context.Context, from, to string) error {
+	return m.claimSpaceName(ctx, to, "RenameSpace", params.RenameSpacesParams{
+		Changes: []params.RenameSpaceParams{{FromSpaceTag: spaceTag(from), ToSpaceTag: spaceTag(to)}},
+	})
+}
+
+// claimSpaceName makes a call that gives a space a name that is free.
+func (m *Model) claimSpaceName(ctx context.Context, name, method string, args any) error {
+	unlock, err := m.client.locks.take(ctx, "space", name, "in model", m.UUID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	exists := func(ctx context.Context) (bool, error) {
+		all, err := m.spaces.fresh(ctx)
+		return slices.Contains(spaceNames(all), name), err
+	}
+	taken, err := exists(ctx)
+	if err != nil {
+		return err
+	}
+	if taken {
+		return &TakenError{"space", name, m.UUID + ":" + name}
+	}
+	err = m.session.Write(ctx, func(conn *transport.Conn) error {
+		err := callItems(conn, "Spaces", method, args)
+		if conn.Repeated() && transport.Is(err, transport.AlreadyExists) {
+			return nil
+		}
+		return err
+	})
+	if IsUnanswered(err) && landed(ctx, exists) {
+		return nil
+	}
+	return err
+}
+
+// RemoveSpace removes a space that nothing uses, and returns its subnets to AlphaSpace.
+func (m *Model) RemoveSpace(ctx context.Context, name string) error {
+	return m.whileNetworkInUse(ctx, func() error {
+		space, err := m.Space(ctx, name)
+		if err != nil {
+			return err
+		}
+		// Juju's own removal leaves the subnets in no space at all.
+		if len(space.CIDRs) > 0 {
+			if err := m.removeSpace(ctx, name, true); err != nil {
+				return err
+			}
+			if err := m.moveSubnets(ctx, space.CIDRs, AlphaSpace); err != nil {
+				return err
+			}
+		}
+		return m.removeSpace(ctx, name, false)
+	})
+}
+
+func (m *Model) removeSpace(ctx context.Context, name string, dryRun bool) error {
+	args := params.RemoveSpaceParams{SpaceParams: []params.RemoveSpaceParam{{Space: params.Entity{Tag: spaceTag(name)}, DryRun: dryRun}}}
+	return m.session.Write(ctx, func(conn *transport.Conn) error {
+		result, err := callOne(conn, "Spaces", "RemoveSpace", args, func(r params.RemoveSpaceResult) *params.Error { return r.Error })
+		var uses []string
+		for _, entity := range result.Bindings {
+			uses = append(uses, "the bindings of "+strings.Replace(entity.Tag, "-", " ", 1))
+		}
+		for _, entity := range result.Constraints {
+			uses = append(uses, "the constraints of "+strings.Replace(entity.Tag, "-", " ", 1))
+		}
+		for _, key := range result.ControllerSettings {
+			uses = append(uses, "the controller's "+key)
+		}
+		if len(uses) > 0 {
+			return transport.Errorf(transport.InUse, "it is still named by %s; apply a change to that first", strings.Join(uses, ", "))
+		}
+		return ignoreGone(err)
+	})
+}
+
+// whileNetworkInUse repeats a removal that applications stand in the way of: for a
+// short while, as this run may be about to remove them, and for as long as any is going.
+func (m *Model) whileNetworkInUse(ctx context.Context, remove func() error) error {
+	others := newPatience()
+	return transport.Poll(ctx, func() (bool, string, error) {
+		err := remove()
+		if !transport.Is(err, transport.InUse) {
+			return true, "", err
+		}
+		if status, statusErr := m.status.fresh(ctx); statusErr == nil && status.removesApplications() {
+			others = newPatience()
+		}
+		if others.over() {
+			return false, "", err
+		}
+		return false, "it to be free: " + err.Error(), nil
+	})
+}
+
+func (s *Status) removesApplications() bool {
+	for _, application := range s.full.Applications {
+		if isDying(application.Life) {
+			return true
+		}
+	}
+	return false
+}
