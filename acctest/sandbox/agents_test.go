@@ -200,6 +200,8 @@ func TestActions(t *testing.T) {
 		// On Kubernetes, Juju's status gives the container's ports instead.
 		if status := m.status(); status.Model.Type == string(coremodel.IAAS) {
 			equal(t, "the ports in status", fmt.Sprint(status.Applications["web"].Units["web/0"].OpenedPorts), "[53/udp]")
+			equal(t, "the overlap", run("close-port 53/udp && open-port 50-60/udp")["return-code"], 1.0)
+			equal(t, "the ports after a script that failed", run("opened-ports")["stdout"], nil)
 		}
 		equal(t, "the return code", run("no-such-tool")["return-code"], 127.0)
 	})

@@ -2,7 +2,6 @@ package agents
 
 import (
 	"fmt"
-	"maps"
 
 	"github.com/juju/juju/core/actions"
 	"github.com/juju/juju/state"
@@ -54,7 +53,9 @@ func (m *model) perform(action state.Action) state.ActionResults {
 		return m.exec(action.Receiver(), fmt.Sprint(parameters["command"]))
 	}
 	results := map[string]any{returnCode: 0}
-	maps.Copy(results, parameters)
+	for name, value := range parameters {
+		results[name] = fmt.Sprint(value) // action-set takes only text
+	}
 	switch reason := parameters["fail"]; reason {
 	case nil, false, "":
 		return state.ActionResults{Status: state.ActionCompleted, Results: results}

@@ -2,8 +2,6 @@ package agents
 
 import (
 	"fmt"
-	"io"
-	"regexp"
 	"strings"
 
 	"github.com/juju/errors"
@@ -17,77 +15,131 @@ const (
 	allEndpoints = ""
 )
 
-var commandSeparator = regexp.MustCompile(`;|&&|\n`)
-
-// exec runs a script of open-port, close-port and opened-ports up to its first
-// failure. As in Juju, the action completes whatever the script returns.
-func (m *model) exec(receiver, script string) state.ActionResults {
-	results := map[string]any{returnCode: 0}
-	var stdout strings.Builder
-	for _, command := range commandSeparator.Split(script, -1) {
-		words := strings.Fields(command)
-		if len(words) == 0 {
-			continue
-		}
-		if err := m.hookTool(receiver, words[0], words[1:], &stdout); err != nil {
-			results[returnCode], results["stderr"] = 1, fmt.Sprintf("%s: %v\n", words[0], err)
-			if errors.Is(err, errNoCommand) {
-				results[returnCode] = 127
-			}
-			break
-		}
-	}
-	if stdout.Len() > 0 {
-		results["stdout"] = stdout.String()
-	}
-	return state.ActionResults{Status: state.ActionCompleted, Results: results}
+// hookContext is one script's view of a unit's ports. As in Juju, each change is
+// checked against the ports as they were at the start, and all are committed at the end.
+type hookContext struct {
+	unit       string
+	kubernetes bool
+	own        state.UnitPortRanges // nil on a machine, which has no hook tools
+	neighbours map[string]state.UnitPortRanges
+	pending    map[network.PortRange]bool // true to open, false to close
+	stdout     strings.Builder
 }
 
-func (m *model) hookTool(receiver, tool string, args []string, stdout io.Writer) error {
-	if !names.IsValidUnit(receiver) || tool != "open-port" && tool != "close-port" && tool != "opened-ports" {
-		return errNoCommand
+// exec runs a script of open-port, close-port and opened-ports, joined by "&&", ";" or
+// new lines. As in Juju, the action completes and commits whatever the script returns.
+func (m *model) exec(receiver, script string) state.ActionResults {
+	hook, err := m.newHookContext(receiver)
+	if err != nil {
+		return state.ActionResults{Status: state.ActionFailed, Message: err.Error()}
+	}
+	code, stderr := hook.runScript(script)
+	outcome := state.ActionResults{Status: state.ActionCompleted}
+	for ports, open := range hook.pending {
+		if open {
+			hook.own.Open(allEndpoints, ports)
+		} else {
+			hook.own.Close(allEndpoints, ports)
+		}
+	}
+	if len(hook.pending) > 0 {
+		if err := m.st.ApplyOperation(hook.own.Changes()); err != nil {
+			outcome.Status, outcome.Message, stderr = state.ActionFailed, "committing requested changes failed", stderr+err.Error()
+		}
+	}
+	outcome.Results = map[string]any{returnCode: code}
+	for name, text := range map[string]string{"stdout": hook.stdout.String(), "stderr": stderr} {
+		if text != "" {
+			outcome.Results[name] = text
+		}
+	}
+	return outcome
+}
+
+func (m *model) newHookContext(receiver string) (*hookContext, error) {
+	hook := &hookContext{unit: receiver, kubernetes: m.isKubernetes(), pending: map[network.PortRange]bool{}}
+	if !names.IsValidUnit(receiver) {
+		return hook, nil
 	}
 	u, err := m.st.Unit(receiver)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	ports, err := u.OpenedPortRanges()
+	if hook.own, err = u.OpenedPortRanges(); err != nil || hook.kubernetes {
+		return hook, err
+	}
+	machine, err := u.AssignedMachineId()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	switch tool {
-	case "open-port":
-		err = changePort(ports.Open, args)
-	case "close-port":
-		err = changePort(ports.Close, args)
-	default:
-		return listPorts(ports, args, stdout)
-	}
+	onMachine, err := m.info.OpenedPortRangesForMachine(machine)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return m.st.ApplyOperation(ports.Changes())
+	hook.neighbours = onMachine.ByUnit()
+	return hook, nil
 }
 
-func changePort(change func(endpoint string, ports network.PortRange), args []string) error {
+func (h *hookContext) runScript(script string) (code int, stderr string) {
+	for _, chain := range strings.FieldsFunc(script, func(r rune) bool { return r == ';' || r == '\n' }) {
+		for command := range strings.SplitSeq(chain, "&&") {
+			words := strings.Fields(command)
+			if len(words) == 0 {
+				continue
+			}
+			switch err := h.runTool(words[0], words[1:]); {
+			case errors.Is(err, errNoCommand):
+				code, stderr = 127, fmt.Sprintf("%s%s: %v\n", stderr, words[0], err)
+			case err != nil:
+				code, stderr = 1, fmt.Sprintf("%sERROR %v\n", stderr, err)
+			default:
+				code = 0
+			}
+			if code != 0 {
+				break
+			}
+		}
+	}
+	return code, stderr
+}
+
+func (h *hookContext) runTool(tool string, args []string) error {
+	switch {
+	case h.own == nil:
+		return errNoCommand
+	case tool == "open-port":
+		return h.changePort("open", args)
+	case tool == "close-port":
+		return h.changePort("close", args)
+	case tool != "opened-ports":
+		return errNoCommand
+	case len(args) > 0:
+		return errors.NotSupportedf("%q in the sandbox", args[0])
+	}
+	for _, portRange := range h.own.UniquePortRanges() {
+		h.stdout.WriteString(portRange.String() + "\n")
+	}
+	return nil
+}
+
+func (h *hookContext) changePort(verb string, args []string) error {
 	if len(args) != 1 {
 		return errors.New("expected one port or range")
 	}
-	portRange, err := network.ParsePortRange(strings.ToLower(strings.Trim(args[0], `'"`)))
-	if err == nil {
-		change(allEndpoints, portRange)
+	wanted, err := network.ParsePortRange(strings.ToLower(strings.Trim(args[0], `'"`)))
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-func listPorts(ports state.UnitPortRanges, args []string, stdout io.Writer) error {
-	if len(args) > 0 {
-		return errors.NotSupportedf("%q in the sandbox", args[0])
+	if h.kubernetes && wanted.FromPort != wanted.ToPort {
+		return errors.New("port ranges are not supported for k8s applications, please specify a single port")
 	}
-	for _, portRange := range ports.UniquePortRanges() {
-		if _, err := fmt.Fprintln(stdout, portRange); err != nil {
-			return err
+	for unit, ports := range h.neighbours {
+		for _, open := range ports.UniquePortRanges() {
+			if wanted.ConflictsWith(open) && (unit != h.unit || wanted != open) {
+				return fmt.Errorf("cannot %s %v (unit %q): port range conflicts with %v (unit %q)", verb, wanted, h.unit, open, unit)
+			}
 		}
 	}
+	h.pending[wanted] = verb == "open"
 	return nil
 }

@@ -1,0 +1,131 @@
+package acctest
+
+import (
+	"fmt"
+	"testing"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+const enqueueCall = "Action.EnqueueOperation"
+
+func actionOnDB(label, action, settings string) string {
+	return fmt.Sprintf(`
+		resource "juju_action" %q {
+		  model            = local.model
+		  application_name = "db"
+		  action_name      = %q
+		  %s
+		}`, label, action, settings)
+}
+
+func newActionTest(t *testing.T, needs ...harness.Need) *harness.Test {
+	tf := harness.New(t, append(needs, harness.SandboxControl, harness.Faults)...)
+	tf.Juju.AddModel(tf.Model)
+	tf.Juju.Deploy(tf.Model, "db", "db")
+	tf.Juju.AwaitUnits(tf.Model, "db", 1)
+	return tf
+}
+
+func expectActionRuns(t *testing.T, tf *harness.Test, receiver, action string, want int) {
+	t.Helper()
+	tf.Must(tf.Sandbox.Settle(tf.Model))
+	runs, err := tf.Sandbox.ActionRuns(tf.Model, receiver, action)
+	tf.Must(err)
+	harness.Equal(t, runs, want)
+}
+
+func TestAction_lifecycle(t *testing.T) {
+	tf := newActionTest(t)
+	tf.Juju.Scale(tf.Model, "db", 2)
+	tf.Must(tf.Sandbox.SetLeader(tf.Model, "db/1"))
+	const args = `args = { target = "007 $(x) 'y'", copies = 3, ratio = 0.5, compress = true }` + "\n"
+	restore := actionOnDB("restore", "restore", `unit = "db/0"`+"\n"+`args = { source = juju_action.backup.action_id }`)
+
+	tf.Apply(actionOnDB("backup", "backup", args) + restore)
+	tf.ExpectAttr("juju_action.backup", "output", `{"compress":"true","copies":"3","ratio":"0.5","return-code":0,"target":"007 $(x) 'y'"}`)
+	expectActionRuns(t, tf, "db/1", "backup", 1)
+	expectActionRuns(t, tf, "db/0", "restore", 1)
+
+	tf.Plan(actionOnDB("backup", "backup", args+`unit = "db/leader"`) + restore).ExpectEmpty()
+	tf.Config(actionOnDB("backup", "backup", args) + restore)
+	tf.Reimport("juju_action.backup", tf.Model+":"+tf.Attr("juju_action.backup", "action_id"))
+
+	// The first triggers of an imported action are only recorded.
+	tf.ApplyOnly(actionOnDB("backup", "backup", args+`triggers = { n = 1 }`) + restore)
+	expectActionRuns(t, tf, "db", "backup", 1)
+	plan := actionOnDB("backup", "backup", args+`triggers = { n = 2 }`) + restore
+	tf.Apply(plan)
+	expectActionRuns(t, tf, "db", "backup", 2)
+	expectActionRuns(t, tf, "db", "restore", 2)
+
+	result := tf.PlanFails(actionOnDB("a", "bakup", "")+actionOnDB("b", "restore", "")+
+		actionOnDB("c", "backup", `args = { copis = 1 }`)+actionOnDB("d", "backup", `args = { copies = "many" }`), `did you mean "backup"?`)
+	result.ExpectError(`needs the argument "source"`).ExpectError(`did you mean "copies"?`).ExpectError(`argument "copies"`, "integer")
+
+	result = tf.ApplyFails(plan+actionOnDB("fails", "backup", `args = { fail = "the disk is full" }`)+actionOnDB("absent", "backup", `unit = "db/7"`),
+		`Cannot run action "backup"`, "db/1", "the disk is full")
+	result.ExpectError("no unit db/7")
+	harness.Equal(t, tf.State().Managed(), []string{"juju_action.backup", "juju_action.restore"})
+
+	tf.Juju.RemoveApplication(tf.Model, "db")
+	tf.Plan(plan).ExpectAll(harness.Actions{"juju_action.backup": harness.Create, "juju_action.restore": harness.Create})
+}
+
+func TestAction_lostReply(t *testing.T) {
+	tf := newActionTest(t)
+	plan := actionOnDB("same", "backup", "count = 3")
+
+	tf.Front.Inject(front.Rule{Call: enqueueCall, Fault: front.Refuse("", "the queue is closed")})
+	tf.ApplyFails(plan, "queue is closed")
+	harness.Equal(t, len(tf.State().Managed()), 2)
+	harness.Equal(t, tf.Tainted(), nil)
+
+	// Earlier runs with the same arguments must not pass for the one whose reply is lost.
+	lost := tf.Front.Inject(front.Rule{Call: enqueueCall, Times: front.Always, Fault: front.LoseReply()})
+	tf.Front.Inject(front.Rule{Call: "Action.Actions", Fault: front.LoseReply()})
+	tf.Apply(plan)
+	harness.Equal(t, lost.Hits(), 1)
+	expectActionRuns(t, tf, "db", "backup", 3)
+	ids := map[string]bool{}
+	for i := range 3 {
+		ids[tf.Attr(fmt.Sprintf("juju_action.same[%d]", i), "action_id")] = true
+	}
+	harness.Equal(t, len(ids), 3)
+	lost.Remove()
+
+	// A request that leaves no trace may yet be running, so it is not sent again.
+	plan = actionOnDB("dropped", "backup", "")
+	tf.Front.Inject(front.Rule{Call: enqueueCall, Fault: front.Drop()})
+	tf.ApplyFails(plan, "not known whether Juju queued", "RUNS THE ACTION AGAIN", "terraform untaint")
+	expectActionRuns(t, tf, "db", "backup", 3)
+	tf.ApplyOnly(plan).ExpectWarning("unfinished run", "juju operations")
+	expectActionRuns(t, tf, "db", "backup", 4)
+}
+
+func TestAction_timeoutAndInterrupt(t *testing.T) {
+	tf := newActionTest(t, harness.PlanWarnings)
+	plan := func(timeout string) string {
+		return actionOnDB("backup", "backup", fmt.Sprintf("args = { target = \"tape\" }\ntimeouts { create = %q }", timeout))
+	}
+	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
+	tf.ApplyFails(plan("3s"), "Timed out", "on db/0, which is pending", "RUNS THE ACTION AGAIN", "terraform untaint")
+	id := tf.Attr("juju_action.backup", "action_id")
+	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
+	tf.Plan(plan("5m")).Expect("juju_action.backup", harness.Replace).ExpectWarning(`runs action "backup"`, "again", "juju show-task "+id)
+
+	tf.Run("untaint", "juju_action.backup").ExpectSuccess()
+	tf.Apply(plan("5m"))
+	tf.ExpectAttr("juju_action.backup", "action_id", id)
+	tf.ExpectAttr("juju_action.backup", "output", `{"return-code":0,"target":"tape"}`)
+	expectActionRuns(t, tf, "db", "backup", 1)
+
+	queued := make(chan struct{})
+	tf.Front.Inject(front.Rule{Call: enqueueCall, Fault: front.WithholdReply(), After: func() { close(queued) }})
+	tf.StartApply(plan("5m") + actionOnDB("restore", "restore", `args = { source = "tape" }`)).
+		Await(queued).Interrupt().Wait().ExpectError("RUNS THE ACTION AGAIN")
+	harness.Equal(t, tf.Tainted(), []string{"juju_action.restore"})
+	tf.Run("plan").ExpectWarning(`runs action "restore"`, "juju show-task "+tf.Attr("juju_action.restore", "action_id"))
+	expectActionRuns(t, tf, "db", "restore", 1)
+}

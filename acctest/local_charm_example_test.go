@@ -1,0 +1,45 @@
+package acctest
+
+import (
+	"archive/zip"
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/harness/terraform"
+)
+
+func TestLocalCharmExample(t *testing.T) {
+	const example = "../examples/local-charm"
+	tf := harness.New(t)
+	var archive bytes.Buffer
+	packer := zip.NewWriter(&archive)
+	tf.Must(packer.AddFS(os.DirFS(filepath.Join(example, "charm"))))
+	tf.Must(packer.Close())
+	tf.WriteFile("greeter.charm", archive.String())
+
+	// The example's files are the whole plan, and its variables are all that the test sets.
+	_, cloud, _ := strings.Cut(tf.ReadFile("locals.tf"), "machine_cloud")
+	tf.Setenv("TF_VAR_cloud", strings.Split(cloud, `"`)[1])
+	tf.Setenv("TF_VAR_model", tf.Model)
+	tf.Must(os.Remove(tf.Workspace.Path("locals.tf")))
+	tf.Must(os.Remove(tf.Workspace.Path(terraform.RequirementsFile)))
+	plan, err := os.ReadFile(filepath.Join(example, "main.tf"))
+	tf.Must(err)
+	tf.Apply(string(plan))
+
+	harness.Equal(t, tf.Juju.Related(tf.Model, "host:guests", "guest:host"), true)
+	harness.Equal(t, tf.Output("greeted"), "Terraform")
+	var leaders []string
+	for _, unit := range tf.Juju.Application(tf.Model, "host").Units {
+		harness.Equal(t, unit.WorkloadStatus.Status, "active")
+		if unit.Leader {
+			leaders = append(leaders, unit.PublicAddress)
+		}
+	}
+	harness.Equal(t, leaders, []string{tf.Output("leader_address")})
+	tf.Destroy()
+}

@@ -1,0 +1,156 @@
+package acctest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/juju/juju/api/client/spaces"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/control"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+// expectSpaces compares the spaces beside alpha, and expects alpha to hold every other subnet.
+func expectSpaces(t *testing.T, tf *harness.Test, want map[string][]string) {
+	t.Helper()
+	all, err := spaces.NewAPI(tf.Juju.Conn(tf.Model)).ListSpaces()
+	tf.Must(err)
+	got, count := map[string][]string{}, 0
+	for _, space := range all {
+		got[space.Name] = nil
+		for _, subnet := range space.Subnets {
+			got[space.Name] = append(got[space.Name], subnet.CIDR)
+			count++
+		}
+		slices.Sort(got[space.Name])
+	}
+	delete(got, "alpha")
+	harness.Equal(t, got, want)
+	harness.Equal(t, count, len(control.Subnets))
+}
+
+func spaceBlock(label, name, settings string) string {
+	return fmt.Sprintf(`
+		resource "juju_space" %q {
+		  model = local.model
+		  name  = %q
+		  %s
+		}`, label, name, settings)
+}
+
+func subnetBlock(label, cidr, space, settings string) string {
+	return fmt.Sprintf(`
+		resource "juju_subnet" %q {
+		  model      = local.model
+		  cidr       = %q
+		  space_name = %s
+		  %s
+		}`, label, cidr, space, settings)
+}
+
+func TestSpace_lifecycle(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	uuid := tf.Juju.AddModel(tf.Model)
+	first, second, third := control.Subnets[1], control.Subnets[2], control.Subnets[3]
+	plan := func(name, secondIn string) string {
+		return spaceBlock("front", name, "") + spaceBlock("back", "back", "") +
+			subnetBlock("first", first, "juju_space.front.name", "") + subnetBlock("second", second, "juju_space."+secondIn+".name", "") + `
+			resource "juju_application" "web" {
+			  model             = local.model
+			  endpoint_bindings = [{ endpoint = "website", space = juju_subnet.first.space_name }]
+			  charm { name = "web" }
+			}`
+	}
+
+	tf.Apply(plan("public", "front"))
+	expectSpaces(t, tf, map[string][]string{"public": {first, second}, "back": nil})
+	harness.Equal(t, tf.Juju.Get(tf.Model, "web").EndpointBindings["website"], "public")
+
+	renamed := plan("outer", "back")
+	tf.Apply(renamed)
+	expectSpaces(t, tf, map[string][]string{"outer": {first}, "back": {second}})
+	tf.ExpectAttr("juju_space.front", "id", uuid+":outer")
+	harness.Equal(t, tf.Juju.Get(tf.Model, "web").EndpointBindings["website"], "outer")
+
+	other := tf.Fork()
+	other.ApplyFails(spaceBlock("front", "outer", "")+subnetBlock("first", first, `"back"`, ""), "already exists", uuid+":outer").
+		ExpectError(`already in space "outer"`, uuid+":"+first)
+	other.Config(spaceBlock("front", "outer", "") + subnetBlock("first", first, `"outer"`, "") + `
+		data "juju_space" "back" {
+		  model_uuid = "` + uuid + `"
+		  name       = "back"
+		}`)
+	other.Import("juju_space.front", uuid+":outer")
+	other.Import("juju_subnet.first", tf.Model+":"+first)
+	other.Run("refresh").ExpectSuccess()
+	harness.Equal(t, other.Attrs("data.juju_space.back").List("subnets"), []string{second})
+	other.ExpectEmptyPlan()
+	other.PlanFails(subnetBlock("a", "198.19.0.0/16", `"back"`, "")+subnetBlock("b", third, `"bakc"`, ""), "no subnet 198.19.0.0/16", third).
+		ExpectError(`did you mean "back"?`)
+
+	api := spaces.NewAPI(tf.Juju.Conn(tf.Model))
+	tf.Must(api.RenameSpace("back", "stray"))
+	tf.Plan(renamed).ExpectAll(harness.Actions{"juju_space.back": harness.Create, "juju_subnet.second": harness.Update})
+	tf.Must(api.RenameSpace("stray", "back"))
+
+	tf.Destroy()
+	expectSpaces(t, tf, nil)
+}
+
+func TestSpace_faults(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl, harness.Faults)
+	tf.Juju.AddModel(tf.Model)
+	first, second := control.Subnets[1], control.Subnets[2]
+	const briefly = `timeouts { create = "3s" }`
+	withheld := func(call, params string) <-chan struct{} {
+		done := make(chan struct{})
+		tf.Front.Inject(front.Rule{Call: call, Params: params, Fault: front.WithholdReply(), After: func() { close(done) }})
+		return done
+	}
+
+	// What landed is kept in state, and what did not is an error.
+	tf.Front.Inject(front.Rule{Call: "Spaces.CreateSpaces", Params: "space-refused", Fault: front.Refuse("", "spaces are frozen")})
+	tf.Front.Inject(front.Rule{Call: "Spaces.MoveSubnets", Fault: front.Refuse("", "subnets are frozen")})
+	withheld("Spaces.CreateSpaces", "space-slow")
+	plan := spaceBlock("refused", "refused", "") + spaceBlock("slow", "slow", briefly) + subnetBlock("first", first, "juju_space.slow.name", briefly)
+	tf.ApplyFails(plan, "Spaces are frozen").ExpectError("Subnets are frozen")
+	harness.Equal(t, tf.State().Managed(), []string{"juju_space.slow"})
+
+	withheld("Spaces.MoveSubnets", "")
+	tf.StartApply(plan).Await(withheld("Spaces.CreateSpaces", "space-refused")).Interrupt().Wait()
+	harness.Equal(t, tf.Has("juju_space.refused"), true)
+	tf.Front.ClearRules()
+
+	lost := []*front.Injection{
+		tf.Front.Inject(front.Rule{Call: "Spaces.CreateSpaces", Fault: front.LoseReply()}),
+		tf.Front.Inject(front.Rule{Call: "Spaces.RenameSpace", Fault: front.LoseReply()}),
+		tf.Front.Inject(front.Rule{Call: "Spaces.MoveSubnets", Params: "space-lost", Fault: front.LoseReply()}),
+	}
+	plan = strings.NewReplacer(`name  = "refused"`, `name  = "renamed"`, briefly, "").Replace(plan)
+	tf.Apply(plan + spaceBlock("lost", "lost", "depends_on = [juju_space.refused]") + subnetBlock("second", second, "juju_space.lost.name", ""))
+	for _, injection := range lost {
+		harness.Equal(t, injection.Hits(), 1)
+	}
+	expectSpaces(t, tf, map[string][]string{"renamed": nil, "slow": {first}, "lost": {second}})
+}
+
+func TestSpace_removalInUse(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	tf.Juju.AddModel(tf.Model)
+	tf.Must(spaces.NewAPI(tf.Juju.Conn(tf.Model)).CreateSpace("public", control.Subnets[1:3], true))
+	tf.Juju.Deploy(tf.Model, "web", "web")
+	tf.Juju.SetConstraints(tf.Model, "web", "spaces=public")
+	tf.Config(spaceBlock("this", "public", `timeouts { delete = "3s" }`))
+	tf.Import("juju_space.this", tf.Model+":public")
+	tf.Run("apply", "-auto-approve").ExpectSuccess()
+
+	tf.Run("destroy", "-auto-approve").ExpectError(`Cannot delete space "public"`, "the constraints of application web")
+	expectSpaces(t, tf, map[string][]string{"public": control.Subnets[1:3]})
+
+	tf.Juju.RemoveApplication(tf.Model, "web")
+	tf.Destroy()
+	expectSpaces(t, tf, nil)
+}

@@ -1,0 +1,129 @@
+package acctest
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/control"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+func waitPlan(settings string) string {
+	return harness.MachineModel + `
+		resource "juju_application" "web" {
+		  model_uuid = juju_model.this.uuid
+		  units      = 2
+		  charm { name = "web" }
+		}
+		resource "juju_application" "logger" {
+		  model_uuid = juju_model.this.uuid
+		  charm { name = "logger" }
+		}
+		resource "juju_integration" "logs" {
+		  model_uuid = juju_model.this.uuid
+		  application { name = juju_application.web.name }
+		  application {
+		    name     = juju_application.logger.name
+		    endpoint = "host"
+		  }
+		}
+		resource "juju_wait" "this" {
+		  model       = juju_model.this.name
+		  settle_time = "0s"
+		  depends_on  = [juju_integration.logs]
+		  ` + settings + `
+		}`
+}
+
+func TestWait_failureHarmsNothing(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "web/1", control.Blocked, "needs a database"))
+	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "logger/0", control.Waiting, "no logs yet"))
+	const briefly = `timeouts { create = "4s" }`
+
+	result := tf.ApplyFails(waitPlan(briefly), "Cannot finish the wait", "Timed out",
+		"web/1 (blocked, agent idle: needs a database)", "logger/0 (waiting, agent idle: no logs yet)")
+	harness.Equal(t, strings.Contains(result.Output, "web/0"), false)
+	harness.Equal(t, tf.State().Managed(), []string{"juju_application.logger", "juju_application.web", "juju_integration.logs", "juju_model.this"})
+	harness.Equal(t, tf.Tainted(), nil)
+
+	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "logger/0", control.Error, `hook failed: "start"`))
+	tf.ApplyFails(waitPlan(""), "in error", "logger/0", `hook failed: "start"`, "fail_on_error")
+	tf.ApplyFails(waitPlan("fail_on_error = false\n"+briefly), "Timed out", "logger/0 (error")
+
+	onlyWeb := `
+		applications = [juju_application.web.name]
+		status       = ["active", "blocked"]
+		`
+	tf.Apply(waitPlan(onlyWeb))
+	tf.ExpectAttr("juju_wait.this", "id", tf.Juju.UUID(tf.Model))
+	tf.Plan(waitPlan(onlyWeb+"fail_on_error = false")).Expect("juju_wait.this", harness.Update)
+	tf.Plan(waitPlan(onlyWeb+`triggers = { release = "2" }`)).Expect("juju_wait.this", harness.Replace)
+
+	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "logger/0", control.Active, ""))
+	tf.Juju.RemoveApplication(tf.Model, "web")
+	harness.Equal(t, tf.Plan(waitPlan(onlyWeb)).Actions["juju_wait.this"], harness.Create)
+}
+
+func TestWait_settlesAndCanBeInterrupted(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl, harness.Faults)
+	tf.Juju.AddModel(tf.Model)
+	tf.Juju.Deploy(tf.Model, "web", "web")
+	tf.Juju.AwaitUnits(tf.Model, "web", 1)
+	plan := func(settle string) string {
+		return fmt.Sprintf(`
+			resource "juju_wait" "this" {
+			  model       = local.model
+			  settle_time = %q
+			}`, settle)
+	}
+	setStatus := func(status control.Status) {
+		if err := tf.Sandbox.SetUnitStatus(tf.Model, "web/0", status, "restarting"); err != nil {
+			t.Error(err)
+		}
+	}
+
+	third := tf.Front.Inject(front.Rule{Call: "Client.FullStatus", Skip: 2})
+	tf.StartApply(plan("1h")).Await(third.Reached()).Interrupt().Wait().ExpectError("Interrupted", "stay active and idle for 1h")
+	harness.Equal(t, tf.Has("juju_wait.this"), false)
+
+	// The unit is ready at the first look, and then not for a while.
+	var recovered atomic.Bool
+	tf.Front.Inject(front.Rule{Call: "Client.FullStatus", Skip: 1, Before: func() { setStatus(control.Maintenance) }, Fault: front.LoseReply()})
+	tf.Front.Inject(front.Rule{Call: "Client.FullStatus", Skip: 10, Before: func() { setStatus(control.Active); recovered.Store(true) }})
+	tf.Setenv("TF_LOG", "INFO")
+	result := tf.ApplyOnly(plan("1s"))
+	harness.Equal(t, recovered.Load(), true)
+	harness.Equal(t, strings.Contains(result.Log, "web/0 (maintenance, agent idle: restarting)"), true)
+}
+
+func TestOperations_badInput(t *testing.T) {
+	tf := harness.New(t)
+	cases := []struct{ resource, body, says string }{
+		{"juju_wait", `status = ["ready"]`, `"ready" is not one of active`},
+		{"juju_wait", `settle_time = "5"`, `"5" is not a time`},
+		{"juju_wait", `applications = ["Web"]`, `name "Web"`},
+		{"juju_space", `name = "alpha"`, "Juju's own"},
+		{"juju_space", `name = "My Space"`, `space name "My Space"`},
+		{"juju_subnet", `cidr = "192.0.2.7/24"; space_name = "a"`, "a host in the subnet 192.0.2.0/24"},
+		{"juju_subnet", `cidr = ""; space_name = "a"`, "is empty"},
+		{"juju_open_ports", `application = "web"; ports = "80 && true"`, `ports "80 && true"`},
+		{"juju_open_ports", `application = "web"; ports = "80/tcp && true"`, `ports "80/tcp && true"`},
+		{"juju_open_ports", `application = "web"; ports = "80,70-90"`, "overlaps"},
+		{"juju_open_ports", `application = "web"; ports = " , "`, "at least one port"},
+		{"juju_action", `application_name = "db"; action_name = "backup"; unit = "web/leader"`, `not a unit of application "db"`},
+		{"juju_action", `application_name = "db"; action_name = "backup"; unit = "0"`, `unit "0"`},
+	}
+	var plan strings.Builder
+	for i, c := range cases {
+		fmt.Fprintf(&plan, "resource %q \"case%d\" {\nmodel = local.model\n%s\n}\n", c.resource, i, strings.ReplaceAll(c.body, "; ", "\n"))
+	}
+	tf.Config(plan.String())
+	result := tf.Run("validate")
+	for _, c := range cases {
+		result.ExpectError("Invalid value for", c.says)
+	}
+}

@@ -1,0 +1,6 @@
+greet:
+  description: Greets somebody, and returns the name.
+  params:
+    name: {type: string, description: Whom to greet}
+  required: [name]
+  additionalProperties: false
