@@ -27,8 +27,9 @@ const (
 	applicationUnfinished
 	offerReplaced // no model; the name is its URL
 	spaceCreated
-	userReplaced  // no model
-	cloudReplaced // no model
+	userReplaced     // no model
+	cloudReplaced    // no model
+	machineRefreshed // named by its ID
 )
 
 func (n *notes) add(f fact) { n.facts.Store(f, true) }

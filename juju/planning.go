@@ -46,8 +46,11 @@ func (r *resource) planCreate(ctx context.Context, op *operation) {
 	}
 	stored, replacing := op.Replaced(func(stored shim.Value) bool {
 		name := r.Name(stored)
-		return name != "" && name == r.Name(op.State) && (!r.InModel || inSameModel(op.Config, stored))
+		return r.Tainted == nil && name != "" && name == r.Name(op.State) && (!r.InModel || inSameModel(op.Config, stored))
 	})
+	if !replacing && r.Tainted != nil {
+		stored, replacing = r.Tainted(ctx, op)
+	}
 	if replacing && !r.planReplacement(ctx, op, stored, nil) {
 		return
 	}

@@ -43,6 +43,9 @@ type resource struct {
 	Check action
 	// Storage, if set, guards replacement: it lists the storage that would be lost with a stored object.
 	Storage func(ctx context.Context, op *operation, stored shim.Value) ([]string, error)
+	// Tainted is for kinds whose names are optional or need not be unique: it
+	// finds the tainted object that a plan to create is really replacing.
+	Tainted func(ctx context.Context, op *operation) (stored shim.Value, found bool)
 	// Replaced, if set, hears that the plan replaces a stored object.
 	Replaced func(ctx context.Context, op *operation, stored shim.Value)
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/juju/juju/storage"
 	"github.com/juju/names/v5"
 )
 
@@ -37,6 +38,14 @@ func MachineID(text string) error {
 		return nil
 	}
 	return invalid("machine ID", text, errors.New("it must be a number, or a container's ID"), "0/lxd/1")
+}
+
+// PoolName returns an error unless Juju takes the text as a storage pool's name.
+func PoolName(text string) error {
+	if storage.IsValidPoolName(text) {
+		return nil
+	}
+	return invalid("pool name", text, errors.New("it must be letters, digits and hyphens, and start with a letter"), "fast-ssd")
 }
 
 // UnitName returns an error unless the text is a unit's name.

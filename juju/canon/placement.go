@@ -22,6 +22,20 @@ func Placement(text string) ([]string, error) {
 	return directives, nil
 }
 
+// MachinePlacement returns an error unless the text is one directive that says where to put a new machine.
+func MachinePlacement(text string) error {
+	placement, err := instance.ParsePlacement(strings.TrimSpace(text))
+	switch {
+	case errors.Is(err, instance.ErrPlacementScopeMissing) && !strings.HasPrefix(strings.TrimSpace(text), ":"):
+		return nil
+	case err != nil:
+		return invalid("placement", text, err, "lxd:0")
+	case placement != nil && placement.Scope == instance.MachineScope:
+		return invalid("placement", text, errors.New("only a container can go on another machine"), "lxd:0")
+	}
+	return nil
+}
+
 // PlacementEqual reports whether a and b hold the same directives, as often each, in any order.
 func PlacementEqual(a, b string) bool {
 	return equalByFunc(Placement, func(x, y []string) bool {

@@ -15,7 +15,6 @@ import (
 	"github.com/juju/juju/api/base"
 	commoncharms "github.com/juju/juju/api/common/charms"
 	"github.com/juju/juju/charmhub"
-	"github.com/juju/loggo"
 
 	"terraform-provider-juju/juju/client/transport"
 )
@@ -145,25 +144,18 @@ func (s *silentHubs) ask(ctx context.Context, hub string, release Release) (*Cha
 }
 
 func askCharmhub(ctx context.Context, hub string, release Release) (*Charm, error) {
-	silent := loggo.NewContext(loggo.CRITICAL).GetLogger("charmhub")
-	store, err := charmhub.NewClient(charmhub.Config{URL: hub, Logger: silent, HTTPClient: transport.HTTPClient()})
-	if err != nil {
-		return nil, err
-	}
 	request, err := charmhub.InstallOneFromRevision(release.Name, release.Revision)
 	if err != nil {
 		return nil, err
 	}
-	replies, err := store.Refresh(ctx, request)
-	switch {
-	case err != nil:
+	reply, err := refreshOne(ctx, hub, request)
+	if err != nil {
 		return nil, err
-	case len(replies) != 1:
-		return nil, fmt.Errorf("%d answers to one question", len(replies))
-	case replies[0].Error != nil:
-		return nil, errors.New(replies[0].Error.Message)
 	}
-	entity := replies[0].Entity
+	if reply.Error != nil {
+		return nil, errors.New(reply.Error.Message)
+	}
+	entity := reply.Entity
 	meta, err := charm.ReadMeta(strings.NewReader(entity.MetadataYAML))
 	if err != nil {
 		return nil, err

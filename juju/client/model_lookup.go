@@ -44,8 +44,10 @@ type Model struct {
 	resources   *shared[map[string]map[string]Resource]
 	offers      *shared[[]Offer]
 	secrets     *shared[[]Secret]
+	pools       *shared[[]StoragePool]
 
 	consumed consumedOffers
+	created  sync.Map // what createOnce has made in this run, as a set of createdObject
 	leaving  sync.Map // relations that this run is removing, as a set of Relation
 }
 
@@ -63,6 +65,7 @@ func (c *Client) adopt(identity ModelIdentity) *Model {
 	m.directives = newShared(m.session, m.fetchAllStores)
 	m.resources = newShared(m.session, m.fetchAllResources)
 	m.offers = newShared(c.controller, m.fetchOffers)
+	m.pools = newShared(m.session, m.fetchPools)
 	m.secrets = newShared(m.session, m.fetchSecrets)
 	c.models[identity.UUID] = m
 	return m

@@ -2,9 +2,12 @@ package client
 
 import (
 	"context"
+	"encoding/base64"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/juju/juju/core/secrets"
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/canon"
@@ -16,13 +19,34 @@ type Secret struct {
 	ID, Name, Info string
 	// Checksum is that of the latest value. Controllers before 3.6 keep none.
 	Checksum string
+	Revision int
 	// Applications are those that may read the secret, in order.
 	Applications []string
 }
 
+// SecretValue is a secret's content in plain text.
+type SecretValue map[string]string
+
+func (v SecretValue) encoded() map[string]string {
+	encoded := make(map[string]string, len(v))
+	for key, text := range v {
+		encoded[key] = base64.StdEncoding.EncodeToString([]byte(text))
+	}
+	return encoded
+}
+
+// Holds reports whether the secret's checksum proves that it has this value.
+func (s Secret) Holds(value SecretValue) bool {
+	checksum, err := secrets.NewSecretValue(value.encoded()).Checksum()
+	return err == nil && checksum == s.Checksum
+}
+
 func secretOf(raw params.ListSecretResult) (Secret, error) {
 	id, err := canon.SecretID(raw.URI)
-	secret := Secret{ID: id, Name: raw.Label, Info: raw.Description, Checksum: raw.LatestRevisionChecksum}
+	secret := Secret{ID: id, Name: raw.Label, Info: raw.Description, Checksum: raw.LatestRevisionChecksum, Revision: raw.LatestRevision}
+	if secret.Name == id { // see RenameSecret
+		secret.Name = ""
+	}
 	for _, grant := range raw.Access {
 		if name, ok := strings.CutPrefix(grant.TargetTag, applicationTag("")); ok {
 			secret.Applications = append(secret.Applications, name)
@@ -74,4 +98,120 @@ func (m *Model) findSecret(ctx context.Context, ref string, wanted func(Secret) 
 		return all[i], nil
 	}
 	return Secret{}, &GoneError{"secret", ref}
+}
+
+// SecretNamed reads a secret by its name.
+func (m *Model) SecretNamed(ctx context.Context, name string) (Secret, error) {
+	return m.findSecret(ctx, name, func(s Secret) bool { return s.Name == name && name != "" })
+}
+
+// RevealSecret reads a secret's latest value, which takes admin access to the model.
+func (m *Model) RevealSecret(ctx context.Context, id string) (SecretValue, error) {
+	args := params.ListSecretsArgs{ShowSecrets: true, Filter: params.SecretsFilter{URI: new(canon.SecretURI(id))}}
+	reply, err := read[params.ListSecretResults](ctx, m.session, "Secrets", "ListSecrets", args)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(reply.Results) == 0:
+		return nil, &GoneError{"secret", id}
+	case reply.Results[0].Value == nil:
+		return nil, fmt.Errorf("the controller did not show the value of secret %q", id)
+	case reply.Results[0].Value.Error != nil:
+		// A backend's "not found" does not prove that the secret is gone.
+		return nil, fmt.Errorf("reading the value from its backend: %s", reply.Results[0].Value.Error.Message)
+	}
+	return secrets.NewSecretValue(reply.Results[0].Value.Data).Values()
+}
+
+// secretsTurn lets one change to a model's secrets run at a time: on
+// Kubernetes, each of them sets up the same role binding.
+func (m *Model) secretsTurn(ctx context.Context) (release func(), err error) {
+	return m.client.locks.take(ctx, "the secrets of model", m.UUID)
+}
+
+// CreateSecret makes a secret, which need not have a name, and returns its ID.
+func (m *Model) CreateSecret(ctx context.Context, name, info string, value SecretValue) (string, error) {
+	before, err := m.secrets.fresh(ctx)
+	if err != nil {
+		return "", err
+	}
+	release, err := m.secretsTurn(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+
+	arg := params.CreateSecretArg{UpsertSecretArg: params.UpsertSecretArg{
+		Label: optional(name), Description: optional(info), Content: params.SecretContentParams{Data: value.encoded()},
+	}}
+	id, err := m.createOnce(ctx, "secret", func(conn *transport.Conn) (string, error) {
+		item, err := callOne(conn, "Secrets", "CreateSecrets", params.CreateSecretArgs{Args: []params.CreateSecretArg{arg}},
+			func(r params.StringResult) *params.Error { return r.Error })
+		if err != nil {
+			return "", err
+		}
+		return canon.SecretID(item.Result)
+	}, func(ctx context.Context) (ids []string, err error) {
+		all, err := m.secrets.fresh(ctx)
+		for _, s := range all {
+			old := slices.ContainsFunc(before, func(b Secret) bool { return b.ID == s.ID })
+			if !old && s.Name == name && s.Info == info && (s.Checksum == "" || s.Holds(value)) {
+				ids = append(ids, s.ID)
+			}
+		}
+		return ids, err
+	})
+	if transport.Is(err, transport.AlreadyExists) && name != "" {
+		return "", &TakenError{"secret", name, m.UUID + ":" + name}
+	}
+	return id, err
+}
+
+// SetSecretValue adds a revision, unless the latest one has this value.
+func (m *Model) SetSecretValue(ctx context.Context, id string, value SecretValue) error {
+	return m.updateSecret(ctx, id, params.UpsertSecretArg{Content: params.SecretContentParams{Data: value.encoded()}})
+}
+
+// SetSecretInfo replaces a secret's description.
+func (m *Model) SetSecretInfo(ctx context.Context, id, info string) error {
+	return m.updateSecret(ctx, id, params.UpsertSecretArg{Description: &info})
+}
+
+// RenameSecret gives a secret another name, or none.
+func (m *Model) RenameSecret(ctx context.Context, id, name string) error {
+	err := m.updateSecret(ctx, id, params.UpsertSecretArg{Label: &name})
+	switch {
+	case !transport.Is(err, transport.AlreadyExists):
+		return err
+	case name == "":
+		// Juju lets only one secret of a model change to the empty name. The ID frees the old name too.
+		return m.updateSecret(ctx, id, params.UpsertSecretArg{Label: &id})
+	}
+	return fmt.Errorf("another secret is named %q", name)
+}
+
+func (m *Model) updateSecret(ctx context.Context, id string, change params.UpsertSecretArg) error {
+	arg := params.UpdateUserSecretArg{URI: canon.SecretURI(id), UpsertSecretArg: change}
+	return m.changeSecrets(ctx, "UpdateSecrets", params.UpdateUserSecretArgs{Args: []params.UpdateUserSecretArg{arg}})
+}
+
+// RemoveSecret removes a secret with all its revisions and grants.
+func (m *Model) RemoveSecret(ctx context.Context, id string) error {
+	err := m.changeSecrets(ctx, "RemoveSecrets", params.DeleteSecretArgs{Args: []params.DeleteSecretArg{{URI: canon.SecretURI(id)}}})
+	if err != nil && !IsUnanswered(err) {
+		// "Not found" may also be about its backend.
+		if _, proof := m.Secret(ctx, id); IsGone(proof) {
+			return nil
+		}
+	}
+	return err
+}
+
+func (m *Model) changeSecrets(ctx context.Context, method string, args any) error {
+	release, err := m.secretsTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return writeItems(ctx, m.session, "Secrets", method, args)
 }

@@ -13,22 +13,22 @@ import (
 // GrantSecret lets applications read a secret, which is given by its ID or URI.
 // It waits a short while for an application that this same run may be deploying.
 func (m *Model) GrantSecret(ctx context.Context, secret string, applications ...string) error {
-	if len(applications) == 0 {
-		return nil
-	}
-	// Juju answers alike for a missing secret, which is not worth waiting for.
-	found, err := m.Secret(ctx, secret)
-	if err != nil {
+	id, err := canon.SecretID(secret)
+	if err != nil || len(applications) == 0 {
 		return err
 	}
-	args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(found.ID), Applications: applications}
+	args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(id), Applications: applications}
 	deployment := newPatience()
 	return m.session.Write(ctx, func(conn *transport.Conn) error {
 		err := callItems(conn, "Secrets", "GrantSecret", args)
-		if transport.Is(err, transport.NotFound, transport.Dying) {
-			return deployment.retry(err)
+		if !transport.Is(err, transport.NotFound, transport.Dying) {
+			return err
 		}
-		return err
+		// Juju answers alike for a missing secret, which is not worth waiting for.
+		if _, proof := m.Secret(ctx, id); IsGone(proof) {
+			return proof
+		}
+		return deployment.retry(err)
 	})
 }
 

@@ -133,6 +133,9 @@ func (x *Exchange) Replaced(matches func(stored Value) bool) (Value, bool) {
 	return x.kind.stored.find(x.Memory.PlannedID, matches)
 }
 
+// Unplanned lists the stored objects of this type that no plan has accounted for so far.
+func (x *Exchange) Unplanned() []Value { return x.kind.stored.unplanned() }
+
 // Warn adds a warning to the answer. path may be "".
 func (x *Exchange) Warn(path, summary, detail string) {
 	x.report(tfprotov5.DiagnosticSeverityWarning, path, summary, detail)

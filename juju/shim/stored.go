@@ -48,3 +48,12 @@ func (s *storedObjects) find(id string, matches func(Value) bool) (Value, bool) 
 	}
 	return Value{}, false
 }
+
+func (s *storedObjects) unplanned() (objects []Value) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id := range s.pending {
+		objects = append(objects, s.byID[id])
+	}
+	return objects
+}

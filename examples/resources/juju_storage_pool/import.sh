@@ -1,0 +1,2 @@
+# The model's UUID or name, and the pool's name.
+terraform import juju_storage_pool.fast development:fast

@@ -1,0 +1,252 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/juju/juju/core/constraints"
+	"github.com/juju/juju/core/instance"
+	"github.com/juju/juju/core/model"
+	"github.com/juju/juju/core/status"
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/juju/storage"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// Machine is a machine or a container as status shows it.
+type Machine struct {
+	ID, Base, Hostname, Address string
+	// Constraints include those that the model had when the machine was added.
+	Constraints string
+	// Placement is a directive that would put another machine in the same place, if status tells of one.
+	Placement string
+	// Containers are the IDs of those that it hosts itself, and Units the principal units that are on it.
+	Containers []string
+	Units      []Unit
+	Dying      bool
+
+	instanceID string
+	instance   params.DetailedStatus
+}
+
+// MachineSpec describes a machine to add. Every field may be empty.
+type MachineSpec struct{ Base, Constraints, Placement, Disks string }
+
+func machineTag(id string) string { return "machine-" + strings.ReplaceAll(id, "/", "-") }
+
+// hostOf splits a container's ID. Both results are "" for any other machine.
+func hostOf(id string) (host, kind string) {
+	parts := strings.Split(id, "/")
+	if len(parts) < 3 {
+		return "", ""
+	}
+	return strings.Join(parts[:len(parts)-2], "/"), parts[len(parts)-2]
+}
+
+// PlacementFits reports whether the machine with that ID could have come from the directive.
+func PlacementFits(id, directive string) bool {
+	wantedKind, wantedHost, container := containerDirective(directive)
+	host, kind := hostOf(id)
+	if !container {
+		return kind == ""
+	}
+	return kind == wantedKind && host == cmp.Or(wantedHost, host)
+}
+
+func (s *Status) describeMachine(raw params.MachineStatus) Machine {
+	machine := Machine{
+		ID: raw.Id, Base: baseText(raw.Base), Hostname: raw.Hostname, Address: raw.DNSName, Constraints: raw.Constraints,
+		Containers: slices.Sorted(maps.Keys(raw.Containers)), Dying: isDying(raw.AgentStatus.Life),
+		instanceID: string(raw.InstanceId), instance: raw.InstanceStatus,
+	}
+	if host, kind := hostOf(raw.Id); kind != "" {
+		machine.Placement = kind + ":" + host
+	} else if hardware, err := instance.ParseHardware(raw.Hardware); err == nil && hardware.AvailabilityZone != nil && *hardware.AvailabilityZone != "" {
+		machine.Placement = "zone=" + *hardware.AvailabilityZone
+	}
+	for application, units := range s.units {
+		for _, unit := range units {
+			if unit.Machine == raw.Id && s.full.Applications[application].Units[unit.Name].Machine != "" {
+				machine.Units = append(machine.Units, unit)
+			}
+		}
+	}
+	slices.SortFunc(machine.Units, compareUnits)
+	return machine
+}
+
+func (s *Status) findMachine(id string) (Machine, error) {
+	raw, ok := s.machine(id)
+	if !ok {
+		return Machine{}, &GoneError{"machine", id}
+	}
+	return s.describeMachine(raw), nil
+}
+
+func (s *Status) hasMachine(id string) bool {
+	_, ok := s.machine(id)
+	return ok
+}
+
+// machinesWhere lists the IDs of the machines and containers that match.
+func (s *Status) machinesWhere(matches func(Machine) bool) (ids []string) {
+	var visit func(map[string]params.MachineStatus)
+	visit = func(machines map[string]params.MachineStatus) {
+		for id, raw := range machines {
+			if matches(s.describeMachine(raw)) {
+				ids = append(ids, id)
+			}
+			visit(raw.Containers)
+		}
+	}
+	visit(s.full.Machines)
+	return ids
+}
+
+// Machine reads a machine or a container.
+func (m *Model) Machine(ctx context.Context, id string) (Machine, error) {
+	current, err := m.status.containing(ctx, func(s *Status) bool { return s.hasMachine(id) })
+	if err != nil {
+		return Machine{}, err
+	}
+	return current.findMachine(id)
+}
+
+// AddMachine asks for a machine and returns its ID, without waiting for it to start.
+func (m *Model) AddMachine(ctx context.Context, spec MachineSpec) (string, error) {
+	args, err := m.machineArgs(ctx, spec)
+	if err != nil {
+		return "", err
+	}
+	// A machine that a deployment adds meanwhile has a unit, or a container that has.
+	return m.addMachine(ctx, args, func(found Machine) bool {
+		return len(found.Units) == 0 && len(found.Containers) == 0 && PlacementFits(found.ID, spec.Placement) &&
+			(spec.Base == "" || canon.BaseEqual(spec.Base, found.Base)) &&
+			canon.MachineConstraintsSatisfied(spec.Constraints, found.Constraints, found.Constraints)
+	})
+}
+
+func (m *Model) machineArgs(ctx context.Context, spec MachineSpec) (args params.AddMachineParams, err error) {
+	if spec.Base != "" {
+		args.Base = new(baseArg(spec.Base))
+	}
+	if spec.Placement != "" {
+		args.Placement = m.placementArgs([]string{spec.Placement})[0]
+		if _, _, container := containerDirective(spec.Placement); !container && spec.Constraints == "" {
+			// After a cloud's directive, Juju would leave the model's constraints out.
+			if spec.Constraints, err = m.constraints.recent(ctx); err != nil {
+				return args, err
+			}
+		}
+	}
+	if spec.Disks != "" {
+		disks, err := canon.ParseStorage(spec.Disks)
+		if err != nil {
+			return args, err
+		}
+		args.Disks = []storage.Constraints{{Pool: disks.Pool, Size: cmp.Or(disks.SizeMiB, 1024), Count: max(disks.Count, 1)}}
+	}
+	args.Constraints, err = constraints.Parse(spec.Constraints)
+	return args, err
+}
+
+// addMachine adds one machine. If the reply is lost, it is the new one that fits.
+func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, fits func(Machine) bool) (string, error) {
+	before, err := m.status.fresh(ctx)
+	if err != nil {
+		return "", err
+	}
+	release, err := m.client.locks.take(ctx, "adding a machine to model", m.UUID)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	args.Jobs = []model.MachineJob{model.JobHostUnits}
+	return m.createOnce(ctx, "machine", func(conn *transport.Conn) (string, error) {
+		reply, err := call[params.AddMachinesResults](conn, "MachineManager", "AddMachines", params.AddMachines{MachineParams: []params.AddMachineParams{args}})
+		switch {
+		case err != nil:
+			return "", err
+		case len(reply.Machines) != 1:
+			return "", fmt.Errorf("the controller answered with %d machines, not one", len(reply.Machines))
+		case reply.Machines[0].Error != nil:
+			return "", reply.Machines[0].Error
+		}
+		return reply.Machines[0].Machine, nil
+	}, func(ctx context.Context) ([]string, error) {
+		now, err := m.status.fresh(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return now.machinesWhere(func(found Machine) bool { return !before.hasMachine(found.ID) && fits(found) }), nil
+	})
+}
+
+// AwaitHostname waits until a machine's agent has started and reported its hostname.
+func (m *Model) AwaitHostname(ctx context.Context, id string) (hostname string, err error) {
+	err = m.status.await(ctx, func(s *Status) (bool, string, error) {
+		machine, err := s.findMachine(id)
+		hostname = machine.Hostname
+		if err == nil && machine.instance.Status == status.ProvisioningError.String() {
+			err = fmt.Errorf("the cloud could not start machine %s: %s", id, machine.instance.Info)
+		}
+		state := strings.TrimSuffix(machine.instance.Status+": "+machine.instance.Info, ": ")
+		return hostname != "", fmt.Sprintf("the hostname of machine %s (%s)", id, state), err
+	})
+	return hostname, err
+}
+
+// MachineAnnotations reads a machine's annotations.
+func (m *Model) MachineAnnotations(ctx context.Context, id string) (map[string]string, error) {
+	annotations, err := m.annotationsOf(ctx, machineTag(id))
+	if err != nil && !IsUnanswered(err) {
+		// Juju answers "permission denied" for a machine that is gone.
+		if now, lookErr := m.status.fresh(ctx); lookErr == nil && !now.hasMachine(id) {
+			return nil, &GoneError{"machine", id}
+		}
+	}
+	return annotations, err
+}
+
+// ChangeMachineAnnotations sets some of a machine's annotations and removes others.
+func (m *Model) ChangeMachineAnnotations(ctx context.Context, id string, set map[string]string, remove []string) error {
+	return m.annotate(ctx, machineTag(id), set, remove)
+}
+
+// MachineStorage names the storage of the units on a machine and in its containers, and the machine's own disks.
+func (m *Model) MachineStorage(ctx context.Context, id string) ([]string, error) {
+	if _, err := m.Machine(ctx, id); err != nil {
+		return nil, err
+	}
+	current, err := m.Status(ctx)
+	if err != nil {
+		return nil, err
+	}
+	instances, err := m.Storage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var held []string
+	for _, store := range instances {
+		if slices.ContainsFunc(current.units[store.Application], func(u Unit) bool {
+			return u.Name == store.Unit && (u.Machine == id || strings.HasPrefix(u.Machine, id+"/"))
+		}) {
+			held = append(held, store.ID)
+		}
+	}
+	volumes, err := readOne(ctx, m.session, "Storage", "ListVolumes", params.VolumeFilters{Filters: []params.VolumeFilter{{Machines: []string{machineTag(id)}}}},
+		func(r params.VolumeDetailsListResult) *params.Error { return r.Error })
+	for _, volume := range volumes.Result {
+		if volume.Storage == nil && !isDying(volume.Life) {
+			held = append(held, "disk "+strings.ReplaceAll(strings.TrimPrefix(volume.VolumeTag, "volume-"), "-", "/"))
+		}
+	}
+	slices.Sort(held)
+	return held, err
+}

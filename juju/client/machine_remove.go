@@ -1,0 +1,84 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// RemoveMachine removes a machine's units and then the machine, and waits until
+// it is gone. Unless forced, it changes nothing on a machine whose containers stay.
+func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error {
+	var machine Machine
+	others := newPatience()
+	err := m.status.await(ctx, func(s *Status) (done bool, waitingFor string, err error) {
+		if machine, err = s.findMachine(id); err != nil || how.Force || len(machine.Containers) == 0 {
+			return true, "", err
+		}
+		containers := strings.Join(machine.Containers, ", ")
+		if slices.ContainsFunc(machine.Containers, s.machineIsLeaving) {
+			others = newPatience()
+		}
+		if others.over() {
+			err = fmt.Errorf("it hosts the containers %s: remove them first", containers)
+		}
+		return false, "the containers " + containers + " to go", err
+	})
+	if err != nil {
+		return err
+	}
+	if err := m.removeUnits(ctx, machine.Units, how); err != nil {
+		return err
+	}
+	err = m.session.Write(ctx, func(conn *transport.Conn) error {
+		err := destroyMachine(conn, id, how)
+		if transport.Is(err, transport.InUse) { // its units' storage is still being detached
+			return transport.Busy(err)
+		}
+		return err
+	})
+	if err != nil {
+		return m.goneIfModelIs(ctx, err)
+	}
+	return m.awaitMachineGone(ctx, id)
+}
+
+func (m *Model) awaitMachineGone(ctx context.Context, id string) error {
+	return m.status.await(ctx, func(s *Status) (bool, string, error) {
+		return !s.hasMachine(id), "machine " + id + " to go", nil
+	})
+}
+
+func (s *Status) machineIsLeaving(id string) bool {
+	machine, _ := s.findMachine(id)
+	return machine.Dying || slices.ContainsFunc(machine.Units, func(u Unit) bool { return u.Dying })
+}
+
+// destroyMachine starts a removal. Juju starts it by itself when a machine's last unit goes.
+func destroyMachine(conn *transport.Conn, id string, how Removal) error {
+	args := params.DestroyMachinesParams{MachineTags: []string{machineTag(id)}, Force: how.Force, MaxWait: how.maxWait()}
+	_, err := callOne(conn, "MachineManager", "DestroyMachineWithParams", args, func(r params.DestroyMachineResult) *params.Error { return r.Error })
+	return ignoreGone(err)
+}
+
+// RemoveSpareHost removes the machine that a directive such as "lxd" added to
+// hold a container that is now gone, unless something else has moved in.
+func (m *Model) RemoveSpareHost(ctx context.Context, container, directive string) error {
+	id, _ := hostOf(container)
+	if _, named, ok := containerDirective(directive); !ok || named != "" || id == "" {
+		return nil
+	}
+	current, err := m.status.fresh(ctx)
+	if err != nil {
+		return err
+	}
+	if host, err := current.findMachine(id); err != nil || len(host.Units) > 0 || len(host.Containers) > 0 {
+		return ignoreGone(err)
+	}
+	return m.RemoveMachine(ctx, id, Removal{})
+}

@@ -1,0 +1,120 @@
+package client
+
+import (
+	"context"
+	"slices"
+
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// StoragePool is a named way to get storage from a provider.
+type StoragePool struct {
+	Name, Provider string
+	Attributes     map[string]string
+}
+
+func (p StoragePool) args() params.StoragePoolArgs {
+	return params.StoragePoolArgs{Pools: []params.StoragePool{{Name: p.Name, Provider: p.Provider, Attrs: configArgs(p.Attributes)}}}
+}
+
+// fetchPools lists the pools, and then each provider as a pool of its own name.
+func (m *Model) fetchPools(ctx context.Context) ([]StoragePool, error) {
+	var filter params.StoragePoolFilter
+	if m.Kubernetes() { // Juju would list only the pools of the cloud's own provider
+		filter.Providers = []string{"rootfs", "tmpfs", "loop"}
+	}
+	item, err := readOne(ctx, m.session, "Storage", "ListPools", params.StoragePoolFilters{Filters: []params.StoragePoolFilter{filter}},
+		func(r params.StoragePoolsResult) *params.Error { return r.Error })
+	all := make([]StoragePool, len(item.Result))
+	for i, raw := range item.Result {
+		all[i] = StoragePool{Name: raw.Name, Provider: raw.Provider, Attributes: map[string]string{}}
+		for key, value := range raw.Attrs {
+			all[i].Attributes[key] = canon.FormatValue(value)
+		}
+	}
+	return all, m.goneIfModelIs(ctx, err)
+}
+
+// StoragePool reads one pool, through one call for them all.
+func (m *Model) StoragePool(ctx context.Context, name string) (StoragePool, error) {
+	named := func(p StoragePool) bool { return p.Name == name }
+	all, err := m.pools.containing(ctx, func(all []StoragePool) bool { return slices.ContainsFunc(all, named) })
+	if err != nil {
+		return StoragePool{}, err
+	}
+	if i := slices.IndexFunc(all, named); i >= 0 {
+		return all[i], nil
+	}
+	return StoragePool{}, &GoneError{"storage pool", name}
+}
+
+// StorageProviders lists the providers that the model's pools can use.
+func (m *Model) StorageProviders(ctx context.Context) ([]string, error) {
+	all, err := m.pools.recent(ctx)
+	providers := make([]string, len(all))
+	for i, pool := range all {
+		providers[i] = pool.Provider
+	}
+	return providers, err
+}
+
+// CreateStoragePool makes a pool, and refuses a name that is in use.
+func (m *Model) CreateStoragePool(ctx context.Context, pool StoragePool) error {
+	release, err := m.client.locks.take(ctx, "storage pool", pool.Name, "in model", m.UUID)
+	if err != nil {
+		return err
+	}
+	defer release()
+	exists := func(ctx context.Context) (bool, error) {
+		_, err := m.StoragePool(ctx, pool.Name)
+		return err == nil, ignoreGone(err)
+	}
+	taken, err := exists(ctx)
+	if err != nil {
+		return err
+	}
+	if !taken {
+		err = m.session.WriteOnce(ctx,
+			func(conn *transport.Conn) error { return callItems(conn, "Storage", "CreatePool", pool.args()) },
+			func(*transport.Conn) (bool, error) { return exists(ctx) })
+	}
+	switch {
+	case taken, transport.Is(err, transport.AlreadyExists):
+		return &TakenError{"storage pool", pool.Name, m.UUID + ":" + pool.Name}
+	case IsUnanswered(err) && landed(ctx, exists):
+		return nil
+	}
+	return err
+}
+
+// UpdateStoragePool gives a pool these attributes and no others.
+func (m *Model) UpdateStoragePool(ctx context.Context, pool StoragePool) error {
+	return writeItems(ctx, m.session, "Storage", "UpdatePool", pool.args())
+}
+
+// RemoveStoragePool removes a pool once no storage uses it. It waits for as
+// long as storage is being removed, and otherwise for a short while.
+func (m *Model) RemoveStoragePool(ctx context.Context, name string) error {
+	args := params.StoragePoolDeleteArgs{Pools: []params.StoragePoolDeleteArg{{Name: name}}}
+	users := newPatience()
+	err := m.session.Write(ctx, func(conn *transport.Conn) error {
+		err := callItems(conn, "Storage", "RemovePool", args)
+		if !transport.Is(err, transport.InUse) {
+			return err
+		}
+		if storageIsLeaving(conn) {
+			users = newPatience()
+		}
+		return users.retry(err)
+	})
+	return ignoreGone(m.goneIfModelIs(ctx, err))
+}
+
+func storageIsLeaving(conn *transport.Conn) bool {
+	item, err := callOne(conn, "Storage", "ListStorageDetails", params.StorageFilters{Filters: []params.StorageFilter{{}}},
+		func(r params.StorageDetailsListResult) *params.Error { return r.Error })
+	return err == nil && slices.ContainsFunc(item.Result, func(details params.StorageDetails) bool { return isDying(details.Life) })
+}

@@ -1,0 +1,83 @@
+package juju
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client"
+)
+
+func enlistMachine(ctx context.Context, op *operation) (string, error) {
+	user, address, err := canon.ParseSSHAddress(op.text("ssh_address"))
+	if err != nil {
+		return "", at("ssh_address", err)
+	}
+	var host client.ManualHost
+	host.User, host.Address = cmp.Or(user, "ubuntu"), address
+	if host.Key, err = readPrivateKey(op.text("private_key_file")); err != nil {
+		return "", at("private_key_file", err)
+	}
+	if host.AuthorizedKeys, err = readPublicKeys(op.text("public_key_file")); err != nil {
+		return "", at("public_key_file", err)
+	}
+	id, err := op.model.EnlistMachine(ctx, host)
+	return id, at("ssh_address", err)
+}
+
+// readKeyFile also looks where Juju's CLI would: under ~/.ssh for a relative path.
+func readKeyFile(path string) ([]byte, error) {
+	if strings.Contains(path, "\n") || strings.Contains(path, "PRIVATE KEY") {
+		return nil, errors.New("it must be the path of a file, not the key itself")
+	}
+	home, _ := os.UserHomeDir() // without one, the path is taken as it is
+	if rest, ok := strings.CutPrefix(path, "~/"); ok && home != "" {
+		path = filepath.Join(home, rest)
+	}
+	content, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) && !filepath.IsAbs(path) && home != "" {
+		if content, err := os.ReadFile(filepath.Join(home, ".ssh", path)); err == nil {
+			return content, nil
+		}
+	}
+	return content, err
+}
+
+func readPrivateKey(path string) (ssh.Signer, error) {
+	content, err := readKeyFile(path)
+	if err != nil {
+		return nil, err
+	}
+	key, err := ssh.ParsePrivateKey(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s does not hold a private key without a passphrase: %w", path, err)
+	}
+	return key, nil
+}
+
+func readPublicKeys(path string) (keys []string, err error) {
+	content, err := readKeyFile(path)
+	if err != nil {
+		return nil, err
+	}
+	for i, line := range strings.Split(string(content), "\n") {
+		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "#") {
+			continue
+		}
+		if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line)); err != nil {
+			return nil, fmt.Errorf("line %d of %s is not a public key", i+1, path) // not quoted, since it may be a private one
+		}
+		keys = append(keys, line)
+	}
+	if len(keys) == 0 {
+		return nil, fmt.Errorf("%s holds no public key", path)
+	}
+	return keys, nil
+}
