@@ -64,9 +64,15 @@ func TestAction_lifecycle(t *testing.T) {
 		actionOnDB("c", "backup", `args = { copis = 1 }`)+actionOnDB("d", "backup", `args = { copies = "many" }`), `did you mean "backup"?`)
 	result.ExpectError(`needs the argument "source"`).ExpectError(`did you mean "copies"?`).ExpectError(`argument "copies"`, "integer")
 
-	result = tf.ApplyFails(plan+actionOnDB("fails", "backup", `args = { fail = "the disk is full" }`)+actionOnDB("absent", "backup", `unit = "db/7"`),
+	tf.Setenv("TF_VAR_key", "hunter2")
+	secret := `
+		variable "key" {}` + actionOnDB("secret", "restore", `args = { source = "tape", key = var.key }`)
+	result = tf.ApplyFails(plan+secret+actionOnDB("fails", "backup", `args = { fail = "the disk is full" }`)+actionOnDB("absent", "backup", `unit = "db/7"`),
 		`Cannot run action "backup"`, "db/1", "the disk is full")
-	result.ExpectError("no unit db/7")
+	result.ExpectError("no unit db/7").ExpectError(`action "restore"`, "key", "pattern")
+	for _, failure := range result.Errors {
+		harness.Equal(t, failure.Says("hunter2"), false)
+	}
 	harness.Equal(t, tf.State().Managed(), []string{"juju_action.backup", "juju_action.restore"})
 
 	tf.Juju.RemoveApplication(tf.Model, "db")

@@ -103,6 +103,9 @@ func TestSpace_lifecycle(t *testing.T) {
 func TestSpace_faults(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
+	// With a machine on the subnets, Juju fails a move that is repeated.
+	tf.Juju.Deploy(tf.Model, "web", "web")
+	tf.Juju.AwaitUnits(tf.Model, "web", 1)
 	first, second := control.Subnets[1], control.Subnets[2]
 	const briefly = `timeouts { create = "3s" }`
 	withheld := func(call, params string) <-chan struct{} {

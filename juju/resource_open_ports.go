@@ -19,7 +19,8 @@ func resourceOpenPorts() *resource {
 	return &resource{
 		Kind: "ports of application", Name: nameAt("application"), InModel: true,
 		Description: "Opens ports on every unit of an application whose charm does not open them itself, and leaves all other ports alone. " +
-			"On most clouds the application must also be exposed.\n\n" +
+			"On most clouds the application must also be exposed. For a subordinate, depend on its integration; " +
+			"the units that it gains later get their ports from the next apply.\n\n" +
 			"It runs `open-port` and `close-port` on the units, so it needs admin access to the model and waits for their agents to start. " +
 			"On Kubernetes, Juju takes no ranges and does not show these ports: a new unit is noticed, but a port that somebody closed is not.",
 		Schema: attributes{

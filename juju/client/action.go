@@ -146,7 +146,7 @@ func (r ActionRequest) enqueue(conn *transport.Conn) (string, error) {
 	case len(reply.Actions) != 1:
 		return "", fmt.Errorf("the controller queued %d tasks, not one", len(reply.Actions))
 	case reply.Actions[0].Error != nil:
-		return "", reply.Actions[0].Error
+		return "", &params.Error{Code: reply.Actions[0].Error.Code, Message: withoutArguments(reply.Actions[0].Error.Message)}
 	}
 	return taskOf(reply.Actions[0]).ID, nil
 }

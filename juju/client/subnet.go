@@ -72,11 +72,16 @@ func (m *Model) moveSubnets(ctx context.Context, cidrs []string, space string) e
 				return &GoneError{"subnet", cidr}
 			}
 			for _, subnet := range found.Subnets {
-				// A fan overlay follows its underlay, and Juju refuses to move it.
-				if len(cidrs) == 1 || !network.IsInFanNetwork(network.Id(subnet.ProviderId)) {
+				switch {
+				case subnet.SpaceTag == move.SpaceTag: // Juju fails on such a move if a machine is on the subnet
+				case len(cidrs) > 1 && network.IsInFanNetwork(network.Id(subnet.ProviderId)): // an overlay follows its underlay
+				default:
 					move.SubnetTags = append(move.SubnetTags, "subnet-"+subnet.ID)
 				}
 			}
+		}
+		if len(move.SubnetTags) == 0 {
+			return nil
 		}
 		_, err := callOne(conn, "Spaces", "MoveSubnets", params.MoveSubnetsParams{Args: []params.MoveSubnetsParam{move}},
 			func(r params.MoveSubnetsResult) *params.Error { return r.Error })

@@ -23,6 +23,9 @@ type Task struct {
 
 func taskOf(raw params.ActionResult) Task {
 	task := Task{Status: raw.Status, Message: raw.Message, results: raw.Output}
+	if raw.Status == params.ActionError {
+		task.Message = withoutArguments(raw.Message)
+	}
 	if raw.Action != nil {
 		task.ID, task.Action, task.arguments = strings.TrimPrefix(raw.Action.Tag, "action-"), raw.Action.Name, raw.Action.Parameters
 		if unit, err := names.ParseUnitTag(raw.Action.Receiver); err == nil {
@@ -30,6 +33,12 @@ func taskOf(raw params.ActionResult) Task {
 		}
 	}
 	return task
+}
+
+// withoutArguments cuts Juju's refusal of an action where it begins to quote the arguments, which may be secret.
+func withoutArguments(refusal string) string {
+	reason, _, _ := strings.Cut(refusal, ", given ")
+	return reason
 }
 
 func taskError(r params.ActionResult) *params.Error { return r.Error }

@@ -11,6 +11,7 @@ restore:
   description: Returns its parameters, one of which is required.
   params:
     source: {type: string, description: A string}
+    key: {type: string, pattern: "^[0-9a-f]+$", description: A string that Juju checks}
     fail: {type: string, description: The message to fail with}
   required: [source]
   additionalProperties: false
