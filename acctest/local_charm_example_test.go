@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
@@ -22,8 +21,7 @@ func TestLocalCharmExample(t *testing.T) {
 	tf.WriteFile("greeter.charm", archive.String())
 
 	// The example's files are the whole plan, and its variables are all that the test sets.
-	_, cloud, _ := strings.Cut(tf.ReadFile("locals.tf"), "machine_cloud")
-	tf.Setenv("TF_VAR_cloud", strings.Split(cloud, `"`)[1])
+	tf.Setenv("TF_VAR_cloud", tf.MachineCloud())
 	tf.Setenv("TF_VAR_model", tf.Model)
 	tf.Must(os.Remove(tf.Workspace.Path("locals.tf")))
 	tf.Must(os.Remove(tf.Workspace.Path(terraform.RequirementsFile)))

@@ -91,10 +91,12 @@ func TestSpace_lifecycle(t *testing.T) {
 	other.PlanFails(subnetBlock("a", "198.19.0.0/16", `"back"`, "")+subnetBlock("b", third, `"bakc"`, ""), "no subnet 198.19.0.0/16", third).
 		ExpectError(`did you mean "back"?`)
 
-	api := spaces.NewAPI(tf.Juju.Conn(tf.Model))
-	tf.Must(api.RenameSpace("back", "stray"))
+	// Juju's own removal leaves the subnet in no space, from where it cannot be moved.
+	_, err := spaces.NewAPI(tf.Juju.Conn(tf.Model)).RemoveSpace("back", false, false)
+	tf.Must(err)
 	tf.Plan(renamed).ExpectAll(harness.Actions{"juju_space.back": harness.Create, "juju_subnet.second": harness.Update})
-	tf.Must(api.RenameSpace("stray", "back"))
+	tf.Apply(renamed)
+	expectSpaces(t, tf, map[string][]string{"outer": {first}, "back": {second}})
 
 	tf.Destroy()
 	expectSpaces(t, tf, nil)

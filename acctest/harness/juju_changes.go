@@ -62,9 +62,17 @@ func (j *Juju) addModel(name, cloudName string) string {
 	if otherOwner, bare, found := strings.Cut(name, "/"); found {
 		owner, name = otherOwner, bare
 	}
-	model, err := modelmanager.NewClient(j.Controller()).CreateModel(name, owner, cloudName, "", credential, nil)
-	j.must(err)
-	return model.UUID
+	var uuid string
+	j.Eventually("model "+name+" is made", func() bool {
+		model, err := modelmanager.NewClient(j.Controller()).CreateModel(name, owner, cloudName, "", credential, nil)
+		if err != nil && strings.Contains(err.Error(), "transaction aborted") {
+			return false // it lost to another test's model
+		}
+		j.must(err)
+		uuid = model.UUID
+		return true
+	})
+	return uuid
 }
 
 // DestroyModel destroys a model, by force.

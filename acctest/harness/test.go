@@ -152,6 +152,9 @@ func (tf *Test) Fork() *Test {
 // Name returns another name of this test's own: "${local.model}-suffix" in HCL.
 func (tf *Test) Name(suffix string) string { return tf.Model + "-" + suffix }
 
+// MachineCloud returns the name of the machine cloud: local.machine_cloud in HCL.
+func (tf *Test) MachineCloud() string { return tf.Juju.controller.machineCloud }
+
 // Must ends the test on an error.
 func (tf *Test) Must(err error) {
 	tf.t.Helper()

@@ -40,6 +40,7 @@ type Model struct {
 	config      *shared[map[string]params.ConfigValue]
 	constraints *shared[string]
 	spaces      *shared[[]Space]
+	subnets     *shared[map[string]string]
 	directives  *shared[map[string]Stores]
 	resources   *shared[map[string]map[string]Resource]
 	offers      *shared[[]Offer]
@@ -62,6 +63,7 @@ func (c *Client) adopt(identity ModelIdentity) *Model {
 	m.config = newShared(m.session, m.fetchConfig)
 	m.constraints = newShared(m.session, m.fetchConstraints)
 	m.spaces = newShared(m.session, m.fetchSpaces)
+	m.subnets = newShared(m.session, m.fetchSubnets)
 	m.directives = newShared(m.session, m.fetchAllStores)
 	m.resources = newShared(m.session, m.fetchAllResources)
 	m.offers = newShared(c.controller, m.fetchOffers)

@@ -2,7 +2,9 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/juju/juju/core/network"
 	"github.com/juju/juju/rpc/params"
@@ -10,18 +12,23 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// Subnets gives the space of each subnet, by CIDR. It is fresh if it lacks wanted.
+// Subnets gives the space of each subnet, by CIDR. It is fresh if it lacks wanted. Callers must not change it.
 func (m *Model) Subnets(ctx context.Context, wanted string) (map[string]string, error) {
-	all, err := m.spaces.containing(ctx, func(all []Space) bool {
-		return slices.ContainsFunc(all, func(s Space) bool { return slices.Contains(s.CIDRs, wanted) })
-	})
-	spaceOf := map[string]string{}
-	for _, space := range all {
-		for _, cidr := range space.CIDRs {
-			spaceOf[cidr] = space.Name
-		}
+	return m.subnets.containing(ctx, func(spaceOf map[string]string) bool { return spaceOf[wanted] != "" })
+}
+
+func (m *Model) fetchSubnets(ctx context.Context) (map[string]string, error) {
+	all, err := m.listSubnets(ctx)
+	spaceOf := make(map[string]string, len(all))
+	for _, subnet := range all {
+		spaceOf[subnet.CIDR] = strings.TrimPrefix(subnet.SpaceTag, spaceTag(""))
 	}
-	return spaceOf, err
+	return spaceOf, m.goneIfModelIs(ctx, err)
+}
+
+func (m *Model) listSubnets(ctx context.Context) ([]params.Subnet, error) {
+	reply, err := read[params.ListSubnetsResults](ctx, m.session, "Subnets", "ListSubnets", params.SubnetsFilters{})
+	return reply.Results, err
 }
 
 // MoveSubnet puts a subnet into a space, which another resource of the run may be about to make.
@@ -37,15 +44,59 @@ func (m *Model) MoveSubnet(ctx context.Context, cidr, space string) error {
 	if err != nil {
 		return err
 	}
+	unlock, err := m.client.locks.take(ctx, "the subnets of model", m.UUID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := m.recoverStrandedSubnets(ctx); err != nil {
+		return fmt.Errorf("recovering the subnets of a removed space: %w", err)
+	}
 	moved := func(ctx context.Context) (bool, error) {
-		m.spaces.forget()
-		spaceOf, err := m.Subnets(ctx, cidr)
+		spaceOf, err := m.subnets.fresh(ctx)
 		return spaceOf[cidr] == space, err
 	}
 	if err = m.moveSubnets(ctx, []string{cidr}, space); IsUnanswered(err) && landed(ctx, moved) {
 		return nil
 	}
 	return err
+}
+
+// recoverStrandedSubnets repairs what "juju remove-space" leaves behind: subnets that are shown
+// in AlphaSpace but are in no space, and make moves fail. Only a new space can take them in.
+func (m *Model) recoverStrandedSubnets(ctx context.Context) error {
+	const shelter = "terraform-stranded-subnets"
+	spaces, err := m.spaces.current(ctx)
+	if err != nil {
+		return err
+	}
+	subnets, err := m.listSubnets(ctx)
+	if err != nil {
+		return err
+	}
+	var stranded []string
+	for _, subnet := range subnets {
+		if subnet.SpaceTag == spaceTag(AlphaSpace) && !isFanOverlay(subnet) &&
+			!slices.ContainsFunc(spaces, func(s Space) bool { return slices.Contains(s.CIDRs, subnet.CIDR) }) {
+			stranded = append(stranded, subnet.CIDR)
+		}
+	}
+	switch {
+	case slices.Contains(spaceNames(spaces), shelter): // an earlier run was cut short
+	case len(stranded) == 0:
+		return nil
+	default:
+		args := params.CreateSpacesParams{Spaces: []params.CreateSpaceParams{{SpaceTag: spaceTag(shelter), CIDRs: stranded}}}
+		if err := m.claimSpaceName(ctx, shelter, "CreateSpaces", args); err != nil {
+			return err
+		}
+	}
+	return m.RemoveSpace(ctx, shelter)
+}
+
+// isFanOverlay reports whether a subnet follows another one from space to space.
+func isFanOverlay(subnet params.Subnet) bool {
+	return network.IsInFanNetwork(network.Id(subnet.ProviderId))
 }
 
 // ReleaseSubnet returns a subnet to AlphaSpace, unless it has already left the given space.
@@ -74,7 +125,7 @@ func (m *Model) moveSubnets(ctx context.Context, cidrs []string, space string) e
 			for _, subnet := range found.Subnets {
 				switch {
 				case subnet.SpaceTag == move.SpaceTag: // Juju fails on such a move if a machine is on the subnet
-				case len(cidrs) > 1 && network.IsInFanNetwork(network.Id(subnet.ProviderId)): // an overlay follows its underlay
+				case len(cidrs) > 1 && isFanOverlay(subnet.Subnet):
 				default:
 					move.SubnetTags = append(move.SubnetTags, "subnet-"+subnet.ID)
 				}

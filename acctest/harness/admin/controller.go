@@ -115,7 +115,13 @@ func (c *Controller) Status(modelUUID string) (*params.FullStatus, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.NewClient(conn, loggo.GetLogger("admin")).Status(&client.StatusArgs{IncludeStorage: true})
+	for attempt := 1; ; attempt++ {
+		status, err := client.NewClient(conn, loggo.GetLogger("admin")).Status(&client.StatusArgs{IncludeStorage: true})
+		// Status fails with "not found" when something is removed while it is read.
+		if !params.IsCodeNotFound(err) || attempt == 5 {
+			return status, err
+		}
+	}
 }
 
 // DestroyModel starts to destroy a model and its storage by force.

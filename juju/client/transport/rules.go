@@ -42,6 +42,7 @@ var rules = []rule{
 
 	{code: params.CodeTryAgain, text: `controller member`, kind: InUse, reason: "a controller machine stays one until it is removed"},
 	{code: params.CodeExcessiveContention, then: repeat, reason: "the transaction lost to others"},
+	{text: `failed to create new model: transaction aborted`, then: repeat, reason: "two models were made on one cloud at once"},
 	{text: `state changing too quickly`, then: repeat, reason: "the transaction lost to others"},
 	{code: params.CodeTryAgain, then: repeat, reason: "the controller asks for another try"},
 	{code: params.CodeNotYetAvailable, then: repeat, reason: "the controller is still fetching something"},
