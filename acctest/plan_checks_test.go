@@ -48,8 +48,8 @@ func TestValidate_badValues(t *testing.T) {
 		{edited(t, appHCL("n", dbCharm), "model_uuid = juju_model.this.uuid", ""), []string{"model_uuid or model must be set"}},
 		{integrationHCL("a", `name = "a"`, `endpoint = "db"`), []string{"application", "a name or an offer_url"}},
 		{integrationHCL("b", `name = "a"`, `offer_url = "no url"`), []string{"offer_url", "no url"}},
-		{integrationHCL("c", `offer_url = "a/b.c"`, `offer_url = "a/b.d"`), []string{"both have an offer_url"}},
-		{offerHCL("a", "a", "endpoints = []"), []string{"endpoints", "at least one"}},
+		{integrationHCL("c", `offer_url = "admin/b.c"`, `offer_url = "admin/b.d"`), []string{"both have an offer_url"}},
+		{edited(t, offerHCL("a", "a", "endpoints = []"), "juju_application.a.name", `"a"`), []string{"endpoints", "at least one"}},
 		{`resource "juju_model" "a" { name = "No Good" }` + "\n", []string{"name", "No Good"}},
 		{`resource "juju_model" "b" {
 		    name              = "b"
@@ -124,7 +124,7 @@ func TestPlanChecks_withoutAnAnswer(t *testing.T) {
 	harness.Equal(t, after, before)
 
 	silence := tf.Front.Inject(front.Rule{Call: "Charms.ResolveCharms", Times: front.Always, Fault: front.Hang()})
-	tf.Plan(plan+appHCL("a", dbCharm, "config = { prot = 1 }")+appHCL("b", loggerCharm, "depends_on = [juju_application.a]")).
+	tf.Plan(plan + appHCL("a", dbCharm, "config = { prot = 1 }") + appHCL("b", loggerCharm, "depends_on = [juju_application.a]")).
 		ExpectAll(harness.Actions{"juju_application.a": harness.Create, "juju_application.b": harness.Create})
 	harness.Equal(t, silence.Hits(), 1)
 	tf.PlanFails(edited(t, plan, charm, "db"), "could not be checked before the old one is destroyed")

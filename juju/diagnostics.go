@@ -34,7 +34,10 @@ func pathOf(err error) string {
 	return ""
 }
 
-func invalidSummary(path string) string { return "Invalid value for " + path }
+func invalidSummary(path string) string { return "Invalid value for " + writtenPath(path) }
+
+// writtenPath drops the index of a block, which a plan does not write.
+func writtenPath(path string) string { return strings.ReplaceAll(path, ".0.", ".") }
 
 // sentence turns an error into the detail of a diagnostic. A first word that may be an attribute's name keeps its case.
 func sentence(err error) string {

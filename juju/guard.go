@@ -64,7 +64,7 @@ func describeCauses(paths []string) string {
 	if len(paths) == 0 {
 		return "The plan replaces it because it is tainted, or is named by -replace or replace_triggered_by."
 	}
-	return "The plan replaces it because of a change to " + strings.ReplaceAll(strings.Join(paths, ", "), ".0.", ".") + "."
+	return "The plan replaces it because of a change to " + writtenPath(strings.Join(paths, ", ")) + "."
 }
 
 // storageWhere lists the IDs of the model's storage that matches.

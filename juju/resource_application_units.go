@@ -25,7 +25,7 @@ func unitAttributes() attributes {
 
 func validateUnits(config shim.Value) error {
 	units, machines := config.At("units"), config.At("machines")
-	if units.Known() && !units.Null() && machines.Known() && units.Int() < len(machines.Strings()) {
+	if units.Known() && !units.Null() && machines.Known() && !machines.Blank() && units.Int() < len(machines.Strings()) {
 		return at("units", fmt.Errorf("%d units cannot be on %d machines; leave units out to get one on each", units.Int(), len(machines.Strings())))
 	}
 	return nil

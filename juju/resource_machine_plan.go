@@ -34,7 +34,7 @@ func planMachine(_ context.Context, op *operation) error {
 		}
 		op.planUnreadable(path)
 	}
-	op.planMap("annotations", mapRules{})
+	op.planAnnotations()
 
 	switch wait := op.Config.At("wait_for_hostname"); {
 	case wait.Blank(), !op.Changes("wait_for_hostname"):

@@ -58,26 +58,6 @@ func validateModel(op *operation) error {
 	return validateAnnotations(op.Config)
 }
 
-func validateAnnotations(config shim.Value) error {
-	for _, key := range config.At("annotations").Keys() {
-		if key == "" || strings.Contains(key, ".") {
-			return at("annotations", fmt.Errorf("the key %q is empty or holds a dot, which Juju refuses", key))
-		}
-	}
-	return nil
-}
-
-// annotationValues is plainValues, except that Juju stores an empty annotation as none.
-func annotationValues(live map[string]string, stored shim.Value) map[string]liveValue {
-	values := plainValues(live)
-	for key, value := range stored.Map() {
-		if _, exists := live[key]; !exists && value == "" {
-			values[key] = liveValue{}
-		}
-	}
-	return values
-}
-
 func planModel(ctx context.Context, op *operation) error {
 	if op.Prior.Null() {
 		op.run.notes.add(fact{what: modelCreated})
@@ -87,7 +67,7 @@ func planModel(ctx context.Context, op *operation) error {
 		return nil
 	}
 	op.keepIf("credential", func(written, stored string) bool { return written == "" || sameCredential(written, stored) })
-	op.planMap("annotations", mapRules{})
+	op.planAnnotations()
 	op.planMap("config", mapRules{equal: canon.ModelConfigTextEqual, live: func() map[string]liveValue {
 		model, err := op.storedModelAtPlan(ctx, op.Prior)
 		if err != nil {

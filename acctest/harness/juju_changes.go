@@ -11,6 +11,7 @@ import (
 	"github.com/juju/juju/api/client/cloud"
 	"github.com/juju/juju/api/client/modelmanager"
 	"github.com/juju/juju/api/client/usermanager"
+	jujucloud "github.com/juju/juju/cloud"
 	"github.com/juju/juju/core/constraints"
 	coremodel "github.com/juju/juju/core/model"
 	"github.com/juju/juju/rpc/params"
@@ -60,7 +61,7 @@ func (j *Juju) addModel(name, cloudName string) string {
 		credential = credentials[i]
 	}
 	if otherOwner, bare, found := strings.Cut(name, "/"); found {
-		owner, name = otherOwner, bare
+		owner, name, credential = otherOwner, bare, j.copyCredential(credential, otherOwner)
 	}
 	var uuid string
 	j.Eventually("model "+name+" is made", func() bool {
@@ -73,6 +74,19 @@ func (j *Juju) addModel(name, cloudName string) string {
 		return true
 	})
 	return uuid
+}
+
+// copyCredential gives a user their own copy of one of the administrator's credentials.
+func (j *Juju) copyCredential(tag names.CloudCredentialTag, user string) names.CloudCredentialTag {
+	j.t.Helper()
+	client := cloud.NewClient(j.Controller())
+	contents, err := client.CredentialContents(tag.Cloud().Id(), tag.Name(), true)
+	j.must(err)
+	j.mustItem(contents[0].Error)
+	content := contents[0].Result.Content
+	copied := names.NewCloudCredentialTag(tag.Cloud().Id() + "/" + user + "/" + tag.Name())
+	j.must(client.AddCredential(copied.String(), jujucloud.NewCredential(jujucloud.AuthType(content.AuthType), content.Attributes)))
+	return copied
 }
 
 // DestroyModel destroys a model, by force.

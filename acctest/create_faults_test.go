@@ -1,0 +1,178 @@
+package acctest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+// createStep is one step of a Create, with a resource of its own that reaches it.
+type createStep struct {
+	hcl  string
+	rule front.Rule
+}
+
+const timeoutsHere = "# timeouts"
+
+// faultScene is what the resources of createSteps build on.
+var faultScene = harness.MachineModel + appHCL("base-db", dbCharm, "units = 0") + appHCL("base-web", webCharm, "units = 0") + `
+	resource "juju_secret" "token" {
+	  model_uuid = juju_model.this.uuid
+	  value      = { token = "t" }
+	}` + elsewhere(harness.MachineModel+appHCL("far", dbCharm, "units = 0")+offerHCL("far", "far", `endpoint = "metrics"`)) + appHCL("base-logger", loggerCharm)
+
+// createSteps lists the calls on which the Create of a model, an application, an integration or an offer can fail.
+func createSteps() []createStep {
+	application := func(name string, rule front.Rule, settings ...string) createStep {
+		if rule.Request == "" {
+			rule.Params = name
+		}
+		return createStep{appHCL(name, dbCharm, append(settings, timeoutsHere, "units = 0")...), rule}
+	}
+	model := func(name, setting string, rule front.Rule) createStep {
+		return createStep{fmt.Sprintf("resource \"juju_model\" %q {\nname = \"${local.model}-%s\"\n%s\n%s\n}\n", name, name, setting, timeoutsHere), rule}
+	}
+	const granted = "granted_secrets = [juju_secret.token.secret_uri]"
+	return []createStep{
+		application("at-deploy", front.Rule{Call: "Application.DeployFromRepository"}),
+		application("at-upload", front.Rule{Request: "/applications/at-upload/"}, `resources = { schema = "schema.sql" }`),
+		application("at-grant", front.Rule{Call: "Secrets.GrantSecret"}, granted),
+		application("at-config", front.Rule{Call: "Application.SetConfigs"}, granted, "config = { password = juju_secret.token.secret_uri }"),
+		application("at-expose", front.Rule{Call: "Application.Expose"}, "expose {}"),
+		application("at-result", front.Rule{Call: "Application.UnitsInfo"}),
+		model("at-constraints", `constraints = "cores=3"`, front.Rule{Call: "ModelConfig.SetModelConstraints"}),
+		model("at-annotations", `annotations = { marker = "x" }`, front.Rule{Call: "Annotations.Set", Params: "marker"}),
+		{integrationHCL("at-relate", sideHCL("base-web"), sideHCL("base-db"), timeoutsHere),
+			front.Rule{Call: "Application.AddRelation", Params: "base-web"}},
+		{integrationHCL("at-consume", sideHCL("base-logger")+`; endpoint = "metrics"`, "offer_url = juju_offer.far.url", timeoutsHere),
+			front.Rule{Call: "Application.Consume"}},
+		{offerHCL("at-offer", "base-db", `endpoint = "db"`, timeoutsHere), front.Rule{Call: "ApplicationOffers.Offer"}},
+	}
+}
+
+// Each fault meets every step at once. Where the controller did the step, only its answer is missing.
+func TestCreate_allOrNothing(t *testing.T) {
+	for name, fault := range map[string]front.Fault{
+		"refusal": front.Refuse("not valid", "the controller says no"), "timeout": front.Hang(), "timeout after the step": front.WithholdReply(), "interrupt": front.WithholdReply(),
+	} {
+		t.Run(name, func(t *testing.T) {
+			tf := harness.New(t, harness.Faults)
+			tf.WriteFile("schema.sql", "select 1")
+			expectModelCreateSurvives(t, tf, fault, name)
+			tf.ApplyOnly(faultScene)
+			plan, injections := faultScene, []*front.Injection{}
+			for _, step := range createSteps() {
+				step.rule.Fault, step.rule.Times = fault, front.Always
+				plan += step.hcl
+				injections = append(injections, tf.Front.Inject(step.rule))
+			}
+			result := applyIntoFaults(tf, name, plan, "15s", injections...)
+			expectNothingOrphaned(t, tf, result)
+			if name == "refusal" {
+				result.ExpectError(`Cannot create application "at-expose"`, "the controller says no", "removed again")
+				harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"base-db", "base-logger", "base-web"})
+			} else {
+				result.ExpectWarning(`Could not finish application "at-expose"`, "not tainted", "Still to do: expose")
+			}
+			tf.Apply(plan)
+			harness.Equal(t, tf.Juju.Application(tf.Model, "at-expose").Exposed, true)
+			harness.Equal(t, tf.Juju.Config(tf.Model, "at-config")["password"], tf.Attr("juju_secret.token", "secret_uri"))
+			harness.Equal(t, tf.Juju.Related(tf.Model, "base-logger", "far") && tf.Juju.Related(tf.Model, "base-web", "base-db"), true)
+		})
+	}
+}
+
+// applyIntoFaults applies a plan until every injection has met its call, and then ends the apply in the named way.
+func applyIntoFaults(tf *harness.Test, ending, plan, timeout string, injections ...*front.Injection) *harness.Result {
+	defer tf.Front.ClearRules()
+	if strings.HasPrefix(ending, "timeout") {
+		plan = strings.ReplaceAll(plan, timeoutsHere, `timeouts { create = "`+timeout+`" }`)
+	}
+	process := tf.StartApply(plan, "-parallelism=20")
+	for _, injection := range injections {
+		process.Await(injection.Reached())
+	}
+	if ending == "interrupt" {
+		process.Interrupt()
+	}
+	return process.Wait()
+}
+
+// Models are made one at a time, so a fault at that step would hold up the others of createSteps.
+func expectModelCreateSurvives(t *testing.T, tf *harness.Test, fault front.Fault, ending string) {
+	t.Helper()
+	injection := tf.Front.Inject(front.Rule{Call: "ModelManager.CreateModel", Fault: fault})
+	result := applyIntoFaults(tf, ending, edited(t, harness.MachineModel, "cloud {", timeoutsHere+"\ncloud {"), "5s", injection)
+	if tf.Juju.HasModel(tf.Model) != tf.Has(modelAddress) {
+		t.Errorf("the state and the controller disagree on the model: %s", result)
+	}
+}
+
+func expectNothingOrphaned(t *testing.T, tf *harness.Test, result *harness.Result) {
+	t.Helper()
+	exists := map[string]bool{
+		"juju_integration.at-relate": tf.Juju.Related(tf.Model, "base-web", "base-db"),
+		"juju_offer.at-offer":        tf.Juju.Offers(tf.Model)["base-db"] != nil,
+	}
+	for _, name := range tf.Juju.Applications(tf.Model) {
+		exists["juju_application."+name] = true
+	}
+	for _, name := range []string{"at-constraints", "at-annotations"} {
+		exists["juju_model."+name] = tf.Juju.HasModel(tf.Name(name))
+	}
+	for address, onController := range exists {
+		if onController && !tf.Has(address) {
+			t.Errorf("%s exists but is not in the state: %s", address, result)
+		}
+	}
+	for _, address := range tf.Tainted() {
+		if strings.HasPrefix(address, "juju_application.") {
+			t.Errorf("%s is tainted", address)
+		}
+	}
+}
+
+// Removing an application's last unit would remove a machine that was there before, so it is kept and finished later.
+func TestCreate_keepsWhatItCannotRollBack(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	plan := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm, "machines = juju_application.db.machines", "expose {}") +
+		integrationHCL("db", sideHCL("web"), sideHCL("db"))
+	tf.Front.Inject(front.Rule{Call: "Application.Expose", Fault: front.Refuse("not valid", "the controller says no")})
+	tf.ApplyFails(plan, "Cannot create integration", `"web" was left unfinished`).ExpectWarning(`Could not finish application "web"`, "the controller says no")
+	harness.Equal(t, tf.Tainted(), nil)
+	applyExactly(tf, plan, harness.Actions{webAddress: harness.Update, "juju_integration.db": harness.Create})
+	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})
+}
+
+func TestUpdate_storesOnlyWhatHappened(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	tf.ApplyOnly(harness.MachineModel + appHCL("web", webCharm))
+	plan := harness.MachineModel + appHCL("web", webCharm, "config = { port = 81 }", `constraints = "mem=1G"`, "units = 2", "expose {}")
+	tf.Front.Inject(front.Rule{Call: "Application.SetConstraints", Fault: front.Refuse("not valid", "the controller says no")})
+	tf.ApplyFails(plan, `Cannot update application "web"`, "the controller says no").At("constraints")
+	stored := tf.Attrs(webAddress)
+	harness.Equal(t, []string{stored["config.port"], stored["constraints"], stored["units"], stored["expose.#"]}, []string{"81", "", "1", "0"})
+	tf.Apply(plan, "-refresh=false")
+	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0", "web/1"})
+}
+
+func TestApplication_grantsASecretBeforeItsConfigNamesIt(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	secret := func(name string) string {
+		return fmt.Sprintf("resource \"juju_secret\" %q {\nmodel_uuid = juju_model.this.uuid\nvalue = { token = \"t\" }\n}\n", name)
+	}
+	plan := harness.MachineModel + secret("old") + secret("new") +
+		appHCL("web", webCharm, "granted_secrets = [juju_secret.old.secret_id]", "config = { token = juju_secret.old.secret_uri }")
+	for _, plan := range []string{plan, edited(t, plan, "juju_secret.old.", "juju_secret.new.")} {
+		tf.Front.ClearRules()
+		grant, early := tf.Front.Inject(front.Rule{Call: "Secrets.GrantSecret"}), false
+		tf.Front.Inject(front.Rule{Call: "Application.*", Params: "secret:", Before: func() { early = grant.Hits() == 0 }})
+		tf.Apply(plan)
+		harness.Equal(t, []any{grant.Hits(), early}, []any{1, false})
+	}
+	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["token"], tf.Attr("juju_secret.new", "secret_uri"))
+	harness.Equal(t, tf.Front.Counts().Calls["Secrets.RevokeSecret"], 1)
+}

@@ -1,0 +1,66 @@
+package acctest
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-juju/acctest/harness"
+)
+
+func upstreamFixture(tf *harness.Test, name string) string {
+	content, err := os.ReadFile("testdata/upstream/" + name)
+	tf.Must(err)
+	return string(content)
+}
+
+// inOldDialect rewrites a plan as upstream's 0.x releases took it.
+func inOldDialect(plan string) string {
+	return regexp.MustCompile(`model_uuid( *)= juju_model\.(\w+)\.uuid`).ReplaceAllString(plan, "model$1= juju_model.$2.name")
+}
+
+func TestUpstreamState(t *testing.T) {
+	tf := harness.New(t, harness.Superuser)
+	current := upstreamFixture(tf, "plan.tf")
+	tf.ApplyOnly(current)
+	ours := tf.State()
+	providerAddress := regexp.MustCompile(`"provider": "(.*)",`).FindStringSubmatch(tf.ReadFile("terraform.tfstate"))[1]
+	fill := strings.NewReplacer(
+		"@PROVIDER@", providerAddress, "@MODEL@", tf.Model, "@OWNER@", tf.Account.Username, "@UUID@", tf.Juju.UUID(tf.Model),
+		"@CREDENTIAL@", tf.Attr("juju_model.shop", "credential"), "@SECRET@", tf.Attr("juju_secret.token", "secret_id"),
+		"@SPARE@", tf.Attr("juju_machine.spare", "machine_id"), "@DB_MACHINE@", tf.Attr(dbAddress, "machines.0"),
+		"@WEB_MACHINE_0@", tf.Attr(webAddress, "machines.0"), "@WEB_MACHINE_1@", tf.Attr(webAddress, "machines.1"))
+
+	oneEndpoint := edited(t, inOldDialect(current), `endpoints        = ["db"]`, `endpoint = "db"`)
+	earliest := regexp.MustCompile(`(?s)resource "juju_(access_)?secret".*?\n}|storage_directives[^\n]*|endpoint_bindings[^\n]*`).ReplaceAllString(oneEndpoint, "")
+	plans := map[string]string{"0.10.1": earliest, "0.15.1": oneEndpoint, "0.23.3": inOldDialect(current), "1.5.6": current}
+	for _, release := range slices.Sorted(maps.Keys(plans)) {
+		t.Log("the state of upstream", release)
+		swapped := tf.Fork()
+		swapped.WriteFile("terraform.tfstate", fill.Replace(upstreamFixture(tf, release+".json")))
+		swapped.Config(plans[release])
+		swapped.ExpectEmptyPlan("-refresh=false")
+		if release == "0.15.1" {
+			swapped.Plan(current, "-refresh=false").ExpectEmpty()
+			swapped.Plan(current).ExpectEmpty()
+		}
+		swapped.Plan(plans[release]).ExpectEmpty()
+		swapped.Run("refresh").ExpectSuccess()
+		for address, stored := range swapped.State().Resources {
+			harness.Equal(t, stored.Attributes["id"], ours.Resources[address].Attributes["id"])
+		}
+	}
+
+	// Upstream taints an application whose constraints Juju respelled.
+	tainted := edited(t, fill.Replace(upstreamFixture(tf, "0.15.1.json")), `"instances": [{"schema_version": 0, "attributes": {"charm": [{"base": "ubuntu@22.04"`,
+		`"instances": [{"status": "tainted", "schema_version": 0, "attributes": {"charm": [{"base": "ubuntu@22.04"`)
+	swapped := tf.Fork()
+	swapped.WriteFile("terraform.tfstate", tainted)
+	swapped.PlanFails(oneEndpoint, `Refusing to replace application "db"`, "data/0", "terraform untaint")
+	swapped.Run("untaint", dbAddress).ExpectSuccess()
+	swapped.ExpectEmptyPlan()
+	swapped.Destroy()
+}
