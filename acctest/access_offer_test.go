@@ -1,0 +1,86 @@
+package acctest
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/juju/juju/api/client/applicationoffers"
+
+	"terraform-provider-juju/acctest/harness"
+)
+
+// offerAccessOf returns each user's level on the offer "db" of the test's model, or "".
+func offerAccessOf(tf *harness.Test, users ...string) []string {
+	levels := make([]string, len(users))
+	for _, user := range tf.Juju.Offers(tf.Model)["db"].Users {
+		for i, name := range users {
+			if user.UserName == name {
+				levels[i] = string(user.Access)
+			}
+		}
+	}
+	return levels
+}
+
+// offerTestDatabase deploys and offers "db" in the test's model, and returns the URL.
+func offerTestDatabase(tf *harness.Test) string {
+	tf.Juju.Deploy(tf.Model, "db", "db")
+	results, err := applicationoffers.NewClient(tf.Juju.Controller()).Offer(tf.Juju.UUID(tf.Model), "db", []string{"db"}, tf.Juju.Admin.Account.Username, "db", "")
+	tf.Must(err)
+	if results[0].Error != nil {
+		tf.Must(results[0].Error)
+	}
+	return tf.Juju.Offers(tf.Model)["db"].OfferURL
+}
+
+func TestAccessOffer_lifeCycle(t *testing.T) {
+	tf := harness.New(t, harness.Superuser)
+	tf.Juju.AddModel(tf.Model)
+	tf.Juju.Deploy(tf.Model, "db", "db")
+	creator, a, b := tf.Juju.AddUser(tf.Name("creator")), tf.Juju.AddUser(tf.Name("a")).Name, tf.Juju.AddUser(tf.Name("b")).Name
+	tf.Juju.Grant(tf.Model, creator, "admin")
+	administrator := tf.Fork()
+	tf.LoginAs(creator)
+	expect := func(levels ...string) {
+		t.Helper()
+		harness.Equal(t, offerAccessOf(tf, a, b, creator.Name, "everyone@external"), levels)
+	}
+	const offer = `
+		resource "juju_offer" "db" {
+		  model            = local.model
+		  application_name = "db"
+		  endpoints        = ["db"]
+		}`
+	plan := func(grants string, users ...any) string {
+		return offer + `
+			resource "juju_access_offer" "db" {
+			  offer_url = juju_offer.db.url
+			  ` + fmt.Sprintf(grants, users...) + `
+			}`
+	}
+	first := plan("admin = [%q]\nread = [%q]", a, b)
+	tf.Apply(first)
+	expect("admin", "read", "admin", "read")
+	url := tf.Attr("juju_offer.db", "url")
+	tf.Reimport("juju_access_offer.db", url)
+
+	// The creator's grant is no drift to another user either.
+	administrator.WriteFile("terraform.tfstate", tf.ReadFile("terraform.tfstate"))
+	administrator.Config(first)
+	administrator.ExpectEmptyPlan()
+
+	second := plan("admin = []\nconsume = [%q, \"everyone@external\"]\nread = [%q]", b, a)
+	tf.Apply(second)
+	expect("read", "consume", "admin", "consume")
+
+	tf.Must(applicationoffers.NewClient(tf.Juju.Controller()).RevokeOffer(b, "read", url))
+	tf.ApplyOnly(second)
+	expect("read", "consume", "admin", "consume")
+
+	tf.Juju.RemoveOffer(url)
+	tf.ApplyOnly(second)
+	expect("read", "consume", "admin", "consume")
+
+	tf.ApplyOnly(offer)
+	expect("", "", "admin", "read")
+}
