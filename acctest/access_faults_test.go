@@ -168,7 +168,6 @@ func TestAccess_refusalsTimeoutsAndInterrupts(t *testing.T) {
 	s.inject(front.Refuse("", "will not take "+sceneAPIKey), "Cloud.AddCredentials")
 	s.inject(front.Refuse("", "will not take it"), "ModelManager.ModifyModelAccess", "ApplicationOffers.ModifyOfferAccess", "KeyManager.AddKeys", "Cloud.AddCloud", "Cloud.AddCloud")
 	s.Config(s.plan(""))
-	// Terraform itself quotes a resource's first line, and none of those holds a secret.
 	refused := s.Run("apply", "-auto-approve").ExpectHidden(sceneSecrets...)
 	for _, kind := range []string{"user", `access "write"`, "access to offer", "SSH key", "credential", "cloud", "Kubernetes cloud"} {
 		refused.ExpectError("Cannot create "+kind, "will not take")

@@ -8,6 +8,7 @@ import (
 	"github.com/juju/names/v5"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/front"
 )
 
 // modelAccessOf returns each user's level, or "".
@@ -97,4 +98,16 @@ func TestAccessModel_ownerAndCaller(t *testing.T) {
 
 	tf.Destroy()
 	harness.Equal(t, modelAccessOf(tf, uuid, owner.Name, caller.Name, guest.Name), []string{"admin", "admin", ""})
+}
+
+func TestAccessModel_halfDoneChangeIsTracked(t *testing.T) {
+	tf := harness.New(t, harness.Superuser, harness.Faults)
+	tf.Juju.AddModel(tf.Model)
+	a, b, c := tf.Juju.AddUser(tf.Name("a")).Name, tf.Juju.AddUser(tf.Name("b")).Name, tf.Juju.AddUser(tf.Name("c")).Name
+	tf.ApplyOnly(modelGrant("this", "write", `["a"]`, ""))
+	tf.Front.Inject(front.Rule{Call: "ModelManager.ModifyModelAccess", Params: c, Fault: front.Refuse("", "will not take it")})
+	tf.ApplyFails(modelGrant("this", "write", `["a", "b", "c"]`, ""), c, "will not take it")
+	harness.Equal(t, tf.Attrs("juju_access_model.this").List("users"), []string{a, b})
+	tf.Destroy()
+	harness.Equal(t, modelAccessOf(tf, tf.Model, a, b, c), []string{"", "", ""})
 }

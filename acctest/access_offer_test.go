@@ -59,7 +59,7 @@ func TestAccessOffer_lifeCycle(t *testing.T) {
 			}`
 	}
 	first := plan("admin = [%q]\nread = [%q]", a, b)
-	tf.Apply(first)
+	tf.ApplyOnly(first)
 	expect("admin", "read", "admin", "read")
 	url := tf.Attr("juju_offer.db", "url")
 	tf.Reimport("juju_access_offer.db", url)

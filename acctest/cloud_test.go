@@ -40,7 +40,7 @@ func TestCloud_lifeCycle(t *testing.T) {
 			}`
 	}
 	bare := plan(`auth_types = ["userpass"]`)
-	tf.Apply(bare)
+	tf.ApplyOnly(bare)
 	tf.ExpectAttr("juju_cloud.this", "regions.0.name", "default")
 
 	full := plan(fmt.Sprintf(`

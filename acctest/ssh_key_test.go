@@ -80,3 +80,17 @@ func TestSSHKey_lifeCycle(t *testing.T) {
 	tf.Destroy()
 	harness.Equal(t, numberedKeysIn(tf), []string{"key0"})
 }
+
+// The sandbox's models start with no key, not even Juju's own.
+func TestSSHKey_lastKeyStaysWithAWarning(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	tf.Juju.AddModel(tf.Model)
+	line, _ := numberedKey(tf, 1)
+	tf.ApplyOnly(fmt.Sprintf(`
+		resource "juju_ssh_key" "only" {
+		  model   = local.model
+		  payload = %q
+		}`, line))
+	tf.Destroy().ExpectWarning("key1@example.test", "last SSH key")
+	harness.Equal(t, numberedKeysIn(tf), []string{"key1"})
+}

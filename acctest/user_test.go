@@ -65,6 +65,7 @@ func TestUser_lifeCycle(t *testing.T) {
 	tf.ExpectAttr("juju_user.dev", "display_name", "First")
 
 	// A user who is made anew gets the access back in the same apply.
+	tf.Must(users.EnableUser(name))
 	tf.Run("taint", "juju_user.dev").ExpectSuccess()
 	tf.ApplyOnly(plan("Third", "third-password"))
 	harness.Equal(t, localUser(tf, name).DisplayName, "Third")

@@ -29,7 +29,7 @@ func resourceCloud() *resource {
 			"endpoint":          text("The address of the cloud's API.", optional),
 			"identity_endpoint": text("The address of its identity service."+lasting, optional),
 			"storage_endpoint":  text("The address of its storage service."+lasting, optional),
-			"ca_certificates":   textSet("The PEM certificates that sign the cloud's own."+lasting, optional, sensitive),
+			"ca_certificates":   textSet("The PEM certificates that sign the cloud's own. Juju gets them as they are written."+lasting, optional, sensitive),
 		},
 		Validate: validateCloud, Plan: planCloud, Replaced: noteCloudReplaced,
 		Check:  func(ctx context.Context, op *operation) error { return checkCloudName(ctx, op, op.text("name")) },

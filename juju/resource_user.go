@@ -22,7 +22,8 @@ func resourceUser() *resource {
 			"name": text("The name to log in with.", required, replaces, canonical(asWritten, strings.EqualFold)),
 			"display_name": text("The user's full name. Juju takes it only when the user is made: "+
 				"a later change is recorded with a warning, and never replaces the user.", optional),
-			"password": text("The user's password. Juju never reveals it, so a change made elsewhere goes unnoticed.", required, sensitive, notEmpty),
+			"password": text("The user's password. Juju never reveals it, so a change made elsewhere goes unnoticed. "+
+				"Change that of the provider's own user in a run by itself, since later logins of the run would fail.", required, sensitive, notEmpty),
 		},
 		Check: checkUser,
 		Replaced: func(_ context.Context, op *operation, stored shim.Value) {
