@@ -57,7 +57,7 @@ func (m *Model) EnlistMachine(ctx context.Context, host ManualHost) (string, err
 	if err != nil {
 		return "", err
 	}
-	if _, err := shell.RunAsRoot(ctx, ubuntuUserScript(host.AuthorizedKeys)); err != nil {
+	if _, err := shell.RunAsRoot(ctx, ubuntuUserScript+authorizeScript(host.AuthorizedKeys)); err != nil {
 		return "", fmt.Errorf(`setting up the user "ubuntu": %w`, err)
 	}
 	args.InstanceId, args.Nonce = instance.Id(host.instanceID()), host.instanceID()+":"+rand.Text()
@@ -130,15 +130,18 @@ func parseSurvey(output string) (args params.AddMachineParams, err error) {
 	return args, nil
 }
 
-// ubuntuUserScript sets up the account that Juju expects. Keys that it has already are kept.
-func ubuntuUserScript(keys []string) string {
-	var script strings.Builder
-	script.WriteString(`set -e
+// ubuntuUserScript sets up the account that Juju expects.
+const ubuntuUserScript = `set -e
 getent group ubuntu >/dev/null || groupadd ubuntu
 getent passwd ubuntu >/dev/null || useradd --create-home --shell /bin/bash --gid ubuntu ubuntu
 mkdir -p /etc/sudoers.d
 (umask 0337; echo 'ubuntu ALL=(ALL) NOPASSWD:ALL' >/etc/sudoers.d/90-juju-ubuntu)
-authorize() {
+`
+
+// authorizeScript adds keys to that account, and keeps those that it has.
+func authorizeScript(keys []string) string {
+	var script strings.Builder
+	script.WriteString(`authorize() {
   printf '%s\n' "$1" | su ubuntu -s /bin/sh -c 'umask 077; IFS= read -r key; mkdir -p ~/.ssh
     grep -qsxF -e "$key" ~/.ssh/authorized_keys || printf "\n%s\n" "$key" >>~/.ssh/authorized_keys'
 }

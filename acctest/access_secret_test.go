@@ -1,0 +1,93 @@
+package acctest
+
+import (
+	"fmt"
+	"testing"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+const grantedSecretHCL = `
+	resource "juju_secret" "this" {
+	  model = local.model
+	  name  = "api"
+	  value = { token = "x" }
+	}`
+
+func secretAccessHCL(secret, applications string) string {
+	return fmt.Sprintf(`
+		resource "juju_access_secret" "this" {
+		  model        = local.model
+		  secret_id    = juju_secret.this.%s
+		  applications = [%s]
+		}`, secret, applications)
+}
+
+func TestAccessSecret_lifeCycle(t *testing.T) {
+	tf := harness.New(t)
+	tf.Juju.AddModel(tf.Model)
+	for _, name := range []string{"one", "two", "foreign"} {
+		tf.Juju.Deploy(tf.Model, name, "web")
+	}
+	base := grantedSecretHCL + `
+		resource "juju_application" "web" {
+		  model = local.model
+		  name  = "web"
+		  units = 0
+		  charm { name = "web" }
+		}`
+	expectGrantees := func(names ...string) {
+		t.Helper()
+		harness.Equal(t, liveSecretOf(tf, "juju_secret.this").Grantees, names)
+	}
+
+	tf.Apply(base + secretAccessHCL("secret_id", `juju_application.web.name, "one"`))
+	expectGrantees("one", "web")
+	tf.ExpectAttr("juju_access_secret.this", "id", tf.Attr("juju_secret.this", "id"))
+	tf.Reimport("juju_access_secret.this", tf.Model+":api")
+
+	// A grant that was revoked comes back, and one that somebody else made stays.
+	uri := secretURIOf(tf, "juju_secret.this")
+	_, err := secretsAPI(tf).RevokeSecret(uri, "", []string{"web"})
+	tf.Must(err)
+	_, err = secretsAPI(tf).GrantSecret(uri, "", []string{"foreign"})
+	tf.Must(err)
+	changed := base + secretAccessHCL("secret_uri", `juju_application.web.name, "two"`)
+	tf.Apply(changed)
+	expectGrantees("foreign", "two", "web")
+
+	tf.Run("taint", "juju_application.web").ExpectSuccess()
+	tf.Apply(changed)
+	expectGrantees("foreign", "two", "web")
+
+	tf.Juju.RemoveApplication(tf.Model, "two")
+	tf.ApplyOnly(base, "-refresh=false")
+	expectGrantees("foreign")
+}
+
+func TestAccessSecret_faults(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	tf.Juju.AddModel(tf.Model)
+	tf.Juju.Deploy(tf.Model, "one", "web")
+	plan := grantedSecretHCL + secretAccessHCL("secret_id", `"one"`)
+
+	tf.Front.Inject(front.Rule{Call: "Secrets.GrantSecret", Fault: front.Answer(`{"results":[{"error":{"message":"the backend is sealed"}}]}`)})
+	tf.ApplyFails(plan, "Cannot create access to secret", "backend is sealed")
+	harness.Equal(t, tf.Has("juju_access_secret.this"), false)
+
+	// The grant that was made before the timeout stays in the state.
+	tf.Front.Inject(front.Rule{Call: "Secrets.GrantSecret", Fault: front.LoseReply()})
+	tf.ApplyFails(grantedSecretHCL+`
+		resource "juju_access_secret" "this" {
+		  model        = local.model
+		  secret_id    = juju_secret.this.secret_id
+		  applications = ["one", "missing"]
+		  timeouts { create = "3s" }
+		}`, "timed out", `"missing"`)
+	harness.Equal(t, tf.Attrs("juju_access_secret.this").List("applications"), []string{"one"})
+
+	tf.Must(secretsAPI(tf).RemoveSecret(secretURIOf(tf, "juju_secret.this"), "", nil))
+	tf.Apply(plan)
+	harness.Equal(t, liveSecretOf(tf, "juju_secret.this").Grantees, []string{"one"})
+}

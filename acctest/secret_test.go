@@ -1,0 +1,245 @@
+package acctest
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	secretsapi "github.com/juju/juju/api/client/secrets"
+	"github.com/juju/juju/core/secrets"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+// liveSecret is a secret as the controller's administrator sees it.
+type liveSecret struct {
+	Name, Info string
+	Value      map[string]string
+	Revision   int
+	Grantees   []string
+}
+
+func secretsAPI(tf *harness.Test) *secretsapi.Client {
+	return secretsapi.NewClient(tf.Juju.Conn(tf.Model))
+}
+
+// liveSecrets returns the secrets of the test's model by ID.
+func liveSecrets(tf *harness.Test) map[string]liveSecret {
+	listed, err := secretsAPI(tf).ListSecrets(true, secrets.Filter{})
+	tf.Must(err)
+	all := map[string]liveSecret{}
+	for _, details := range listed {
+		secret := liveSecret{Name: details.Metadata.Label, Info: details.Metadata.Description, Revision: details.Metadata.LatestRevision}
+		secret.Value, err = details.Value.Values()
+		tf.Must(err)
+		for _, grant := range details.Access {
+			secret.Grantees = append(secret.Grantees, strings.TrimPrefix(grant.Target, "application-"))
+		}
+		slices.Sort(secret.Grantees)
+		all[details.Metadata.URI.ID] = secret
+	}
+	return all
+}
+
+func liveSecretOf(tf *harness.Test, address string) liveSecret {
+	return liveSecrets(tf)[tf.Attr(address, "secret_id")]
+}
+
+func secretURIOf(tf *harness.Test, address string) *secrets.URI {
+	uri, err := secrets.ParseURI(tf.Attr(address, "secret_id"))
+	tf.Must(err)
+	return uri
+}
+
+func encodedSecret(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+func overwriteSecret(tf *harness.Test, address, token string) {
+	tf.Must(secretsAPI(tf).UpdateSecret(secretURIOf(tf, address), "", nil, "", "", map[string]string{"token": encodedSecret(token)}))
+}
+
+// importAgain forgets several resources and imports them by these IDs.
+func importAgain(tf *harness.Test, ids map[string]string) {
+	args := []string{"state", "rm"}
+	for address := range ids {
+		args = append(args, address)
+	}
+	tf.Run(args...).ExpectSuccess()
+	for address, id := range ids {
+		tf.Import(address, id)
+	}
+}
+
+func TestSecret_lifeCycle(t *testing.T) {
+	tf := harness.New(t)
+	tf.Juju.AddModel(tf.Model)
+	tf.Setenv("TF_LOG", "TRACE")
+	plan := func(main, spare string) string {
+		return fmt.Sprintf(`
+			resource "juju_secret" "main" {
+			  model = local.model
+			  %s
+			}
+			resource "juju_secret" "spare" {
+			  count = 2
+			  model = local.model
+			  value = { token = "spare" }
+			  %s
+			}`, main, spare)
+	}
+	hidden := []string{"first-s3cret", encodedSecret("first-s3cret"), "second-s3cret", encodedSecret("second-s3cret"), "foreign-s3cret"}
+
+	tf.ApplyOnly(plan(`name = "api"
+		info  = "For the API"
+		value = { token = "first-s3cret", empty = "", absent = null, text = "é\n$${x}" }`, `name = "spare-${count.index}"`)).ExpectHidden(hidden...)
+	tf.ExpectEmptyPlan().ExpectHidden(hidden...)
+	id := tf.Attr("juju_secret.main", "secret_id")
+	harness.Equal(t, liveSecrets(tf)[id], liveSecret{
+		Name: "api", Info: "For the API", Revision: 1, Value: map[string]string{"token": "first-s3cret", "empty": "", "text": "é\n${x}"},
+	})
+	tf.ExpectAttr("juju_secret.main", "id", tf.Juju.UUID(tf.Model)+":"+id)
+	tf.ExpectAttr("juju_secret.main", "secret_uri", "secret:"+id)
+
+	// Both spares lose their names, which Juju itself lets only one secret do.
+	second := plan(`name = "renamed"
+		value = { token = "second-s3cret" }`, "")
+	tf.Apply(second).ExpectHidden(hidden...)
+	want := liveSecret{Name: "renamed", Revision: 2, Value: map[string]string{"token": "second-s3cret"}}
+	harness.Equal(t, liveSecrets(tf)[id], want)
+	for _, secret := range liveSecrets(tf) {
+		harness.Equal(t, strings.HasPrefix(secret.Name, "spare"), false)
+	}
+
+	overwriteSecret(tf, "juju_secret.main", "foreign-s3cret")
+	tf.Must(secretsAPI(tf).RemoveSecret(secretURIOf(tf, "juju_secret.spare[0]"), "", nil))
+	tf.ApplyOnly(second + `
+		data "juju_secret" "found" {
+		  model = local.model
+		  name  = "renamed"
+		}`).ExpectHidden(hidden...)
+	want.Revision = 4
+	harness.Equal(t, liveSecrets(tf)[id], want)
+	harness.Equal(t, len(liveSecrets(tf)), 3)
+	tf.ExpectAttr("data.juju_secret.found", "secret_id", id)
+
+	importAgain(tf, map[string]string{
+		"juju_secret.main":     tf.Model + ":renamed",
+		"juju_secret.spare[1]": tf.Attr("juju_secret.spare[1]", "id"),
+	})
+	tf.ExpectEmptyPlan()
+	tf.Destroy().ExpectHidden(hidden...)
+	harness.Equal(t, liveSecrets(tf), nil)
+}
+
+func TestSecret_writeAccessIsEnough(t *testing.T) {
+	tf := harness.New(t, harness.Superuser)
+	plan := fmt.Sprintf(`
+		resource "juju_secret" "this" {
+		  model_uuid = %q
+		  value      = { token = "mine" }
+		}`, tf.Juju.AddModel(tf.Model))
+	writer := tf.Juju.AddUser(tf.Name("writer"))
+	tf.Juju.Grant(tf.Model, writer, "write")
+	tf.LoginAs(writer)
+
+	tf.Apply(plan)
+	overwriteSecret(tf, "juju_secret.this", "theirs")
+	tf.ApplyOnly(plan)
+	harness.Equal(t, liveSecretOf(tf, "juju_secret.this"), liveSecret{Revision: 3, Value: map[string]string{"token": "mine"}})
+	tf.Destroy()
+	harness.Equal(t, liveSecrets(tf), nil)
+}
+
+func TestSecret_writeOnly(t *testing.T) {
+	tf := harness.New(t, harness.Terraform("1.11"))
+	tf.Juju.AddModel(tf.Model)
+	tf.Setenv("TF_LOG", "TRACE")
+	apply := func(content, wantToken string, wantRevision int) {
+		t.Helper()
+		tf.ApplyOnly(`resource "juju_secret" "this" {
+			model = local.model
+			`+content+"\n}").ExpectHidden("s3cret", encodedSecret(wantToken))
+		harness.Equal(t, liveSecretOf(tf, "juju_secret.this"), liveSecret{Revision: wantRevision, Value: map[string]string{"token": wantToken}})
+		harness.Equal(t, strings.Contains(tf.ReadFile("terraform.tfstate"), "s3cret"), !strings.Contains(content, "value_wo"))
+	}
+	writeOnly := func(token string, version int) string {
+		return fmt.Sprintf("value_wo = { token = %q }\nvalue_wo_version = %d", token, version)
+	}
+	apply(writeOnly("s3cret-a", 0), "s3cret-a", 1)
+	apply(writeOnly("s3cret-b", 0), "s3cret-a", 1)
+	apply(writeOnly("s3cret-b", 1), "s3cret-b", 2)
+	overwriteSecret(tf, "juju_secret.this", "s3cret-foreign")
+	apply(writeOnly("s3cret-b", 1), "s3cret-b", 4)
+	apply(`value = { token = "s3cret-c" }`, "s3cret-c", 5)
+	apply(writeOnly("s3cret-d", 0), "s3cret-d", 6)
+	tf.ExpectEmptyPlan()
+}
+
+// Identical unnamed secrets are the hardest to tell apart after a lost reply.
+func TestSecret_faults(t *testing.T) {
+	tf := harness.New(t, harness.Faults, harness.Kubernetes)
+	tf.Juju.AddKubernetesModel(tf.Model)
+	plan := func(unnamed int, name string) string {
+		return fmt.Sprintf(`
+			resource "juju_secret" "unnamed" {
+			  count = %d
+			  model = local.model
+			  value = { token = "s3cret" }
+			}
+			resource "juju_secret" %q {
+			  model = local.model
+			  name  = "api"
+			  value = { token = "s3cret" }
+			}`, unnamed, name)
+	}
+	expectAllManaged := func(count int) {
+		t.Helper()
+		live := liveSecrets(tf)
+		harness.Equal(t, len(live), count)
+		for _, address := range tf.State().Managed() {
+			delete(live, tf.Attr(address, "secret_id"))
+		}
+		harness.Equal(t, live, nil)
+	}
+	const create = "Secrets.CreateSecrets"
+
+	tf.Front.Inject(front.Rule{Call: create, Params: `"api"`, Fault: front.LoseReply()})
+	tf.Front.Inject(front.Rule{Call: create, Fault: front.Answer(
+		`{"results":[{"error":{"message":"rolebindings.rbac.authorization.k8s.io \"model\" already exists"}}]}`)})
+	lost := tf.Front.Inject(front.Rule{Call: create, Skip: 1, Times: 2, Fault: front.LoseReply()})
+	tf.ApplyOnly(plan(5, "named"))
+	harness.Equal(t, lost.Hits(), 2)
+	expectAllManaged(6)
+
+	withheld := tf.Front.Inject(front.Rule{Call: create, Fault: front.WithholdReply()})
+	tf.StartApply(plan(6, "named")).Await(withheld.Reached()).Interrupt().Wait()
+	expectAllManaged(7)
+	harness.Equal(t, tf.Tainted(), nil)
+
+	tf.Fork().ApplyFails(plan(0, "namesake"), `secret "api"`, "already exists", "terraform import").ExpectHidden("s3cret")
+	tf.Front.Inject(front.Rule{Call: "Secrets.RemoveSecrets", Times: 2, Fault: front.LoseReply()})
+	tf.Destroy()
+	harness.Equal(t, liveSecrets(tf), nil)
+}
+
+func TestSecret_invalid(t *testing.T) {
+	tf := harness.New(t)
+	tf.Config(`
+		resource "juju_secret" "empty" {
+		  model = local.model
+		  value = {}
+		}
+		resource "juju_secret" "versioned" {
+		  model            = local.model
+		  value            = { token = "x" }
+		  value_wo_version = 1
+		}
+		resource "juju_access_secret" "this" {
+		  model        = local.model
+		  secret_id    = "api"
+		  applications = ["web"]
+		}`)
+	tf.Run("validate").ExpectError("at least one key").ExpectError("no effect without value_wo").ExpectError("secret_id", "secret's ID or URI")
+}
