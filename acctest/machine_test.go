@@ -77,6 +77,7 @@ func TestMachine_lifeCycle(t *testing.T) {
 	tf.ExpectAttr("juju_machine.host", "id", uuid+":"+host.Id+":machine-"+host.Id)
 	tf.ExpectAttr("juju_machine.host", "base", "ubuntu@22.04")
 	tf.ExpectAttr("juju_machine.host", "hostname", host.Hostname)
+	tf.ExpectAttr("juju_machine.host", "constraints", "root-disk=20G  mem=4096")
 	tf.ExpectAttr("juju_machine.plain", "constraints", "cores=2")
 	tf.ExpectAttr("data.juju_machine.container", "id", container.Id)
 

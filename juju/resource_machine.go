@@ -23,8 +23,8 @@ func resourceMachine() *resource {
 		"name":   text("A name for the machine, which only Terraform knows. The default is `machine-` and its ID.", optional, computed),
 		"base":   text("The operating system, such as `ubuntu@24.04`. The default is the model's."+fixed, optional, computed, parsedBy(canon.Base)),
 		"series": text("The operating system by its code name, such as `noble`, in place of `base`.", optional, computed, parsedBy(canon.BaseOfSeries)),
-		"constraints": text("Constraints on the hardware, which add to the model's."+fixed, optional, computed,
-			canonical(canon.Constraints, canon.ConstraintsEqual)),
+		// Stored as written: upstream takes any other spelling for a change, and replaces the containers on the machine.
+		"constraints": text("Constraints on the hardware, which add to the model's."+fixed, optional, computed, parsedBy(canon.Constraints)),
 		"placement": text("Where to put it: `lxd:0` for a container on machine 0, `lxd` for one on a new machine that goes with it, "+
 			"or a directive for the cloud such as `zone=a`."+fixed, optional, checkedBy(canon.MachinePlacement)),
 		"disks":       text("Extra disks, as a storage directive such as `ebs,2,100G`."+fixed, optional, parsedBy(canon.ParseStorage)),
