@@ -11,6 +11,7 @@ import (
 	"github.com/juju/juju/api/client/machinemanager"
 	"github.com/juju/juju/api/client/modelconfig"
 	"github.com/juju/juju/core/constraints"
+	"github.com/juju/juju/core/model"
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/acctest/harness"
@@ -194,7 +195,7 @@ func TestMachine_guard(t *testing.T) {
 }
 
 func TestMachine_removalIsNotForced(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t, harness.Faults, harness.SandboxControl)
 	tf.Juju.AddModel(tf.Model)
 	tf.Juju.Deploy(tf.Model, "web", "web")
 	tf.Juju.AwaitUnits(tf.Model, "web", 1)
@@ -202,7 +203,19 @@ func TestMachine_removalIsNotForced(t *testing.T) {
 	tf.Config(machineHCL("this"))
 	tf.Import("juju_machine.this", tf.Model+":0")
 	tf.ApplyOnly(machineHCL("this", `timeouts { delete = "2s" }`))
+
+	// While a container stays, not even the units are touched.
+	machines := machinemanager.NewClient(tf.Juju.Conn(tf.Model))
+	_, err := machines.AddMachines([]params.AddMachineParams{{ParentId: "0", ContainerType: "lxd", Jobs: []model.MachineJob{model.JobHostUnits}}})
+	tf.Must(err)
+	tf.ApplyFails("", "Cannot delete machine", "0/lxd/0")
+	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyUnit"], 0)
+	_, err = machines.DestroyMachinesWithParams(false, false, false, nil, "0/lxd/0")
+	tf.Must(err)
+	tf.Must(tf.Sandbox.Settle(tf.Model))
+
 	tf.ApplyFails("", "Cannot delete machine", "web/0", "hook failed: install", "force_destroy")
+	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyUnit"], 1)
 	expectMachinesManaged(t, tf, 1)
 
 	tf.ApplyOnly(machineHCL("this", `force_destroy = true`, `force_no_wait = true`))
@@ -252,4 +265,20 @@ func TestMachine_invalid(t *testing.T) {
 		machineHCL("manual", `ssh_address = "host.example.com"`, `constraints = "mem=1G"`) + machineHCL("keyed", `public_key_file = "key.pub"`))
 	tf.Run("validate").ExpectError("placement", "only a container").ExpectError("series", "ubuntu@22.04").
 		ExpectError("constraints cannot be chosen").ExpectError("needs private_key_file").ExpectError("no effect without ssh_address")
+}
+
+func TestMachine_generatedConfig(t *testing.T) {
+	tf := harness.New(t, harness.Terraform("1.5"))
+	tf.Juju.AddModel(tf.Model)
+	tf.Juju.Deploy(tf.Model, "web", "web")
+	tf.ApplyOnly(machineHCL("this", `placement = "lxd"`, `constraints = "mem=1G"`, `annotations = { a = "b" }`) +
+		grantedSecretHCL + secretAccessHCL("secret_id", `"web"`) + storagePoolHCL("this", "tmpfs", `attributes = { a = "b" }`))
+	imports := ""
+	for _, address := range tf.State().Managed() {
+		imports += fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", address, tf.Attr(address, "id"))
+	}
+	other := tf.Fork()
+	other.Config(imports)
+	other.Run("plan", "-generate-config-out=generated.tf").ExpectSuccess()
+	other.Plan(imports).ExpectEmpty()
 }

@@ -242,4 +242,5 @@ func TestSecret_invalid(t *testing.T) {
 		  applications = ["web"]
 		}`)
 	tf.Run("validate").ExpectError("at least one key").ExpectError("no effect without value_wo").ExpectError("secret_id", "secret's ID or URI")
+	tf.PlanFails(`resource "juju_secret" "bare" { model = local.model }`, "at least one key")
 }

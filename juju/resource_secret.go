@@ -22,7 +22,7 @@ func resourceSecret() *resource {
 		Schema: attributes{
 			"name":  text("The secret's name, which no other secret of the model may have.", optional),
 			"info":  text("A description of the secret.", optional),
-			"value": textMap("The secret's content, which Terraform keeps in its state. Set this or `value_wo`.", optional, sensitive),
+			"value": textMap("The secret's content, which Terraform keeps in its state. Set this or `value_wo`; only an imported secret can do without both.", optional, sensitive),
 			"value_wo_version": number("Goes with `value_wo`, whose changes Terraform cannot see: change this number to send the content again.",
 				optional),
 			"secret_id":  text("The secret's ID, such as `coj8mulh8b41e8nv6p90`.", computed),
@@ -42,14 +42,16 @@ func resourceSecret() *resource {
 	}
 }
 
+var errEmptySecret = errors.New("value_wo or value must hold at least one key")
+
 func validateSecret(op *operation) error {
 	plain, writeOnly, version := op.Config.At("value"), op.Config.At("value_wo"), op.Config.At("value_wo_version")
 	given := func(v shim.Value) bool { return v.Raw().IsKnown() && !v.Null() }
 	switch {
 	case given(plain) && given(writeOnly):
 		return errors.New("value_wo and value cannot both be set")
-	case plain.Blank() && writeOnly.Blank():
-		return errors.New("value_wo or value must hold at least one key")
+	case plain.Blank() && writeOnly.Blank() && (given(plain) || given(writeOnly)):
+		return errEmptySecret
 	case given(writeOnly) && version.Null():
 		return errors.New("value_wo needs value_wo_version, a number that you change along with the content")
 	case writeOnly.Null() && given(version):
@@ -59,7 +61,15 @@ func validateSecret(op *operation) error {
 }
 
 func planSecret(_ context.Context, op *operation) error {
-	op.planMap("value", mapRules{})
+	switch {
+	case !op.Config.At("value").Null() || !op.Config.At("value_wo").Null():
+		op.planMap("value", mapRules{})
+	case op.Memory.Imported && !op.Prior.Null(): // generated config leaves sensitive values out
+		op.Keep("value", "value_wo_version")
+		return nil
+	default:
+		return errEmptySecret
+	}
 	op.SetExactly("value_wo_version", op.Config.At("value_wo_version")) // the SDK cannot tell 0 from null
 	return nil
 }
