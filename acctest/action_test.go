@@ -110,13 +110,13 @@ func TestAction_lostReply(t *testing.T) {
 	expectActionRuns(t, tf, "db", "backup", 4)
 }
 
-func TestAction_timeoutAndInterrupt(t *testing.T) {
+func TestAction_timeout(t *testing.T) {
 	tf := newActionTest(t, harness.PlanWarnings)
 	plan := func(timeout string) string {
 		return actionOnDB("backup", "backup", fmt.Sprintf("args = { target = \"tape\" }\ntimeouts { create = %q }", timeout))
 	}
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
-	tf.ApplyFails(plan("3s"), "Timed out", "on db/0, which is pending", "RUNS THE ACTION AGAIN", "terraform untaint")
+	tf.ApplyFails(plan("5s"), "Timed out", "on db/0, which is pending", "RUNS THE ACTION AGAIN", "terraform untaint")
 	id := tf.Attr("juju_action.backup", "action_id")
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
 	tf.Plan(plan("5m")).Expect("juju_action.backup", harness.Replace).ExpectWarning(`runs action "backup"`, "again", "juju show-task "+id)
@@ -126,12 +126,20 @@ func TestAction_timeoutAndInterrupt(t *testing.T) {
 	tf.ExpectAttr("juju_action.backup", "action_id", id)
 	tf.ExpectAttr("juju_action.backup", "output", `{"return-code":0,"target":"tape"}`)
 	expectActionRuns(t, tf, "db", "backup", 1)
+}
 
+func TestAction_interrupt(t *testing.T) {
+	tf := newActionTest(t)
+	plan := actionOnDB("restore", "restore", `args = { source = "tape" }`) + actionOnDB("after", "backup", "depends_on = [juju_action.restore]")
 	queued := make(chan struct{})
 	tf.Front.Inject(front.Rule{Call: enqueueCall, Fault: front.WithholdReply(), After: func() { close(queued) }})
-	tf.StartApply(plan("5m") + actionOnDB("restore", "restore", `args = { source = "tape" }`)).
-		Await(queued).Interrupt().Wait().ExpectError("RUNS THE ACTION AGAIN")
-	harness.Equal(t, tf.Tainted(), []string{"juju_action.restore"})
-	tf.Run("plan").ExpectWarning(`runs action "restore"`, "juju show-task "+tf.Attr("juju_action.restore", "action_id"))
+	tf.StartApply(plan).Await(queued).Interrupt().Wait()
+	harness.Equal(t, tf.State().Managed(), []string{"juju_action.restore"})
+	harness.Equal(t, tf.Tainted(), nil)
+	expectActionRuns(t, tf, "db", "backup", 0)
+
+	tf.Apply(plan)
+	tf.ExpectAttr("juju_action.restore", "output", `{"return-code":0,"source":"tape"}`)
 	expectActionRuns(t, tf, "db", "restore", 1)
+	expectActionRuns(t, tf, "db", "backup", 1)
 }

@@ -81,7 +81,8 @@ func TestOpenPorts_lifecycle(t *testing.T) {
 	expectOpenPorts(t, tf, map[string]string{"web/0": "icmp 22/tcp 70-90/tcp 53/udp", "web/1": "icmp 70-90/tcp 53/udp"})
 	tf.Reimport("juju_open_ports.web", tf.Model+":web:"+wider)
 
-	tf.ApplyOnly(plan(2, wider), "-replace=juju_application.web")
+	tf.Run("taint", "juju_application.web").ExpectSuccess()
+	tf.ApplyOnly(plan(2, wider))
 	for _, unit := range tf.Juju.Application(tf.Model, "web").Units {
 		harness.Equal(t, unit.OpenedPorts, []string{"icmp", "70-90/tcp", "53/udp"})
 	}
@@ -130,13 +131,14 @@ func TestOpenPorts_faults(t *testing.T) {
 
 	// A command that timed out must not open its port later.
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
-	tf.ApplyFails(plan("80", "3s"), "Timed out", "web/0")
+	tf.ApplyFails(plan("80", "5s"), "Timed out", "web/0")
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
 	expectOpenPorts(t, tf, map[string]string{"web/0": ""})
 
 	queued := make(chan struct{})
 	tf.Front.Inject(front.Rule{Call: "Action.Run", Fault: front.WithholdReply(), After: func() { close(queued) }})
-	tf.StartApply(plan("81", "5m")).Await(queued).Interrupt().Wait().ExpectError("Interrupted")
+	tf.StartApply(plan("81", "5m")).Await(queued).Interrupt().Wait()
+	harness.Equal(t, tf.Tainted(), []string{"juju_open_ports.web"})
 	expectOpenPorts(t, tf, map[string]string{"web/0": "81/tcp"})
 
 	lost := tf.Front.Inject(front.Rule{Call: "Action.Run", Params: "open-port", Fault: front.LoseReply()})

@@ -109,7 +109,7 @@ func TestSpace_faults(t *testing.T) {
 	tf.Juju.Deploy(tf.Model, "web", "web")
 	tf.Juju.AwaitUnits(tf.Model, "web", 1)
 	first, second := control.Subnets[1], control.Subnets[2]
-	const briefly = `timeouts { create = "3s" }`
+	const briefly = `timeouts { create = "5s" }`
 	withheld := func(call, params string) <-chan struct{} {
 		done := make(chan struct{})
 		tf.Front.Inject(front.Rule{Call: call, Params: params, Fault: front.WithholdReply(), After: func() { close(done) }})
@@ -148,7 +148,7 @@ func TestSpace_removalInUse(t *testing.T) {
 	tf.Must(spaces.NewAPI(tf.Juju.Conn(tf.Model)).CreateSpace("public", control.Subnets[1:3], true))
 	tf.Juju.Deploy(tf.Model, "web", "web")
 	tf.Juju.SetConstraints(tf.Model, "web", "spaces=public")
-	tf.Config(spaceBlock("this", "public", `timeouts { delete = "3s" }`))
+	tf.Config(spaceBlock("this", "public", `timeouts { delete = "5s" }`))
 	tf.Import("juju_space.this", tf.Model+":public")
 	tf.Run("apply", "-auto-approve").ExpectSuccess()
 

@@ -21,8 +21,9 @@ func resourceAction() *resource {
 		Kind: "action", Name: nameAt("action_name"), InModel: true,
 		Description: "Runs an action once, and keeps its results. It runs again when its arguments or `triggers` change, " +
 			"or when its application is replaced. Destroying it changes nothing in Juju.\n\n" +
-			"An action that fails is an error, and the next apply runs it again. After a timeout or an interrupt the action goes on in Juju " +
-			"and the resource is tainted: the next plan warns that it will run again, unless `terraform untaint` makes it wait for the first run instead.",
+			"An action that fails is an error, and the next apply runs it again. After an interrupt the action goes on in Juju, " +
+			"and the next apply waits for that run. After a timeout it goes on too, but the resource is tainted: " +
+			"the next apply runs it again, with a warning, unless `terraform untaint` makes it wait for the first run instead.",
 		Schema: attributes{
 			"application_name": text("The application's name.", required, replaces, checkedBy(canon.ApplicationName)),
 			"action_name":      text("The name of one of the charm's actions.", required, replaces),
@@ -159,6 +160,11 @@ func (op *operation) actionArguments(ctx context.Context) (map[string]any, error
 
 func createAction(ctx context.Context, op *operation) error {
 	err := runAction(ctx, op)
+	// Terraform starts nothing after an interrupt, so no taint is needed to hold back what depends on the action.
+	if id := op.text("action_id"); id != "" && op.text("id") != "" && err != nil && errors.Is(ctx.Err(), context.Canceled) {
+		op.Warn("", "Stopped waiting for "+op.subject(), "It goes on in Juju as task "+id+". The next apply waits for that run, and does not start another.")
+		return nil
+	}
 	var advice []string
 	if op.text("id") != "" {
 		advice = []string{"The action may still run to its end in Juju. The resource is tainted, so THE NEXT APPLY RUNS THE ACTION AGAIN. " +
@@ -204,7 +210,7 @@ func readAction(ctx context.Context, op *operation) error {
 	return err
 }
 
-// updateAction collects the results of a run that was untainted or imported before its end.
+// updateAction collects the results of a run that was interrupted, untainted or imported before its end.
 func updateAction(op *operation) []step {
 	return []step{on("output", func(ctx context.Context) error {
 		var task client.Task
