@@ -196,25 +196,29 @@ func TestAccess_refusalsTimeoutsAndInterrupts(t *testing.T) {
 	s.expect(false)
 }
 
-// stored writes a state file as upstream would. Each object is "type version attributes".
+// stored puts upstream's objects, each "type version attributes", in place of the state's own.
+// What Terraform itself notes about each, such as which attributes are sensitive, stays.
 func (s *accessScene) stored(objects ...string) {
-	provider := `provider["registry.terraform.io/juju/juju"]`
-	if tool := s.Workspace.Tool; !tool.AtLeast("0.13") {
-		provider = "provider.juju"
-	} else if tool.Name == "OpenTofu" {
-		provider = `provider["registry.opentofu.org/juju/juju"]`
-	}
 	kubeconfig, err := json.Marshal(s.cluster.kubeconfig(clusterAdminUser))
 	s.Must(err)
 	fill := strings.NewReplacer("$NAME", s.Model, "$UUID", s.uuid, "$URL", s.url, "$KEY", s.key, "$MD5", s.md5,
 		"$PASSWORD", scenePassword, "$API_KEY", sceneAPIKey, "$KUBECONFIG", string(kubeconfig))
-	var resources []string
+	var state map[string]any
+	s.Must(json.Unmarshal([]byte(s.ReadFile("terraform.tfstate")), &state))
+	instances := map[string]map[string]any{}
+	for _, entry := range state["resources"].([]any) {
+		resource := entry.(map[string]any)
+		instances[resource["type"].(string)] = resource["instances"].([]any)[0].(map[string]any)
+	}
 	for _, object := range objects {
 		parts := strings.SplitN(fill.Replace(object), " ", 3)
-		resources = append(resources, fmt.Sprintf(`{"mode": "managed", "type": %q, "name": "this", "provider": %q, "instances": [{"schema_version": %s, "attributes": %s}]}`,
-			parts[0], provider, parts[1], parts[2]))
+		instance := instances[parts[0]]
+		instance["schema_version"], instance["attributes"] = json.RawMessage(parts[1]), json.RawMessage(parts[2])
+		delete(instance, "private")
 	}
-	s.WriteFile("terraform.tfstate", `{"version": 4, "terraform_version": "0.12.0", "serial": 1, "lineage": "test", "resources": [`+strings.Join(resources, ",")+`]}`)
+	content, err := json.Marshal(state)
+	s.Must(err)
+	s.WriteFile("terraform.tfstate", string(content))
 }
 
 func TestAccess_upstreamState(t *testing.T) {
