@@ -147,6 +147,24 @@ func TestCreate_keepsWhatItCannotRollBack(t *testing.T) {
 	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})
 }
 
+// The controller does the work, and then answers nothing more until the apply has given up.
+func TestCreate_unconfirmedObjectsStayInState(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	scene := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + appHCL("web", webCharm, "units = 0")
+	tf.ApplyOnly(scene)
+	plan := scene + integrationHCL("db", sideHCL("web"), sideHCL("db"), timeoutsHere) + offerHCL("db", "db", `endpoint = "db"`, timeoutsHere)
+	thenHang := func(call, look string) *front.Injection {
+		return tf.Front.Inject(front.Rule{Call: call, Fault: front.WithholdReply(), Before: func() {
+			tf.Front.Inject(front.Rule{Call: look, Times: front.Always, Fault: front.Hang()})
+		}})
+	}
+	applyIntoFaults(tf, "timeout", plan, "6s",
+		thenHang("Application.AddRelation", "Client.FullStatus"), thenHang("ApplicationOffers.Offer", "ApplicationOffers.ApplicationOffers")).ExpectError("timed out")
+	harness.Equal(t, tf.Tainted(), []string{"juju_integration.db", "juju_offer.db"})
+	tf.Apply(plan)
+	tf.ExpectAttr("juju_integration.db", "id", tf.Juju.UUID(tf.Model)+":db:db:web:db")
+}
+
 func TestUpdate_storesOnlyWhatHappened(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	tf.ApplyOnly(harness.MachineModel + appHCL("web", webCharm))

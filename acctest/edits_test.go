@@ -56,10 +56,11 @@ func expectAsWanted(t *testing.T, tf *harness.Test, plan *editedPlan, name strin
 	t.Helper()
 	app := plan.apps[name]
 	want := observedApp{
-		Name: name, Port: fmt.Sprint(cmp.Or(app.port, 80)), Trust: fmt.Sprint(app.trust), Units: app.units, Revision: 1,
+		Name: name, Port: fmt.Sprint(cmp.Or(app.port, 80)), Trust: fmt.Sprint(app.trust), Units: app.units,
 		MemoryMiB: uint64(app.memoryGiB) * 1024, Offered: app.offered, Sources: strings.Fields(app.cidr), Uses: strings.Fields(app.integratedTo),
 	}
 	if app.database {
+		want.Revision = 1
 		want.Port, want.Ratio, want.DataMiB = fmt.Sprint(cmp.Or(app.port, 5432)), cmp.Or(app.ratio, "0.5"), uint64(max(app.dataGiB, 1))*1024
 	}
 	if app.edge {
@@ -68,7 +69,7 @@ func expectAsWanted(t *testing.T, tf *harness.Test, plan *editedPlan, name strin
 
 	status, config := tf.Juju.Application(tf.Model, name), tf.Juju.Config(tf.Model, name)
 	got := observedApp{
-		Name: name, Port: config["port"], Ratio: config["ratio"], Trust: config["trust"], Units: len(status.Units), Revision: status.CharmRev,
+		Name: name, Port: config["port"], Ratio: config["ratio"], Trust: config["trust"], Units: len(status.Units),
 		Sources: status.ExposedEndpoints[""].ExposeToCIDRs,
 	}
 	if plan.kubernetes {
@@ -78,6 +79,7 @@ func expectAsWanted(t *testing.T, tf *harness.Test, plan *editedPlan, name strin
 		got.MemoryMiB = *memory
 	}
 	if app.database {
+		got.Revision = status.CharmRev
 		_, got.DataMiB, _ = liveDirective(t, tf, name, "data")
 	} else {
 		got.Uses = status.Relations["db"]

@@ -85,6 +85,7 @@ func TestModel_identity(t *testing.T) {
 	first, second := tf.Juju.AddUser(tf.Name("a")), tf.Juju.AddUser(tf.Name("b"))
 	tf.Juju.AddModel(first.Name + "/" + tf.Model)
 	uuid := tf.Juju.AddModel(second.Name + "/" + tf.Model)
+	tf.Juju.Grant(uuid, harness.User{Name: tf.Account.Username}, "write")
 	plan := func(reference string) string {
 		return fmt.Sprintf(`
 			resource "juju_application" "web" {

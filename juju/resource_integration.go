@@ -72,7 +72,10 @@ func relationOf(id string) (client.Relation, error) {
 	if err != nil {
 		return client.Relation{}, err
 	}
-	return client.Relation{Provider: client.Endpoint{Application: parts[1], Name: parts[2]}, Requirer: client.Endpoint{Application: parts[3], Name: parts[4]}}, nil
+	end := func(application, name string) client.Endpoint {
+		return client.Endpoint{Application: application, Name: strings.TrimPrefix(name, client.AnyEndpoint)}
+	}
+	return client.Relation{Provider: end(parts[1], parts[2]), Requirer: end(parts[3], parts[4])}, nil
 }
 
 func integrationName(object shim.Value) string {
@@ -185,12 +188,11 @@ func createIntegration(ctx context.Context, op *operation) error {
 			relation, err = op.model.RelateToOffer(ctx, local.endpoint(), offer, via)
 		}
 	}
-	if err != nil {
-		return err
+	if err == nil || client.IsUnconfirmed(err) {
+		op.setID(op.model.UUID, relation.ID())
+		storeSides(op, client.Integration{Relation: relation})
 	}
-	op.setID(op.model.UUID, relation.ID())
-	storeSides(op, client.Integration{Relation: relation})
-	return nil
+	return err
 }
 
 func readIntegration(ctx context.Context, op *operation) error {

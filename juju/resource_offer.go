@@ -106,12 +106,12 @@ func checkOffer(ctx context.Context, op *operation) error {
 
 func createOffer(ctx context.Context, op *operation) error {
 	offer := offerOf(op.State)
-	if err := op.model.CreateOffer(ctx, offer); err != nil {
-		return err
+	err := op.model.CreateOffer(ctx, offer)
+	if err == nil || client.IsUnconfirmed(err) {
+		op.setID(op.model.OfferURL(offer.Name))
+		op.Set("url", op.model.OfferURL(offer.Name))
 	}
-	op.setID(op.model.OfferURL(offer.Name))
-	op.Set("url", op.model.OfferURL(offer.Name))
-	return nil
+	return err
 }
 
 func readOffer(ctx context.Context, op *operation) error {

@@ -29,6 +29,18 @@ type TakenError struct {
 
 func (e *TakenError) Error() string { return fmt.Sprintf("%s %q already exists", e.Kind, e.Name) }
 
+// UnconfirmedError says that a request to create something went out, and that
+// nobody could say what came of it. The name was free, so the object is ours if it exists.
+type UnconfirmedError struct{ error }
+
+func (e *UnconfirmedError) Unwrap() error { return e.error }
+
+// IsUnconfirmed reports whether err is an UnconfirmedError.
+func IsUnconfirmed(err error) bool {
+	_, ok := errors.AsType[*UnconfirmedError](err)
+	return ok
+}
+
 // IsUnanswered reports whether err says only that no answer came in time, as
 // opposed to a refusal.
 func IsUnanswered(err error) bool {

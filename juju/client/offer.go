@@ -125,10 +125,13 @@ func (m *Model) CreateOffer(ctx context.Context, offer Offer) error {
 	if taken {
 		return &TakenError{"offer", offer.Name, m.OfferURL(offer.Name)}
 	}
-	if err = m.PutOffer(ctx, offer); IsUnanswered(err) && landed(ctx, exists) {
+	switch err = m.PutOffer(ctx, offer); {
+	case !IsUnanswered(err):
+		return err
+	case landed(ctx, exists):
 		return nil
 	}
-	return err
+	return &UnconfirmedError{err}
 }
 
 // PutOffer gives an offer these endpoints and no others.

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -74,8 +75,18 @@ func (s *Status) relationsWhere(match func(Relation) bool) []Relation {
 }
 
 func (s *Status) hasRelation(r Relation) bool {
-	_, ok := s.relations[r.key()]
+	_, ok := s.relation(r)
 	return ok
+}
+
+func (s *Status) relation(wanted Relation) (Relation, bool) {
+	if wanted.Provider.Name == "" || wanted.Requirer.Name == "" {
+		if fitting := s.relationsBetween(wanted.Provider, wanted.Requirer); len(fitting) == 1 {
+			return fitting[0], true
+		}
+	}
+	found, ok := s.relations[wanted.key()]
+	return found, ok
 }
 
 // Integration is a relation, with the URL of the offer on its remote side if it has one.
@@ -85,14 +96,14 @@ type Integration struct {
 	Offers map[string]string
 }
 
-// Integration reads a relation; its sides may be given in either order. One
-// whose offer has been removed is as good as gone.
+// Integration reads a relation; its sides may be given in either order, and
+// without endpoints if Relate left it unconfirmed. One whose offer has been removed is as good as gone.
 func (m *Model) Integration(ctx context.Context, wanted Relation) (Integration, error) {
 	status, err := m.status.containing(ctx, func(s *Status) bool { return s.hasRelation(wanted) })
 	if err != nil {
 		return Integration{}, err
 	}
-	relation, ok := status.relations[wanted.key()]
+	relation, ok := status.relation(wanted)
 	if !ok || status.endsAtDeadOffer(relation) {
 		return Integration{}, &GoneError{"integration", wanted.String()}
 	}
@@ -107,6 +118,7 @@ func (m *Model) Integration(ctx context.Context, wanted Relation) (Integration, 
 
 // Relate joins two endpoints. It waits out a dying relation between them and
 // refuses a live one. via lists the subnets that cross-model traffic leaves from.
+// With an UnconfirmedError it returns the endpoints as they were asked for.
 func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relation, error) {
 	before, err := m.relationsBefore(ctx, a, b)
 	if err != nil {
@@ -127,8 +139,9 @@ func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relati
 		return false, nil
 	}
 	args := params.AddRelation{Endpoints: []string{a.String(), b.String()}, ViaCIDRs: via}
-	deploys := newPatience()
+	deploys, sent := newPatience(), false
 	err = m.session.Write(ctx, func(conn *transport.Conn) error {
+		sent = true
 		reply, err := call[params.AddRelationResults](conn, "Application", "AddRelation", args)
 		switch {
 		case err == nil:
@@ -151,14 +164,23 @@ func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relati
 		}
 		return err
 	})
-	if IsUnanswered(err) && landed(ctx, appeared) {
+	switch {
+	case !sent || !IsUnanswered(err):
+	case landed(ctx, appeared):
 		return made, nil
+	case len(before) == 0:
+		return Relation{a, b}, &UnconfirmedError{err}
 	}
 	return made, err
 }
 
+// AnyEndpoint stands in an ID for an endpoint that Juju has yet to infer.
+const AnyEndpoint = "*"
+
 // ID spells the relation as it stands in a resource's ID, after the model.
-func (r Relation) ID() string { return r.Provider.String() + ":" + r.Requirer.String() }
+func (r Relation) ID() string {
+	return strings.Join([]string{r.Provider.Application, cmp.Or(r.Provider.Name, AnyEndpoint), r.Requirer.Application, cmp.Or(r.Requirer.Name, AnyEndpoint)}, ":")
+}
 
 // relationsBefore finds what already joins two endpoints. An older status is
 // enough to show that nothing does, which spares a status for each new relation.

@@ -147,9 +147,6 @@ func (x *Exchange) Fail(path, summary, detail string) {
 }
 
 func (x *Exchange) report(severity tfprotov5.DiagnosticSeverity, path, summary, detail string) {
-	if x.kind.blocks[path] && x.State.At(path).raw.Type().IsListType() {
-		path += ".0" // Terraform can point at a block, but not at a list of them
-	}
 	x.diagnostics = append(x.diagnostics, &tfprotov5.Diagnostic{Severity: severity, Summary: summary, Detail: detail, Attribute: attributePath(path)})
 }
 

@@ -1,0 +1,16 @@
+# The acceptance tests on each program that the provider supports.
+MATRIX ?= terraform-0.12.31 terraform-0.13.7 terraform-1.3.9 terraform-1.5.7 terraform-1.15.5 opentofu-1.11.5
+
+# What differs between the programs: protocol, state, plan and import. CI runs only the life cycle.
+MATRIX_RUN ?= ^Test(LifeCycle|UpstreamState|Import_|Guard_|Validate_|Application_(config|constraints|exposeAndBindings)|Integration_|Secret_)
+
+.PHONY: test-matrix $(addprefix matrix-,$(MATRIX))
+
+test-matrix: $(addprefix matrix-,$(MATRIX)) ## Run tests on old and new Terraform and on OpenTofu (MATRIX=terraform-1.3.9, RUN=regex, RUN=. for all)
+
+matrix_program = $(TOOLS)/$*/bin/$(if $(filter opentofu-%,$*),tofu,terraform)
+
+$(addprefix matrix-,$(MATRIX)): matrix-%: mongod sandbox-bin build
+	@acctest/tools.sh fetch MATRIX "$(matrix_program)" $(subst -,=,$*)
+	@echo "== $*"
+	@TERRAFORM="$(matrix_program)" go test -count=1 -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) -run '$(or $(value RUN),$(MATRIX_RUN))' $(TESTFLAGS) ./acctest
