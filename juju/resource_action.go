@@ -185,7 +185,7 @@ func runAction(ctx context.Context, op *operation) error {
 		return err
 	}
 	id, err := op.model.StartAction(ctx, client.ActionRequest{Unit: unit, Action: op.text("action_name"), Arguments: arguments})
-	if _, unconfirmed := errors.AsType[*client.UnconfirmedError](err); err == nil || unconfirmed {
+	if err == nil || client.IsUnconfirmed(err) {
 		op.setID(op.model.UUID, cmp.Or(id, "unconfirmed"))
 		op.Set("action_id", id)
 	}

@@ -84,13 +84,6 @@ type ActionRequest struct {
 	Arguments map[string]any
 }
 
-// UnconfirmedError says that a request for an action was sent, and that Juju may or may not have queued it.
-type UnconfirmedError struct{ cause error }
-
-func (e *UnconfirmedError) Error() string {
-	return "it is not known whether Juju queued the action: " + e.cause.Error()
-}
-
 // StartAction queues an action at most once, and returns its task's ID. Juju has
 // no key that makes the request safe to repeat, so after a lost reply the task is
 // recognised as the one with these arguments that was not there before.
@@ -133,7 +126,7 @@ func (m *Model) StartAction(ctx context.Context, request ActionRequest) (id stri
 	}) {
 		return id, nil
 	}
-	return "", &UnconfirmedError{err}
+	return "", &UnconfirmedError{fmt.Errorf("it is not known whether Juju queued the action: %w", err)}
 }
 
 func (r ActionRequest) enqueue(conn *transport.Conn) (string, error) {

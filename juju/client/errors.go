@@ -30,7 +30,7 @@ type TakenError struct {
 func (e *TakenError) Error() string { return fmt.Sprintf("%s %q already exists", e.Kind, e.Name) }
 
 // UnconfirmedError says that a request to create something went out, and that
-// nobody could say what came of it. The name was free, so the object is ours if it exists.
+// nobody could say what came of it. The object is ours if it exists.
 type UnconfirmedError struct{ error }
 
 func (e *UnconfirmedError) Unwrap() error { return e.error }
