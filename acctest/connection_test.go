@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -130,6 +131,11 @@ func TestConnection_anUnreachableControllerIsNotGone(t *testing.T) {
 	harness.Equal(t, tf.State().Resources, before)
 
 	tf.Unsetenv("JUJU_CONNECTION_TIMEOUT")
+	tf.Front.SetMode(front.Up)
+	down := outageAt(tf, "Client.FullStatus", front.Refusing)
+	tf.StartApply(connectedStack).Await(down).Interrupt().Wait().ExpectError("Cannot read application", "Interrupted after")
+	harness.Equal(t, tf.State().Managed(), slices.Sorted(maps.Keys(before)))
+
 	tf.Front.SetMode(front.Up)
 	tf.ExpectEmptyPlan()
 	expectConnectedStack(t, tf)

@@ -28,6 +28,12 @@ func guestPlan(charmSuffix, channel string, units int) string {
 		  config = { port = %[3]d }
 		  charm { name = "web%[1]s" }
 		}
+		# Juju lets only one of two deployments add a charm at a time.
+		resource "juju_application" "twin" {
+		  model = local.model
+		  name  = "twin"
+		  charm { name = "web%[1]s" }
+		}
 		resource "juju_integration" "web_db" {
 		  model = local.model
 		  application { name = juju_application.web.name }

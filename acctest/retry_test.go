@@ -30,6 +30,17 @@ func faultEach(t *testing.T, tf *harness.Test, fault front.Fault, calls ...strin
 	}
 }
 
+// outageAt takes every address down in place of running a call, and then closes the channel.
+func outageAt(tf *harness.Test, call string, mode front.Mode) <-chan struct{} {
+	down := make(chan struct{})
+	tf.Front.Inject(front.Rule{Call: call, Fault: front.Drop(), Before: func() {
+		tf.Front.SetMode(mode)
+		tf.Front.Cut()
+		close(down)
+	}})
+	return down
+}
+
 // breakableCharm publishes a copy of a charm, whose faults reach no other test.
 func breakableCharm(tf *harness.Test, original string) string {
 	name := original + "-" + strings.ReplaceAll(tf.Model, "-", "")
@@ -146,7 +157,7 @@ func TestRetry_theResourcesTimeoutIsTheOnlyLimit(t *testing.T) {
 			  timeouts { create = %q }
 			}`, charm, timeout)
 	}
-	tf.ApplyFails(plan("3s"), append([]string{`application "web"`, "timed out after", "last cause:", "server error", "/v2/charms/"}, tf.Front.Addresses()...)...)
+	tf.ApplyFails(plan("8s"), append([]string{`application "web"`, "timed out after", "last cause:", "server error", "/v2/charms/"}, tf.Front.Addresses()...)...)
 	harness.Equal(t, tf.State().Managed(), nil)
 
 	// A minute is the limit that retry loops most often hide.
@@ -164,20 +175,14 @@ func TestRetry_theResourcesTimeoutIsTheOnlyLimit(t *testing.T) {
 func TestRetry_anOutageOutlastsATimeout(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	plan := strings.Replace(connectedStack, `application { name = juju_application.db.name }`,
-		`application { name = juju_application.db.name }`+"\ntimeouts {\ncreate = \"4s\"\nread = \"4s\"\n}", 1)
-	outage := func(call string) {
-		tf.Front.Inject(front.Rule{Call: call, Fault: front.Drop(), Before: func() {
-			tf.Front.SetMode(front.Refusing)
-			tf.Front.Cut()
-		}})
-	}
+		`application { name = juju_application.db.name }`+"\ntimeouts { create = \"8s\" }", 1)
 	causes := append([]string{"integration", "timed out after", "last cause: lost the connection", "refused"}, tf.Front.Addresses()...)
-	outage("Application.AddRelation")
+	outageAt(tf, "Application.AddRelation", front.Refusing)
 	tf.ApplyFails(plan, causes...)
 	harness.Equal(t, tf.Tainted(), nil)
 
 	tf.Front.SetMode(front.Up)
-	tf.Apply(plan)
+	tf.Apply(connectedStack)
 	expectConnectedStack(t, tf)
 }
 
@@ -195,12 +200,7 @@ func TestRetry_interrupt(t *testing.T) {
 	harness.Equal(t, tf.State().Managed(), []string{"juju_application.db", "juju_application.web", "juju_model.this"})
 	harness.Equal(t, tf.Tainted(), nil)
 
-	down := make(chan struct{})
-	tf.Front.Inject(front.Rule{Call: "Application.AddRelation", Fault: front.Hang(), Before: func() {
-		tf.Front.SetMode(front.Silent)
-		tf.Front.Cut()
-		close(down)
-	}})
+	down := outageAt(tf, "Application.AddRelation", front.Silent)
 	tf.StartApply(connectedStack).Await(down).Interrupt().Wait().ExpectError("integration", "interrupted after")
 	tf.Front.SetMode(front.Up)
 	tf.Apply(connectedStack)
@@ -273,7 +273,7 @@ func TestRetry_aModelsLeftoversAreExplained(t *testing.T) {
 		Call: "ModelManager.CreateModel", Times: front.Always,
 		Fault: front.Refuse("already exists", fmt.Sprintf("failed to create environ: namespace %q already exists", tf.Model)),
 	})
-	impatient := strings.Replace(harness.KubernetesModel, "cloud {", "timeouts { create = \"3s\" }\ncloud {", 1)
+	impatient := strings.Replace(harness.KubernetesModel, "cloud {", "timeouts { create = \"8s\" }\ncloud {", 1)
 	tf.ApplyFails(impatient, "an earlier one left something behind", "delete its namespace")
 	harness.Equal(t, tf.State().Managed(), nil)
 }

@@ -170,7 +170,7 @@ func (l *link) writeRequests() {
 
 // watch ends the link when nothing arrives. A server busy with a slow call still answers pings.
 func (l *link) watch() {
-	defer func() { _ = l.stream.Close() }()
+	defer l.hangUp()
 	silence := l.pool.timing.silence
 	for sleep(l.alive, silence-l.stream.quietFor()) {
 		if l.stream.quietFor() >= silence {
@@ -188,7 +188,16 @@ func (l *link) fail(err error) {
 
 func (l *link) close(cause error) {
 	l.end(cause)
-	_ = l.stream.Close()
+	l.hangUp()
+}
+
+// hangUp says goodbye only on a link that was ended by choice.
+func (l *link) hangUp() {
+	if cause := context.Cause(l.alive); errors.Is(cause, errRetired) || errors.Is(cause, context.Canceled) {
+		_ = l.stream.Close()
+	} else {
+		l.stream.abandon()
+	}
 }
 
 func (l *link) failure() error {

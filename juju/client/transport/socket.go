@@ -50,6 +50,20 @@ func (c *watchedConn) quietFor() time.Duration {
 	return time.Since(c.opened) - time.Duration(c.lastHeard.Load())
 }
 
+// abandon closes the connection and drops what it has yet to deliver. After a plain
+// Close the system keeps sending, so a request could run long after it was repeated elsewhere.
+func (c *watchedConn) abandon() {
+	raw := c.Conn
+	if secured, ok := raw.(*tls.Conn); ok { // the way to an HTTPS proxy
+		raw = secured.NetConn()
+	}
+	if tcp, ok := raw.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(0)
+		_ = tcp.Close()
+	}
+	_ = c.Close()
+}
+
 // statusError is an HTTP answer in place of the one that was wanted.
 type statusError struct{ code int }
 

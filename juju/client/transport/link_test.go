@@ -1,0 +1,34 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"testing"
+	"time"
+)
+
+func TestAFailedLinkDeliversNothingLate(t *testing.T) {
+	for cause, wantAll := range map[error]bool{errRetired: true, errors.New("silent for 12s"): false} {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		must(t, err)
+		client, err := net.Dial("tcp", listener.Addr().String())
+		must(t, err)
+		server, err := listener.Accept()
+		must(t, errors.Join(err, listener.Close()))
+
+		// The server reads nothing, so the end of this stays with the client's system.
+		must(t, client.SetWriteDeadline(time.Now().Add(200*time.Millisecond)))
+		written, _ := client.Write(make([]byte, 64<<20))
+		l := &link{socket: &socket{stream: &watchedConn{Conn: client}}}
+		l.alive, l.end = context.WithCancelCause(t.Context())
+		l.close(cause)
+
+		arrived, _ := io.Copy(io.Discard, server)
+		must(t, server.Close())
+		if all := arrived == int64(written); all != wantAll {
+			t.Errorf("after %q, %d of %d bytes arrived", cause, arrived, written)
+		}
+	}
+}
