@@ -132,6 +132,7 @@ func TestConnection_anUnreachableControllerIsNotGone(t *testing.T) {
 
 	tf.Unsetenv("JUJU_CONNECTION_TIMEOUT")
 	tf.Front.SetMode(front.Up)
+	// While an apply is still planning, Terraform does not tell providers to stop.
 	down := outageAt(tf, "Client.FullStatus", front.Refusing)
 	tf.StartApply(connectedStack).Await(down).Interrupt().Wait().ExpectError("Cannot read application", "Interrupted after")
 	harness.Equal(t, tf.State().Managed(), slices.Sorted(maps.Keys(before)))

@@ -210,7 +210,7 @@ func TestRetry_interrupt(t *testing.T) {
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
 	removing := make(chan struct{})
 	tf.Front.Inject(front.Rule{Call: "Application.DestroyRelation", After: func() { close(removing) }})
-	tf.Start("destroy", "-auto-approve").Await(removing).Interrupt().Wait().ExpectError("integration", "interrupted after")
+	tf.Start("destroy", "-auto-approve").Await(removing).InterruptTerraform().Wait().ExpectError("integration", "interrupted after")
 	harness.Equal(t, tf.Has("juju_integration.web_db"), true)
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
 	tf.Destroy()

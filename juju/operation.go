@@ -100,7 +100,8 @@ func (op *operation) withTimeout(ctx context.Context, action string) (context.Co
 		limit = defaultReadTimeout
 	}
 	written, _ := time.ParseDuration(op.text("timeouts." + action))
-	return context.WithTimeout(ctx, cmp.Or(written, limit))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(written, limit))
+	return ctx, op.run.untilInterrupt(cancel)
 }
 
 // step is one part of a Create or an Update, and the attributes that it brings about.

@@ -1,6 +1,7 @@
 package juju
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -24,6 +25,8 @@ type run struct {
 	// checks limits the questions that plan checks ask.
 	checks *transport.AnswerLimit
 	notes  notes
+	// interrupted ends at Ctrl-C. It is nil until the provider is configured.
+	interrupted context.Context
 }
 
 var errSettingsUnknown = errors.New("the provider's settings are not known until apply; " +
@@ -32,7 +35,7 @@ var errSettingsUnknown = errors.New("the provider's settings are not known until
 // configure reads the provider block. It dials nothing.
 func configure(x *shim.Exchange) *run {
 	const summary = "Cannot configure the Juju provider"
-	r := &run{checks: newCheckLimit()}
+	r := &run{checks: newCheckLimit(), interrupted: watchInterrupt()}
 	if x.Config.At("controller_mode").Bool() {
 		x.Fail("controller_mode", summary, "controller_mode is not supported: this provider does not bootstrap controllers.")
 		return r

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"syscall"
 
 	"terraform-provider-juju/acctest/harness/terraform"
 )
@@ -168,6 +169,13 @@ func (p *Process) Await(event <-chan struct{}) *Process {
 func (p *Process) Interrupt() *Process {
 	p.tf.t.Helper()
 	p.tf.Must(p.process.Interrupt())
+	return p
+}
+
+// InterruptTerraform signals Terraform and not its providers, as a CI runner does.
+func (p *Process) InterruptTerraform() *Process {
+	p.tf.t.Helper()
+	p.tf.Must(syscall.Kill(p.process.PID(), syscall.SIGINT))
 	return p
 }
 
