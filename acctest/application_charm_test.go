@@ -3,7 +3,9 @@ package acctest
 import (
 	"archive/zip"
 	"bytes"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -78,19 +80,24 @@ func TestApplication_refreshWhileARelationLeaves(t *testing.T) {
 
 // packCharm writes a machine charm with one option, whose default tells archives apart, and one file resource.
 func packCharm(tf *harness.Test, file, greeting string) {
+	writeCharmArchive(tf, file, map[string]string{
+		"metadata.yaml": "name: greeter\nsummary: s\ndescription: d\nresources:\n  words: {type: file, filename: words.txt}\n",
+		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '24.04', architectures: [amd64]}\n",
+		"config.yaml":   "options:\n  greeting: {type: string, description: d, default: " + greeting + "}\n",
+		"dispatch":      "#!/bin/sh\nexec status-set active\n",
+	})
+}
+
+// writeCharmArchive zips the files, each executable, beside the plan.
+func writeCharmArchive(tf *harness.Test, file string, files map[string]string) {
 	var archive bytes.Buffer
 	writer := zip.NewWriter(&archive)
-	for _, entry := range [][2]string{
-		{"metadata.yaml", "name: greeter\nsummary: s\ndescription: d\nresources:\n  words: {type: file, filename: words.txt}\n"},
-		{"manifest.yaml", "bases:\n- {name: ubuntu, channel: '24.04', architectures: [amd64]}\n"},
-		{"config.yaml", "options:\n  greeting: {type: string, description: d, default: " + greeting + "}\n"},
-		{"dispatch", "#!/bin/sh\nexec status-set active\n"},
-	} {
-		header := &zip.FileHeader{Name: entry[0]}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		header := &zip.FileHeader{Name: name}
 		header.SetMode(0o755)
 		content, err := writer.CreateHeader(header)
 		tf.Must(err)
-		_, err = content.Write([]byte(entry[1]))
+		_, err = content.Write([]byte(files[name]))
 		tf.Must(err)
 	}
 	tf.Must(writer.Close())

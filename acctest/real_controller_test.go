@@ -1,6 +1,7 @@
 package acctest
 
 import (
+	"crypto/rand"
 	"fmt"
 	"maps"
 	"slices"
@@ -110,7 +111,97 @@ func TestRealController_applications(t *testing.T) {
 	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})
 	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["title"], "Welcome")
 
-	reimportAll(tf, "juju_application.db", "juju_application.logger", "juju_offer.db", "juju_integration.remote")
+	reimportBy(tf, sameID, "juju_application.db", "juju_application.logger", "juju_offer.db", "juju_integration.remote")
+	tf.Destroy()
+}
+
+// tenantModel is the administrator's plan: a model, and a user who has no other.
+const tenantModel = harness.MachineModel + `
+resource "juju_user" "tenant" {
+  name     = "${local.model}-tenant"
+  password = %q
+}
+
+resource "juju_access_model" "tenant" {
+  model_uuid = juju_model.this.uuid
+  access     = "admin"
+  users      = [juju_user.tenant.name]
+}
+`
+
+// tenantWorkload is that user's plan. It takes an edition and the ports.
+const tenantWorkload = `
+resource "juju_machine" "host" {
+  model             = local.model
+  base              = "ubuntu@24.04"
+  constraints       = "mem=1G"
+  wait_for_hostname = true
+}
+
+resource "juju_secret" "token" {
+  model = local.model
+  name  = "token"
+  value = { word = "%[1]s-secret" }
+}
+
+resource "juju_application" "reader" {
+  model           = local.model
+  name            = "reader"
+  machines        = [juju_machine.host.machine_id]
+  granted_secrets = [juju_secret.token.secret_id]
+  config          = { token = juju_secret.token.secret_uri }
+  resources       = { words = "./words.txt" }
+  charm { path = "reader.charm" }
+}
+
+resource "juju_wait" "reader" {
+  model        = local.model
+  applications = [juju_application.reader.name]
+  triggers     = { charm = juju_application.reader.charm_hash }
+}
+
+resource "juju_open_ports" "reader" {
+  model       = local.model
+  application = juju_application.reader.name
+  ports       = %[2]q
+}
+
+resource "juju_action" "echo" {
+  model            = local.model
+  application_name = juju_application.reader.name
+  action_name      = "echo"
+  args             = { say = %[1]q }
+  depends_on       = [juju_wait.reader]
+}
+
+output "said" { value = jsondecode(juju_action.echo.output).say }
+`
+
+func TestRealController_tenant(t *testing.T) {
+	tf := harness.New(t, harness.Superuser)
+	user := harness.User{Name: tf.Name("tenant"), Password: rand.Text()}
+	tf.Apply(fmt.Sprintf(tenantModel, user.Password))
+	tenant := tf.Fork()
+	tenant.LoginAs(user)
+	reader := func() params.UnitStatus { return tf.Juju.Application(tf.Model, "reader").Units["reader/0"] }
+
+	writeReader(tenant, "first")
+	tenant.Apply(fmt.Sprintf(tenantWorkload, "first", "443/TCP, 8000-8010/udp, icmp")).ExpectNoWarnings()
+	harness.Equal(t, reader().WorkloadStatus.Status, "active")
+	harness.Equal(t, reader().Machine, tenant.Attr("juju_machine.host", "machine_id"))
+	harness.Equal(t, slices.Sorted(slices.Values(reader().OpenedPorts)), []string{"443/tcp", "8000-8010/udp", "icmp"})
+	harness.Equal(t, tenant.Output("said"), "first")
+	tenant.ExpectAttr("juju_machine.host", "hostname", tf.Juju.Status(tf.Model).Machines["0"].Hostname)
+	expectReaderSaw(tf, "first")
+
+	writeReader(tenant, "second")
+	tenant.Apply(fmt.Sprintf(tenantWorkload, "second", "80,443")).ExpectNoWarnings()
+	harness.Equal(t, slices.Sorted(slices.Values(reader().OpenedPorts)), []string{"443/tcp", "80/tcp"})
+	harness.Equal(t, tenant.Output("said"), "second")
+	expectReaderSaw(tf, "second")
+
+	reimportBy(tenant, sameID, "juju_machine.host", "juju_secret.token")
+	tenant.Destroy()
 	tf.Destroy()
 }
 
@@ -184,12 +275,38 @@ func awaitSettledModel(tf *harness.Test, model string, units ...string) {
 	})
 }
 
-// reimportAll forgets the resources, imports each by its stored ID, and expects an empty plan.
-func reimportAll(tf *harness.Test, addresses ...string) {
-	before := tf.State().Resources
-	tf.Run(append([]string{"state", "rm"}, addresses...)...).ExpectSuccess()
-	for _, address := range addresses {
-		tf.Import(address, before[address].Attributes["id"])
+// readerHook makes a unit's status show its charm's edition, its resource and its secret.
+const readerHook = `#!/bin/sh
+set -eu
+case $JUJU_DISPATCH_PATH in
+actions/*) exec action-set "say=$(action-get say)" ;;
+hooks/stop | hooks/remove) exit ;; # a dying application gets no resources
+esac
+words=$(resource-get words)
+secret=$(secret-get --refresh "$(config-get token)" word)
+status-set active "$(cat edition) $(cat "$words") $secret"
+`
+
+// writeReader writes an edition of the local charm, and of its file resource.
+func writeReader(tf *harness.Test, edition string) {
+	tf.WriteFile("words.txt", edition+"-file")
+	writeCharmArchive(tf, "reader.charm", map[string]string{
+		"metadata.yaml": "name: reader\nsummary: s\ndescription: d\nresources:\n  words: {type: file, filename: words.txt}\n",
+		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '24.04', architectures: [amd64]}\n",
+		"config.yaml":   "options:\n  token: {type: secret, description: d}\n",
+		"actions.yaml":  "echo:\n  params:\n    say: {type: string}\n",
+		"edition":       edition + "-charm",
+		"dispatch":      readerHook,
+	})
+}
+
+// expectReaderSaw checks what reached the unit. The sandbox runs no hooks, so there it has nothing to show.
+func expectReaderSaw(tf *harness.Test, edition string) {
+	if !tf.Juju.HasRealAgents() {
+		return
 	}
-	tf.ExpectEmptyPlan()
+	want := fmt.Sprintf("%[1]s-charm %[1]s-file %[1]s-secret", edition)
+	tf.Juju.Eventually("the unit says "+want, func() bool {
+		return tf.Juju.Application(tf.Model, "reader").Units["reader/0"].WorkloadStatus.Info == want
+	})
 }

@@ -49,6 +49,9 @@ func (j *Juju) must(err error) {
 	}
 }
 
+// HasRealAgents reports whether charms' hooks run, which they do not on the sandbox.
+func (j *Juju) HasRealAgents() bool { return j.controller.sandbox == nil }
+
 // Eventually waits until condition holds, and says what it waited for if it never does.
 func (j *Juju) Eventually(what string, condition func() bool) {
 	j.t.Helper()
