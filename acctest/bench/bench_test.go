@@ -22,7 +22,7 @@ func TestSyntheticPlansHaveTheirSizeAndNoLooseEnds(t *testing.T) {
 
 func TestMediansAndRatios(t *testing.T) {
 	run := func(seconds, calls float64) table { return table{{step: "apply", figures: figures{seconds, 0, calls}}} }
-	odd, even := median([]table{run(9, 1), run(2, 30), run(1, 4)}), median([]table{run(4, 1), run(8, 3)})
+	odd, even := median([]table{run(9, 1), nil, run(2, 30), run(1, 4)}), median([]table{run(4, 1), run(8, 3)})
 	if odd[0].figures != (figures{2, 0, 4}) || even[0].figures != (figures{6, 0, 2}) {
 		t.Fatalf("the medians are %v and %v", odd, even)
 	}

@@ -33,7 +33,8 @@ requires:
 }
 
 resource "juju_model" "this" {
-  name = "bench"
+  name       = "bench"
+  credential = "microk8s"
   cloud { name = "microk8s" }
 }
 `

@@ -24,14 +24,20 @@ type row struct {
 
 type table []row
 
-// median takes each figure's median over runs of the same steps, and the first run's calls by name.
+func (t table) find(step string) int {
+	return slices.IndexFunc(t, func(r row) bool { return r.step == step })
+}
+
+// median takes each figure's median over the runs that have its step, and the first run's calls by name.
 func median(runs []table) table {
 	medians := slices.Clone(runs[0])
 	for r := range medians {
 		for c := range columns {
 			var values []float64
 			for _, run := range runs {
-				values = append(values, run[r].figures[c])
+				if same := run.find(medians[r].step); same >= 0 {
+					values = append(values, run[same].figures[c])
+				}
 			}
 			slices.Sort(values)
 			medians[r].figures[c] = (values[(len(values)-1)/2] + values[len(values)/2]) / 2
@@ -56,7 +62,7 @@ func (t table) format(title string, listCalls bool) string {
 // formatOver gives each figure as a multiple of the same one in base.
 func (t table) formatOver(base table, title string) string {
 	return t.layOut(title, func(r, c int) string {
-		same := slices.IndexFunc(base, func(other row) bool { return other.step == t[r].step })
+		same := base.find(t[r].step)
 		if same < 0 || base[same].figures[c] == 0 {
 			return "-"
 		}

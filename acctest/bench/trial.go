@@ -22,6 +22,10 @@ import (
 // changesPresent is the exit code of "plan -detailed-exitcode" for a plan that is not empty.
 const changesPresent = 2
 
+const updateStep = "update"
+
+var errLeftOut = errors.New("the step is left out of the results")
+
 // trial takes one plan through every step once, on a sandbox of its own.
 type trial struct {
 	provider
@@ -122,7 +126,9 @@ func (t *trial) updateOption(ctx context.Context, attributes terraform.Values, o
 	if err := client.SetConfig(coremodel.GenerationMaster, name, "", map[string]string{option: otherThan(wanted)}); err != nil {
 		return err
 	}
-	if err := t.time(ctx, "update", "apply", "-auto-approve"); err != nil {
+	if err := t.time(ctx, updateStep, "apply", "-auto-approve"); errors.Is(err, errLeftOut) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	got, err := read()
@@ -186,6 +192,10 @@ func (t *trial) time(ctx context.Context, step string, args ...string) error {
 		return err
 	case result.ExitCode == changesPresent && t.peer:
 		fmt.Fprintf(os.Stderr, "The peer's %s is not empty.\n", step)
+	case step == updateStep && t.peer && len(result.Errors) > 0:
+		// Canonical's provider cannot update on a Terraform older than 1.6.
+		fmt.Fprintf(os.Stderr, "The peer's update is left out, since it failed: %s\n", result.Errors[0].Summary)
+		return errLeftOut
 	case result.ExitCode != 0:
 		return errors.New(result.String())
 	}
