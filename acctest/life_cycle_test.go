@@ -19,10 +19,10 @@ func TestLifeCycle(t *testing.T) {
 			`registry_credentials = { "registry.example.com" = { username = "robot", password = "example" } }`) +
 		appHCL("web", webCharm, `endpoint_bindings = [{ space = "alpha" }, { endpoint = "db", space = "alpha" }]`, "expose {}", "units = 0") +
 		inOldDialect(integrationHCL("db", sideHCL("web"), sideHCL("db"))) + offerHCL("db", "db", `endpoints = ["db"]`) + `
-		output "whole" { value = juju_application.web }`
+		output "whole" { value = juju_application.db }`
 	tf.Apply(plan)
 	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), true)
-	harness.Equal(t, tf.Output("whole.name"), "web")
+	harness.Equal(t, tf.Output("whole.name"), "db")
 
 	plan = edited(t, plan, "14/stable", "14/edge", "port = 1", "port = 2")
 	applyInPlace(tf, plan, dbAddress)
