@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
-
 	"terraform-provider-juju/juju"
 	"terraform-provider-juju/juju/doctor"
 	"terraform-provider-juju/juju/install"
@@ -30,7 +28,7 @@ func main() {
 	flag.Parse()
 	switch flag.Arg(0) {
 	case "":
-		plugin.Serve(&plugin.ServeOpts{GRPCProviderFunc: juju.NewServer, Debug: *debug, ProviderAddr: "juju/juju"})
+		juju.Serve(*debug)
 	case "install":
 		os.Exit(install.Main(flag.Args()[1:], os.Stdout, os.Stderr))
 	case "doctor":
