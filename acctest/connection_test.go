@@ -49,7 +49,9 @@ resource "juju_offer" "db" {
 func expectConnectedStack(t *testing.T, tf *harness.Test) {
 	t.Helper()
 	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"db", "web"})
-	harness.Equal(t, slices.Concat(tf.Juju.Units(tf.Model, "db"), tf.Juju.Units(tf.Model, "web")), []string{"db/0", "web/0"})
+	// Units are counted, not named: Juju skips a number when two deployments contend.
+	harness.Equal(t, []int{len(tf.Juju.Units(tf.Model, "db")), len(tf.Juju.Units(tf.Model, "web"))}, []int{1, 1})
+	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyApplication"], 0)
 	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), true)
 	harness.Equal(t, len(tf.Juju.Offers(tf.Model)), 1)
 }

@@ -74,12 +74,11 @@ func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
 			}`, units)
 	}
 	consumer := tf.Name("consumer")
-	expectFar := func(units ...string) {
+	expectFar := func(units int) {
 		t.Helper()
-		tf.Juju.AwaitUnits(consumer, "far", len(units))
-		harness.Equal(t, tf.Juju.Units(consumer, "far"), units)
-		tf.Juju.Eventually("each machine has a unit", func() bool { return len(tf.Juju.Status(consumer).Machines) == len(units) })
-		harness.Equal(t, tf.Juju.Config(consumer, "far")["port"], fmt.Sprint(len(units)))
+		tf.Juju.AwaitUnits(consumer, "far", units)
+		tf.Juju.Eventually("each machine has a unit", func() bool { return len(tf.Juju.Status(consumer).Machines) == units })
+		harness.Equal(t, tf.Juju.Config(consumer, "far")["port"], fmt.Sprint(units))
 	}
 
 	expectAllMet := faultEach(t, tf, front.LoseReply(), "ModelManager.CreateModel", "Application.Deploy*", "Application.Expose",
@@ -89,7 +88,7 @@ func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
 	tf.Apply(plan(1)).ExpectNoWarnings()
 	expectAllMet()
 	expectConnectedStack(t, tf)
-	expectFar("far/0")
+	expectFar(1)
 	harness.Equal(t, slices.Collect(maps.Keys(tf.Juju.Status(consumer).RemoteApplications)), []string{"db"})
 	harness.Equal(t, tf.Juju.Related(consumer, "far", "db"), true)
 
@@ -99,12 +98,13 @@ func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
 	tf.Apply(plan(3))
 	expectDropped()
 	expectAllMet()
-	expectFar("far/0", "far/1", "far/2")
+	expectFar(3)
+	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyUnit"], 0)
 
 	expectAllMet = faultEach(t, tf, front.LoseReply(), "Application.DestroyUnit")
 	tf.ApplyOnly(plan(2))
 	expectAllMet()
-	tf.Juju.AwaitUnits(consumer, "far", 2)
+	expectFar(2)
 
 	expectAllMet = faultEach(t, tf, front.LoseReply(), "Application.DestroyRelation", "Application.DestroyConsumedApplications",
 		"ApplicationOffers.DestroyOffers", "Application.DestroyApplication", "ModelManager.DestroyModels")
@@ -168,7 +168,7 @@ func TestRetry_theResourcesTimeoutIsTheOnlyLimit(t *testing.T) {
 	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
 	tf.Must(tf.Sandbox.FailCharmhub(charm, 0, ""))
 	apply.Wait().ExpectSuccess().ExpectNoWarnings()
-	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})
+	harness.Equal(t, len(tf.Juju.Units(tf.Model, "web")), 1)
 	tf.ExpectEmptyPlan()
 }
 
@@ -179,7 +179,8 @@ func TestRetry_anOutageOutlastsATimeout(t *testing.T) {
 	causes := append([]string{"integration", "timed out after", "last cause: lost the connection", "refused"}, tf.Front.Addresses()...)
 	outageAt(tf, "Application.AddRelation", front.Refusing)
 	tf.ApplyFails(plan, causes...)
-	harness.Equal(t, tf.Tainted(), nil)
+	// The request may have run, so the integration is kept in the state.
+	harness.Equal(t, tf.Tainted(), []string{"juju_integration.web_db"})
 
 	tf.Front.SetMode(front.Up)
 	tf.Apply(connectedStack)
