@@ -116,6 +116,7 @@ func TestApplication_localCharmAndFile(t *testing.T) {
 	tf.WriteFile("first.dat", large)
 	plan := harness.MachineModel + appHCL("local", `path = "a b#1.charm"`, `resources = { words = "first.dat" }`) +
 		appHCL("db", dbCharm, `resources = { schema = "first.dat" }`, "units = 0")
+	tf.PlanFails(edited(t, plan, "first.dat", "./none.dat"), "none.dat", "no such file")
 	tf.Apply(plan)
 	tf.ExpectAttr("juju_application.local", "charm.0.name", "greeter")
 	harness.Equal(t, words("local", "words") == large && words("db", "schema") == large, true)

@@ -69,6 +69,25 @@ func TestRemoval_stuckUnit(t *testing.T) {
 	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
 }
 
+// A removal that Juju never heard of leaves whole objects, which the next plan must not replace.
+func TestRemoval_neverBegun(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	const impatient = `timeouts { delete = "1s" }`
+	plan := harness.MachineModel + appHCL("db", dbCharm, impatient) + `
+		resource "juju_storage_pool" "fast" {
+		  model_uuid       = juju_model.this.uuid
+		  name             = "fast"
+		  storage_provider = "tmpfs"
+		  ` + impatient + `
+		}`
+	tf.ApplyOnly(plan)
+	tf.Front.Inject(front.Rule{Call: "Application.DestroyApplication", Fault: front.Hang()})
+	tf.Front.Inject(front.Rule{Call: "Storage.RemovePool", Fault: front.Hang()})
+	tf.ApplyFails(harness.MachineModel, "Cannot delete application").ExpectError("Cannot delete storage pool")
+	tf.Plan(plan, "-refresh=false").ExpectEmpty()
+	tf.ExpectEmptyPlan()
+}
+
 func TestRemoval_stuckModel(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl)
 	plan := edited(t, harness.MachineModel, "cloud {", `timeouts { delete = "3s" }`+"\ncloud {")

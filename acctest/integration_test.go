@@ -147,6 +147,7 @@ func TestCrossModel_consumedByHand(t *testing.T) {
 		Offer: *details.Offer, Macaroon: details.Macaroon, ApplicationAlias: "theirs"})
 	tf.Must(err)
 
+	tf.ApplyFails(offeringPlan+consumersPlan(`juju_offer.db.url; name = "web"; endpoint = "db"`, "web"), `already has something else named "web"`)
 	plan := offeringPlan + consumersPlan("juju_offer.db.url", "web")
 	tf.Apply(edited(t, plan, `resource "juju_integration" "web" {`, `resource "juju_integration" "web" {`+"\n"+`via = "198.51.100.7/24, 192.0.2.0/24"`))
 	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "theirs"), true)
@@ -177,6 +178,8 @@ func TestCrossModel_anotherController(t *testing.T) {
 	tf.Second.Juju.Eventually("the far offer has its consumer", func() bool { return len(tf.Second.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
 	reimportBy(tf, sameID, "juju_integration.web")
 	tf.PlanFails(edited(t, plan, "url\n "+`offering_controller = "far"`, "url\n"+`offering_controller = "fra"`), `no controller "fra"`)
+	// The same URL on the provider's own controller is another offer.
+	tf.Plan(edited(t, plan, "url\n "+`offering_controller = "far"`, "url")).Expect("juju_integration.web", harness.Replace)
 	tf.Config(plan)
 	tf.Destroy()
 	offering.Destroy()

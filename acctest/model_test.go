@@ -60,6 +60,11 @@ func TestModel_lifeCycle(t *testing.T) {
 	constraints, err = settings.GetModelConstraints()
 	tf.Must(err)
 	harness.Equal(t, constraints.String(), "")
+	constraints.CpuCores = new(uint64(4))
+	tf.Must(settings.SetModelConstraints(constraints))
+	tf.ExpectEmptyPlan()
+	constraints.CpuCores = nil
+	tf.Must(settings.SetModelConstraints(constraints))
 	tf.PlanFails(edited(t, plan, "no-proxy                    = null", `firewall-mode = "none"`), "firewall-mode", "cannot change")
 
 	// An import takes every key that is set. One that the plan does not name is never reset.

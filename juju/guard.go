@@ -62,7 +62,7 @@ func storesInState(stored shim.Value) (labels []string) {
 func describeCauses(paths []string) string {
 	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "id" })
 	if len(paths) == 0 {
-		return "The plan replaces it because it is tainted, or is named by -replace or replace_triggered_by."
+		return "The plan replaces it because it is tainted, is named by -replace or replace_triggered_by, or has a new address and no `moved` block."
 	}
 	return "The plan replaces it because of a change to " + writtenPath(strings.Join(paths, ", ")) + "."
 }

@@ -96,6 +96,8 @@ func (op *operation) planModel(ctx context.Context) error {
 		// Unless a model is being made, the value is merely late, as that of a data source
 		// with depends_on is. Should it differ after all, Terraform stops before any change.
 		if op.run.notes.has(fact{what: modelCreated}) {
+			op.Warn(path, "The plan takes "+op.subject()+" to be moving", "Its model is not known until apply, and the plan creates a model. "+
+				"If it is to stay where it is, apply the new model first, with -target.")
 			op.Replace(path)
 		}
 		return nil
@@ -136,12 +138,16 @@ func (op *operation) isStoredModel(ctx context.Context, path string) (bool, erro
 	return models[0] == models[1], nil
 }
 
-// inSameModel reports whether a config names the model of a stored object, as far as their text tells.
+// inSameModel reports whether a config names the model of a stored object, or may do so for all that their text tells.
 func inSameModel(config, stored shim.Value) bool {
 	path := writtenModel(config)
 	written := config.At(path).String()
 	if written == "" {
 		return !config.At(path).Known()
+	}
+	// Until it is read, upstream's state has only the name or only the UUID.
+	if isUUID := client.IsModelUUID(written); isUUID && stored.At("model_uuid").Blank() || !isUUID && stored.At("model").Blank() {
+		return true
 	}
 	bare := func(name string) string { return name[strings.LastIndex(name, "/")+1:] }
 	return written == stored.At("model_uuid").String() || bare(written) == bare(stored.At("model").String())

@@ -20,11 +20,13 @@ type fact struct {
 type predicate int
 
 const (
-	modelCreated     predicate = iota // some model is to be created; no model and no name
-	modelReplaced                     // no name
-	applicationGrows                  // it is to get more units
+	modelCreated       predicate = iota // some model is to be created; no model and no name
+	modelReplaced                       // no name
+	applicationGrows                    // it is to get more units
+	applicationCreated                  // as modelCreated
 	applicationReplaced
 	applicationUnfinished
+	offerCreated  // as modelCreated
 	offerReplaced // no model; the name is its URL
 	spaceCreated
 	userReplaced     // no model

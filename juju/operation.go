@@ -22,6 +22,8 @@ type operation struct {
 	importing bool
 	// replacing is true in the Check of an object that takes the place of a stored one.
 	replacing bool
+	// dying is true after a Read that found the object half removed.
+	dying bool
 
 	kind string
 	name func(object shim.Value) string

@@ -44,7 +44,7 @@ func (r *resource) planCreate(ctx context.Context, op *operation) {
 			return
 		}
 	}
-	stored, replacing := op.Replaced(func(stored shim.Value) bool {
+	stored, replacing := op.Replaced(ctx, func(stored shim.Value) bool {
 		name := r.Name(stored)
 		return r.Tainted == nil && name != "" && name == r.Name(op.State) && (!r.InModel || inSameModel(op.Config, stored))
 	})
@@ -83,7 +83,7 @@ func (r *resource) planUpdate(ctx context.Context, op *operation) {
 		}
 	}
 	if op.Memory.Removing {
-		op.planUnfinishedRemoval()
+		r.planUnfinishedRemoval(ctx, op)
 	}
 	switch causes := op.Replacements(); {
 	case len(causes) > 0:
@@ -94,7 +94,21 @@ func (r *resource) planUpdate(ctx context.Context, op *operation) {
 }
 
 // planUnfinishedRemoval replaces an object that is half removed, unless the plan only changes how to remove it.
-func (op *operation) planUnfinishedRemoval() {
+// It looks for itself: Juju may never have heard of the removal, and a plan need not follow a refresh.
+func (r *resource) planUnfinishedRemoval(ctx context.Context, op *operation) {
+	look := *op
+	look.Exchange = op.Scratch()
+	err := errSettingsUnknown
+	if op.run.controller != nil {
+		err = r.read(ctx, &look)
+	}
+	if err != nil {
+		op.fail("plan", fmt.Errorf("finding out what became of an earlier run's removal: %w", err))
+		return
+	}
+	if op.Memory.Removing = look.Memory.Removing; !op.Memory.Removing {
+		return
+	}
 	op.Warn("", "Juju is still removing "+op.subject(), "An earlier run began to delete it, and that cannot be undone.")
 	if !op.State.Has("force_destroy") || !op.Changes("force_destroy", "force_no_wait", "keep_storage", "timeouts") {
 		op.Replace("id")
@@ -177,6 +191,14 @@ func (op *operation) warnTaken(id string) {
 func (op *operation) keepIf(path string, equal func(written, stored string) bool) {
 	if written := op.State.At(path); !op.Prior.Null() && written.Known() && equal(written.String(), op.Prior.At(path).String()) {
 		op.Keep(path)
+	}
+}
+
+// leaveOpen plans the whole of a collection as unknown while part of it is,
+// since it may yet turn out to mean the stored one, which is spelled another way.
+func (op *operation) leaveOpen(path string) {
+	if !op.Config.At(path).Known() {
+		op.SetExactly(path, shim.Unknown)
 	}
 }
 

@@ -28,6 +28,8 @@ type resource struct {
 	Extras      []shim.Extra
 	// InModel adds the attributes model and model_uuid.
 	InModel bool
+	// Unique says that Create succeeds only once any other object with its ID is gone.
+	Unique bool
 	// Version is upstream 1.5.6's, so that state can move both ways. Upgrade, if
 	// set, reshapes an object of any older version.
 	Version int
@@ -121,6 +123,9 @@ func (r *resource) create(ctx context.Context, op *operation) error {
 			return err
 		}
 	}
+	if r.Unique {
+		return op.run.handovers.create(ctx, op, r.Create)
+	}
 	return r.Create(ctx, op)
 }
 
@@ -129,6 +134,9 @@ func (r *resource) read(ctx context.Context, op *operation) error {
 	if client.IsGone(err) {
 		op.setID()
 		return nil
+	}
+	if err == nil && !op.dying {
+		op.Memory.Removing = false
 	}
 	return err
 }
@@ -148,7 +156,7 @@ func (r *resource) update(ctx context.Context, op *operation) error {
 }
 
 func (r *resource) delete(ctx context.Context, op *operation) error {
-	err := r.inStoredModel(ctx, op, r.Delete)
+	err := op.run.handovers.delete(ctx, op, func(ctx context.Context, op *operation) error { return r.inStoredModel(ctx, op, r.Delete) })
 	switch {
 	case err == nil, client.IsGone(err):
 		return nil
@@ -172,7 +180,7 @@ func (r *resource) inStoredModel(ctx context.Context, op *operation, do action) 
 // noteLife handles an object that Juju is removing. One whose Delete has yet to
 // finish stays in state, so that the next run waits for it. Any other is as good as gone.
 func (op *operation) noteLife(dying bool) error {
-	op.Memory.Removing = op.Memory.Removing && dying
+	op.dying = dying
 	if dying && !op.Memory.Removing {
 		return &client.GoneError{Kind: op.kind, Name: op.name(op.State)}
 	}

@@ -77,9 +77,9 @@ func earlierRun(stored shim.Value) string {
 	return "An earlier apply asked for it and got no answer; `juju operations` tells whether it ran."
 }
 
-func planAction(_ context.Context, op *operation) error {
+func planAction(ctx context.Context, op *operation) error {
 	if op.Prior.Null() {
-		if stored, found := op.Replaced(func(stored shim.Value) bool {
+		if stored, found := op.Replaced(ctx, func(stored shim.Value) bool {
 			return unfinishedAction(stored) && inSameModel(op.Config, stored) &&
 				stored.At("action_name").Same(op.State.At("action_name")) && stored.At("application_name").Same(op.State.At("application_name"))
 		}); found && unfinishedAction(stored) {

@@ -33,7 +33,7 @@ func resourceApplication() *resource {
 		maps.Copy(schema, part)
 	}
 	return &resource{
-		Kind: "application", Name: nameAt("name"), InModel: true, Version: 1,
+		Kind: "application", Name: nameAt("name"), InModel: true, Unique: true, Version: 1,
 		Description: "An application: a deployed charm and its units. It is created once Juju has accepted it; `juju_wait` waits for its units.",
 		Schema:      schema, Extras: []shim.Extra{endpointBindings, registryCredentials},
 		Validate: func(op *operation) error {
@@ -65,6 +65,7 @@ func planApplication(ctx context.Context, op *operation) error {
 	}
 	planUnits(ctx, op, live)
 	if op.Prior.Null() {
+		op.run.notes.add(fact{what: applicationCreated})
 		if name := op.State.At(charmName); op.Config.At("name").Null() && name.Known() {
 			op.Set("name", client.CharmName(name.String()))
 		}
@@ -76,6 +77,7 @@ func planApplication(ctx context.Context, op *operation) error {
 	}})
 	planStorage(ctx, op)
 	planNetwork(op, live)
+	op.leaveOpen("granted_secrets")
 	if op.State.At("granted_secrets").Known() && len(secretsOnlyIn(op.State, op.Prior))+len(secretsOnlyIn(op.Prior, op.State)) == 0 {
 		op.Keep("granted_secrets")
 	}

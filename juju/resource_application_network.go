@@ -73,11 +73,15 @@ func exposuresOf(blocks shim.Value) (rules []canon.Exposure) {
 }
 
 func planNetwork(op *operation, live liveApplication) {
-	if written := op.Config.At("expose"); written.Known() && slices.EqualFunc(exposuresOf(written), exposuresOf(op.Prior.At("expose")), canon.ExposureEqual) {
+	switch written := op.Config.At("expose"); {
+	case !written.Known() && len(written.List()) == 1: // as in leaveOpen
+		op.SetExactly("expose", []shim.Object{{"endpoints": shim.Unknown, "spaces": shim.Unknown, "cidrs": shim.Unknown}})
+	case written.Known() && slices.EqualFunc(exposuresOf(written), exposuresOf(op.Prior.At("expose")), canon.ExposureEqual):
 		op.Keep("expose")
-	} else {
+	default:
 		op.SetExactly("expose", written)
 	}
+	op.leaveOpen("endpoint_bindings")
 	written := op.Config.At("endpoint_bindings")
 	if !written.Known() {
 		return

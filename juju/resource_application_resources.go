@@ -1,12 +1,15 @@
 package juju
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 
@@ -67,20 +70,22 @@ func planResources(ctx context.Context, op *operation) error {
 	return nil
 }
 
-// hashResourceFiles takes a source for a file if it is one now, or was one before. A new one that is missing is the checks' to find.
+// hashResourceFiles takes a source for a file if it is one now, was one before, or is spelled as no image is.
+// Any other that is missing is the checks' to find.
 func hashResourceFiles(op *operation) (map[string]string, error) {
 	hashes, stored := map[string]string{}, op.Prior.At("resource_hashes").Map()
 	for name, source := range op.Config.At("resources").Map() {
 		_, isRevision := client.ResourceRevision(source)
-		if info, err := os.Stat(source); isRevision || stored[name] == "" && (err != nil || info.IsDir()) {
+		isPath := stored[name] != "" || filepath.IsAbs(source) || strings.HasPrefix(source, ".")
+		if info, err := os.Stat(source); isRevision || !isPath && (err != nil || info.IsDir()) {
 			continue
 		}
 		hash, err := client.HashFile(source)
 		if err != nil && !checksSkipped() {
 			return nil, fmt.Errorf("resource %q: %w", name, err)
 		}
-		if hashes[name] = hash; err != nil {
-			hashes[name] = stored[name]
+		if hash = cmp.Or(hash, stored[name]); hash != "" {
+			hashes[name] = hash
 		}
 	}
 	return hashes, nil

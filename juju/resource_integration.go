@@ -18,7 +18,7 @@ const integrationIDForm = "MODEL:PROVIDER:ENDPOINT:REQUIRER:ENDPOINT"
 
 func resourceIntegration() *resource {
 	return &resource{
-		Kind: "integration", Name: integrationName, InModel: true, Version: 1,
+		Kind: "integration", Name: integrationName, InModel: true, Unique: true, Version: 1,
 		Description: "An integration (a relation) between two applications, or between an application and an offer from another model.",
 		Schema: attributes{
 			"application": blockSet("The two sides, in either order. Naming another application, offer or endpoint replaces the integration.", attributes{
@@ -123,11 +123,17 @@ func validateIntegration(op *operation) error {
 func planIntegration(ctx context.Context, op *operation) error {
 	op.planUnreadable("via")
 	if !op.Prior.Null() {
-		if op.Config.At("application").Known() && sidesMatch(ctx, op) && !usesReplacedOffer(op) {
+		switch known := op.Config.At("application").Known(); {
+		case !known && !sidesAreLate(op), !sidesMatch(ctx, op), usesReplacedOffer(op):
+			op.Replace("application")
+		case known:
 			op.Keep("application")
 			return nil
+		default: // they will be spelled as the stored ones are
+			open := shim.Object{"name": shim.Unknown, "endpoint": shim.Unknown, "offer_url": shim.Unknown, "offering_controller": shim.Unknown}
+			op.SetExactly("application", []shim.Object{open, open})
+			return nil
 		}
-		op.Replace("application")
 	}
 	if !op.Config.At("application").Raw().IsKnown() {
 		return nil
@@ -144,6 +150,18 @@ func planIntegration(ctx context.Context, op *operation) error {
 	}
 	op.SetExactly("application", planned)
 	return nil
+}
+
+// sidesAreLate reports whether what is unknown about the sides is merely late, as a data source with
+// depends_on is: no application or offer is being made. Should it differ after all, Terraform stops before any change.
+func sidesAreLate(op *operation) bool {
+	return !slices.ContainsFunc(op.Config.At("application").List(), func(block shim.Value) bool {
+		late := func(name string) bool { return !block.At(name).Known() }
+		// Another controller's offers are planned by another provider block.
+		mayBeNewOffer := op.run.notes.has(fact{what: offerCreated}) || len(op.run.offering) > 0
+		return late("endpoint") || late("offering_controller") ||
+			late("name") && op.run.notes.has(fact{what: applicationCreated}) || late("offer_url") && mayBeNewOffer
+	})
 }
 
 // usesReplacedOffer matters for a URL that is plain text: one that refers to the juju_offer is unknown anyway.
@@ -206,5 +224,5 @@ func readIntegration(ctx context.Context, op *operation) error {
 	}
 	op.setID(op.model.UUID, live.ID())
 	storeSides(op, live)
-	return nil
+	return op.noteLife(op.Memory.Removing) // Juju does not say whether a relation is dying
 }

@@ -79,7 +79,16 @@ func (s side) covers(stored side, user func() string) bool {
 	if wanted.Owner != had.Owner && (wanted.Owner == "" || had.Owner == "") {
 		wanted, had = wanted.WithOwner(user()), had.WithOwner(user())
 	}
-	return wanted.String() == had.String() && (s.Controller == stored.Controller || s.Controller == had.Controller || wanted.Controller == stored.Controller)
+	return wanted.String() == had.String()
+}
+
+// sameHost reports whether both sides look for their offer on one controller.
+func (op *operation) sameHost(written, stored side) bool {
+	wanted, _ := parseSideURL(written.OfferURL)
+	had, _ := parseSideURL(stored.OfferURL)
+	host := op.run.offerHost(stored.Controller, had)
+	// Whoever consumed an imported offer may have had another name for its controller.
+	return written.OfferURL == "" || op.run.offerHost(written.Controller, wanted) == host || op.Memory.Imported && host == ""
 }
 
 func sidesMatch(ctx context.Context, op *operation) bool {
@@ -94,8 +103,8 @@ func sidesMatch(ctx context.Context, op *operation) bool {
 		name, _ := op.run.controller.User(ctx) // Read has just failed on the same error
 		return name
 	}
-	return written[0].covers(stored[0], user) && written[1].covers(stored[1], user) ||
-		written[0].covers(stored[1], user) && written[1].covers(stored[0], user)
+	means := func(w, s int) bool { return written[w].covers(stored[s], user) && op.sameHost(written[w], stored[s]) }
+	return means(0, 0) && means(1, 1) || means(0, 1) && means(1, 0)
 }
 
 // storeSides completes each block with what Juju inferred, and keeps what was written.

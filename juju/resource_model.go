@@ -26,7 +26,7 @@ func resourceModel() *resource {
 		}, atMostOne),
 		"credential":        text("The name of one of the user's credentials for the cloud. The default is the user's only one.", optional, computed),
 		"config":            textMap("Model config. Keys that the plan has never named are left alone.", optional),
-		"constraints":       text("Default constraints for the model's machines.", optional, canonical(canon.Constraints, canon.ConstraintsEqual)),
+		"constraints":       text("Default constraints for the model's machines. A plan that has never set any leaves them alone.", optional, canonical(canon.Constraints, canon.ConstraintsEqual)),
 		"annotations":       textMap("Annotations on the model. Keys that the plan has never named are left alone.", optional),
 		"target_controller": text("Not supported: it must be unset.", optional),
 		"type":              text("`iaas` on machines, or `caas` on Kubernetes.", computed),
@@ -222,7 +222,9 @@ func readModel(ctx context.Context, op *operation) error {
 		annotations map[string]string
 		settings    errgroup.Group
 	)
-	settings.Go(func() (err error) { constraints, err = model.Constraints(ctx); return err })
+	if op.tracks("constraints") {
+		settings.Go(func() (err error) { constraints, err = model.Constraints(ctx); return err })
+	}
 	if op.tracks("config") {
 		settings.Go(func() (err error) { config, err = modelConfigValues(ctx, model); return err })
 	}

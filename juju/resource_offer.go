@@ -15,7 +15,7 @@ func init() { resources["juju_offer"] = resourceOffer }
 
 func resourceOffer() *resource {
 	return &resource{
-		Kind: "offer", Name: nameAt("name", "application_name"), InModel: true, Version: 2,
+		Kind: "offer", Name: nameAt("name", "application_name"), InModel: true, Unique: true, Version: 2,
 		Description: "An offer: some of an application's endpoints, made available to other models.",
 		Schema: attributes{
 			"application_name": text("The application.", required, replaces, checkedBy(canon.ApplicationName)),
@@ -67,8 +67,11 @@ func soleEndpoint(endpoints []string) string {
 }
 
 func planOffer(_ context.Context, op *operation) error {
-	if op.Prior.Null() && op.Config.At("name").Null() {
-		op.Set("name", op.Config.At("application_name"))
+	if op.Prior.Null() {
+		op.run.notes.add(fact{what: offerCreated})
+		if op.Config.At("name").Null() {
+			op.Set("name", op.Config.At("application_name"))
+		}
 	}
 	switch one, many := op.Config.At("endpoint"), op.Config.At("endpoints"); {
 	case !one.Known() || !many.Known():
@@ -124,7 +127,6 @@ func readOffer(ctx context.Context, op *operation) error {
 	op.Set("application_name", offer.Application)
 	op.Set("endpoints", offer.Endpoints)
 	op.Set("endpoint", soleEndpoint(offer.Endpoints))
-	op.Memory.Removing = false // an offer whose consumers kept it is whole
 	return nil
 }
 

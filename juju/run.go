@@ -23,8 +23,9 @@ type run struct {
 	skipFailedDeletion bool
 
 	// checks limits the questions that plan checks ask.
-	checks *transport.AnswerLimit
-	notes  notes
+	checks    *transport.AnswerLimit
+	notes     notes
+	handovers handovers
 	// interrupted ends at Ctrl-C. It is nil until the provider is configured.
 	interrupted context.Context
 }

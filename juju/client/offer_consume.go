@@ -85,6 +85,9 @@ func (m *Model) consume(ctx context.Context, offer OfferRef) (string, error) {
 		return "", err
 	}
 	alias, exists := status.localName(offer)
+	if offer.Alias != "" && alias != offer.Alias {
+		return "", fmt.Errorf("model %q already has something else named %q; give the offer another name, or none", m.Name, offer.Alias)
+	}
 	if exists {
 		noted := notes[consumedNote(alias)]
 		remote := status.full.RemoteApplications[alias]

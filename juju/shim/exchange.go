@@ -128,13 +128,26 @@ func (x *Exchange) Replacements() []string { return x.replace }
 
 // Replaced finds the stored object that a plan to create is really replacing.
 // Terraform does not say: a tainted object is planned as if there were none.
-// matches recognises it among the stored objects that no plan has accounted for.
-func (x *Exchange) Replaced(matches func(stored Value) bool) (Value, bool) {
-	return x.kind.stored.find(x.Memory.PlannedID, matches)
+// matches recognises it among the stored objects that get no plan of their own.
+func (x *Exchange) Replaced(ctx context.Context, matches func(stored Value) bool) (Value, bool) {
+	if object, ok := x.kind.stored.get(x.Memory.PlannedID); ok {
+		return object, true
+	}
+	return x.kind.stored.abandoned(ctx, ownPlanWait, matches)
 }
 
 // Unplanned lists the stored objects of this type that no plan has accounted for so far.
-func (x *Exchange) Unplanned() []Value { return x.kind.stored.unplanned() }
+func (x *Exchange) Unplanned() (objects []Value) {
+	for _, object := range x.kind.stored.unplanned() {
+		objects = append(objects, object.Value)
+	}
+	return objects
+}
+
+// Scratch returns an exchange for reading the stored object without touching the answer.
+func (x *Exchange) Scratch() *Exchange {
+	return &Exchange{Config: x.kind.null(), Prior: x.Prior, State: x.Prior, Memory: readMemory(x.Memory.into(nil)), kind: x.kind}
+}
 
 // Warn adds a warning to the answer. path may be "".
 func (x *Exchange) Warn(path, summary, detail string) {

@@ -17,7 +17,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 	x.Memory = readMemory(req.PriorPrivate)
 	proposed := x.State
 	if !proposed.Null() {
-		c.stored.planned(x.Prior)
+		c.stored.replace(x.Prior, storedObject{Value: x.Prior, planned: true})
 		for _, extra := range c.extras {
 			if extra.WriteOnly {
 				x.SetExactly(extra.Name, nil)

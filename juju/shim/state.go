@@ -19,7 +19,7 @@ func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov5.Upgrad
 	}
 	if resp.UpgradedState != nil {
 		state := c.fromSDK(resp.UpgradedState, c.storedExtras(req.RawState))
-		c.stored.replace(state, state)
+		c.stored.replace(state, storedObject{Value: state})
 		resp.UpgradedState = c.send(state)
 	}
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, x)
@@ -34,15 +34,16 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov5.ReadResourceRe
 	x.Prior, x.Memory = c.receive(&req.CurrentState), readMemory(req.Private)
 	x.State = x.Prior
 	req.CurrentIdentity = nil // upstream stored one; ours is the ID
+	state := x.Prior
+	c.stored.replace(x.Prior, storedObject{Value: x.Prior, reading: true})
+	defer func() { c.stored.replace(x.Prior, storedObject{Value: state}) }()
 	resp, err := s.GRPCProviderServer.ReadResource(x.in(ctx), req)
 	if err != nil {
 		return nil, err
 	}
-	state := x.Prior
 	if resp.NewState != nil && !failed(x.diagnostics) {
 		state = x.result(c.fromSDK(resp.NewState, x.State))
 	}
-	c.stored.replace(x.Prior, state)
 	resp.NewState, resp.Private = c.send(state), x.Memory.into(resp.Private)
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, x)
 	return resp, nil
@@ -60,6 +61,8 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 	if deleting {
 		x.State = x.Prior
 	}
+	// Whatever the outcome, no later plan in this process is about the old object.
+	c.stored.replace(x.Prior, storedObject{Value: c.null()})
 	req.PlannedIdentity = nil
 	resp, err := s.GRPCProviderServer.ApplyResourceChange(x.in(ctx), req)
 	if err != nil {
@@ -69,8 +72,6 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 	if deleting && failed(append(resp.Diagnostics, x.diagnostics...)) {
 		state = x.State
 	}
-	// Whatever the outcome, no later plan in this process is about the old object.
-	c.stored.replace(x.Prior, c.null())
 	resp.NewState, resp.Private = c.send(state), x.Memory.into(resp.Private)
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, x)
 	return resp, nil

@@ -1,59 +1,82 @@
 package shim
 
-import "sync"
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// ownPlanWait is how long an object may take to get a plan of its own once it
+// has been read. Terraform asks for it at once, unless the object is tainted.
+const ownPlanWait = 2 * time.Second
 
 // storedObjects remembers the objects of one type that Terraform has shown us
 // from its state. Every version of Terraform upgrades an object in the process
 // that plans it, tainted or not and with or without a refresh.
 type storedObjects struct {
-	mu      sync.Mutex
-	byID    map[string]Value
-	pending map[string]bool // IDs that no plan has accounted for
+	mu   sync.Mutex
+	byID map[string]storedObject
+}
+
+type storedObject struct {
+	Value
+	// shown is when Terraform last showed it to us.
+	shown time.Time
+	// planned is true once a plan has had it as its prior state, and reading while it is refreshed.
+	planned, reading bool
 }
 
 func idOf(object Value) string { return object.At("id").String() }
 
 // replace swaps one state of an object for the next. Either may be null.
-func (s *storedObjects) replace(old, current Value) {
+func (s *storedObjects) replace(old Value, current storedObject) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byID == nil {
-		s.byID, s.pending = map[string]Value{}, map[string]bool{}
+		s.byID = map[string]storedObject{}
 	}
 	delete(s.byID, idOf(old))
-	delete(s.pending, idOf(old))
-	if id := idOf(current); id != "" {
-		s.byID[id], s.pending[id] = current, true
+	if id := idOf(current.Value); id != "" {
+		current.shown = time.Now()
+		s.byID[id] = current
 	}
 }
 
-// planned notes that a plan knows the object as its prior state.
-func (s *storedObjects) planned(object Value) {
-	s.replace(object, object)
+func (s *storedObjects) get(id string) (Value, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.pending, idOf(object))
+	object, ok := s.byID[id]
+	return object.Value, ok
 }
 
-func (s *storedObjects) find(id string, matches func(Value) bool) (Value, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if object, ok := s.byID[id]; ok {
-		return object, true
-	}
-	for id := range s.pending {
-		if matches(s.byID[id]) {
-			return s.byID[id], true
+// abandoned finds a matching object that gets no plan of its own. Terraform
+// handles other resources alongside, so one that is on its way to a plan is waited for.
+func (s *storedObjects) abandoned(ctx context.Context, wait time.Duration, matches func(Value) bool) (Value, bool) {
+	for {
+		undecided := false
+		for _, object := range s.unplanned() {
+			if !matches(object.Value) {
+				continue
+			}
+			if ctx.Err() != nil || !object.reading && time.Since(object.shown) >= wait {
+				return object.Value, true
+			}
+			undecided = true
 		}
+		if !undecided {
+			return Value{}, false
+		}
+		time.Sleep(10 * time.Millisecond)
 	}
-	return Value{}, false
 }
 
-func (s *storedObjects) unplanned() (objects []Value) {
+func (s *storedObjects) unplanned() (objects []storedObject) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for id := range s.pending {
-		objects = append(objects, s.byID[id])
+	for _, object := range s.byID {
+		if !object.planned {
+			objects = append(objects, object)
+		}
 	}
 	return objects
 }
