@@ -56,7 +56,7 @@ resource "juju_model" "consumer" {
 `
 
 func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Contention, harness.Faults)
 	plan := func(units int) string {
 		return connectedStack + retryConsumerModel + fmt.Sprintf(`
 			resource "juju_application" "far" {
@@ -218,7 +218,7 @@ func TestRetry_interrupt(t *testing.T) {
 }
 
 func TestRetry_parallelCreatesDoNotRace(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.Kubernetes, harness.SandboxControl)
+	tf := harness.New(t, harness.Contention, harness.Faults, harness.Kubernetes, harness.SandboxControl)
 	var creating, overlaps atomic.Int64
 	tf.Front.Inject(front.Rule{
 		Call: "ModelManager.CreateModel", Times: front.Always, Delay: 200 * time.Millisecond,

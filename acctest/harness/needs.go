@@ -24,6 +24,9 @@ var (
 	SandboxControl = Need{kind: "the sandbox's agents and Charmhub"}
 	// SecondController needs a second sandbox, and sets Test.Second.
 	SecondController = Need{kind: "a second controller"}
+	// Contention lets calls in Test.Model race as on any controller. Without it
+	// a sandbox has them take turns, so that tests can predict names such as "db/0".
+	Contention = Need{kind: "calls that race"}
 	// Superuser needs the right to manage users, clouds and others' models.
 	Superuser = Need{kind: "superuser access"}
 	// ControllerRestart needs Test.RestartController. Such a test runs alone.

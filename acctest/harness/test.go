@@ -117,6 +117,9 @@ func (tf *Test) join(c *controller, wanted needs) Side {
 	if wanted.include(SandboxControl) {
 		side.Sandbox = c.sandbox
 	}
+	if c.sandbox != nil && !wanted.include(Contention) {
+		tf.Must(c.sandbox.NumberInOrder(tf.Model))
+	}
 	if wanted.include(Faults) || !suite.existing {
 		var err error
 		side.Front, err = front.Start(front.Config{Upstream: c.address, UpstreamCA: c.account.CACert})

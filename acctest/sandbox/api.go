@@ -15,6 +15,7 @@ func controlAPI(workers *agents.Agents, store *charmhub.Store) http.Handler {
 	control.CallSetAgentDelay.Serve(mux, always(workers.SetDelay))
 	control.CallPauseAgents.Serve(mux, always(workers.Pause))
 	control.CallResumeAgents.Serve(mux, always(workers.Resume))
+	control.CallNumberInOrder.Serve(mux, always(workers.NumberInOrder))
 	control.CallSettle.Serve(mux, command(workers.Settle))
 	control.CallSetUnitStatus.Serve(mux, command(workers.SetUnitStatus))
 	control.CallSetLeader.Serve(mux, command(workers.SetLeader))

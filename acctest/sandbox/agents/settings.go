@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/juju/charm/v12/resource"
@@ -24,6 +25,7 @@ type settings struct {
 	models   []*model
 	delay    time.Duration
 	paused   bool
+	orderly  bool
 	statuses map[string]control.UnitStatus // by unit or application
 	leaders  map[string]string             // by application
 	runs     map[run]int
@@ -86,6 +88,24 @@ func (a *Agents) Pause(name string) {
 // Resume undoes Pause.
 func (a *Agents) Resume(name string) {
 	a.configure(name, func(s *settings) { s.paused = false })
+}
+
+// NumberInOrder makes TakeTurn hold for the models of a name.
+func (a *Agents) NumberInOrder(name string) {
+	a.configure(name, func(s *settings) { s.orderly = true })
+}
+
+// TakeTurn waits until an orderly model is between steps, and keeps it there until end is called.
+func (a *Agents) TakeTurn(modelUUID string) (end func()) {
+	a.mu.Lock()
+	m := a.models[modelUUID]
+	orderly := m != nil && m.settings != nil && m.settings.orderly
+	a.mu.Unlock()
+	if !orderly {
+		return func() {}
+	}
+	m.work.Lock()
+	return sync.OnceFunc(m.work.Unlock)
 }
 
 // Settle waits until a model's agents have nothing to do.

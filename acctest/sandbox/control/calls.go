@@ -11,6 +11,7 @@ const (
 	CallSetAgentDelay    Call[AgentDelay, None]           = "set-agent-delay"
 	CallPauseAgents      Call[string, None]               = "pause-agents"
 	CallResumeAgents     Call[string, None]               = "resume-agents"
+	CallNumberInOrder    Call[string, None]               = "number-in-order"
 	CallSettle           Call[string, None]               = "settle"
 	CallSetUnitStatus    Call[UnitStatus, None]           = "set-unit-status"
 	CallSetLeader        Call[Unit, None]                 = "set-leader"
@@ -79,6 +80,10 @@ func (s *Sandbox) PauseAgents(model string) error { return CallPauseAgents.tell(
 
 // ResumeAgents lets a model's agents work again.
 func (s *Sandbox) ResumeAgents(model string) error { return CallResumeAgents.tell(s, model) }
+
+// NumberInOrder keeps a model's unit, storage and machine numbers free of gaps. Juju skips
+// numbers when transactions contend, so the calls that draw them then run one at a time.
+func (s *Sandbox) NumberInOrder(model string) error { return CallNumberInOrder.tell(s, model) }
 
 // Settle waits until a model's agents have done all that they can.
 func (s *Sandbox) Settle(model string) error { return CallSettle.tell(s, model) }

@@ -51,6 +51,8 @@ type Agents interface {
 	Changed(ops []txn.Op)
 	// Leaders maps a model's applications to their leaders.
 	Leaders(modelUUID string) map[string]string
+	// TakeTurn keeps other writers out of a model that asks for that, until end is called.
+	TakeTurn(modelUUID string) (end func())
 }
 
 // Server is a controller. It lasts as long as the process, and a process has only one.
@@ -173,7 +175,7 @@ func (s *Server) startAPIServer(mux *apiserverhttp.Mux, agents Agents) error {
 		DBGetter:                   noDqlite{},
 		CharmhubHTTPClient:         localCharmhub{charmhub, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}},
 		MetricsCollector:           apiserver.NewMetricsCollector(),
-		NewObserver:                func() observer.Observer { return observer.None() },
+		NewObserver:                func() observer.Observer { return newTurnTaker(agents) },
 		GetAuditConfig:             func() auditlog.Config { return auditlog.Config{} },
 		UpgradeComplete:            func() bool { return true },
 	})
