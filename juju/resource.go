@@ -28,7 +28,7 @@ type resource struct {
 	Extras      []shim.Extra
 	// InModel adds the attributes model and model_uuid.
 	InModel bool
-	// Unique says that Create succeeds only once any other object with its ID is gone.
+	// Unique says that Create refuses a live namesake, so that its success proves the old object gone.
 	Unique bool
 	// Version is upstream 1.5.6's, so that state can move both ways. Upgrade, if
 	// set, reshapes an object of any older version.

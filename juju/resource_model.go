@@ -34,7 +34,7 @@ func resourceModel() *resource {
 	}
 	maps.Copy(schema, removalAttributes("model"))
 	return &resource{
-		Kind: "model", Name: nameAt("name"), Schema: schema,
+		Kind: "model", Name: nameAt("name"), Unique: true, Schema: schema,
 		Description: "A model: a workspace for applications on one cloud. Destroying it destroys everything in it.",
 		Validate:    validateModel, Plan: planModel, Check: checkModel,
 		Storage: func(ctx context.Context, op *operation, _ shim.Value) ([]string, error) {

@@ -102,7 +102,7 @@ func (x *Exchange) Fill(path string, value any) {
 func (x *Exchange) Keep(paths ...string) {
 	for _, path := range paths {
 		prior := x.Prior.At(path)
-		if prior.Null() && x.kind.blocks[path] {
+		if prior.Null() && x.kind != nil && x.kind.blocks[path] {
 			x.SetExactly(path, []Object{})
 		} else {
 			x.SetExactly(path, prior)
