@@ -48,3 +48,22 @@ func TestAddresses_namesakeInANewModel(t *testing.T) {
 	other := edited(t, elsewhere(plan), `"juju_application" "db"`, `"juju_application" "other"`, "cloud {", "depends_on = [juju_model.this]\ncloud {")
 	tf.Plan(plan + other).ExpectAll(harness.Actions{"juju_model.other": harness.Create, "juju_application.other": harness.Create})
 }
+
+// Terraform puts the stored value of what is ignored into the config, so the provider sees inputs that nobody wrote.
+func TestAddresses_lifecycleSettings(t *testing.T) {
+	tf := harness.New(t)
+	plan := harness.MachineModel +
+		appHCL("db", dbCharm, "units = 1", "lifecycle { ignore_changes = [placement, constraints, config, charm[0].revision] }") +
+		appHCL("web", webCharm, "lifecycle { create_before_destroy = true }") +
+		appHCL("frozen", webCharm, "units = 1", "lifecycle { ignore_changes = all }") +
+		integrationHCL("db", sideHCL("web"), sideHCL("db")) + offerHCL("web", "web", `endpoint = "website"`)
+	tf.ApplyOnly(plan)
+	tf.Juju.SetConstraints(tf.Model, "db", "mem=1G")
+	plan = edited(t, plan, "units = 1", "units = 2", `name       = "web"`, `name = "shop"`)
+	applyExactly(tf, plan, harness.Actions{
+		dbAddress: harness.Update, webAddress: harness.Replace, "juju_integration.db": harness.Replace, "juju_offer.web": harness.Replace,
+	})
+	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"db", "frozen", "shop"})
+	harness.Equal(t, []int{len(tf.Juju.Units(tf.Model, "db")), len(tf.Juju.Units(tf.Model, "frozen"))}, []int{2, 1})
+	harness.Equal(t, tf.Juju.Constraints(tf.Model, "db").Mem != nil && tf.Juju.Related(tf.Model, "shop", "db"), true)
+}
