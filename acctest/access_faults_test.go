@@ -196,6 +196,34 @@ func TestAccess_refusalsTimeoutsAndInterrupts(t *testing.T) {
 	s.expect(false)
 }
 
+// The controller does the work, and then answers no look at it.
+func TestAccess_unconfirmedObjectsStayInState(t *testing.T) {
+	s := newAccessScene(t)
+	plan := s.plan("") + storagePoolHCL("late", "tmpfs", "") + inModelHCL("juju_secret", "late", `name = "late"`, `value = { token = "t" }`)
+	var done []<-chan struct{}
+	for _, rule := range []front.Rule{
+		{Call: "UserManager.AddUser"}, {Call: "KeyManager.AddKeys"}, {Call: "Cloud.AddCredentials"}, {Call: "Cloud.AddCloud", Params: "-maas"},
+		{Call: "Cloud.AddCloud", Params: "-k8s"}, {Call: "Storage.CreatePool"}, {Call: "Secrets.CreateSecrets"},
+		{Call: "ModelManager.ModifyModelAccess"}, {Call: "ApplicationOffers.ModifyOfferAccess"},
+	} {
+		done = append(done, silenceAfter(s.Test, rule))
+	}
+	running := s.StartApply(plan)
+	for _, event := range done {
+		running.Await(event)
+	}
+	s.Front.Inject(front.Rule{Call: "*", Times: front.Always, Fault: front.Hang()})
+	running.Interrupt().Wait()
+	harness.Equal(t, len(s.Tainted()), len(done))
+
+	s.Front.ClearRules()
+	s.Apply(plan)
+	s.expect(true)
+	harness.Equal(t, len(liveSecrets(s.Test)), 1)
+	s.Destroy()
+	s.expect(false)
+}
+
 // stored puts upstream's objects, each "type version attributes", in place of the state's own.
 // What Terraform itself notes about each, such as which attributes are sensitive, stays.
 func (s *accessScene) stored(objects ...string) {

@@ -81,6 +81,10 @@ func TestAccessOffer_lifeCycle(t *testing.T) {
 	tf.ApplyOnly(second)
 	expect("read", "consume", "admin", "consume")
 
+	tf.Run("taint", "juju_offer.db").ExpectSuccess()
+	tf.ApplyOnly(edited(t, second, "juju_offer.db.url", fmt.Sprintf("%q\ndepends_on = [juju_offer.db]", url)))
+	expect("read", "consume", "admin", "consume")
+
 	tf.ApplyOnly(offer)
 	expect("", "", "admin", "read")
 }

@@ -1,8 +1,8 @@
 package acctest
 
 import (
-	"fmt"
 	"testing"
+	"time"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/front"
@@ -16,16 +16,11 @@ const grantedSecretHCL = `
 	}`
 
 func secretAccessHCL(secret, applications string) string {
-	return fmt.Sprintf(`
-		resource "juju_access_secret" "this" {
-		  model        = local.model
-		  secret_id    = juju_secret.this.%s
-		  applications = [%s]
-		}`, secret, applications)
+	return inModelHCL("juju_access_secret", "this", "secret_id = juju_secret.this."+secret, "applications = ["+applications+"]")
 }
 
 func TestAccessSecret_lifeCycle(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	for _, name := range []string{"one", "two", "foreign"} {
 		tf.Juju.Deploy(tf.Model, name, "web")
@@ -61,6 +56,11 @@ func TestAccessSecret_lifeCycle(t *testing.T) {
 	tf.Apply(changed)
 	expectGrantees("foreign", "two", "web")
 
+	// The grants pass to another resource, even if the old one lets go last.
+	tf.Front.Inject(front.Rule{Call: "Secrets.RevokeSecret", Delay: time.Second})
+	tf.ApplyOnly(edited(t, changed, `"juju_access_secret" "this"`, `"juju_access_secret" "moved"`))
+	expectGrantees("foreign", "two", "web")
+
 	tf.Juju.RemoveApplication(tf.Model, "two")
 	tf.ApplyOnly(base, "-refresh=false")
 	expectGrantees("foreign")
@@ -85,6 +85,9 @@ func TestAccessSecret_faults(t *testing.T) {
 		  applications = ["one", "missing"]
 		  timeouts { create = "3s" }
 		}`, "timed out", `"missing"`)
+	harness.Equal(t, tf.Attrs("juju_access_secret.this").List("applications"), []string{"one"})
+
+	tf.StartApply(plan).Await(silenceAfter(tf, front.Rule{Call: "Secrets.GrantSecret"})).Interrupt().Wait()
 	harness.Equal(t, tf.Attrs("juju_access_secret.this").List("applications"), []string{"one"})
 
 	tf.Must(secretsAPI(tf).RemoveSecret(secretURIOf(tf, "juju_secret.this"), "", nil))

@@ -11,13 +11,7 @@ import (
 const enqueueCall = "Action.EnqueueOperation"
 
 func actionOnDB(label, action, settings string) string {
-	return fmt.Sprintf(`
-		resource "juju_action" %q {
-		  model            = local.model
-		  application_name = "db"
-		  action_name      = %q
-		  %s
-		}`, label, action, settings)
+	return inModelHCL("juju_action", label, `application_name = "db"`, fmt.Sprintf("action_name = %q", action), settings)
 }
 
 func newActionTest(t *testing.T, needs ...harness.Need) *harness.Test {

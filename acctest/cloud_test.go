@@ -60,7 +60,11 @@ func TestCloud_lifeCycle(t *testing.T) {
 	}
 	tf.Apply(full)
 	harness.Equal(t, cloudNamed(tf, name), want)
-	tf.Reimport("juju_cloud.this", name)
+	imported := tf.Fork()
+	imported.Config(full)
+	imported.Import("juju_cloud.this", name)
+	imported.Plan(full).Expect("juju_credential.this", harness.Create)
+	imported.Plan(edited(t, full, "ca_certificates", "# ca_certificates")).Expect("juju_credential.this", harness.Create)
 
 	drifted := *want
 	drifted.Endpoint, drifted.Regions = "https://other.example.test", want.Regions[:1]

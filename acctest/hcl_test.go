@@ -2,11 +2,18 @@ package acctest
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
 )
+
+// inModelHCL declares a resource in the model that is named Test.Model.
+func inModelHCL(kind, label string, arguments ...string) string {
+	return fmt.Sprintf("\nresource %q %q {\n  model = local.model\n  %s\n}\n", kind, label, strings.Join(arguments, "\n  "))
+}
 
 // appHCL declares juju_application.NAME in juju_model.this. charm is the inside of its charm block, with ";" between lines.
 func appHCL(name, charm string, settings ...string) string {
@@ -83,6 +90,12 @@ func reimportBy(tf *harness.Test, id func(stored string) string, addresses ...st
 	for _, address := range addresses {
 		ids[address] = id(tf.Attr(address, "id"))
 	}
+	reimportAs(tf, ids)
+}
+
+// reimportAs is reimportBy with the ID given for each address.
+func reimportAs(tf *harness.Test, ids map[string]string) {
+	addresses := slices.Sorted(maps.Keys(ids))
 	tf.Run(append([]string{"state", "rm"}, addresses...)...).ExpectSuccess()
 	for _, address := range addresses {
 		tf.Import(address, ids[address])

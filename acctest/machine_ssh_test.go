@@ -32,6 +32,8 @@ type pretendHost struct {
 	scripts  []string
 	agents   int
 	broken   bool
+	// stalled, if set, is closed by an installation, which then never ends.
+	stalled chan struct{}
 }
 
 func newSSHKey(tf *harness.Test) (ssh.Signer, ed25519.PrivateKey) {
@@ -42,7 +44,7 @@ func newSSHKey(tf *harness.Test) (ssh.Signer, ed25519.PrivateKey) {
 	return signer, private
 }
 
-func startPretendHost(t *testing.T, tf *harness.Test, user string, accepted ssh.PublicKey) *pretendHost {
+func startPretendHost(t *testing.T, tf *harness.Test, user string, accepted ssh.PublicKey, stalled chan struct{}) *pretendHost {
 	config := &ssh.ServerConfig{PublicKeyCallback: func(conn ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 		if conn.User() != user || !bytes.Equal(key.Marshal(), accepted.Marshal()) {
 			return nil, errors.New("unknown key")
@@ -54,7 +56,7 @@ func startPretendHost(t *testing.T, tf *harness.Test, user string, accepted ssh.
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	tf.Must(err)
 	t.Cleanup(func() { _ = listener.Close() })
-	host := &pretendHost{address: listener.Addr().String(), key: hostKey.PublicKey()}
+	host := &pretendHost{address: listener.Addr().String(), key: hostKey.PublicKey(), stalled: stalled}
 	go func() {
 		for {
 			socket, err := listener.Accept()
@@ -81,6 +83,10 @@ func (h *pretendHost) serve(socket net.Conn, config *ssh.ServerConfig) {
 		var exec struct{ Command string }
 		if request := <-requests; request != nil && ssh.Unmarshal(request.Payload, &exec) == nil && request.Reply(true, nil) == nil {
 			script, _ := io.ReadAll(session)
+			if h.stalled != nil && bytes.Contains(script, []byte("agent.conf")) {
+				close(h.stalled)
+				continue
+			}
 			code := h.answer(exec.Command, string(script), session)
 			_, _ = session.SendRequest("exit-status", false, ssh.Marshal(struct{ Code uint32 }{code}))
 		}
@@ -126,8 +132,8 @@ func TestMachine_overSSH(t *testing.T) {
 	publicKey := strings.TrimSpace(string(ssh.MarshalAuthorizedKey(signer.PublicKey())))
 	tf.WriteFile("key", string(pem.EncodeToMemory(block)))
 	tf.WriteFile("key.pub", publicKey+" it's $(mine)\n")
-	host, impostor := startPretendHost(t, tf, "deploy", signer.PublicKey()), startPretendHost(t, tf, "deploy", signer.PublicKey())
-	closed := startPretendHost(t, tf, "deploy", signer.PublicKey())
+	host, impostor := startPretendHost(t, tf, "deploy", signer.PublicKey(), nil), startPretendHost(t, tf, "deploy", signer.PublicKey(), nil)
+	closed := startPretendHost(t, tf, "deploy", signer.PublicKey(), nil)
 	knownHosts := filepath.Join(tf.Workspace.Home, ".ssh", "known_hosts")
 	tf.Must(os.MkdirAll(filepath.Dir(knownHosts), 0o700))
 	tf.Must(os.WriteFile(knownHosts, []byte(knownhosts.Line([]string{impostor.address}, host.key)+"\n"), 0o600))
@@ -136,10 +142,19 @@ func TestMachine_overSSH(t *testing.T) {
 	}
 	plan := manual("this", "deploy@"+host.address, "key")
 
+	slow := startPretendHost(t, tf, "deploy", signer.PublicKey(), make(chan struct{}))
+	tf.StartApply(manual("slow", "deploy@"+slow.address, "key")).Await(slow.stalled).Interrupt().Wait().ExpectError("nstalling Juju's agent")
+	tf.Juju.Eventually("the machine to be withdrawn", func() bool { return len(liveMachines(tf)) == 0 })
+
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	tf.Must(err)
+	t.Cleanup(func() { _ = silent.Close() })
+	unreachable := edited(t, manual("silent", silent.Addr().String(), "key"), "ssh_address", "timeouts { create = \"3s\" }\nssh_address")
 	host.take(true)
-	failed := tf.ApplyFails(plan+manual("stranger", "nobody@"+closed.address, "key")+manual("impostor", "deploy@"+impostor.address, "key")+
+	failed := tf.ApplyFails(plan+unreachable+manual("stranger", "nobody@"+closed.address, "key")+manual("impostor", "deploy@"+impostor.address, "key")+
 		manual("keyless", "deploy@"+host.address, "key.pub"), "nstalling Juju's agent", "no space left on device").
-		ExpectError(`as "nobody"`, "unable to authenticate").ExpectError("key is not the one on line 1").ExpectError("key.pub does not hold a private key")
+		ExpectError(`as "nobody"`, "unable to authenticate").ExpectError("key is not the one on line 1").ExpectError("key.pub does not hold a private key").
+		ExpectError("timed out", "SSH at "+silent.Addr().String())
 	_, scripts := host.take(false)
 	failed.ExpectHidden(agentPasswordLine.FindStringSubmatch(scripts[len(scripts)-1])[1])
 	expectMachinesManaged(t, tf, 0)
@@ -161,7 +176,8 @@ func TestMachine_overSSH(t *testing.T) {
 	harness.Equal(t, strings.Contains(scripts[2], "tag: machine-"+machine.Id+"\n"), true)
 
 	// A key that has moved is no reason to install again.
-	tf.Plan(manual("this", "deploy@"+host.address, "./key")).Expect("juju_machine.this", harness.Update)
+	moved := tf.Plan(edited(t, plan, `"key`, `"./key`)).Expect("juju_machine.this", harness.Update)
+	tf.Run("apply", moved.File).ExpectSuccess().ExpectWarning("public_key_file", "only recorded")
 	tf.Destroy()
 	tf.ApplyFails(plan, "already has a Juju agent", "remove-juju-services")
 }

@@ -20,11 +20,7 @@ import (
 )
 
 func machineHCL(label string, arguments ...string) string {
-	hcl := fmt.Sprintf("\nresource \"juju_machine\" %q {\n  model = local.model\n", label)
-	for _, argument := range arguments {
-		hcl += "  " + argument + "\n"
-	}
-	return hcl + "}\n"
+	return inModelHCL("juju_machine", label, arguments...)
 }
 
 // liveMachines returns the machines and containers of the test's model by ID.
@@ -149,12 +145,11 @@ func TestMachine_importAndUpstreamState(t *testing.T) {
 	})
 	tf.ExpectEmptyPlan()
 
-	importAgain(tf, map[string]string{
+	reimportAs(tf, map[string]string{
 		"juju_machine.zoned":     tf.Attr("juju_machine.zoned", "id"),
 		"juju_machine.sized":     tf.Juju.UUID(tf.Model) + ":" + tf.Attr("juju_machine.sized", "machine_id"),
 		"juju_machine.container": tf.Attr("juju_machine.container", "id"),
 	})
-	tf.ExpectEmptyPlan()
 	tf.Plan(plan("b", "4G", "ubuntu@24.04")).ExpectAll(harness.Actions{"juju_machine.zoned": harness.Replace, "juju_machine.container": harness.Replace})
 	tf.Config(original + machineHCL("other"))
 	tf.Run("import", "juju_machine.other", tf.Model+":first").ExpectError("MODEL:MACHINE_ID:NAME")
@@ -237,8 +232,8 @@ func TestMachine_faults(t *testing.T) {
 	harness.Equal(t, lost.Hits(), 2)
 	expectMachinesManaged(t, tf, 5)
 
-	withheld := tf.Front.Inject(front.Rule{Call: add, Fault: front.WithholdReply()})
-	tf.StartApply(container + alike(5)).Await(withheld.Reached()).Interrupt().Wait()
+	withheld := silenceAfter(tf, front.Rule{Call: add})
+	tf.StartApply(container + alike(5)).Await(withheld).Interrupt().Wait()
 	expectMachinesManaged(t, tf, 6)
 	harness.Equal(t, tf.Tainted(), nil)
 

@@ -81,6 +81,10 @@ func TestOpenPorts_lifecycle(t *testing.T) {
 	expectOpenPorts(t, tf, map[string]string{"web/0": "icmp 22/tcp 70-90/tcp 53/udp", "web/1": "icmp 70-90/tcp 53/udp"})
 	tf.Reimport("juju_open_ports.web", tf.Model+":web:"+wider)
 
+	// The ports pass to another resource, whichever of the two goes first.
+	tf.ApplyOnly(edited(t, plan(2, wider), `"juju_open_ports" "web"`, `"juju_open_ports" "moved"`))
+	expectOpenPorts(t, tf, map[string]string{"web/0": "icmp 22/tcp 70-90/tcp 53/udp", "web/1": "icmp 70-90/tcp 53/udp"})
+
 	tf.Run("taint", "juju_application.web").ExpectSuccess()
 	tf.ApplyOnly(plan(2, wider))
 	for _, unit := range tf.Juju.Application(tf.Model, "web").Units {

@@ -278,3 +278,11 @@ func TestRetry_aModelsLeftoversAreExplained(t *testing.T) {
 	tf.ApplyFails(impatient, "an earlier one left something behind", "delete its namespace")
 	harness.Equal(t, tf.State().Managed(), nil)
 }
+
+// silenceAfter runs the call that the rule picks and withholds its reply. The channel closes once it has run.
+func silenceAfter(tf *harness.Test, rule front.Rule) <-chan struct{} {
+	done := make(chan struct{})
+	rule.Fault, rule.After = front.WithholdReply(), func() { close(done) }
+	tf.Front.Inject(rule)
+	return done
+}

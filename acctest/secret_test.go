@@ -60,18 +60,6 @@ func overwriteSecret(tf *harness.Test, address, token string) {
 	tf.Must(secretsAPI(tf).UpdateSecret(secretURIOf(tf, address), "", nil, "", "", map[string]string{"token": encodedSecret(token)}))
 }
 
-// importAgain forgets several resources and imports them by these IDs.
-func importAgain(tf *harness.Test, ids map[string]string) {
-	args := []string{"state", "rm"}
-	for address := range ids {
-		args = append(args, address)
-	}
-	tf.Run(args...).ExpectSuccess()
-	for address, id := range ids {
-		tf.Import(address, id)
-	}
-}
-
 func TestSecret_lifeCycle(t *testing.T) {
 	tf := harness.New(t)
 	tf.Juju.AddModel(tf.Model)
@@ -124,11 +112,10 @@ func TestSecret_lifeCycle(t *testing.T) {
 	harness.Equal(t, len(liveSecrets(tf)), 3)
 	tf.ExpectAttr("data.juju_secret.found", "secret_id", id)
 
-	importAgain(tf, map[string]string{
+	reimportAs(tf, map[string]string{
 		"juju_secret.main":     tf.Model + ":renamed",
 		"juju_secret.spare[1]": tf.Attr("juju_secret.spare[1]", "id"),
 	})
-	tf.ExpectEmptyPlan()
 	tf.Destroy().ExpectHidden(hidden...)
 	harness.Equal(t, liveSecrets(tf), nil)
 }
@@ -148,6 +135,8 @@ func TestSecret_writeAccessIsEnough(t *testing.T) {
 	overwriteSecret(tf, "juju_secret.this", "theirs")
 	tf.ApplyOnly(plan)
 	harness.Equal(t, liveSecretOf(tf, "juju_secret.this"), liveSecret{Revision: 3, Value: map[string]string{"token": "mine"}})
+	overwriteSecret(tf, "juju_secret.this", "rotated")
+	tf.Plan(edited(t, plan, "value ", "lifecycle { ignore_changes = [value] }\nvalue ")).ExpectEmpty()
 	tf.Destroy()
 	harness.Equal(t, liveSecrets(tf), nil)
 }
@@ -213,12 +202,22 @@ func TestSecret_faults(t *testing.T) {
 	harness.Equal(t, lost.Hits(), 2)
 	expectAllManaged(6)
 
-	withheld := tf.Front.Inject(front.Rule{Call: create, Fault: front.WithholdReply()})
-	tf.StartApply(plan(6, "named")).Await(withheld.Reached()).Interrupt().Wait()
+	withheld := silenceAfter(tf, front.Rule{Call: create})
+	tf.StartApply(plan(6, "named")).Await(withheld).Interrupt().Wait()
 	expectAllManaged(7)
 	harness.Equal(t, tf.Tainted(), nil)
 
-	tf.Fork().ApplyFails(plan(0, "namesake"), `secret "api"`, "already exists", "terraform import").ExpectHidden("s3cret")
+	tf.Front.Inject(front.Rule{Call: create, Params: "refused", Fault: front.Refuse("", "will not take s3cret or "+encodedSecret("s3cret"))})
+	tf.Front.Inject(front.Rule{Call: create, Params: "unheard", Fault: front.Hang()})
+	other := tf.Fork()
+	failing := func(info, limit string) string {
+		return inModelHCL("juju_secret", info, `info = "`+info+`"`, `value = { token = "s3cret" }`, `timeouts { create = "`+limit+`" }`)
+	}
+	other.ApplyFails(plan(0, "namesake")+failing("refused", "5m"), `secret "api"`, "already exists", "terraform import").
+		ExpectError("will not take").ExpectHidden("s3cret or", encodedSecret("s3cret"))
+	other.ApplyFails(failing("unheard", "8s"), "timed out", "not known whether", "juju secrets")
+	harness.Equal(t, other.State().Managed(), nil)
+	expectAllManaged(7)
 	tf.Front.Inject(front.Rule{Call: "Secrets.RemoveSecrets", Times: 2, Fault: front.LoseReply()})
 	tf.Destroy()
 	harness.Equal(t, liveSecrets(tf), nil)

@@ -33,22 +33,11 @@ func expectSpaces(t *testing.T, tf *harness.Test, want map[string][]string) {
 }
 
 func spaceBlock(label, name, settings string) string {
-	return fmt.Sprintf(`
-		resource "juju_space" %q {
-		  model = local.model
-		  name  = %q
-		  %s
-		}`, label, name, settings)
+	return inModelHCL("juju_space", label, fmt.Sprintf("name  = %q", name), settings)
 }
 
 func subnetBlock(label, cidr, space, settings string) string {
-	return fmt.Sprintf(`
-		resource "juju_subnet" %q {
-		  model      = local.model
-		  cidr       = %q
-		  space_name = %s
-		  %s
-		}`, label, cidr, space, settings)
+	return inModelHCL("juju_subnet", label, fmt.Sprintf("cidr = %q", cidr), "space_name = "+space, settings)
 }
 
 func TestSpace_lifecycle(t *testing.T) {
@@ -98,6 +87,10 @@ func TestSpace_lifecycle(t *testing.T) {
 	tf.Apply(renamed)
 	expectSpaces(t, tf, map[string][]string{"outer": {first}, "back": {second}})
 
+	// The subnet passes to another resource, whichever of the two goes first.
+	tf.ApplyOnly(edited(t, renamed, `"juju_subnet" "second"`, `"juju_subnet" "moved"`))
+	expectSpaces(t, tf, map[string][]string{"outer": {first}, "back": {second}})
+
 	tf.Destroy()
 	expectSpaces(t, tf, nil)
 }
@@ -111,9 +104,7 @@ func TestSpace_faults(t *testing.T) {
 	first, second := control.Subnets[1], control.Subnets[2]
 	const briefly = `timeouts { create = "5s" }`
 	withheld := func(call, params string) <-chan struct{} {
-		done := make(chan struct{})
-		tf.Front.Inject(front.Rule{Call: call, Params: params, Fault: front.WithholdReply(), After: func() { close(done) }})
-		return done
+		return silenceAfter(tf, front.Rule{Call: call, Params: params})
 	}
 
 	// What landed is kept in state, and what did not is an error.

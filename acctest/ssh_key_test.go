@@ -85,12 +85,15 @@ func TestSSHKey_lifeCycle(t *testing.T) {
 func TestSSHKey_lastKeyStaysWithAWarning(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl)
 	tf.Juju.AddModel(tf.Model)
-	line, _ := numberedKey(tf, 1)
-	tf.ApplyOnly(fmt.Sprintf(`
-		resource "juju_ssh_key" "only" {
-		  model   = local.model
-		  payload = %q
-		}`, line))
-	tf.Destroy().ExpectWarning("key1@example.test", "last SSH key")
-	harness.Equal(t, numberedKeysIn(tf), []string{"key1"})
+	only := func(n byte) string {
+		line, _ := numberedKey(tf, n)
+		return inModelHCL("juju_ssh_key", fmt.Sprint("key", n), fmt.Sprintf("payload = %q", line))
+	}
+	tf.ApplyOnly(only(1))
+	// Neither a replacement nor a successor trips over the key that could not go first.
+	tf.Run("taint", "juju_ssh_key.key1").ExpectSuccess()
+	tf.ApplyOnly(only(1))
+	tf.ApplyOnly(only(2))
+	tf.Destroy().ExpectWarning("key2@example.test", "last SSH key")
+	harness.Equal(t, numberedKeysIn(tf), []string{"key2"})
 }

@@ -11,13 +11,7 @@ import (
 )
 
 func storagePoolHCL(name, provider, more string) string {
-	return fmt.Sprintf(`
-		resource "juju_storage_pool" %q {
-		  model            = local.model
-		  name             = %[1]q
-		  storage_provider = %q
-		  %s
-		}`, name, provider, more)
+	return inModelHCL("juju_storage_pool", name, fmt.Sprintf("name = %q", name), fmt.Sprintf("storage_provider = %q", provider), more)
 }
 
 // livePools describes those of the named pools that exist.

@@ -1,6 +1,7 @@
 package juju
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -122,6 +123,13 @@ func oneOf(choices ...string) trait {
 		return nil
 	})
 }
+
+var notEmpty = checkedBy(func(value string) error {
+	if value == "" {
+		return errors.New("it must not be empty")
+	}
+	return nil
+})
 
 var notNegative = checkedBy(func(n int) error {
 	if n < 0 {

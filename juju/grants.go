@@ -13,7 +13,7 @@ import (
 // juju_access_model and juju_access_offer each manage only the users that they name.
 
 const grantRules = "Users that it does not name are left alone, and so is one whose level was changed elsewhere and who is then taken out of the plan. " +
-	"The model's owner and the provider's own user never lose access."
+	"The model's owner and the provider's own user never lose access. Even a plan needs admin access, since Juju shows the grants to nobody else."
 
 // validateGrantees refuses a user who is named twice in the sets at paths.
 func validateGrantees(config shim.Value, paths ...string) error {

@@ -73,6 +73,14 @@ func (op *operation) text(path string) string { return op.State.At(path).String(
 // setID gives the object its ID. In Create it marks the point from which the object is kept in state.
 func (op *operation) setID(parts ...string) { op.Set("id", strings.Join(parts, ":")) }
 
+// created ends a Create. An object that may exist gets its ID in spite of the error, and the next Read settles it.
+func (op *operation) created(err error, id ...string) error {
+	if err == nil || client.IsUnconfirmed(err) {
+		op.setID(id...)
+	}
+	return err
+}
+
 // splitID splits an ID of a form such as "MODEL:APPLICATION". The last part takes any further colons.
 func splitID(id, form string) ([]string, error) {
 	count := strings.Count(form, ":") + 1
@@ -114,6 +122,16 @@ type step struct {
 
 // on makes a step that runs when any of the space-separated paths changes.
 func on(paths string, do func(context.Context) error) step { return step{strings.Fields(paths), do} }
+
+// onlyRecorded makes a step that warns of a new value that Juju cannot take. An import leaves such values out, so a first one is no news.
+func (op *operation) onlyRecorded(path, why string) step {
+	return on(path, func(context.Context) error {
+		if !op.State.At(path).Blank() && (!op.Memory.Imported || !op.Prior.At(path).Blank()) {
+			op.Warn(path, "The new "+path+" of "+op.subject()+" is only recorded", why)
+		}
+		return nil
+	})
+}
 
 // perform runs the steps that have something to do, in order. After a failure
 // the state says of that step and the later ones what it said before.

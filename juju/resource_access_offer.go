@@ -77,11 +77,14 @@ func (op *operation) offerAccess(ctx context.Context) (*client.AccessList, error
 
 func planAccessOffer(ctx context.Context, op *operation) error {
 	op.planRegrant(offerGrants(op.Prior))
+	stored, storedErr := canon.ParseOfferURL(op.Prior.At("offer_url").String())
+	if storedErr == nil && op.run.notes.has(fact{what: offerReplaced, name: stored.String()}) {
+		op.Replace("id") // the new offer has no grants
+	}
 	if op.Prior.Null() || !op.Changes("offer_url") {
 		return nil
 	}
 	written, err := canon.ParseOfferURL(op.text("offer_url"))
-	stored, storedErr := canon.ParseOfferURL(op.Prior.At("offer_url").String())
 	if err != nil || storedErr != nil { // not known yet
 		op.Replace("offer_url")
 		return nil

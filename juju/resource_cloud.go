@@ -18,10 +18,11 @@ func init() { resources["juju_cloud"] = resourceCloud }
 var lastingCloudSettings = []string{"identity_endpoint", "storage_endpoint", "ca_certificates"}
 
 func resourceCloud() *resource {
-	const lasting = " Juju cannot unset it, so removing it replaces the cloud."
+	const lasting = " Juju cannot unset it, so removing it replaces the cloud. An imported cloud keeps it instead."
 	return &resource{
 		Kind: "cloud", Name: nameAt("name"), Extras: []shim.Extra{cloudRegions},
-		Description: "A machine cloud on the controller. Removing it also removes every user's credentials for it, and is refused while it has models.",
+		Description: "A machine cloud on the controller. Removing it also removes every user's credentials for it, and is refused while it has models. " +
+			"A cloud that the provider's user may no longer use counts as gone, since Juju answers alike for both.",
 		Schema: attributes{
 			"name":              text("The cloud's name.", required, replaces, checkedBy(canon.CloudName)),
 			"type":              text("The kind of cloud, such as `lxd`, `maas` or `openstack`.", required, replaces, notEmpty),
@@ -64,7 +65,11 @@ func validateCloud(op *operation) error {
 func planCloud(_ context.Context, op *operation) error {
 	planRegions(op)
 	for _, path := range lastingCloudSettings {
-		if op.Config.At(path).Blank() && !op.Prior.At(path).Blank() {
+		switch {
+		case !op.Config.At(path).Blank() || op.Prior.At(path).Blank():
+		case op.Memory.Imported: // generated config leaves the sensitive certificates out
+			op.Keep(path)
+		default:
 			op.Replace(path)
 		}
 	}
@@ -97,11 +102,7 @@ func plannedCloud(op *operation) client.Cloud {
 }
 
 func createCloud(ctx context.Context, op *operation) error {
-	if err := op.run.controller.AddCloud(ctx, plannedCloud(op)); err != nil {
-		return err
-	}
-	op.setID(op.text("name"))
-	return nil
+	return op.created(op.run.controller.AddCloud(ctx, plannedCloud(op)), op.text("name"))
 }
 
 func updateCloud(op *operation) []step {

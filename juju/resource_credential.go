@@ -23,14 +23,15 @@ var credentialPlaces = []string{inController, inClient}
 func resourceCredential() *resource {
 	return &resource{
 		Kind: "credential", Name: nameAt("name"),
-		Description: "One of the user's credentials for a cloud, kept on the controller, in Juju's client store, or in both.",
+		Description: "One of the user's credentials for a cloud, kept on the controller, in Juju's client store, or in both. " +
+			"Juju refuses to remove one that a model uses, and refuses a change that such a model could not work with.",
 		Schema: attributes{
 			"name": text("The credential's name.", required, replaces, checkedBy(canon.CredentialName)),
 			"cloud": blockList("The cloud that it is for.", attributes{
 				"name": text("The cloud's name.", required, checkedBy(canon.CloudName)),
 			}, exactly(1), replaces),
 			"auth_type":  text("One of the cloud's auth types, such as `userpass` or `certificate`.", required, notEmpty),
-			"attributes": textMap("The attributes that the auth type needs.", optional, sensitive),
+			"attributes": textMap("The attributes that the auth type needs. The controller does not show any others, so a change to them made elsewhere goes unnoticed.", optional, sensitive),
 			inController: boolean("Keeps the credential on the controller. The default is true.", optional, computed),
 			inClient: boolean("Keeps the credential in `credentials.yaml` of Juju's client store, on the machine that runs Terraform. "+
 				"The default is false.", optional, computed),
@@ -132,10 +133,12 @@ func changeCredential(ctx context.Context, op *operation, planned shim.Value) er
 		case differs:
 			err = op.credentialStore(place).Put(ctx, name, credential)
 		}
+		if err == nil || client.IsUnconfirmed(err) {
+			storeCredentialPlace(op, place, true)
+		}
 		if err != nil {
 			return err
 		}
-		storeCredentialPlace(op, place, true)
 	}
 	op.SetExactly("auth_type", planned.At("auth_type"))
 	op.SetExactly("attributes", planned.At("attributes"))

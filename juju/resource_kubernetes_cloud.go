@@ -15,16 +15,17 @@ import (
 func init() { resources["juju_kubernetes_cloud"] = resourceKubernetesCloud }
 
 func resourceKubernetesCloud() *resource {
-	const forJAAS = " JAAS needs it when the cloud is added; a later change is only recorded."
+	const forJAAS = " JAAS needs it when the cloud is added; a later change is only recorded, with a warning."
 	return &resource{
 		Kind: "Kubernetes cloud", Name: nameAt("name"),
-		Description: "A Kubernetes cluster as a cloud on the controller, with a credential for it.",
+		Description: "A Kubernetes cluster as a cloud on the controller, with a credential for it. Removing it is refused while it has models. " +
+			"A plan notices that the cloud or its credential has gone, but no other change made elsewhere.",
 		Schema: attributes{
 			"name": text("The cloud's name.", required, replaces, checkedBy(canon.CloudName)),
 			"kubernetes_config": text("The content of a kubeconfig file, whose current context is used. It is needed to add the cloud. "+
-				"A change updates the cloud and its credential in place.", optional, sensitive),
+				"A change updates the cloud and its credential in place. Without it the provider cannot remove the service account, and warns of that.", optional, sensitive),
 			"skip_service_account_creation": boolean("Gives Juju the kubeconfig's own user. Otherwise the provider connects to the cluster, "+
-				"makes a service account with full rights for Juju, and removes it with the cloud.", optional),
+				"makes a service account with full rights for Juju, and removes it with the cloud. An account that another program made stays.", optional),
 			"storage_class_name":  text("The storage class for the workloads and operators of new models. Juju picks none by itself.", optional),
 			"parent_cloud_name":   text("The cloud that hosts the cluster."+forJAAS, optional),
 			"parent_cloud_region": text("The region that hosts the cluster."+forJAAS, optional),
@@ -110,9 +111,15 @@ func readKubernetesCloud(ctx context.Context, op *operation) error {
 }
 
 func updateKubernetesCloud(op *operation) []step {
+	const parentIsFixed = "Juju takes it only when the cloud is added. To add the cloud anew, apply with -replace."
 	return []step{
+		op.onlyRecorded("parent_cloud_name", parentIsFixed),
+		op.onlyRecorded("parent_cloud_region", parentIsFixed),
 		on("kubernetes_config skip_service_account_creation credential", func(ctx context.Context) error {
 			if op.State.At("kubernetes_config").Blank() {
+				if op.Changes("skip_service_account_creation") {
+					op.Warn("skip_service_account_creation", "The credential of "+op.subject()+" stays as it is", "A new one needs kubernetes_config.")
+				}
 				return nil
 			}
 			cloud, err := op.kubernetesCloud()
@@ -128,7 +135,7 @@ func updateKubernetesCloud(op *operation) []step {
 }
 
 func deleteKubernetesCloud(ctx context.Context, op *operation) error {
-	cloud, _ := op.kubernetesCloud() // without a kubeconfig, only the cloud is removed
+	cloud, _ := op.kubernetesCloud() // without a kubeconfig, the service account is reported as left over
 	return op.warnOfLeftover(op.run.controller.RemoveKubernetesCloud(ctx, cloud))
 }
 

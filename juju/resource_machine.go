@@ -32,8 +32,9 @@ func resourceMachine() *resource {
 		"ssh_address": text("`user@host` or `user@host:port` of an existing computer to install Juju on. The user, `ubuntu` by default, must be root "+
 			"or need no password for `sudo`. A host that `~/.ssh/known_hosts` lists must show that key; any other is trusted."+fixed,
 			optional, parsedBy(canon.SSHAddress)),
-		"private_key_file":  text("With `ssh_address`, the path of the key to log in with. It must have no passphrase.", optional),
-		"public_key_file":   text("With `ssh_address`, the path of the keys that may log in as `ubuntu` afterwards.", optional),
+		"private_key_file": text("With `ssh_address`, the path of the key to log in with. It must have no passphrase. Only adding the machine uses it.", optional),
+		"public_key_file": text("With `ssh_address`, the path of the keys that may log in as `ubuntu` afterwards. "+
+			"They are installed when the machine is added; a later change is only recorded.", optional),
 		"wait_for_hostname": boolean("Waits until the machine has started and reported its hostname.", optional),
 		"hostname":          text("The machine's hostname, if `wait_for_hostname` is set.", computed),
 		"machine_id":        text("Juju's ID for the machine, such as `0` or `0/lxd/1`.", computed),
@@ -42,7 +43,10 @@ func resourceMachine() *resource {
 	return &resource{
 		Kind: "machine", Name: nameAt("name", "machine_id"), InModel: true, Version: 1, Schema: schema,
 		Description: "A machine from the model's cloud, a container, or an existing computer that is reached over SSH. " +
-			"Destroying it first removes the units that are on it. Juju itself removes a machine when its last unit goes.",
+			"Destroying it first removes the units that are on it. Juju itself removes a machine when its last unit goes.\n\n" +
+			"A plan that would replace a machine with storage fails unless `allow_data_loss` is set. A tainted machine is recognised by its `name`; " +
+			"one without a name is recognised by likeness, and not at all with `-refresh=false`. " +
+			"If the controller never answers the request for a machine, the error says so, and a machine that it made all the same must be imported or removed.",
 		Validate: validateMachine, Plan: planMachine, Check: checkMachine,
 		Storage: func(ctx context.Context, op *operation, stored shim.Value) ([]string, error) {
 			return op.model.MachineStorage(ctx, stored.At("machine_id").String())
@@ -154,7 +158,8 @@ func updateMachine(op *operation) []step {
 		storeMachineID(op, op.text("machine_id"))
 		return nil
 	})
-	return append([]step{rename}, machineSettingSteps(op)...)
+	keys := op.onlyRecorded("public_key_file", "Its keys go onto the host only when the machine is added. To add a key now, use juju_ssh_key.")
+	return append([]step{rename, keys}, machineSettingSteps(op)...)
 }
 
 func readMachine(ctx context.Context, op *operation) error {

@@ -21,7 +21,8 @@ func resourceOpenPorts() *resource {
 		Description: "Opens ports on every unit of an application whose charm does not open them itself, and leaves all other ports alone. " +
 			"On most clouds the application must also be exposed. For a subordinate, depend on its integration; " +
 			"the units that it gains later get their ports from the next apply.\n\n" +
-			"It runs `open-port` and `close-port` on the units, so it needs admin access to the model and waits for their agents to start. " +
+			"It runs `open-port` and `close-port` on the units, so it needs admin access to the model and waits for their agents, also when it is destroyed. " +
+			"Juju does not record who opened a port, so one that the charm opens too is closed along with the rest. " +
 			"On Kubernetes, Juju takes no ranges and does not show these ports: a new unit is noticed, but a port that somebody closed is not.",
 		Schema: attributes{
 			"application": text("The application's name.", required, replaces, checkedBy(canon.ApplicationName)),
@@ -32,7 +33,9 @@ func resourceOpenPorts() *resource {
 		Applications: func(object shim.Value) []string { return []string{object.At("application").String()} },
 		Validate:     validateOpenPorts, Plan: planOpenPorts, Check: checkOpenPorts,
 		Create: createOpenPorts, Read: readOpenPorts, Update: updateOpenPorts,
-		Delete: func(ctx context.Context, op *operation) error { return op.closePorts(ctx, portsOf(op.State)) },
+		Delete: func(ctx context.Context, op *operation) error {
+			return op.model.ClosePorts(ctx, op.text("application"), portsOf(op.State))
+		},
 		Import: importOpenPorts,
 	}
 }
@@ -109,27 +112,11 @@ func (op *operation) openPorts(ctx context.Context, units []client.Unit) (touche
 	return touched, nil
 }
 
-func (op *operation) closePorts(ctx context.Context, ports []string) error {
-	app, err := op.liveApplication(ctx, op.text("application"))
-	if err != nil {
-		return err
-	}
-	open := client.PortsByUnit{}
-	for _, unit := range app.Units {
-		for _, port := range ports {
-			if slices.Contains(unit.OpenPorts, port) || op.model.Kubernetes() && unit.AgentStatus != "allocating" {
-				open[unit.Name] = append(open[unit.Name], port)
-			}
-		}
-	}
-	return op.model.ClosePorts(ctx, open)
-}
-
 func createOpenPorts(ctx context.Context, op *operation) error {
 	if err := checkOpenPorts(ctx, op); err != nil {
 		return err
 	}
-	units, err := op.model.AwaitAllUnits(ctx, op.text("application"))
+	units, err := op.model.ClaimPorts(ctx, op.text("application"), portsOf(op.State))
 	if err != nil {
 		return at("application", err)
 	}
@@ -160,13 +147,12 @@ func updateOpenPorts(op *operation) []step {
 	return []step{
 		{do: func(ctx context.Context) (err error) {
 			if err = checkOpenPorts(ctx, op); err == nil {
-				units, err = op.model.AwaitAllUnits(ctx, op.text("application"))
+				units, err = op.model.ClaimPorts(ctx, op.text("application"), portsOf(op.State))
 			}
 			return err
 		}},
 		on("ports", func(ctx context.Context) error {
-			kept := portsOf(op.State)
-			return op.closePorts(ctx, slices.DeleteFunc(portsOf(op.Prior), func(port string) bool { return slices.Contains(kept, port) }))
+			return op.model.ClosePorts(ctx, op.text("application"), portsOf(op.Prior)) // those that stay are claimed
 		}),
 		// If this fails, the state has the new ports, some of which may be open, and says which are missing.
 		{do: func(ctx context.Context) error {

@@ -18,9 +18,11 @@ func init() { resources["juju_secret"] = resourceSecret }
 func resourceSecret() *resource {
 	return &resource{
 		Kind: "secret", Name: nameAt("name", "secret_id"), InModel: true, Version: 1,
-		Description: "A secret that charms can read once it is granted to their applications. Write access to the model is enough to manage one.",
+		Description: "A secret that charms can read once it is granted to their applications. Write access to the model is enough to manage one. " +
+			"Before Juju 3.6, only a model's admin notices content that was changed elsewhere.",
 		Schema: attributes{
-			"name":  text("The secret's name, which no other secret of the model may have.", optional),
+			"name": text("The secret's name, which no other secret of the model may have. "+
+				"Only a secret with a name is found again if the controller never answers the request to make it.", optional),
 			"info":  text("A description of the secret.", optional),
 			"value": textMap("The secret's content, which Terraform keeps in its state. Set this or `value_wo`; only an imported secret can do without both.", optional, sensitive),
 			"value_wo_version": number("Goes with `value_wo`, whose changes Terraform cannot see: change this number to send the content again.",
@@ -35,10 +37,7 @@ func resourceSecret() *resource {
 		}},
 		Upgrade:  func(stored storedObject) { stored["secret_uri"] = canon.SecretURI(stored.text("secret_id")) },
 		Validate: validateSecret, Plan: planSecret, Check: checkSecret,
-		Create: createSecret, Read: readSecret, Update: updateSecret, Import: importSecret,
-		Delete: func(ctx context.Context, op *operation) error {
-			return op.model.RemoveSecret(ctx, op.text("secret_id"))
-		},
+		Create: createSecret, Read: readSecret, Update: updateSecret, Delete: deleteSecret, Import: importSecret,
 	}
 }
 
@@ -93,12 +92,33 @@ func writtenSecretValue(op *operation) client.SecretValue {
 
 func createSecret(ctx context.Context, op *operation) error {
 	id, err := op.model.CreateSecret(ctx, op.text("name"), op.text("info"), writtenSecretValue(op))
+	rememberSecretRevision(op, 1)
+	switch {
+	case err == nil:
+		storeSecretID(op, id)
+	case client.IsUnconfirmed(err) && op.text("name") != "":
+		op.setID(op.model.UUID, op.text("name"))
+	}
+	return err
+}
+
+// storedSecret goes by the name only after a Create that never learned the ID.
+func storedSecret(ctx context.Context, op *operation) (client.Secret, error) {
+	if id := op.text("secret_id"); id != "" {
+		return op.model.Secret(ctx, id)
+	}
+	return op.model.SecretNamed(ctx, op.text("name"))
+}
+
+func deleteSecret(ctx context.Context, op *operation) error {
+	if id := op.text("secret_id"); id != "" {
+		return op.model.RemoveSecret(ctx, id)
+	}
+	secret, err := storedSecret(ctx, op)
 	if err != nil {
 		return err
 	}
-	storeSecretID(op, id)
-	rememberSecretRevision(op, 1)
-	return nil
+	return op.model.RemoveSecret(ctx, secret.ID)
 }
 
 func storeSecretID(op *operation, id string) {
@@ -132,7 +152,7 @@ func updateSecret(op *operation) []step {
 }
 
 func readSecret(ctx context.Context, op *operation) error {
-	secret, err := op.model.Secret(ctx, op.text("secret_id"))
+	secret, err := storedSecret(ctx, op)
 	if err != nil {
 		return err
 	}

@@ -56,11 +56,7 @@ func checkSpace(ctx context.Context, op *operation) error {
 }
 
 func createSpace(ctx context.Context, op *operation) error {
-	if err := op.model.CreateSpace(ctx, op.text("name")); err != nil {
-		return err
-	}
-	op.setID(op.model.UUID, op.text("name"))
-	return nil
+	return op.created(op.model.CreateSpace(ctx, op.text("name")), op.model.UUID, op.text("name"))
 }
 
 func readSpace(ctx context.Context, op *operation) error {

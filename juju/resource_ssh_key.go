@@ -20,7 +20,8 @@ func resourceSSHKey() *resource {
 			key, _ := sshKeyOf(object)
 			return cmp.Or(canon.SSHKeyComment(key.Line), key.Fingerprint)
 		},
-		Description: "A public key that may log in to every machine of a model.",
+		Description: "A public key that may log in to every machine of a model. " +
+			"Juju does not remove a model's last key: destroying that one leaves it in place, with a warning.",
 		Schema: attributes{
 			"payload": text("The public key, as one line of an `authorized_keys` file. A new key is added before the old one is removed.",
 				required, parsedBy(client.ParseSSHKey)),
@@ -62,11 +63,7 @@ func createSSHKey(ctx context.Context, op *operation) error {
 	if err != nil {
 		return err
 	}
-	if err := op.model.AddSSHKey(ctx, key); err != nil {
-		return err
-	}
-	op.setID(op.model.SSHKeyID(key))
-	return nil
+	return op.created(op.model.AddSSHKey(ctx, key), op.model.SSHKeyID(key))
 }
 
 // readSSHKey goes by the key itself: the comment in an old ID may since have passed to another.
@@ -107,7 +104,7 @@ func deleteSSHKey(ctx context.Context, op *operation) error {
 		return err
 	}
 	if err = op.model.RemoveSSHKey(ctx, key); errors.Is(err, client.ErrLastSSHKey) {
-		op.Warn("", "The "+op.subject()+" stays", sentence(err)+" It can log in until the model goes, or until another key is added and this one is removed by hand.")
+		op.Warn("", "The "+op.subject()+" stays", sentence(err)+" Unless this run goes on to add another key, it can log in until it is removed by hand or the model goes.")
 		return nil
 	}
 	return err

@@ -75,11 +75,7 @@ func plannedStoragePool(op *operation) client.StoragePool {
 }
 
 func createStoragePool(ctx context.Context, op *operation) error {
-	if err := op.model.CreateStoragePool(ctx, plannedStoragePool(op)); err != nil {
-		return err
-	}
-	op.setID(op.model.UUID, op.text("name"))
-	return nil
+	return op.created(op.model.CreateStoragePool(ctx, plannedStoragePool(op)), op.model.UUID, op.text("name"))
 }
 
 func readStoragePool(ctx context.Context, op *operation) error {

@@ -16,7 +16,8 @@ func init() { resources["juju_subnet"] = resourceSubnet }
 func resourceSubnet() *resource {
 	return &resource{
 		Kind: "subnet", Name: nameAt("cidr"), InModel: true,
-		Description: "Puts one of the cloud's subnets into a space. Destroying it returns the subnet to the space `alpha`.\n\n" +
+		Description: "Puts one of the cloud's subnets into a space. Destroying it returns the subnet to the space `alpha`. " +
+			"A subnet that is already in a space other than that or the one named must be imported.\n\n" +
 			"Bind an application through this resource's `space_name`, so that the space has its subnet for as long as the application exists.",
 		Schema: attributes{
 			"cidr":       text("A subnet that Juju has discovered, as `juju subnets` lists it.", required, replaces, canonical(canon.Subnet, canon.SubnetEqual)),
@@ -70,13 +71,14 @@ func checkSubnet(ctx context.Context, op *operation) error {
 
 func createSubnet(ctx context.Context, op *operation) error {
 	wanted := op.text("space_name")
+	if err := op.model.ClaimSubnet(ctx, op.cidr(), wanted); err != nil {
+		return err
+	}
 	switch current, err := op.currentSpace(ctx); {
 	case err != nil:
 		return err
 	case current == client.AlphaSpace:
-		if err := op.model.MoveSubnet(ctx, op.cidr(), wanted); err != nil {
-			return err
-		}
+		return op.created(op.model.MoveSubnet(ctx, op.cidr(), wanted), op.model.UUID, op.cidr())
 	case current != wanted:
 		return at("cidr", fmt.Errorf("it is already in space %q. %s", current, takenAdvice(op.model.UUID+":"+op.cidr())))
 	}

@@ -2,7 +2,6 @@ package juju
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -36,13 +35,6 @@ func resourceUser() *resource {
 	}
 }
 
-var notEmpty = checkedBy(func(value string) error {
-	if value == "" {
-		return errors.New("it must not be empty")
-	}
-	return nil
-})
-
 func checkUser(ctx context.Context, op *operation) error {
 	if !op.Prior.Null() || !op.State.At("name").Known() {
 		return nil
@@ -56,11 +48,7 @@ func checkUser(ctx context.Context, op *operation) error {
 
 func createUser(ctx context.Context, op *operation) error {
 	user := client.LocalUser{Name: op.text("name"), DisplayName: op.text("display_name")}
-	if err := op.run.controller.AddUser(ctx, user, op.text("password")); err != nil {
-		return err
-	}
-	op.setID(client.UserID(user.Name))
-	return nil
+	return op.created(op.run.controller.AddUser(ctx, user, op.text("password")), client.UserID(user.Name))
 }
 
 func readUser(ctx context.Context, op *operation) error {

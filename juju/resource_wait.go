@@ -20,7 +20,8 @@ func resourceWait() *resource {
 		Kind: "wait", Name: nameAt(), InModel: true,
 		Description: "Waits until units have a wanted status and idle agents, so that other resources can depend on that.\n\n" +
 			"It waits when it is created, for at most its `create` timeout, and again when it or one of its `applications` is replaced. " +
-			"A wait that fails changes nothing, and the next apply waits again. `TF_LOG=INFO` shows its progress.\n\n" +
+			"A wait that fails changes nothing, and the next apply waits again. `TF_LOG=INFO` shows its progress. " +
+			"A change to `settle_time` or `fail_on_error` counts from the next wait on. There is nothing to import.\n\n" +
 			"Its `id` is the model's UUID, known only once the wait is over: what takes it as `model_uuid` comes after the wait.",
 		Schema: attributes{
 			"applications": textSet("The applications to wait for. Unset or empty, it means all in the model.", optional, replaces, checkedBy(canon.ApplicationName)),

@@ -8,7 +8,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/juju/juju/rpc/params"
 
@@ -131,7 +130,7 @@ func (m *Model) StartAction(ctx context.Context, request ActionRequest) (id stri
 
 func (r ActionRequest) enqueue(conn *transport.Conn) (string, error) {
 	reply, err := call[params.EnqueuedActions](conn, "Action", "EnqueueOperation", params.Actions{Actions: []params.Action{{
-		Receiver: "unit-" + strings.Replace(r.Unit, "/", "-", 1), Name: r.Action, Parameters: r.Arguments,
+		Receiver: unitTag(r.Unit), Name: r.Action, Parameters: r.Arguments,
 	}}})
 	switch {
 	case err != nil:

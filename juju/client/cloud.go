@@ -87,7 +87,9 @@ func (c *Client) AddCloud(ctx context.Context, cloud Cloud) error {
 }
 
 func (c *Client) addCloud(ctx context.Context, id string, args params.AddCloudArgs) error {
-	return c.createUnique(ctx, c.uniqueCloud(args.Name, id), func(conn *transport.Conn) error { return conn.Call("Cloud", "AddCloud", args, nil) })
+	return c.createUnique(ctx, c.controller, c.uniqueCloud(args.Name, id), func(conn *transport.Conn) error {
+		return conn.Call("Cloud", "AddCloud", args, nil)
+	})
 }
 
 // UpdateCloud redefines a cloud. Juju keeps its type, and does not unset its

@@ -41,11 +41,12 @@ func (m *Model) createOnce(ctx context.Context, kind string,
 		id, err = create(conn)
 		return err
 	}, func(*transport.Conn) (bool, error) { return recognise(ctx) })
-	if sent && IsUnanswered(err) && landed(ctx, recognise) {
-		err = nil
-	}
-	if err != nil {
+	switch {
+	case err == nil:
+	case !sent || !IsUnanswered(err):
 		return "", err
+	case !landed(ctx, recognise):
+		return "", &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the %s: if `juju %[2]ss` lists one that no resource has, import or remove it", err, kind)}
 	}
 	m.created.Store(createdObject{kind, id}, true)
 	return id, nil

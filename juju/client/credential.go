@@ -109,7 +109,7 @@ func (s controllerCredentials) Add(ctx context.Context, name CredentialName, cre
 	// Juju would overwrite a namesake.
 	object := uniqueObject{&TakenError{"credential", name.Name, name.ID(false, true)}, func(ctx context.Context) error { return s.find(ctx, name) }}
 	cloud := newPatience() // it may be on its way in this same run
-	return s.client.createUnique(ctx, object, func(conn *transport.Conn) error {
+	return s.client.createUnique(ctx, s.client.controller, object, func(conn *transport.Conn) error {
 		err := credential.conceal(callItems(conn, "Cloud", "AddCredentials", params.TaggedCredentials{Credentials: tagged}))
 		if transport.Is(err, transport.NotFound) {
 			return cloud.retry(err)

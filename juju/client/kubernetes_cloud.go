@@ -49,7 +49,7 @@ func storageClassDefaults(class string) map[string]any {
 	return defaults
 }
 
-// AddKubernetesCloud reports whether the cloud now exists, which it may in spite of an error.
+// AddKubernetesCloud reports whether the cloud may now exist, which it can in spite of an error.
 func (c *Client) AddKubernetesCloud(ctx context.Context, k KubernetesCloud) (added bool, err error) {
 	cloud, err := k.definition()
 	if err != nil {
@@ -77,7 +77,7 @@ func (c *Client) AddKubernetesCloud(ctx context.Context, k KubernetesCloud) (add
 		defer cancel()
 		_ = c.removeServiceAccount(look, k) // the next try takes over whatever stays
 	}
-	return false, err
+	return IsUnconfirmed(err), err
 }
 
 func (c *Client) kubernetesCredential(ctx context.Context, k KubernetesCloud) (Credential, error) {
@@ -95,6 +95,9 @@ func (c *Client) reachServiceAccount(ctx context.Context, k KubernetesCloud) (se
 	account, err := c.serviceAccountOf(ctx, k.Name)
 	if err != nil {
 		return account, nil, err
+	}
+	if k.Config == nil {
+		return account, nil, errors.New("there is no kubeconfig to reach the cluster with")
 	}
 	cluster, err := k.Config.connect(ctx)
 	return account, cluster, err
@@ -181,14 +184,14 @@ func (c *Client) SetStorageClass(ctx context.Context, cloud, class string) error
 	return writeItems(ctx, c.controller, "ModelManager", "SetModelDefaults", args)
 }
 
-// RemoveKubernetesCloud removes the cloud and then, if Config is set, the
+// RemoveKubernetesCloud removes the cloud and then the
 // service account that was made for it. It may return a LeftoverError.
 func (c *Client) RemoveKubernetesCloud(ctx context.Context, k KubernetesCloud) error {
 	hadAccount, err := c.hasOwnServiceAccount(ctx, k)
 	if err != nil {
 		return err
 	}
-	if err := c.RemoveCloud(ctx, k.Name); err != nil || !hadAccount || k.Config == nil {
+	if err := c.RemoveCloud(ctx, k.Name); err != nil || !hadAccount {
 		return err
 	}
 	return c.removeServiceAccount(ctx, k)

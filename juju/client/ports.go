@@ -19,8 +19,16 @@ import (
 // PortsByUnit lists ports or ranges by the name of a unit.
 type PortsByUnit map[string][]string
 
-// AwaitAllUnits waits until an application has every unit that it is due, started or not, and returns them.
-func (m *Model) AwaitAllUnits(ctx context.Context, application string) (units []Unit, err error) {
+func (m *Model) portsOf(application string) string {
+	return "the ports of application " + application + " in model " + m.UUID
+}
+
+// ClaimPorts keeps the rest of this run from closing an application's ports. It then waits until the
+// application has every unit that it is due, started or not, and returns them.
+func (m *Model) ClaimPorts(ctx context.Context, application string, ports []string) (units []Unit, err error) {
+	if err := m.client.claim(ctx, m.portsOf(application), ports...); err != nil {
+		return nil, err
+	}
 	err = m.awaitApplication(ctx, application, func(s *Status) (bool, string, error) {
 		units = livingUnits(s.UnitsOf(application))
 		return s.unitsToCome(application) == 0, "the application's units to be added", nil
@@ -33,10 +41,25 @@ func (m *Model) OpenPorts(ctx context.Context, ports PortsByUnit) (touched bool,
 	return m.runPortTool(ctx, "open-port", ports)
 }
 
-// ClosePorts closes ports on units.
-func (m *Model) ClosePorts(ctx context.Context, ports PortsByUnit) error {
-	_, err := m.runPortTool(ctx, "close-port", ports)
-	return err
+// ClosePorts closes ports on the units of an application that have them.
+func (m *Model) ClosePorts(ctx context.Context, application string, ports []string) error {
+	return m.client.letGo(ctx, m.portsOf(application), ports, func(unclaimed []string) error {
+		app, err := m.ApplicationStatus(ctx, application)
+		if err != nil || app.Dying {
+			return err
+		}
+		open := PortsByUnit{}
+		for _, unit := range app.Units {
+			for _, port := range unclaimed {
+				// Kubernetes does not show them in status.
+				if slices.Contains(unit.OpenPorts, port) || m.Kubernetes() && unit.AgentStatus != "allocating" {
+					open[unit.Name] = append(open[unit.Name], port)
+				}
+			}
+		}
+		_, err = m.runPortTool(ctx, "close-port", open)
+		return err
+	})
 }
 
 func (m *Model) runPortTool(ctx context.Context, tool string, ports PortsByUnit) (touched bool, err error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,6 +34,10 @@ func (v SecretValue) encoded() map[string]string {
 		encoded[key] = base64.StdEncoding.EncodeToString([]byte(text))
 	}
 	return encoded
+}
+
+func (v SecretValue) conceal(err error) error {
+	return conceal(err, slices.AppendSeq(slices.Collect(maps.Values(v)), maps.Values(v.encoded()))...)
 }
 
 // Holds reports whether the secret's checksum proves that it has this value.
@@ -86,23 +91,12 @@ func (m *Model) Secret(ctx context.Context, ref string) (Secret, error) {
 	if err != nil {
 		return Secret{}, err
 	}
-	return m.findSecret(ctx, id, func(s Secret) bool { return s.ID == id })
-}
-
-func (m *Model) findSecret(ctx context.Context, ref string, wanted func(Secret) bool) (Secret, error) {
-	all, err := m.secrets.containing(ctx, func(all []Secret) bool { return slices.ContainsFunc(all, wanted) })
-	if err != nil {
-		return Secret{}, err
-	}
-	if i := slices.IndexFunc(all, wanted); i >= 0 {
-		return all[i], nil
-	}
-	return Secret{}, &GoneError{"secret", ref}
+	return findIn(ctx, m.secrets, &GoneError{"secret", id}, func(s Secret) bool { return s.ID == id })
 }
 
 // SecretNamed reads a secret by its name.
 func (m *Model) SecretNamed(ctx context.Context, name string) (Secret, error) {
-	return m.findSecret(ctx, name, func(s Secret) bool { return s.Name == name && name != "" })
+	return findIn(ctx, m.secrets, &GoneError{"secret", name}, func(s Secret) bool { return s.Name == name && name != "" })
 }
 
 // RevealSecret reads a secret's latest value, which takes admin access to the model.
@@ -135,6 +129,11 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 	if err != nil {
 		return "", err
 	}
+	// Only a name that was free can identify a secret whose creation is unconfirmed.
+	taken := &TakenError{"secret", name, m.UUID + ":" + name}
+	if name != "" && slices.ContainsFunc(before, func(s Secret) bool { return s.Name == name }) {
+		return "", taken
+	}
 	release, err := m.secretsTurn(ctx)
 	if err != nil {
 		return "", err
@@ -148,7 +147,7 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 		item, err := callOne(conn, "Secrets", "CreateSecrets", params.CreateSecretArgs{Args: []params.CreateSecretArg{arg}},
 			func(r params.StringResult) *params.Error { return r.Error })
 		if err != nil {
-			return "", err
+			return "", value.conceal(err)
 		}
 		return canon.SecretID(item.Result)
 	}, func(ctx context.Context) (ids []string, err error) {
@@ -162,14 +161,14 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 		return ids, err
 	})
 	if transport.Is(err, transport.AlreadyExists) && name != "" {
-		return "", &TakenError{"secret", name, m.UUID + ":" + name}
+		return "", taken
 	}
 	return id, err
 }
 
 // SetSecretValue adds a revision, unless the latest one has this value.
 func (m *Model) SetSecretValue(ctx context.Context, id string, value SecretValue) error {
-	return m.updateSecret(ctx, id, params.UpsertSecretArg{Content: params.SecretContentParams{Data: value.encoded()}})
+	return value.conceal(m.updateSecret(ctx, id, params.UpsertSecretArg{Content: params.SecretContentParams{Data: value.encoded()}}))
 }
 
 // SetSecretInfo replaces a secret's description.

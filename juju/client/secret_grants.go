@@ -17,6 +17,9 @@ func (m *Model) GrantSecret(ctx context.Context, secret string, applications ...
 	if err != nil || len(applications) == 0 {
 		return err
 	}
+	if err := m.client.claim(ctx, grantsOfSecret(id), applications...); err != nil {
+		return err
+	}
 	args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(id), Applications: applications}
 	deployment := newPatience()
 	return m.session.Write(ctx, func(conn *transport.Conn) error {
@@ -33,15 +36,19 @@ func (m *Model) GrantSecret(ctx context.Context, secret string, applications ...
 }
 
 // RevokeSecret stops applications from reading a secret. A grant, an
-// application or a secret that is not there counts as revoked.
+// application or a secret that is not there counts as revoked. One that this run has granted stays.
 func (m *Model) RevokeSecret(ctx context.Context, secret string, applications ...string) error {
 	id, err := canon.SecretID(secret)
 	if err != nil || len(applications) == 0 {
 		return err
 	}
-	args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(id), Applications: applications}
-	return ignoreGone(m.goneIfModelIs(ctx, writeItems(ctx, m.session, "Secrets", "RevokeSecret", args)))
+	return m.client.letGo(ctx, grantsOfSecret(id), applications, func(unclaimed []string) error {
+		args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(id), Applications: unclaimed}
+		return ignoreGone(m.goneIfModelIs(ctx, writeItems(ctx, m.session, "Secrets", "RevokeSecret", args)))
+	})
 }
+
+func grantsOfSecret(id string) string { return "the grants of secret " + id }
 
 // SecretsGrantedTo returns the IDs of the users' secrets that an application may read, in order.
 func (m *Model) SecretsGrantedTo(ctx context.Context, application string) ([]string, error) {

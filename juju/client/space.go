@@ -56,15 +56,7 @@ func (m *Model) SpaceNames(ctx context.Context, wanted []string) ([]string, erro
 
 // Space reads one space, through one call for them all.
 func (m *Model) Space(ctx context.Context, name string) (Space, error) {
-	named := func(s Space) bool { return s.Name == name }
-	all, err := m.spaces.containing(ctx, func(all []Space) bool { return slices.ContainsFunc(all, named) })
-	if err != nil {
-		return Space{}, err
-	}
-	if i := slices.IndexFunc(all, named); i >= 0 {
-		return all[i], nil
-	}
-	return Space{}, &GoneError{"space", name}
+	return findIn(ctx, m.spaces, &GoneError{"space", name}, func(s Space) bool { return s.Name == name })
 }
 
 // CreateSpace makes a space with no subnets.
@@ -83,33 +75,11 @@ func (m *Model) RenameSpace(ctx context.Context, from, to string) error {
 
 // claimSpaceName makes a call that gives a space a name that is free.
 func (m *Model) claimSpaceName(ctx context.Context, name, method string, args any) error {
-	unlock, err := m.client.locks.take(ctx, "space", name, "in model", m.UUID)
-	if err != nil {
+	object := uniqueObject{&TakenError{"space", name, m.UUID + ":" + name}, func(ctx context.Context) error {
+		_, err := m.Space(ctx, name)
 		return err
-	}
-	defer unlock()
-	exists := func(ctx context.Context) (bool, error) {
-		all, err := m.spaces.fresh(ctx)
-		return slices.Contains(spaceNames(all), name), err
-	}
-	taken, err := exists(ctx)
-	if err != nil {
-		return err
-	}
-	if taken {
-		return &TakenError{"space", name, m.UUID + ":" + name}
-	}
-	err = m.session.Write(ctx, func(conn *transport.Conn) error {
-		err := callItems(conn, "Spaces", method, args)
-		if conn.Repeated() && transport.Is(err, transport.AlreadyExists) {
-			return nil
-		}
-		return err
-	})
-	if IsUnanswered(err) && landed(ctx, exists) {
-		return nil
-	}
-	return err
+	}}
+	return m.client.createUnique(ctx, m.session, object, func(conn *transport.Conn) error { return callItems(conn, "Spaces", method, args) })
 }
 
 // RemoveSpace removes a space that nothing uses, and returns its subnets to AlphaSpace.

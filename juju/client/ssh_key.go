@@ -78,53 +78,65 @@ func (m *Model) changeSSHKeys(ctx context.Context, change func() error) error {
 
 func (m *Model) sshKeyList() string { return "the SSH keys of model " + m.UUID }
 
-func (m *Model) uniqueSSHKey(key SSHKey) uniqueObject {
-	return uniqueObject{&TakenError{"SSH key", key.Fingerprint, m.SSHKeyID(key)}, func(ctx context.Context) error {
+// lastKeyLeft stands among the claims for the key that this run could not remove.
+const lastKeyLeft = "the last key"
+
+// AddSSHKey adds a key, and refuses one that the model has. It takes the place of a last key that had to stay.
+func (m *Model) AddSSHKey(ctx context.Context, key SSHKey) error {
+	object := uniqueObject{&TakenError{"SSH key", key.Fingerprint, m.SSHKeyID(key)}, func(ctx context.Context) error {
 		_, err := m.SSHKey(ctx, key.Fingerprint)
 		return err
 	}}
-}
-
-// AddSSHKey adds a key, and refuses one that the model has.
-func (m *Model) AddSSHKey(ctx context.Context, key SSHKey) error {
 	return m.changeSSHKeys(ctx, func() error {
-		if err := m.uniqueSSHKey(key).requireFree(ctx); err != nil {
+		left, noneLeft := ParseSSHKey(m.client.claims.on(m.sshKeyList(), lastKeyLeft))
+		if left.Fingerprint == key.Fingerprint {
+			return m.swapSSHKey(ctx, left, key)
+		}
+		if err := m.client.createUnique(ctx, m.session, object, key.add); err != nil {
 			return err
 		}
-		return m.putSSHKey(ctx, key)
+		m.client.claims.add(m.sshKeyList(), key.Fingerprint, key.Line)
+		if noneLeft == nil {
+			_ = m.releaseSSHKey(ctx, left) // its own resource has warned that it may stay
+		}
+		return nil
 	})
+}
+
+func (k SSHKey) add(conn *transport.Conn) error {
+	return callItems(conn, "KeyManager", "AddKeys", params.ModifyUserSSHKeys{User: keyUser, Keys: []string{k.Line}})
 }
 
 // SwapSSHKey puts one key in place of another. The new one comes first, so that nobody is locked out.
 func (m *Model) SwapSSHKey(ctx context.Context, old, key SSHKey) error {
-	return m.changeSSHKeys(ctx, func() error {
-		// Juju cannot edit a key's comment or options.
-		present, err := m.SSHKey(ctx, key.Fingerprint)
-		if err == nil && !canon.SSHKeyEqual(present.Line, key.Line) {
-			err = m.deleteSSHKey(ctx, present)
-		}
-		if err != nil && !IsGone(err) {
-			return err
-		}
-		if err := m.putSSHKey(ctx, key); err != nil {
-			return err
-		}
-		return m.releaseSSHKey(ctx, old)
-	})
+	return m.changeSSHKeys(ctx, func() error { return m.swapSSHKey(ctx, old, key) })
+}
+
+func (m *Model) swapSSHKey(ctx context.Context, old, key SSHKey) error {
+	// Juju cannot edit a key's comment or options.
+	present, err := m.SSHKey(ctx, key.Fingerprint)
+	if err == nil && !canon.SSHKeyEqual(present.Line, key.Line) {
+		err = m.deleteSSHKey(ctx, present)
+	}
+	if err != nil && !IsGone(err) {
+		return err
+	}
+	if err := m.session.Write(ctx, key.add); err != nil && !transport.Is(err, transport.AlreadyExists) {
+		return err
+	}
+	m.client.claims.add(m.sshKeyList(), key.Fingerprint, key.Line)
+	return m.releaseSSHKey(ctx, old)
 }
 
 // RemoveSSHKey removes a key, if the model has it.
 func (m *Model) RemoveSSHKey(ctx context.Context, key SSHKey) error {
-	return m.changeSSHKeys(ctx, func() error { return m.releaseSSHKey(ctx, key) })
-}
-
-func (m *Model) putSSHKey(ctx context.Context, key SSHKey) error {
-	err := writeItems(ctx, m.session, "KeyManager", "AddKeys", params.ModifyUserSSHKeys{User: keyUser, Keys: []string{key.Line}})
-	if err == nil || transport.Is(err, transport.AlreadyExists) || IsUnanswered(err) && landed(ctx, m.uniqueSSHKey(key).exists) {
-		m.client.claims.add(m.sshKeyList(), key.Fingerprint, key.Line)
-		return nil
-	}
-	return err
+	return m.changeSSHKeys(ctx, func() error {
+		err := m.releaseSSHKey(ctx, key)
+		if errors.Is(err, ErrLastSSHKey) {
+			m.client.claims.add(m.sshKeyList(), lastKeyLeft, key.Line)
+		}
+		return err
+	})
 }
 
 func (m *Model) releaseSSHKey(ctx context.Context, key SSHKey) error {

@@ -40,15 +40,7 @@ func (m *Model) fetchPools(ctx context.Context) ([]StoragePool, error) {
 
 // StoragePool reads one pool, through one call for them all.
 func (m *Model) StoragePool(ctx context.Context, name string) (StoragePool, error) {
-	named := func(p StoragePool) bool { return p.Name == name }
-	all, err := m.pools.containing(ctx, func(all []StoragePool) bool { return slices.ContainsFunc(all, named) })
-	if err != nil {
-		return StoragePool{}, err
-	}
-	if i := slices.IndexFunc(all, named); i >= 0 {
-		return all[i], nil
-	}
-	return StoragePool{}, &GoneError{"storage pool", name}
+	return findIn(ctx, m.pools, &GoneError{"storage pool", name}, func(p StoragePool) bool { return p.Name == name })
 }
 
 // StorageProviders lists the providers that the model's pools can use.
@@ -63,31 +55,13 @@ func (m *Model) StorageProviders(ctx context.Context) ([]string, error) {
 
 // CreateStoragePool makes a pool, and refuses a name that is in use.
 func (m *Model) CreateStoragePool(ctx context.Context, pool StoragePool) error {
-	release, err := m.client.locks.take(ctx, "storage pool", pool.Name, "in model", m.UUID)
-	if err != nil {
-		return err
-	}
-	defer release()
-	exists := func(ctx context.Context) (bool, error) {
+	object := uniqueObject{&TakenError{"storage pool", pool.Name, m.UUID + ":" + pool.Name}, func(ctx context.Context) error {
 		_, err := m.StoragePool(ctx, pool.Name)
-		return err == nil, ignoreGone(err)
-	}
-	taken, err := exists(ctx)
-	if err != nil {
 		return err
-	}
-	if !taken {
-		err = m.session.WriteOnce(ctx,
-			func(conn *transport.Conn) error { return callItems(conn, "Storage", "CreatePool", pool.args()) },
-			func(*transport.Conn) (bool, error) { return exists(ctx) })
-	}
-	switch {
-	case taken, transport.Is(err, transport.AlreadyExists):
-		return &TakenError{"storage pool", pool.Name, m.UUID + ":" + pool.Name}
-	case IsUnanswered(err) && landed(ctx, exists):
-		return nil
-	}
-	return err
+	}}
+	return m.client.createUnique(ctx, m.session, object, func(conn *transport.Conn) error {
+		return callItems(conn, "Storage", "CreatePool", pool.args())
+	})
 }
 
 // UpdateStoragePool gives a pool these attributes and no others.

@@ -56,10 +56,13 @@ func (m *Model) MoveSubnet(ctx context.Context, cidr, space string) error {
 		spaceOf, err := m.subnets.fresh(ctx)
 		return spaceOf[cidr] == space, err
 	}
-	if err = m.moveSubnets(ctx, []string{cidr}, space); IsUnanswered(err) && landed(ctx, moved) {
+	switch err = m.moveSubnets(ctx, []string{cidr}, space); {
+	case !IsUnanswered(err):
+		return err
+	case landed(ctx, moved):
 		return nil
 	}
-	return err
+	return &UnconfirmedError{err}
 }
 
 // recoverStrandedSubnets repairs what "juju remove-space" leaves behind: subnets that are shown
@@ -99,14 +102,25 @@ func isFanOverlay(subnet params.Subnet) bool {
 	return network.IsInFanNetwork(network.Id(subnet.ProviderId))
 }
 
+func (m *Model) subnetsOf(space string) string {
+	return "the subnets of space " + space + " in model " + m.UUID
+}
+
+// ClaimSubnet keeps the rest of this run from releasing a subnet from a space.
+func (m *Model) ClaimSubnet(ctx context.Context, cidr, space string) error {
+	return m.client.claim(ctx, m.subnetsOf(space), cidr)
+}
+
 // ReleaseSubnet returns a subnet to AlphaSpace, unless it has already left the given space.
 func (m *Model) ReleaseSubnet(ctx context.Context, cidr, space string) error {
 	return m.whileNetworkInUse(ctx, func() error {
-		spaceOf, err := m.Subnets(ctx, cidr)
-		if err != nil || spaceOf[cidr] != space || space == AlphaSpace {
-			return err
-		}
-		return m.moveSubnets(ctx, []string{cidr}, AlphaSpace)
+		return m.client.letGo(ctx, m.subnetsOf(space), []string{cidr}, func(unclaimed []string) error {
+			spaceOf, err := m.Subnets(ctx, cidr)
+			if err != nil || spaceOf[cidr] != space || space == AlphaSpace {
+				return err
+			}
+			return m.moveSubnets(ctx, unclaimed, AlphaSpace)
+		})
 	})
 }
 

@@ -2,11 +2,13 @@ package client
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// uniqueObject is something of the controller's that is known by its name alone.
+// uniqueObject is something that is known by its name alone.
 type uniqueObject struct {
 	// taken describes it, and is the error if it exists.
 	taken *TakenError
@@ -31,7 +33,8 @@ func (o uniqueObject) requireFree(ctx context.Context) error {
 }
 
 // createUnique refuses a namesake, and then runs add until it has surely taken effect or failed.
-func (c *Client) createUnique(ctx context.Context, object uniqueObject, add func(*transport.Conn) error) error {
+// If ctx ends with that still open, it returns an UnconfirmedError.
+func (c *Client) createUnique(ctx context.Context, s *transport.Session, object uniqueObject, add func(*transport.Conn) error) error {
 	release, err := c.locks.take(ctx, object.taken.Kind, object.taken.ID)
 	if err != nil {
 		return err
@@ -40,7 +43,9 @@ func (c *Client) createUnique(ctx context.Context, object uniqueObject, add func
 	if err := object.requireFree(ctx); err != nil {
 		return err
 	}
-	err = c.controller.Write(ctx, func(conn *transport.Conn) error {
+	sent := false
+	err = s.Write(ctx, func(conn *transport.Conn) error {
+		sent = true
 		switch err := add(conn); {
 		case !transport.Is(err, transport.AlreadyExists):
 			return err
@@ -49,10 +54,25 @@ func (c *Client) createUnique(ctx context.Context, object uniqueObject, add func
 		}
 		return object.taken
 	})
-	if IsUnanswered(err) && landed(ctx, object.exists) {
+	switch {
+	case !sent || !IsUnanswered(err):
+		return err
+	case landed(ctx, object.exists):
 		return nil
 	}
-	return err
+	return &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the %s", err, object.taken.Kind)}
+}
+
+// findIn picks an item of a shared list, or proves with a fresh one that it is gone.
+func findIn[T any](ctx context.Context, list *shared[[]T], gone *GoneError, wanted func(T) bool) (none T, err error) {
+	all, err := list.containing(ctx, func(all []T) bool { return slices.ContainsFunc(all, wanted) })
+	if err != nil {
+		return none, err
+	}
+	if i := slices.IndexFunc(all, wanted); i >= 0 {
+		return all[i], nil
+	}
+	return none, gone
 }
 
 // removeWhenUnused removes something that the models of this same run may be about to let go of.

@@ -52,7 +52,7 @@ func (c *Client) AddUser(ctx context.Context, user LocalUser, password string) e
 		return err
 	}}
 	args := params.AddUsers{Users: []params.AddUser{{Username: user.Name, DisplayName: user.DisplayName, Password: password}}}
-	return c.createUnique(ctx, object, func(conn *transport.Conn) error {
+	return c.createUnique(ctx, c.controller, object, func(conn *transport.Conn) error {
 		return conceal(callItems(conn, "UserManager", "AddUser", args), password)
 	})
 }

@@ -45,7 +45,8 @@ Terraform 0.12 takes it as an option instead: terraform init -plugin-dir=%s
 const lockFileAdvice = `
 A plan that was initialised before holds another build's checksums in its
 .terraform.lock.hcl. Delete the juju/juju block from that file, then run
-"terraform init".
+"terraform init". If you use a plugin cache, first delete its juju/juju folder,
+or Terraform may take the other build from there.
 `
 
 // Main runs the install command on the arguments that follow the word
