@@ -39,7 +39,7 @@ func TestApplication_scale(t *testing.T) {
 
 // The machines are those of another application, so their IDs are unknown when it is planned.
 func TestApplication_machinesAndPlacement(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.NestedContainers)
 	const base = `; base = "ubuntu@24.04"`
 	plan := harness.MachineModel + appHCL("hosts", webCharm+base, "units = 2") +
 		appHCL("web", webCharm+base, "machines = null", "units = 0") +

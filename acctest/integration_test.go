@@ -135,6 +135,18 @@ func TestCrossModel_offeringModelGoes(t *testing.T) {
 	consumer.Destroy()
 }
 
+// If Juju itself cuts off a relation that no unit has joined, it counts the
+// relation out twice, and can then never remove the offered application.
+func TestCrossModel_forcedOfferWithNoUnits(t *testing.T) {
+	tf := harness.New(t)
+	tf.ApplyOnly(elsewhere(harness.MachineModel + appHCL("db", dbCharm, "units = 0", `timeouts { delete = "30s" }`) +
+		offerHCL("db", "db", `endpoints = ["db"]`, "allow_force_destroy = true")))
+	consumer := tf.Fork()
+	consumer.ApplyOnly(consumersPlan(`"${local.model}-other.db"`, "web"))
+	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
+	tf.Destroy()
+}
+
 // Juju's CLI stores a consumed offer's URL with a controller's name before it.
 func TestCrossModel_consumedByHand(t *testing.T) {
 	tf := harness.New(t)

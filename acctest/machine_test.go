@@ -56,7 +56,7 @@ func constrainMachineModel(tf *harness.Test, text string) {
 }
 
 func TestMachine_lifeCycle(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.NestedContainers)
 	uuid := tf.Juju.AddModel(tf.Model)
 	constrainMachineModel(tf, "cores=2")
 	rest := machineHCL("container", `placement = "lxd:${juju_machine.host.machine_id}"`) + machineHCL("nested", `placement = "lxd"`) + `
@@ -119,7 +119,7 @@ func rewriteMachineState(tf *harness.Test, rewrite func(instance, attributes map
 }
 
 func TestMachine_importAndUpstreamState(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.SandboxCloud)
 	tf.Juju.AddModel(tf.Model)
 	constrainMachineModel(tf, "arch=amd64 cores=2")
 	plan := func(zone, memory, base string) string {

@@ -8,7 +8,11 @@ import (
 	"terraform-provider-juju/acctest/harness/terraform"
 )
 
-const restartVariable = "ACCTEST_RESTART_CONTROLLER"
+// What an existing controller cannot tell of itself.
+const (
+	restartVariable   = "ACCTEST_RESTART_CONTROLLER"
+	noNestingVariable = "ACCTEST_NO_NESTED_CONTAINERS"
+)
 
 // Need is something that a test cannot run without. The sandbox meets all but
 // ControllerRestart, given a recent Terraform.
@@ -31,6 +35,10 @@ var (
 	Superuser = Need{kind: "superuser access"}
 	// ControllerRestart needs Test.RestartController. Such a test runs alone.
 	ControllerRestart = Need{kind: "a real controller and a program that restarts it, in " + restartVariable}
+	// NestedContainers needs machines that can start containers, as "lxd:0" asks.
+	NestedContainers = Need{kind: "machines that can host containers"}
+	// SandboxCloud needs the zones and subnets that the sandbox's cloud has.
+	SandboxCloud = Need{kind: "the sandbox's zones and subnets"}
 	// PlanWarnings needs a Terraform that shows warnings from plan and refresh.
 	PlanWarnings = Terraform("0.15")
 )
@@ -51,8 +59,9 @@ func (n needs) lacking(tool *terraform.Tool, c *controller) string {
 		case need.minimum != "" && !tool.AtLeast(need.minimum),
 			need == Kubernetes && c.kubernetesCloud == "",
 			need == ControllerRestart && (c.sandbox != nil || os.Getenv(restartVariable) == ""),
+			need == NestedContainers && c.sandbox == nil && os.Getenv(noNestingVariable) != "",
 			need == Superuser && !c.superuser,
-			(need == SandboxControl || need == SecondController) && c.sandbox == nil:
+			(need == SandboxControl || need == SandboxCloud || need == SecondController) && c.sandbox == nil:
 			return need.kind
 		}
 	}

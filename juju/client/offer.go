@@ -18,8 +18,8 @@ type Offer struct {
 	Endpoints         []string
 	// The fields below are the controller's to fill.
 	URL, ModelUUID string
-	// Connected lists the endpoints that consumers are related to.
-	Connected []string
+	// Relations are the IDs of the consumers' relations in the offering model.
+	Relations []int
 	// Users holds only the caller, unless the caller has admin access.
 	Users Grants
 }
@@ -30,7 +30,7 @@ func offerOf(raw params.ApplicationOfferAdminDetailsV5) Offer {
 		offer.Endpoints = append(offer.Endpoints, endpoint.Name)
 	}
 	for _, connection := range raw.Connections {
-		offer.Connected = append(offer.Connected, connection.Endpoint)
+		offer.Relations = append(offer.Relations, connection.RelationId)
 	}
 	offer.Users = Grants{}
 	for _, user := range raw.Users {
@@ -163,19 +163,38 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error 
 	args := params.DestroyApplicationOffers{OfferURLs: []string{m.OfferURL(name)}}
 	grace := patience{time.Now().Add(consumerGrace)}
 	err := m.client.controller.Write(ctx, func(conn *transport.Conn) error {
-		args.Force = force && grace.over()
 		err := callItems(conn, "ApplicationOffers", "DestroyOffers", args)
-		if transport.Is(err, transport.InUse) {
+		if transport.Is(err, transport.InUse) && (!force || !grace.over()) {
 			return transport.Busy(err)
 		}
 		return ignoreGone(err)
 	})
+	if force && transport.Is(err, transport.InUse) {
+		err = m.cutOffConsumers(ctx, name)
+	}
 	if err != nil {
 		return err
 	}
 	return m.offers.await(ctx, func(all []Offer) (bool, string, error) {
 		return !slices.ContainsFunc(all, func(o Offer) bool { return o.Name == name }), "the offer to go", nil
 	})
+}
+
+// cutOffConsumers removes an offer by force, after its relations. If Juju is left to remove one that
+// no unit has joined, it counts it out twice, and can then never remove the application or its model.
+func (m *Model) cutOffConsumers(ctx context.Context, name string) error {
+	offer, err := m.client.FindOffer(ctx, canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name})
+	if err != nil {
+		return ignoreGone(err)
+	}
+	for _, id := range offer.Relations {
+		args := params.DestroyRelation{RelationId: id, Force: new(true), MaxWait: Removal{Force: true, NoWait: true}.maxWait()}
+		if err := ignoreGone(write(ctx, m.session, "Application", "DestroyRelation", args)); err != nil {
+			return err
+		}
+	}
+	args := params.DestroyApplicationOffers{OfferURLs: []string{m.OfferURL(name)}, Force: true}
+	return ignoreGone(writeItems(ctx, m.client.controller, "ApplicationOffers", "DestroyOffers", args))
 }
 
 // consumerGrace lets relations that were just removed leave the offering side in good order.

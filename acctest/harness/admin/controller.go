@@ -18,7 +18,10 @@ import (
 	"github.com/juju/names/v5"
 )
 
-const dialTimeout = 30 * time.Second
+const (
+	dialTimeout    = 30 * time.Second
+	destroyTimeout = 45 * time.Second
+)
 
 // ErrNoModel is the error for a model that does not exist.
 var ErrNoModel = errors.New("no such model")
@@ -124,12 +127,13 @@ func (c *Controller) Status(modelUUID string) (*params.FullStatus, error) {
 	}
 }
 
-// DestroyModel starts to destroy a model and its storage by force.
+// DestroyModel starts to destroy a model and its storage by force. It needs
+// a timeout: Juju can wait for ever on an application whose offer was in use.
 func (c *Controller) DestroyModel(modelUUID string) error {
 	conn, err := c.Connect("")
 	if err != nil {
 		return err
 	}
 	yes, noWait := true, time.Duration(0)
-	return modelmanager.NewClient(conn).DestroyModel(names.NewModelTag(modelUUID), &yes, &yes, &noWait, nil)
+	return modelmanager.NewClient(conn).DestroyModel(names.NewModelTag(modelUUID), &yes, &yes, &noWait, new(destroyTimeout))
 }

@@ -68,6 +68,7 @@ inside() {
 		JUJU_DATA="$inner_state/juju" \
 		CHARMHUB_URL="$store_url" \
 		ACCTEST_CONTROLLER=existing \
+		ACCTEST_NO_NESTED_CONTAINERS=1 \
 		ACCTEST_RESTART_CONTROLLER="$inner_state/bin/restart-controller" \
 		"$@" 9>&-
 }
