@@ -1,0 +1,4 @@
+data "juju_model" "development" {
+  name  = "development"
+  owner = "admin"
+}

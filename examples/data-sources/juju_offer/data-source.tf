@@ -1,0 +1,3 @@
+data "juju_offer" "postgresql" {
+  url = "admin/databases.postgresql"
+}

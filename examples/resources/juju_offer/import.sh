@@ -1,0 +1,2 @@
+# The offer's URL.
+terraform import juju_offer.postgresql admin/databases.postgresql
