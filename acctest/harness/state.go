@@ -53,15 +53,6 @@ func (tf *Test) ExpectAttr(address, path, want string) {
 	}
 }
 
-// ExpectNoAttr expects a stored value to be null, absent or empty.
-func (tf *Test) ExpectNoAttr(address, path string) {
-	tf.t.Helper()
-	attributes := tf.Attrs(address)
-	if attributes[path] != "" || attributes[path+".%"] > "0" || attributes.Len(path) > 0 {
-		tf.t.Errorf("%s has a value at %s: %v", address, path, attributes)
-	}
-}
-
 // Output returns an output that must not be null. Paths lead into it as for Attr.
 func (tf *Test) Output(path string) string {
 	tf.t.Helper()

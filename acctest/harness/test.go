@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -211,12 +210,6 @@ func (tf *Test) ReadFile(name string) string {
 	content, err := os.ReadFile(tf.Workspace.Path(name))
 	tf.Must(err)
 	return string(content)
-}
-
-// WriteModule writes a module for `source = "./name"`. Call Init once the plan uses it.
-func (tf *Test) WriteModule(name, hcl string) {
-	tf.t.Helper()
-	tf.WriteFile(filepath.Join(name, "main.tf"), tf.Workspace.Tool.Requirements()+hcl)
 }
 
 // commandContext ends a command that hangs, so that its output is seen.
