@@ -152,12 +152,17 @@ func TestApplication_kubernetes(t *testing.T) {
 		appHCL("db", `name = "db-k8s"; channel = "14/stable"`, "units = 3", `storage_directives = { data = "1G" }`) +
 		appHCL("pinned", `name = "db-k8s"; channel = "14/stable"`, "resources = { image = 1 }", "units = 0") +
 		appHCL("daemon", `name = "daemon-k8s"`) +
+		appHCL("filed", `name = "web-k8s"`, `resources = { image = "image.yaml" }`, "units = 0") +
 		appHCL("web", `name = "web-k8s"`, "expose {}", `
 		  config               = { juju-external-hostname = "shop.example.com" }
 		  resources            = { image = "registry.example.com/shop/web:1" }
 		  registry_credentials = { "registry.example.com/shop" = { username = "robot", password = "first" } }`) + `
 		output "whole" { value = juju_application.web }`
+	tf.WriteFile("image.yaml", "registrypath: registry.example.com/filed:1\nusername: clerk\npassword: third\n")
 	tf.Apply(plan)
+	filed, err := tf.Sandbox.Resource(tf.Model, "filed", "image")
+	tf.Must(err)
+	harness.Equal(t, []string{filed.Image, filed.Username}, []string{"registry.example.com/filed:1", "clerk"})
 	image := func() []string {
 		uploaded, err := tf.Sandbox.Resource(tf.Model, "web", "image")
 		tf.Must(err)

@@ -20,7 +20,7 @@ import (
 func resourceAttributes() attributes {
 	return attributes{
 		"resources": textMap("Pins the charm's resources, each to a revision in Charmhub, an image reference or a local file. "+
-			"The others follow the charm.", optional),
+			"For an image, a file holds its `registrypath`, `username` and `password`. The others follow the charm.", optional),
 		"resource_hashes": textMap("The SHA-384 of each local file in `resources`.", computed),
 	}
 }

@@ -75,7 +75,7 @@ func (s ResourceSpec) Holds(name string, live Resource) bool {
 	if revision, ok := ResourceRevision(source); ok {
 		return !live.Uploaded && live.Revision == revision
 	}
-	hash, err := s.hash(source, live.Image)
+	hash, err := s.hash(source, live.Image && isReference(source))
 	return err == nil && live.Uploaded && hash == live.Hash
 }
 
@@ -83,6 +83,12 @@ func (s ResourceSpec) Holds(name string, live Resource) bool {
 func (s ResourceSpec) ImageHash(name string) string {
 	hash, _ := s.hash(s.Sources[name], true) // reading from memory cannot fail
 	return hash
+}
+
+// isReference tells an image's reference from the path of a file with its details, which Juju's CLI also takes.
+func isReference(source string) bool {
+	_, err := regularFile(source)
+	return err != nil
 }
 
 func (s ResourceSpec) hash(source string, image bool) (string, error) {
@@ -224,7 +230,8 @@ func (s ResourceSpec) uploads() []string {
 }
 
 func (m *Model) uploadResource(ctx context.Context, application string, meta resource.Meta, spec ResourceSpec, pendingID string) error {
-	source, image := spec.Sources[meta.Name], meta.Type == resource.TypeContainerImage
+	source := spec.Sources[meta.Name]
+	image := meta.Type == resource.TypeContainerImage && isReference(source)
 	hash, err := spec.hash(source, image)
 	if err != nil {
 		return err
