@@ -135,7 +135,7 @@ var cidrsKind = kind{
 }
 
 var offerURLKind = kind{
-	name: "offer URL", canonical: offerURL,
+	name: "offer URL", canonical: offerURL, equal: canon.OfferURLEqual,
 	forms: map[string]string{
 		"east:admin/prod.db": "admin/prod.db", " prod.db": "prod.db", "admin@local/prod.db": "admin/prod.db",
 		"ann.lee@external/prod.db-two": "ann.lee@external/prod.db-two",
