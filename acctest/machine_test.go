@@ -172,6 +172,10 @@ func TestMachine_guard(t *testing.T) {
 	tf.PlanFails(database+machineHCL("data", `constraints = "mem=8G"`)+machineHCL("disks", `name = "disks"`, `disks = "loop,3,1G"`),
 		"Refusing to replace machine", "data/0", "constraints", "allow_data_loss").ExpectError(`Refusing to replace machine "disks"`, "disk ", "disks")
 
+	// Juju would remove the machine with the old unit.
+	tf.PlanFails(edited(t, database, `name     = "db"`, "name = \"db2\"\nallow_data_loss = true")+machineHCL("data")+disks,
+		"along with its last unit", "Replace the juju_machine too")
+
 	// A new machine like the one with storage replaces nothing, but a tainted one does, named or not.
 	tf.Plan(database+machineHCL("data")+machineHCL("alike")+machineHCL("disks", `name = "disks"`, `disks = "1024M,loop,2"`)).Expect("juju_machine.alike", harness.Create)
 	rewriteMachineState(tf, func(instance, attributes map[string]any) {

@@ -28,7 +28,7 @@ func checkApplication(ctx context.Context, op *operation) error {
 	if err != nil {
 		return at("charm", err)
 	}
-	faults := []error{checkModelKind(op, live), checkSpaces(ctx, op)}
+	faults := []error{checkModelKind(op, live), checkSpaces(ctx, op), checkMachinesSurvive(ctx, op)}
 	if declared != nil {
 		op.run.notes.setCharm(op.model.UUID, name, plannedCharm{changes: true, declared: declared})
 		faults = append(faults, checkOptions(op, declared), checkResources(op, declared), checkEndpoints(op, declared),

@@ -69,6 +69,30 @@ func planUnits(ctx context.Context, op *operation, live liveApplication) {
 	}
 }
 
+// checkMachinesSurvive refuses a replacement onto a machine that Juju would remove along with the old units.
+func checkMachinesSurvive(ctx context.Context, op *operation) error {
+	if !op.replacing {
+		return nil
+	}
+	stays := func(unit client.Unit) bool {
+		return !op.run.notes.has(fact{applicationReplaced, op.model.UUID, unit.Application()})
+	}
+	for _, id := range layoutOf(op.Config).Placement {
+		if canon.MachineID(id) != nil {
+			continue
+		}
+		machine, err := op.model.Machine(ctx, id)
+		if err != nil {
+			return err
+		}
+		if len(machine.Units) > 0 && len(machine.Containers) == 0 && !slices.ContainsFunc(machine.Units, stays) {
+			return fmt.Errorf("the plan replaces it, and Juju removes machine %s along with its last unit, so the new one could not be deployed there. "+
+				"Replace the juju_machine too, with -replace or `terraform taint`, or name another machine", id)
+		}
+	}
+	return nil
+}
+
 // gainsUnits reports whether a planned update may add units, if only in place of others.
 func gainsUnits(op *operation) bool {
 	units := op.State.At("units")

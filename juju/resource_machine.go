@@ -43,7 +43,8 @@ func resourceMachine() *resource {
 	return &resource{
 		Kind: "machine", Name: nameAt("name", "machine_id"), InModel: true, Version: 1, Schema: schema,
 		Description: "A machine from the model's cloud, a container, or an existing computer that is reached over SSH. " +
-			"Destroying it first removes the units that are on it. Juju itself removes a machine when its last unit goes.\n\n" +
+			"Destroying it first removes the units that are on it. Juju itself removes a machine when its last unit goes, " +
+			"so an application that is alone on it can be replaced only along with it.\n\n" +
 			"A plan that would replace a machine with storage fails unless `allow_data_loss` is set. A tainted machine is recognised by its `name`; " +
 			"one without a name is recognised by likeness, and not at all with `-refresh=false`. " +
 			"If the controller never answers the request for a machine, the error says so, and a machine that it made all the same must be imported or removed.",
