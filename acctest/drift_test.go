@@ -71,7 +71,7 @@ func TestRemoval_stuckUnit(t *testing.T) {
 
 // A removal that Juju never heard of leaves whole objects, which the next plan must not replace.
 func TestRemoval_neverBegun(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Faults, harness.Terraform("0.14"))
 	const impatient = `timeouts { delete = "1s" }`
 	plan := harness.MachineModel + appHCL("db", dbCharm, impatient) + `
 		resource "juju_storage_pool" "fast" {
@@ -80,6 +80,13 @@ func TestRemoval_neverBegun(t *testing.T) {
 		  storage_provider = "tmpfs"
 		  ` + impatient + `
 		}`
+	related := plan + appHCL("web", webCharm, "units = 0") + integrationHCL("db", sideHCL("web"), sideHCL("db"), impatient)
+	tf.ApplyOnly(related)
+	silence := tf.Front.Inject(front.Rule{Call: "ModelManager.ListModels", Fault: front.Hang(), Times: front.Always})
+	tf.Run("destroy", "-auto-approve", "-refresh=false", "-target=juju_integration.db").ExpectError("Cannot delete integration")
+	silence.Remove()
+	tf.ExpectEmptyPlan()
+
 	tf.ApplyOnly(plan)
 	tf.Front.Inject(front.Rule{Call: "Application.DestroyApplication", Fault: front.Hang()})
 	tf.Front.Inject(front.Rule{Call: "Storage.RemovePool", Fault: front.Hang()})

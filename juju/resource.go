@@ -164,7 +164,9 @@ func (r *resource) delete(ctx context.Context, op *operation) error {
 		op.Warn("", "Could not delete "+op.subject(), sentence(err)+"\n\nskip_failed_deletion is set, so it has left the state. Remove it by hand.")
 		return nil
 	}
-	op.Memory.Removing = client.IsUnanswered(err)
+	if asked := !r.InModel || op.model != nil; asked && client.IsUnanswered(err) {
+		op.Memory.Removing = true
+	}
 	return err
 }
 
