@@ -29,6 +29,9 @@ type server struct {
 	extras                 Extras
 	provider               *resourceType
 	resources, dataSources map[string]func() *resourceType
+	// refreshesApart is true for a Terraform that refreshes in a pass of its own. That
+	// pass plans new objects but no stored one, so the lack of a plan says nothing of a taint.
+	refreshesApart bool
 }
 
 // NewServer serves an SDK provider with its extras.
@@ -102,6 +105,7 @@ func (s *server) PrepareProviderConfig(ctx context.Context, req *tfprotov5.Prepa
 func (s *server) ConfigureProvider(ctx context.Context, req *tfprotov5.ConfigureProviderRequest) (*tfprotov5.ConfigureProviderResponse, error) {
 	c, x := &codec{resourceType: s.provider}, s.provider.exchange()
 	x.Config = c.receive(&req.Config)
+	s.refreshesApart = strings.HasPrefix(req.TerraformVersion, "0.12.") || strings.HasPrefix(req.TerraformVersion, "0.13.")
 	resp, err := s.GRPCProviderServer.ConfigureProvider(x.in(ctx), req)
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov5.ReadResourceRe
 	req.CurrentIdentity = nil // upstream stored one; ours is the ID
 	state := x.Prior
 	c.stored.replace(x.Prior, storedObject{Value: x.Prior, reading: true})
-	defer func() { c.stored.replace(x.Prior, storedObject{Value: state}) }()
+	defer func() { c.stored.replace(x.Prior, storedObject{Value: state, planned: s.refreshesApart}) }()
 	resp, err := s.GRPCProviderServer.ReadResource(x.in(ctx), req)
 	if err != nil {
 		return nil, err
