@@ -15,6 +15,9 @@ TEST_TIMEOUT ?= 30m
 PACKAGES     ?= ./...
 CHARMS       ?= acctest/testdata/charms examples/sunbeam-style/charms
 
+# "make lint" vets the code. Vetting again, and linking with debug data, would cost minutes.
+GO_TEST := go test -count=1 -vet=off -ldflags='-s -w'
+
 # $(call choose,VARIABLE,default) keeps the user's path good in any folder.
 choose = $(if $($1),$(if $(filter /%,$($1)),$($1),$(if $(findstring /,$($1)),$(CURDIR)/$($1),$($1))),$2)
 override TERRAFORM     := $(call choose,TERRAFORM,$(TOOLS)/terraform-$(TERRAFORM_VERSION)/bin/terraform)
@@ -40,7 +43,7 @@ demo: rig ## Apply, plan and destroy examples/sunbeam-style on a sandbox
 	@"$(BUILD)/demo"
 
 test: rig ## Run the unit and acceptance tests (RUN=regex, PACKAGES=./acctest, TESTFLAGS=-v)
-	go test -count=1 -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) $(if $(RUN),-run '$(value RUN)') $(TESTFLAGS) $(PACKAGES)
+	$(GO_TEST) -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) $(if $(RUN),-run '$(value RUN)') $(TESTFLAGS) $(PACKAGES)
 
 sandbox: mongod sandbox-bin ## Run a controller for your own plans until Ctrl-C (CHARMS=folders)
 	@"$(SANDBOX_BIN)" -dir "$(BUILD)/controller" $(addprefix -charms ,$(CHARMS))

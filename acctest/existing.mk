@@ -8,7 +8,7 @@ TESTACC_TIMEOUT  ?= 3h
 .PHONY: testacc charmhub sweep
 
 testacc: terraform build ## Run the acceptance tests on an existing controller (RUN=regex, SKIP=regex)
-	ACCTEST_CONTROLLER=existing go test -v -count=1 -parallel $(TESTACC_PARALLEL) -timeout $(TESTACC_TIMEOUT) \
+	ACCTEST_CONTROLLER=existing $(GO_TEST) -v -parallel $(TESTACC_PARALLEL) -timeout $(TESTACC_TIMEOUT) \
 		$(if $(RUN),-run '$(value RUN)') $(if $(SKIP),-skip '$(value SKIP)') $(TESTFLAGS) ./acctest
 
 charmhub: ## Serve the tests' charms to that controller until Ctrl-C (LISTEN=address:port)

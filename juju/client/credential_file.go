@@ -35,9 +35,9 @@ func ClientCredentials() CredentialStore { return credentialFile{} }
 func FitsClientStore(name string, attributes []string) error {
 	switch {
 	case name == defaultCredentialKey, name == defaultRegionKey:
-		return fmt.Errorf("Juju's client store cannot hold a credential named %q", name)
+		return fmt.Errorf("the Juju client store cannot hold a credential named %q", name)
 	case slices.Contains(attributes, authTypeKey):
-		return fmt.Errorf("Juju's client store cannot hold an attribute named %q; set auth_type", authTypeKey)
+		return fmt.Errorf("the Juju client store cannot hold an attribute named %q; set auth_type", authTypeKey)
 	}
 	return nil
 }

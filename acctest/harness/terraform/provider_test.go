@@ -14,7 +14,7 @@ import (
 // TestMain lets the test binary serve as a provider with faults, to show that
 // each check of this package can fail.
 func TestMain(m *testing.M) {
-	if os.Getenv(plugin.Handshake.MagicCookieKey) == "" {
+	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") == "" {
 		os.Exit(m.Run())
 	}
 	plugin.Serve(&plugin.ServeOpts{ProviderFunc: func() *schema.Provider {

@@ -124,10 +124,10 @@ func connect(machine *state.Machine, number int) error {
 			CIDRAddress: hostIn(cidr, number).String(),
 		})
 	}
-	if err := machine.SetLinkLayerDevices(devices...); err != nil {
+	if err := machine.SetLinkLayerDevices(devices...); err != nil { //nolint:staticcheck // deprecated, but the pinned Juju exports no other way
 		return err
 	}
-	if err := machine.SetDevicesAddresses(addresses...); err != nil {
+	if err := machine.SetDevicesAddresses(addresses...); err != nil { //nolint:staticcheck // deprecated, but the pinned Juju exports no other way
 		return err
 	}
 	return machine.SetProviderAddresses(cloudAddress(control.Subnets[0], number))

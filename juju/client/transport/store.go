@@ -56,7 +56,7 @@ func readStoreFile(path string) ([]byte, error) {
 		return nil, fmt.Errorf("there is no %s", path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("Juju's client store cannot be read: %w", err)
+		return nil, fmt.Errorf("the Juju client store cannot be read: %w", err)
 	}
 	return bytes.TrimPrefix(content, []byte(byteOrderMark)), nil
 }
