@@ -78,7 +78,7 @@ resource "juju_wait" "ready" {
 
   triggers = {
     integration = juju_integration.visit.id
-    charm       = filesha256(local.charm)
+    charm       = juju_application.host.charm_hash
   }
 }
 
