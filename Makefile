@@ -2,7 +2,8 @@
 # of the one fetched into .tools, and PROVIDER_BIN or SANDBOX_BIN to use a
 # binary in place of the one built into .build.
 
-TERRAFORM_VERSION     := 1.5.7
+# Canonical's provider cannot update a resource on a Terraform older than 1.6, so a benchmark with a PEER takes a newer one.
+TERRAFORM_VERSION     := $(if $(PEER),1.15.5,1.5.7)
 MONGODB_VERSION       := 5.0.3
 GOLANGCI_LINT_VERSION := 2.12.2
 

@@ -3,7 +3,7 @@
 # SIZES    in place of PLAN, generated plans with these numbers of resources, such as "30 300"
 # RTT      the round-trip time to the controller (default 20ms)
 # RUNS     how many runs each median is taken over (default 3)
-# PEER     another provider's binary to compare with, on a plan that it can apply
+# PEER     another provider's binary to compare with, on a plan that it can apply; both then run on a recent Terraform
 # VERSIONS the provider versions that the plan pins, if not the default
 # CALLS=1  also lists each step's calls by name
 

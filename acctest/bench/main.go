@@ -19,6 +19,8 @@ import (
 	"terraform-provider-juju/acctest/harness/terraform"
 )
 
+const example = "sunbeam-style"
+
 type options struct {
 	plan, peer       string
 	charms, versions []string
@@ -32,7 +34,12 @@ type options struct {
 type subject struct {
 	name, dir string
 	charms    []string
+	variables []string
 }
+
+// exampleVariables let Canonical's provider do the same work on the default plan as ours. It needs
+// a Kubernetes model to name its credential, and rounds floats, so its second plan would not be empty.
+var exampleVariables = []string{"TF_VAR_kubernetes_credential=microk8s", "TF_VAR_cpu_overcommit=4", "TF_VAR_cache_ratio=1"}
 
 // provider is a binary to measure it with.
 type provider struct {
@@ -141,8 +148,11 @@ func run(ctx context.Context, o options) (err error) {
 
 func (o options) subjects(scratch string) ([]subject, error) {
 	if len(o.sizes) == 0 {
-		dir := cmp.Or(o.plan, filepath.Join("examples", "sunbeam-style"))
+		dir := cmp.Or(o.plan, filepath.Join("examples", example))
 		s := subject{name: dir, dir: dir, charms: o.charms}
+		if filepath.Base(dir) == example {
+			s.variables = exampleVariables
+		}
 		if len(s.charms) == 0 {
 			s.charms = []string{filepath.Join(dir, "charms")}
 		}

@@ -56,6 +56,7 @@ func (t *trial) run(ctx context.Context, s subject, rtt time.Duration) (err erro
 	}
 	defer func() { err = errors.Join(err, t.workspace.Remove()) }()
 	t.workspace.Setenv(account.Through(t.front).Env()...)
+	t.workspace.Setenv(s.variables...)
 	delete(t.workspace.Env, "TF_LOG") // users keep no log
 	for _, step := range []func(context.Context) error{t.apply, t.plan, t.update, t.destroy} {
 		if err := step(ctx); err != nil {
@@ -191,7 +192,7 @@ func (t *trial) time(ctx context.Context, step string, args ...string) error {
 	case err != nil:
 		return err
 	case result.ExitCode == changesPresent && t.peer:
-		fmt.Fprintf(os.Stderr, "The peer's %s is not empty.\n", step)
+		fmt.Fprintf(os.Stderr, "The peer's %s is not empty, so its update changes more than one option.\n", step)
 	case step == updateStep && t.peer && len(result.Errors) > 0:
 		// Canonical's provider cannot update on a Terraform older than 1.6.
 		fmt.Fprintf(os.Stderr, "The peer's update is left out, since it failed: %s\n", result.Errors[0].Summary)

@@ -3,7 +3,7 @@ resource "juju_application" "hypervisor" {
   name        = "hypervisor"
   units       = var.hypervisors
   constraints = "root-disk=20G mem=8G cores=4"
-  config      = { cpu-overcommit = "4.0" }
+  config      = { cpu-overcommit = var.cpu_overcommit }
 
   charm {
     name    = "hypervisor"

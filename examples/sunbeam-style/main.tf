@@ -12,7 +12,8 @@ terraform {
 provider "juju" {}
 
 resource "juju_model" "control_plane" {
-  name = "${var.prefix}-control-plane"
+  name       = "${var.prefix}-control-plane"
+  credential = var.kubernetes_credential
 
   cloud {
     name = var.kubernetes_cloud

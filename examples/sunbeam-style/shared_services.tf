@@ -9,7 +9,7 @@ module "database" {
   storage     = { data = "20G" }
   config = {
     max-connections = var.max_connections
-    cache-ratio     = "0.750"
+    cache-ratio     = var.cache_ratio
   }
 }
 

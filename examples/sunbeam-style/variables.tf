@@ -10,6 +10,12 @@ variable "kubernetes_cloud" {
   default     = "microk8s"
 }
 
+variable "kubernetes_credential" {
+  description = "The credential for that cloud, if it has to be named."
+  type        = string
+  default     = null
+}
+
 variable "machine_cloud" {
   description = "The cloud for the compute and storage nodes."
   type        = string
@@ -26,4 +32,16 @@ variable "max_connections" {
   description = "The most clients that the database serves at once."
   type        = number
   default     = 500
+}
+
+variable "cpu_overcommit" {
+  description = "The virtual CPUs that a compute node offers for each real one."
+  type        = string
+  default     = "4.0"
+}
+
+variable "cache_ratio" {
+  description = "The share of the database's memory that is cache."
+  type        = string
+  default     = "0.750"
 }
