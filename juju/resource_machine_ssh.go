@@ -55,7 +55,7 @@ func readPrivateKey(path string) (ssh.Signer, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := ssh.ParsePrivateKey(content)
+	key, err := ssh.ParsePrivateKey([]byte(canon.FileText(content)))
 	if err != nil {
 		return nil, fmt.Errorf("%s does not hold a private key without a passphrase: %w", path, err)
 	}
@@ -67,7 +67,7 @@ func readPublicKeys(path string) (keys []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, line := range strings.Split(string(content), "\n") {
+	for i, line := range strings.Split(canon.FileText(content), "\n") {
 		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "#") {
 			continue
 		}

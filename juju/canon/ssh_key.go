@@ -57,7 +57,7 @@ func SSHKeyComment(text string) string {
 }
 
 func parseSSHKey(text string) (authorizedKey, error) {
-	line := strings.TrimSpace(text)
+	line := strings.TrimSpace(FileText([]byte(text)))
 	if strings.Contains(line, "PRIVATE KEY-----") {
 		return authorizedKey{}, invalidSSHKey("it is a private key, and the public one is needed")
 	}

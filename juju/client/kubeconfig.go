@@ -12,10 +12,13 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
+	"time"
 
 	"gopkg.in/yaml.v3"
 
+	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client/transport"
 )
 
@@ -78,7 +81,10 @@ func ParseKubeconfig(text string) (*Kubeconfig, error) {
 		Current                   string `yaml:"current-context"`
 		Contexts, Clusters, Users []kubeEntry
 	}
-	if yaml.Unmarshal([]byte(text), &file) != nil {
+	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
+		if line := regexp.MustCompile(`line \d+`).FindString(err.Error()); line != "" && strings.Contains(strings.TrimSpace(text), "\n") {
+			return nil, fmt.Errorf("it is not the YAML of a kubeconfig (%s)", line)
+		}
 		return nil, errors.New("it is not the YAML of a kubeconfig; give the file's content, as file() does, and not its path")
 	}
 	current, ok := kubeEntryNamed(file.Contexts, file.Current)
@@ -109,7 +115,7 @@ func kubeMaterial(field, data, path string) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("the kubeconfig's %s-data is not base64", field)
 		}
-		return string(content), nil
+		return canon.FileText(content), nil
 	case path == "":
 		return "", nil
 	}
@@ -117,7 +123,7 @@ func kubeMaterial(field, data, path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("the file of the kubeconfig's %s cannot be read: %v", field, errors.Unwrap(err))
 	}
-	return string(content), nil
+	return canon.FileText(content), nil
 }
 
 func (k *Kubeconfig) authority() (string, error) {
@@ -175,8 +181,10 @@ func (p *kubePlugin) run(ctx context.Context) (kubeLogin, error) {
 	for _, variable := range p.Env {
 		command.Env = append(command.Env, variable.Name+"="+variable.Value)
 	}
+	// A plugin is often a script, whose children keep its output open after it has ended or been killed.
+	command.WaitDelay = time.Second
 	output, err := command.Output()
-	if err != nil {
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return kubeLogin{}, fmt.Errorf("the kubeconfig's exec plugin failed: %v", err)
 	}
 	var answer struct {

@@ -23,6 +23,7 @@ type shared[T any] struct {
 	mu       sync.Mutex
 	last     *reading[T]
 	inFlight chan struct{} // closed when the call ends
+	outdated bool          // forget came during that call
 }
 
 type reading[T any] struct {
@@ -55,11 +56,11 @@ func (s *shared[T]) recent(ctx context.Context) (T, error) {
 	return r.value, err
 }
 
-// forget drops the last value, so that even recent reads again.
+// forget drops the last value and the one on its way, so that even recent reads again.
 func (s *shared[T]) forget() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.last = nil
+	s.last, s.outdated = nil, true
 }
 
 // fresh returns a value from a call that began after this one.
@@ -110,7 +111,7 @@ func (s *shared[T]) get(ctx context.Context, usable func(*reading[T]) bool) (rea
 		}
 		other := s.inFlight
 		if other == nil {
-			s.inFlight = make(chan struct{})
+			s.inFlight, s.outdated = make(chan struct{}), false
 			s.mu.Unlock()
 			return s.lead(ctx)
 		}
@@ -132,7 +133,7 @@ func (s *shared[T]) lead(ctx context.Context) (r reading[T], err error) {
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if fetched {
+		if fetched && !s.outdated {
 			kept := r
 			s.last = &kept
 		}

@@ -89,3 +89,15 @@ func TestShared_aLeadersTimeoutIsItsOwn(t *testing.T) {
 		expectCall(t, reads.current, 2)
 	})
 }
+
+func TestShared_forgetAlsoDropsTheCallInFlight(t *testing.T) {
+	withSharedSource(t, func(t *testing.T, _ *slowSource, reads *shared[uint64]) {
+		var early sync.WaitGroup
+		early.Go(func() { expectCall(t, reads.recent, 1) })
+		synctest.Wait()
+		reads.forget()
+		early.Wait()
+		expectCall(t, reads.recent, 2)
+		expectCall(t, reads.recent, 2)
+	})
+}

@@ -2,18 +2,21 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 )
 
-// clusterPatience is how long one request to a Kubernetes API is repeated. Its address may simply be wrong.
+// clusterPatience is how long a Kubernetes API may take to answer for the first time. Its address may simply be wrong.
 const clusterPatience = 30 * time.Second
 
 // Cluster makes plain requests to a Kubernetes API, because client-go would weigh on every start of the binary.
@@ -24,6 +27,9 @@ type Cluster struct {
 	TLS   *tls.Config
 	// Authorization is the value of that header, if there is one.
 	Authorization string
+
+	patience time.Duration // if not clusterPatience
+	answered atomic.Bool
 }
 
 // Do sends a request that is safe to repeat. body and result are JSON, and may be nil.
@@ -35,15 +41,31 @@ func (c *Cluster) Do(ctx context.Context, method, path string, body, result any)
 			return err
 		}
 	}
-	base := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: c.TLS.Clone()}
+	limits := defaultTiming()
+	base := &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		DialContext:           (&net.Dialer{Timeout: limits.handshake}).DialContext,
+		TLSClientConfig:       c.TLS.Clone(),
+		TLSHandshakeTimeout:   limits.handshake,
+		ResponseHeaderTimeout: limits.stall,
+	}
 	if c.Proxy != nil {
 		base.Proxy = http.ProxyURL(c.Proxy)
 	}
 	defer base.CloseIdleConnections()
-	ctx, cancel := context.WithTimeout(ctx, clusterPatience)
+	firstAnswer, cancel := context.WithTimeout(ctx, cmp.Or(c.patience, clusterPatience))
 	defer cancel()
+	var last error
 	return Poll(ctx, func() (bool, string, error) {
-		req, err := http.NewRequestWithContext(ctx, method, c.Server.JoinPath(path).String(), bytes.NewReader(payload))
+		attempt := ctx
+		if !c.answered.Load() {
+			attempt = firstAnswer
+		}
+		if ctx.Err() == nil && attempt.Err() != nil {
+			return false, "", Errorf(Unreachable, "the Kubernetes API at %s did not answer within %s; %s",
+				c.Server.Host, cmp.Or(c.patience, clusterPatience), lastCause(last))
+		}
+		req, err := http.NewRequestWithContext(attempt, method, c.Server.JoinPath(path).String(), bytes.NewReader(payload))
 		if err != nil {
 			return false, "", err
 		}
@@ -51,12 +73,12 @@ func (c *Cluster) Do(ctx context.Context, method, path string, body, result any)
 		if c.Authorization != "" {
 			req.Header.Set("Authorization", c.Authorization)
 		}
-		err = clusterAnswer(base, req, result)
-		return err == nil, "the Kubernetes API at " + c.Server.Host, err
+		last = c.answer(base, req, result)
+		return last == nil, "the Kubernetes API at " + c.Server.Host, last
 	})
 }
 
-func clusterAnswer(base http.RoundTripper, req *http.Request, result any) error {
+func (c *Cluster) answer(base http.RoundTripper, req *http.Request, result any) error {
 	resp, err := base.RoundTrip(req)
 	if isCertificateError(err) {
 		return Errorf(unclassified, "the Kubernetes API at %s: %v", req.URL.Host, err)
@@ -64,6 +86,7 @@ func clusterAnswer(base http.RoundTripper, req *http.Request, result any) error 
 		return Busy(Errorf(unclassified, "%v", err))
 	}
 	defer func() { _ = resp.Body.Close() }()
+	c.answered.Store(true)
 	content, err := io.ReadAll(io.LimitReader(resp.Body, 1<<20))
 	if err != nil {
 		return Busy(Errorf(unclassified, "%v", err))

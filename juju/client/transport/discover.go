@@ -142,10 +142,14 @@ func (g *given) consultStore() (*storedController, error) {
 }
 
 func (g *given) missing() string {
-	switch {
-	case !g.addresses.isSet():
+	if !g.addresses.isSet() {
 		return "controller_addresses is not set in the provider block or in JUJU_CONTROLLER_ADDRESSES"
-	case !g.username.isSet():
+	}
+	return g.missingLogin()
+}
+
+func (g *given) missingLogin() string {
+	if !g.username.isSet() {
 		return "username is not set in the provider block or in JUJU_USERNAME"
 	}
 	return "password is not set in the provider block or in JUJU_PASSWORD"
@@ -212,7 +216,7 @@ func (g *given) setCredentials(s *Settings, stored *storedController) error {
 	if !g.hasLogin() {
 		account, err := stored.account(g.username)
 		if err != nil {
-			return fmt.Errorf("%s, and %w", g.missing(), err)
+			return fmt.Errorf("%s, and %w", g.missingLogin(), err)
 		}
 		user = user.or(value{account.User, account.file})
 		if !secret.isSet() {

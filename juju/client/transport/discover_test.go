@@ -290,3 +290,12 @@ func TestAStoredJAASTokenLogsIn(t *testing.T) {
 		t.Errorf("logged in at version %d with %s", call.Version, call.Params)
 	}
 }
+
+func TestAStoreThatLacksOnlyTheAccountAsksForAUser(t *testing.T) {
+	mock.ClearEnvironment(t)
+	dir := t.TempDir()
+	t.Setenv("JUJU_DATA", dir)
+	must(t, os.WriteFile(filepath.Join(dir, "controllers.yaml"), []byte("controllers: {c: {api-endpoints: [127.0.0.1]}}\ncurrent-controller: c\n"), 0o600))
+	_, err := Discover(Input{})
+	wantError(t, err, unclassified, "username is not set", "accounts.yaml")
+}

@@ -90,7 +90,7 @@ func TestASilentConnectionMovesToALearnedAddress(t *testing.T) {
 	relay := mock.NewRelay(t, server.Address, mock.Up)
 	server.Handle("Admin.Login", loginWith(func(r *params.LoginResult) { r.Servers = hostPorts(server.Address) }))
 	pool := poolFor(t, inputFor(server, relay.Address))
-	pool.timing.silence = 400 * time.Millisecond
+	pool.timing.silence = time.Second
 	must(t, pool.Controller().Read(testContext(t), status))
 	relay.Set(mock.Silent)
 	must(t, pool.Controller().Read(testContext(t), status))

@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -20,6 +19,8 @@ import (
 
 	"github.com/juju/juju/juju/osenv"
 	"gopkg.in/yaml.v3"
+
+	"terraform-provider-juju/juju/canon"
 )
 
 // The client store is read here and not with Juju's jujuclient package, which
@@ -58,7 +59,7 @@ func readStoreFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the Juju client store cannot be read: %w", err)
 	}
-	return bytes.TrimPrefix(content, []byte(byteOrderMark)), nil
+	return []byte(canon.FileText(content)), nil
 }
 
 func readStoreYAML(path string, into any) error {
