@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/juju/juju/api/client/application"
 	"github.com/juju/juju/api/client/applicationoffers"
 	"github.com/juju/juju/core/crossmodel"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/front"
 )
 
 // offerHCL declares juju_offer.LABEL of juju_application.APPLICATION in juju_model.this.
@@ -145,6 +147,31 @@ func TestCrossModel_forcedOfferWithNoUnits(t *testing.T) {
 	consumer.ApplyOnly(consumersPlan(`"${local.model}-other.db"`, "web"))
 	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
 	tf.Destroy()
+}
+
+// Real agents sometimes drop the offering side of a relation without telling the consumer.
+func TestCrossModel_strandedRelation(t *testing.T) {
+	tf := harness.New(t, harness.Faults, harness.SandboxControl)
+	offering := tf.Name("other")
+	tf.ApplyOnly(offeringPlan + consumersPlan("juju_offer.db.url", "web"))
+	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(offering)["db"].Connections) == 1 })
+	for _, model := range []string{offering, tf.Model} {
+		tf.Must(tf.Sandbox.Settle(model))
+	}
+	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
+
+	forced := tf.Front.Inject(front.Rule{Call: "Application.DestroyRelation", Params: `"force":true`})
+	asked := tf.Front.Inject(front.Rule{Call: "Application.DestroyRelation"})
+	apply := tf.StartApply(offeringPlan + consumersPlan("")).Await(asked.Reached())
+	apply.Await(tf.Front.Inject(front.Rule{Call: "ApplicationOffers.ApplicationOffers", Skip: 1}).Reached())
+	harness.Equal(t, forced.Hits(), 0) // the offering side is still there
+
+	id := tf.Juju.Offers(offering)["db"].Connections[0].RelationId
+	tf.Must(application.NewClient(tf.Juju.Conn(offering)).DestroyRelationId(id, new(true), new(time.Duration(0))))
+	apply.Await(forced.Reached())
+	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
+	apply.Wait().ExpectSuccess()
+	harness.Equal(t, consumedOffers(tf.Juju, tf.Model), nil)
 }
 
 // Juju's CLI stores a consumed offer's URL with a controller's name before it.

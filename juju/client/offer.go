@@ -18,8 +18,8 @@ type Offer struct {
 	Endpoints         []string
 	// The fields below are the controller's to fill.
 	URL, ModelUUID string
-	// Relations are the IDs of the consumers' relations in the offering model.
-	Relations []int
+	// connections, like Application, are shown only to the offer's administrators.
+	connections []params.OfferConnection
 	// Users holds only the caller, unless the caller has admin access.
 	Users Grants
 }
@@ -29,9 +29,7 @@ func offerOf(raw params.ApplicationOfferAdminDetailsV5) Offer {
 	for _, endpoint := range raw.Endpoints {
 		offer.Endpoints = append(offer.Endpoints, endpoint.Name)
 	}
-	for _, connection := range raw.Connections {
-		offer.Relations = append(offer.Relations, connection.RelationId)
-	}
+	offer.connections = raw.Connections
 	offer.Users = Grants{}
 	for _, user := range raw.Users {
 		offer.Users[user.UserName] = user.Access
@@ -187,8 +185,8 @@ func (m *Model) cutOffConsumers(ctx context.Context, name string) error {
 	if err != nil {
 		return ignoreGone(err)
 	}
-	for _, id := range offer.Relations {
-		args := params.DestroyRelation{RelationId: id, Force: new(true), MaxWait: Removal{Force: true, NoWait: true}.maxWait()}
+	for _, connection := range offer.connections {
+		args := params.DestroyRelation{RelationId: connection.RelationId, Force: new(true), MaxWait: Removal{Force: true, NoWait: true}.maxWait()}
 		if err := ignoreGone(write(ctx, m.session, "Application", "DestroyRelation", args)); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/juju/juju/rpc/params"
 
@@ -217,12 +218,12 @@ func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
 		return m.goneIfModelIs(ctx, err)
 	}
 	var last *Status
-	forced := false
+	forced, grace := false, patience{time.Now().Add(farSideGrace)}
 	err := m.status.await(ctx, func(status *Status) (bool, string, error) {
 		last = status
 		var err error
-		// The far side of a dead offer will never say goodbye.
-		if status.hasRelation(relation) && status.endsAtDeadOffer(relation) && !forced {
+		// A far side that is dead, or has gone already, will never say goodbye.
+		if status.hasRelation(relation) && !forced && (status.endsAtDeadOffer(relation) || grace.over() && m.isStranded(ctx, status, relation)) {
 			forced, err = true, m.destroyRelation(ctx, relation, true)
 		}
 		return !status.hasRelation(relation), waitingForRelation(status, relation), err

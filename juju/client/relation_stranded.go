@@ -1,0 +1,55 @@
+package client
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"terraform-provider-juju/juju/canon"
+)
+
+// farSideGrace lets the two sides of a relation across models part in good order.
+const farSideGrace = 10 * time.Second
+
+// isStranded reports whether a leaving relation waits only for an offering model
+// that has already dropped it. Juju can lose the news that the far units have
+// left, and then keeps the relation for ever. With no proof, the answer is no.
+func (m *Model) isStranded(ctx context.Context, status *Status, relation Relation) bool {
+	near, far := relation.Requirer.Application, relation.Provider.Application
+	if _, remote := status.full.RemoteApplications[near]; remote {
+		near, far = far, near
+	}
+	consumed, remote := status.full.RemoteApplications[far]
+	if !remote || slices.ContainsFunc(status.UnitsOf(near), func(u Unit) bool { return u.AgentStatus != "idle" || u.Status == "error" }) {
+		return false
+	}
+	url, err := canon.ParseOfferURL(consumed.OfferURL)
+	if err != nil || url.Controller != "" {
+		return false
+	}
+	offer, err := m.client.FindOffer(ctx, url)
+	if err != nil || offer.Application == "" {
+		return false
+	}
+	// A connection names only its model, so each must be owed to a relation that stays.
+	unexplained := 0
+	for _, connection := range offer.connections {
+		if connection.SourceModelTag == m.tag() {
+			unexplained++
+		}
+	}
+	for _, other := range status.RelationsOf(far) {
+		if !m.isLeaving(other) {
+			unexplained--
+		}
+	}
+	return unexplained <= 0
+}
+
+func (m *Model) isLeaving(relation Relation) (found bool) {
+	m.leaving.Range(func(leaving, _ any) bool {
+		found = leaving.(Relation).key() == relation.key()
+		return !found
+	})
+	return found
+}
