@@ -39,3 +39,11 @@ func TestOnlyAProvidersMemoryCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestTheChangedOptionIsNeitherItsValueNorItsDefault(t *testing.T) {
+	for want, given := range map[string][2]any{"1": {"x", nil}, "2": {4.0, 1.0}, "3": {"1", "2"}, "false": {true, false}} {
+		if got := otherThan(given[0], given[1]); got != want {
+			t.Errorf("otherThan(%v) = %q, want %q", given, got, want)
+		}
+	}
+}

@@ -112,19 +112,19 @@ func (t *trial) updateOption(ctx context.Context, attributes terraform.Values, o
 		return err
 	}
 	client, name := application.NewClient(conn), attributes["name"]
-	read := func() (any, error) {
+	read := func() (map[string]any, error) {
 		results, err := client.Get(coremodel.GenerationMaster, name)
 		if err != nil {
 			return nil, err
 		}
 		details, _ := results.CharmConfig[option].(map[string]any)
-		return details["value"], nil
+		return details, nil
 	}
 	wanted, err := read()
 	if err != nil {
 		return err
 	}
-	if err := client.SetConfig(coremodel.GenerationMaster, name, "", map[string]string{option: otherThan(wanted)}); err != nil {
+	if err := client.SetConfig(coremodel.GenerationMaster, name, "", map[string]string{option: otherThan(wanted["value"], wanted["default"])}); err != nil {
 		return err
 	}
 	if err := t.time(ctx, updateStep, "apply", "-auto-approve"); errors.Is(err, errLeftOut) {
@@ -133,23 +133,28 @@ func (t *trial) updateOption(ctx context.Context, attributes terraform.Values, o
 		return err
 	}
 	got, err := read()
-	if err == nil && got != wanted {
-		err = fmt.Errorf("after the update, option %s of %s is %v, not %v", option, name, got, wanted)
+	switch {
+	case err != nil || got["value"] == wanted["value"]:
+		return err
+	case t.peer:
+		fmt.Fprintf(os.Stderr, "The peer's update is left out, since it did not put option %s of %s right.\n", option, name)
+		t.results = t.results[:len(t.results)-1]
+		return nil
 	}
-	return err
+	return fmt.Errorf("after the update, option %s of %s is %v, not %v", option, name, got["value"], wanted["value"])
 }
 
-// otherThan returns another value of the same type.
-func otherThan(value any) string {
-	switch value {
-	case true:
-		return "false"
-	case false:
-		return "true"
-	case "1", 1.0:
-		return "2"
+// otherThan returns another value of the same type. It avoids the default
+// where it can, since Canonical's provider does not see a change to that.
+func otherThan(value, byDefault any) string {
+	if on, ok := value.(bool); ok {
+		return fmt.Sprint(!on)
 	}
-	return "1"
+	for n := 1; ; n++ {
+		if other := fmt.Sprint(n); other != fmt.Sprint(value) && other != fmt.Sprint(byDefault) {
+			return other
+		}
+	}
 }
 
 func (t *trial) destroy(ctx context.Context) error {
