@@ -174,6 +174,19 @@ func TestCrossModel_strandedRelation(t *testing.T) {
 	harness.Equal(t, consumedOffers(tf.Juju, tf.Model), nil)
 }
 
+// They can also drop the consuming side without telling the offer.
+func TestCrossModel_strandedConnection(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	offering := harness.MachineModel + appHCL("db", dbCharm, "units = 0")
+	tf.ApplyOnly(elsewhere(offering+offerHCL("db", "db", `endpoints = ["db"]`, `timeouts { delete = "1m" }`)) + consumersPlan("juju_offer.db.url", "web"))
+	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
+	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
+	destroyed := tf.Front.Counts().Calls["Application.DestroyRelation"]
+	tf.ApplyOnly(elsewhere(offering) + consumersPlan(""))
+	harness.Equal(t, len(tf.Juju.Offers(tf.Name("other"))), 0)
+	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyRelation"]-destroyed, 2) // one for each side
+}
+
 // Juju's CLI stores a consumed offer's URL with a controller's name before it.
 func TestCrossModel_consumedByHand(t *testing.T) {
 	tf := harness.New(t)

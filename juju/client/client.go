@@ -27,6 +27,9 @@ type Client struct {
 
 	mu     sync.Mutex
 	models map[string]*Model // by UUID
+
+	// departed holds a departure for each offer that a model stopped using in this run.
+	departed sync.Map
 }
 
 // New returns a client that connects when it is first used.

@@ -159,16 +159,24 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error 
 		return err
 	}
 	args := params.DestroyApplicationOffers{OfferURLs: []string{m.OfferURL(name)}}
-	grace := patience{time.Now().Add(consumerGrace)}
-	err := m.client.controller.Write(ctx, func(conn *transport.Conn) error {
-		err := callItems(conn, "ApplicationOffers", "DestroyOffers", args)
-		if transport.Is(err, transport.InUse) && (!force || !grace.over()) {
-			return transport.Busy(err)
-		}
-		return ignoreGone(err)
-	})
-	if force && transport.Is(err, transport.InUse) {
+	remove := func(givenUp func() bool) error {
+		return m.client.controller.Write(ctx, func(conn *transport.Conn) error {
+			err := callItems(conn, "ApplicationOffers", "DestroyOffers", args)
+			if transport.Is(err, transport.InUse) && !givenUp() {
+				return transport.Busy(err)
+			}
+			return ignoreGone(err)
+		})
+	}
+	err := remove(patience{time.Now().Add(consumerGrace)}.over)
+	switch {
+	case !transport.Is(err, transport.InUse) || ctx.Err() != nil:
+	case force:
 		err = m.cutOffConsumers(ctx, name)
+	default:
+		if err = m.dropDeparted(ctx, name); err == nil {
+			err = remove(func() bool { return false })
+		}
 	}
 	if err != nil {
 		return err

@@ -232,7 +232,10 @@ func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
 		return err
 	}
 	for _, end := range []Endpoint{relation.Provider, relation.Requirer} {
-		if _, remote := last.full.RemoteApplications[end.Application]; remote {
+		if consumed, remote := last.full.RemoteApplications[end.Application]; remote {
+			if len(last.RelationsOf(end.Application)) == 0 {
+				m.client.departed.Store(departure{m.tag(), consumed.OfferURL}, true)
+			}
 			return m.releaseOffer(ctx, end.Application)
 		}
 	}

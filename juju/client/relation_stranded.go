@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/juju/juju/rpc/params"
+
 	"terraform-provider-juju/juju/canon"
 )
 
@@ -52,4 +54,26 @@ func (m *Model) isLeaving(relation Relation) (found bool) {
 		return !found
 	})
 	return found
+}
+
+// departure says that a model has no relation left with an offer.
+type departure struct{ modelTag, offerURL string }
+
+// dropDeparted ends, without force, the offering side of relations whose other side this run
+// removed. Juju can lose that news too, and then holds the offer to be in use for ever.
+func (m *Model) dropDeparted(ctx context.Context, name string) error {
+	offer, err := m.client.FindOffer(ctx, canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name})
+	if err != nil {
+		return ignoreGone(err)
+	}
+	for _, connection := range offer.connections {
+		if _, left := m.client.departed.Load(departure{connection.SourceModelTag, m.OfferURL(name)}); !left {
+			continue
+		}
+		err := write(ctx, m.session, "Application", "DestroyRelation", params.DestroyRelation{RelationId: connection.RelationId})
+		if err = ignoreGone(err); err != nil {
+			return err
+		}
+	}
+	return nil
 }
