@@ -43,8 +43,9 @@ demo: rig ## Apply, plan and destroy examples/sunbeam-style on a sandbox
 	@acctest/tools.sh build DEMO "$(BUILD)/demo" ./acctest/demo
 	@"$(BUILD)/demo"
 
+# go test reads no package after a flag that it does not know, so TESTFLAGS comes last.
 test: rig ## Run the unit and acceptance tests (RUN=regex, PACKAGES=./acctest, TESTFLAGS=-v)
-	$(GO_TEST) -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) $(if $(RUN),-run '$(value RUN)') $(TESTFLAGS) $(PACKAGES)
+	$(GO_TEST) -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) $(if $(RUN),-run '$(value RUN)') $(PACKAGES) $(TESTFLAGS)
 
 sandbox: mongod sandbox-bin ## Run a controller for your own plans until Ctrl-C (CHARMS=folders)
 	@"$(SANDBOX_BIN)" -dir "$(BUILD)/controller" $(addprefix -charms ,$(CHARMS))

@@ -9,7 +9,7 @@ TESTACC_TIMEOUT  ?= 3h
 
 testacc: terraform build ## Run the acceptance tests on an existing controller (RUN=regex, SKIP=regex)
 	ACCTEST_CONTROLLER=existing $(GO_TEST) -v -parallel $(TESTACC_PARALLEL) -timeout $(TESTACC_TIMEOUT) \
-		$(if $(RUN),-run '$(value RUN)') $(if $(SKIP),-skip '$(value SKIP)') $(TESTFLAGS) ./acctest
+		$(if $(RUN),-run '$(value RUN)') $(if $(SKIP),-skip '$(value SKIP)') ./acctest $(TESTFLAGS)
 
 charmhub: ## Serve the tests' charms to that controller until Ctrl-C (LISTEN=address:port)
 	go run ./acctest/lxd/store $(if $(LISTEN),-listen "$(LISTEN)") $(CHARMS)

@@ -13,4 +13,4 @@ matrix_program = $(TOOLS)/$*/bin/$(if $(filter opentofu-%,$*),tofu,terraform)
 $(addprefix matrix-,$(MATRIX)): matrix-%: mongod sandbox-bin build
 	@acctest/tools.sh fetch MATRIX "$(matrix_program)" $(subst -,=,$*)
 	@echo "== $*"
-	@TERRAFORM="$(matrix_program)" $(GO_TEST) -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) -run '$(or $(value RUN),$(MATRIX_RUN))' $(TESTFLAGS) ./acctest
+	@TERRAFORM="$(matrix_program)" $(GO_TEST) -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) -run '$(or $(value RUN),$(MATRIX_RUN))' ./acctest $(TESTFLAGS)
