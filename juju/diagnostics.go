@@ -85,3 +85,33 @@ func (op *operation) recoverPanic() {
 		op.Fail("", "The Juju provider met an internal error", fmt.Sprintf("Please report this.\n\n%v\n\n%s", cause, debug.Stack()))
 	}
 }
+
+func (op *operation) failPlan(err error, advice string) {
+	for _, fault := range separate(err) {
+		op.fail("plan", fault, advice)
+	}
+}
+
+// listed shortens a list for a diagnostic.
+func listed(items []string) string {
+	const most = 8
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items, ", ")
+}
+
+// separate undoes errors.Join, so that each fault gets a diagnostic at its own attribute.
+func separate(err error) (faults []error) {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		if err == nil {
+			return nil
+		}
+		return []error{err}
+	}
+	for _, part := range joined.Unwrap() {
+		faults = append(faults, separate(part)...)
+	}
+	return faults
+}

@@ -3,7 +3,6 @@ package juju
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
@@ -45,14 +44,4 @@ func checkGrants(ctx context.Context, list *client.AccessList, wanted client.Gra
 		return err
 	}
 	return view.Permits(wanted)
-}
-
-// selfRecording is an Update that may be half done when it fails. If any of the
-// space-separated paths changes, do starts from their stored values and records what it achieves.
-func (op *operation) selfRecording(paths string, do func(context.Context) error) []step {
-	if !op.Changes(strings.Fields(paths)...) {
-		return nil
-	}
-	op.Keep(strings.Fields(paths)...)
-	return []step{{do: do}}
 }

@@ -154,3 +154,13 @@ func (op *operation) abandon(steps []step) {
 		op.Keep(s.paths...)
 	}
 }
+
+// selfRecording is an Update that may be half done when it fails. If any of the
+// space-separated paths changes, do starts from their stored values and records what it achieves.
+func (op *operation) selfRecording(paths string, do func(context.Context) error) []step {
+	if !op.Changes(strings.Fields(paths)...) {
+		return nil
+	}
+	op.Keep(strings.Fields(paths)...)
+	return []step{{do: do}}
+}

@@ -2,17 +2,13 @@ package juju
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-juju/juju/client"
-	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/shim"
 )
 
@@ -126,67 +122,6 @@ func (r *resource) planReplacement(ctx context.Context, op *operation, stored sh
 	return true
 }
 
-const (
-	skipChecksVariable = "JUJU_SKIP_PLAN_CHECKS"
-	pastChecks         = "To destroy all the same, run `terraform destroy -refresh=false`. " +
-		"To skip the plan's checks, set " + skipChecksVariable + "=true."
-)
-
-// newCheckLimit bounds each question of a plan check, and stops asking after one that went unanswered.
-func newCheckLimit() *transport.AnswerLimit { return transport.NewAnswerLimit(5 * time.Second) }
-
-// checksSkipped leaves it to check to report a malformed value.
-func checksSkipped() bool {
-	skip, _ := switchedOn(skipChecksVariable)
-	return skip
-}
-
-func (op *operation) failPlan(err error, advice string) {
-	for _, fault := range separate(err) {
-		op.fail("plan", fault, advice)
-	}
-}
-
-func (r *resource) check(ctx context.Context, op *operation) {
-	skip, err := switchedOn(skipChecksVariable)
-	op.fail("plan", err)
-	if skip || err != nil || r.Check == nil || op.run.controller == nil {
-		return
-	}
-	limit := op.run.checks
-	if op.replacing {
-		limit = newCheckLimit()
-	}
-	ctx = limit.On(ctx)
-	if r.InModel {
-		written := op.Config.At(writtenModel(op.Config))
-		if !written.Known() {
-			return // Terraform plans again during apply
-		}
-		op.model, err = op.run.controller.Model(ctx, written.String())
-		if err == nil && op.run.notes.has(fact{what: modelReplaced, model: op.model.UUID}) {
-			return
-		}
-	}
-	if err == nil {
-		err = r.Check(ctx, op)
-	}
-	switch {
-	case client.IsGone(err), client.IsDenied(err): // an earlier step of the apply may change either
-	case !client.IsUnanswered(err) && !errors.Is(err, client.ErrNoMetadata):
-		op.failPlan(err, pastChecks)
-	case op.replacing:
-		op.failPlan(fmt.Errorf("the plan replaces it, and the new one could not be checked before the old one is destroyed: %w", err), pastChecks)
-	}
-}
-
-// warnTaken is a Check's way to say that Create will meet a namesake. It may be the very object that is being replaced.
-func (op *operation) warnTaken(id string) {
-	if op.Prior.Null() && !op.replacing {
-		op.Warn("", "The name of "+op.subject()+" is taken", "Unless this plan removes the other one first, the apply will fail. "+takenAdvice(id))
-	}
-}
-
 // keepIf plans no change at path if the stored and the written text are both known and equal.
 func (op *operation) keepIf(path string, equal func(written, stored string) bool) {
 	if written := op.State.At(path); !op.Prior.Null() && written.Known() && equal(written.String(), op.Prior.At(path).String()) {
@@ -226,13 +161,4 @@ func (op *operation) storedModelAtPlan(ctx context.Context, stored shim.Value) (
 		return op.run.controller.Model(ctx, stored.At("id").String())
 	}
 	return op.run.controller.Model(ctx, storedModel(stored))
-}
-
-// listed shortens a list for a diagnostic.
-func listed(items []string) string {
-	const most = 8
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-	}
-	return strings.Join(items, ", ")
 }

@@ -1,8 +1,8 @@
 // Package juju is the Terraform side of the provider: schemas, plans and state.
 //
 // Each resource_*.go file registers a resource, and each data_source_*.go file
-// a data source. What they have in common is in resource.go, planning.go and
-// operation.go.
+// a data source. What they have in common is in resource.go, planning.go,
+// checks.go and operation.go.
 package juju
 
 import (

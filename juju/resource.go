@@ -225,21 +225,6 @@ func (r *resource) validate(ctx context.Context, _ schema.ValidateResourceConfig
 	}
 }
 
-// separate undoes errors.Join, so that each fault gets a diagnostic at its own attribute.
-func separate(err error) (faults []error) {
-	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok {
-		if err == nil {
-			return nil
-		}
-		return []error{err}
-	}
-	for _, part := range joined.Unwrap() {
-		faults = append(faults, separate(part)...)
-	}
-	return faults
-}
-
 func validateTimeouts(config shim.Value) error {
 	for name, written := range config.At("timeouts").Entries() {
 		if limit, err := time.ParseDuration(written.String()); written.Known() && !written.Null() && (err != nil || limit <= 0) {

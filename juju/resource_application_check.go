@@ -238,27 +238,3 @@ func checkChangeInPlace(ctx context.Context, op *operation, live *client.Applica
 	}
 	return err
 }
-
-// checkPlannedEndpoints holds an integration's or an offer's endpoints against the application's charm.
-// It says nothing of an application that this run has not planned: a refresh of it may be still to come.
-func checkPlannedEndpoints(ctx context.Context, op *operation, application string, endpoints ...string) error {
-	planned, seen := op.run.notes.charm(op.model.UUID, application)
-	if len(endpoints) == 0 || !seen && !op.replacing {
-		return nil
-	}
-	if !planned.changes {
-		app, err := op.model.Application(ctx, application)
-		if err != nil {
-			return err
-		}
-		if planned.declared, err = op.model.CharmOf(ctx, app); err != nil {
-			return err
-		}
-	}
-	for _, endpoint := range endpoints {
-		if planned.declared != nil && !slices.Contains(planned.declared.Endpoints(), endpoint) {
-			return unknownName(fmt.Sprintf("application %q", application), "endpoint", endpoint, planned.declared.Endpoints())
-		}
-	}
-	return nil
-}

@@ -57,15 +57,6 @@ func (s side) offer(r *run) (client.OfferRef, error) {
 	return client.OfferRef{URL: url, Host: controller, HostName: host, Alias: s.Name, Endpoint: s.Endpoint}, at("application", err)
 }
 
-// offerHost returns the entry of offering_controllers that has an offer, or "" for the provider's own controller.
-// A URL's prefix counts only if it names an entry, since Juju's CLI puts one before local offers too.
-func (r *run) offerHost(named string, url canon.OfferURL) string {
-	if _, known := r.offering[url.Controller]; named == "" && known {
-		return url.Controller
-	}
-	return named
-}
-
 // covers reports whether a written side means a stored one. user owns the offers whose URLs name no owner.
 func (s side) covers(stored side, user func() string) bool {
 	if s.Name != "" && s.Name != stored.Name || s.Endpoint != "" && s.Endpoint != stored.Endpoint {

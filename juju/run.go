@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/shim"
@@ -125,4 +126,13 @@ func switchedOn(variable string) (bool, error) {
 		}
 		return on, nil
 	}
+}
+
+// offerHost returns the entry of offering_controllers that has an offer, or "" for the provider's own controller.
+// A URL's prefix counts only if it names an entry, since Juju's CLI puts one before local offers too.
+func (r *run) offerHost(named string, url canon.OfferURL) string {
+	if _, known := r.offering[url.Controller]; named == "" && known {
+		return url.Controller
+	}
+	return named
 }

@@ -115,11 +115,3 @@ func readOne[R any](ctx context.Context, s *transport.Session, facade, method st
 	})
 	return result, err
 }
-
-func entities(tags ...string) params.Entities {
-	list := make([]params.Entity, len(tags))
-	for i, tag := range tags {
-		list[i].Tag = tag
-	}
-	return params.Entities{Entities: list}
-}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/juju/juju/rpc/params"
-	"github.com/juju/names/v5"
 
 	"terraform-provider-juju/juju/client/transport"
 )
@@ -148,10 +147,9 @@ func (s controllerCredentials) Remove(ctx context.Context, name CredentialName) 
 	return s.client.removeWhenUnused(ctx, "Cloud", "RevokeCredentialsCheckModels", params.RevokeCredentialArgs{Credentials: []params.RevokeCredentialArg{{Tag: tag}}})
 }
 
-func credentialNameOf(tag string) string {
-	parsed, err := names.ParseCloudCredentialTag(tag)
-	if err != nil {
-		return tag
-	}
-	return parsed.Name()
+func (c *Client) credentialTags(ctx context.Context, user, cloud string) ([]string, error) {
+	args := params.UserClouds{UserClouds: []params.UserCloud{{UserTag: userTag(user), CloudTag: cloudTag(cloud)}}}
+	item, err := readOne(ctx, c.controller, "Cloud", "UserCredentials", args,
+		func(r params.StringsResult) *params.Error { return r.Error })
+	return item.Result, err
 }

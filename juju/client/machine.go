@@ -38,8 +38,6 @@ type Machine struct {
 // MachineSpec describes a machine to add. Every field may be empty.
 type MachineSpec struct{ Base, Constraints, Placement, Disks string }
 
-func machineTag(id string) string { return "machine-" + strings.ReplaceAll(id, "/", "-") }
-
 // hostOf splits a container's ID. Both results are "" for any other machine.
 func hostOf(id string) (host, kind string) {
 	parts := strings.Split(id, "/")

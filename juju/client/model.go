@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/juju/juju/core/life"
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/names/v5"
 
@@ -38,8 +36,6 @@ func detailsOf(info *params.ModelInfo) ModelDetails {
 	}
 	return details
 }
-
-func isDying(l life.Value) bool { return l == life.Dying || l == life.Dead }
 
 // Details reads the model's cloud, region and credential.
 func (m *Model) Details(ctx context.Context) (ModelDetails, error) {
@@ -209,25 +205,6 @@ func (c *Client) cloudFor(ctx context.Context, user, credential string) (string,
 	return "", fmt.Errorf("%d clouds have a credential %q of user %q: name the model's cloud in a cloud block", len(candidates), credential, user)
 }
 
-func (c *Client) credentialTags(ctx context.Context, user, cloud string) ([]string, error) {
-	args := params.UserClouds{UserClouds: []params.UserCloud{{UserTag: userTag(user), CloudTag: cloudTag(cloud)}}}
-	item, err := readOne(ctx, c.controller, "Cloud", "UserCredentials", args,
-		func(r params.StringsResult) *params.Error { return r.Error })
-	return item.Result, err
-}
-
-// credentialTag takes a credential's short name, or its whole "cloud/owner/name".
-func credentialTag(cloud, owner, name string) (string, error) {
-	id := name
-	if strings.Count(name, "/") != 2 {
-		id = cloud + "/" + owner + "/" + name
-	}
-	if !names.IsValidCloudCredential(id) {
-		return "", fmt.Errorf("%q is not a valid credential name", name)
-	}
-	return names.NewCloudCredentialTag(id).String(), nil
-}
-
 // SetCredential makes the model use another of the user's credentials.
 func (m *Model) SetCredential(ctx context.Context, name string) error {
 	user, err := m.client.User(ctx)
@@ -250,21 +227,6 @@ func (m *Model) SetCredential(ctx context.Context, name string) error {
 		}
 		return err
 	})
-}
-
-// Removal says how an application or a model is removed.
-type Removal struct {
-	// KeepStorage detaches or releases storage instead of destroying it.
-	KeepStorage bool
-	// Force goes on past errors, and NoWait does so without first giving each step its time.
-	Force, NoWait bool
-}
-
-func (r Removal) maxWait() *time.Duration {
-	if r.Force && r.NoWait {
-		return new(time.Duration)
-	}
-	return nil
 }
 
 // Destroy removes the model with all that is in it, and waits until it is gone.

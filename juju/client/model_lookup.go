@@ -178,10 +178,3 @@ func (c *Client) listModels(ctx context.Context) ([]ModelIdentity, error) {
 func identityOf(uuid, name, ownerTag, modelType string) ModelIdentity {
 	return ModelIdentity{UUID: uuid, Name: name, Owner: strings.TrimPrefix(ownerTag, "user-"), Type: modelType}
 }
-
-// Tags are built by hand because Juju's constructors panic on a malformed name;
-// the controller refuses one politely.
-func userTag(name string) string        { return "user-" + name }
-func cloudTag(name string) string       { return "cloud-" + name }
-func applicationTag(name string) string { return "application-" + name }
-func unitTag(name string) string        { return "unit-" + strings.ReplaceAll(name, "/", "-") }

@@ -139,14 +139,6 @@ func (m *Model) fetchResources(ctx context.Context, applications ...string) (map
 	return all, nil
 }
 
-func applicationEntities(applications []string) params.Entities {
-	tags := make([]string, len(applications))
-	for i, name := range applications {
-		tags[i] = applicationTag(name)
-	}
-	return entities(tags...)
-}
-
 // stageResources records and uploads the named resources for a deploy or a
 // refresh to take up, and returns their pending IDs.
 func (m *Model) stageResources(ctx context.Context, application string, release Release, declared *Charm, names []string, spec ResourceSpec) (map[string]string, error) {

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -168,4 +169,16 @@ func (m *memo[V]) get(ctx context.Context, key string, fetch func() (V, error)) 
 	}
 	m.answers.Store(key, answer)
 	return answer, nil
+}
+
+// findIn picks an item of a shared list, or proves with a fresh one that it is gone.
+func findIn[T any](ctx context.Context, list *shared[[]T], gone *GoneError, wanted func(T) bool) (none T, err error) {
+	all, err := list.containing(ctx, func(all []T) bool { return slices.ContainsFunc(all, wanted) })
+	if err != nil {
+		return none, err
+	}
+	if i := slices.IndexFunc(all, wanted); i >= 0 {
+		return all[i], nil
+	}
+	return none, gone
 }

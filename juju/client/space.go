@@ -20,8 +20,6 @@ type Space struct {
 	CIDRs []string
 }
 
-func spaceTag(name string) string { return "space-" + name }
-
 func (m *Model) fetchSpaces(ctx context.Context) ([]Space, error) {
 	reply, err := read[params.ListSpacesResults](ctx, m.session, "Spaces", "ListSpaces", nil)
 	all := make([]Space, len(reply.Results))

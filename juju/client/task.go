@@ -43,8 +43,6 @@ func withoutArguments(refusal string) string {
 
 func taskError(r params.ActionResult) *params.Error { return r.Error }
 
-func taskTag(id string) string { return "action-" + id }
-
 // Application returns the name of the application whose unit has the task.
 func (t Task) Application() string { return applicationOf(t.Unit) }
 

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"terraform-provider-juju/juju/client/transport"
 )
@@ -61,28 +60,4 @@ func (c *Client) createUnique(ctx context.Context, s *transport.Session, object 
 		return nil
 	}
 	return &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the %s", err, object.taken.Kind)}
-}
-
-// findIn picks an item of a shared list, or proves with a fresh one that it is gone.
-func findIn[T any](ctx context.Context, list *shared[[]T], gone *GoneError, wanted func(T) bool) (none T, err error) {
-	all, err := list.containing(ctx, func(all []T) bool { return slices.ContainsFunc(all, wanted) })
-	if err != nil {
-		return none, err
-	}
-	if i := slices.IndexFunc(all, wanted); i >= 0 {
-		return all[i], nil
-	}
-	return none, gone
-}
-
-// removeWhenUnused removes something that the models of this same run may be about to let go of.
-func (c *Client) removeWhenUnused(ctx context.Context, facade, method string, args any) error {
-	models := newPatience()
-	return c.controller.Write(ctx, func(conn *transport.Conn) error {
-		err := callItems(conn, facade, method, args)
-		if transport.Is(err, transport.InUse) {
-			return models.retry(err)
-		}
-		return ignoreGone(err)
-	})
 }
