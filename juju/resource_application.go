@@ -88,10 +88,10 @@ func planApplication(ctx context.Context, op *operation) error {
 	return planArchitecture(op, live)
 }
 
-// liveApplication reads the stored application on first use, for the few plans that the state cannot settle.
-type liveApplication func() (*client.Application, error)
+// lazyApplication reads the stored application on first use, for the few plans that the state cannot settle.
+type lazyApplication func() (*client.Application, error)
 
-func liveAtPlan(ctx context.Context, op *operation) liveApplication {
+func liveAtPlan(ctx context.Context, op *operation) lazyApplication {
 	var app *client.Application
 	return func() (*client.Application, error) {
 		if app != nil {
@@ -106,7 +106,7 @@ func liveAtPlan(ctx context.Context, op *operation) liveApplication {
 }
 
 // planArchitecture replaces an application whose constraints ask for another arch, which Juju cannot change.
-func planArchitecture(op *operation, live liveApplication) error {
+func planArchitecture(op *operation, live lazyApplication) error {
 	wanted, current := canon.ConstraintsArch(op.text("constraints")), canon.ConstraintsArch(op.Prior.At("constraints").String())
 	if wanted == "" || wanted == current {
 		return nil

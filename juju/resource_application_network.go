@@ -72,7 +72,7 @@ func exposuresOf(blocks shim.Value) (rules []canon.Exposure) {
 	return rules
 }
 
-func planNetwork(op *operation, live liveApplication) {
+func planNetwork(op *operation, live lazyApplication) {
 	switch written := op.Config.At("expose"); {
 	case !written.Known() && len(written.List()) == 1: // as in leaveOpen
 		op.SetExactly("expose", []shim.Object{{"endpoints": shim.Unknown, "spaces": shim.Unknown, "cidrs": shim.Unknown}})

@@ -46,7 +46,7 @@ func layoutOf(object shim.Value) client.Layout {
 
 var layoutPaths = []string{"units", "machines", "placement"}
 
-func planUnits(ctx context.Context, op *operation, live liveApplication) {
+func planUnits(ctx context.Context, op *operation, live lazyApplication) {
 	known := !slices.ContainsFunc(layoutPaths, func(path string) bool { return !op.Config.At(path).Known() })
 	if !op.Prior.Null() && (isSubordinate(op.Prior) || known && (storedUnitsFit(op) || isDaemon(ctx, op, live))) {
 		op.Keep(layoutPaths...)
@@ -124,7 +124,7 @@ func storedUnitsFit(op *operation) bool {
 }
 
 // isDaemon reports whether Kubernetes, and not Juju, decides how many units there are.
-func isDaemon(ctx context.Context, op *operation, live liveApplication) bool {
+func isDaemon(ctx context.Context, op *operation, live lazyApplication) bool {
 	if op.Prior.At("model_type").String() == "iaas" {
 		return false
 	}

@@ -248,7 +248,7 @@ func (m *Model) BaseOfPlacement(ctx context.Context, directives []string) (strin
 	if len(ids) == 0 {
 		return "", nil
 	}
-	status, err := m.status.containing(ctx, func(s *Status) bool { _, ok := s.machine(ids[0]); return ok })
+	status, err := m.status.containing(ctx, func(s *Status) bool { return s.hasMachine(ids[0]) })
 	if err != nil {
 		return "", err
 	}

@@ -79,7 +79,7 @@ func (m *Model) Refresh(ctx context.Context, application string, refresh Refresh
 		}
 		err := conn.Call("Application", "SetCharm", args, nil)
 		if transport.Is(err, transport.InUse) {
-			if m.losingRelation(application) {
+			if m.losesRelation(func(r Relation) bool { return r.involves(application) }) {
 				leaving = newPatience()
 			}
 			return leaving.retry(err)

@@ -48,7 +48,7 @@ func (m *Model) awaitApplicationGone(ctx context.Context, name string) error {
 // harms nothing else: nothing is related to it, and it sits on no machine that
 // was there before, since Juju removes a machine with its last unit.
 func (m *Model) CanRollBack(ctx context.Context, deployed Deployed, placement []string) (bool, error) {
-	onOldMachine := slices.ContainsFunc(placement, func(directive string) bool { return looseness(directive) < 2 })
+	onOldMachine := slices.ContainsFunc(placement, func(directive string) bool { return looseness(directive) <= containerOnMachine })
 	if !deployed.Confirmed || onOldMachine {
 		return false, nil
 	}

@@ -66,17 +66,25 @@ func containerDirective(directive string) (kind, host string, ok bool) {
 	return kind, host, kind == "lxd" || kind == "kvm"
 }
 
+// How much a directive leaves to Juju, least first.
+const (
+	onMachine = iota
+	containerOnMachine
+	containerAnywhere
+	anywhere
+)
+
 func looseness(directive string) int {
 	_, host, container := containerDirective(directive)
 	switch {
 	case isMachineID(directive):
-		return 0
+		return onMachine
 	case container && host != "":
-		return 1
+		return containerOnMachine
 	case container:
-		return 2
+		return containerAnywhere
 	}
-	return 3
+	return anywhere
 }
 
 // placedAt reports whether a unit could have come from the directive. Juju

@@ -168,7 +168,7 @@ func askCharmhub(ctx context.Context, hub string, release Release) (*Charm, erro
 	}
 	found := newCharm(meta, config, nil)
 	for _, b := range entity.Bases {
-		found.Bases = append(found.Bases, b.Name+"@"+b.Channel)
+		found.Bases = append(found.Bases, storeBase(b))
 	}
 	return found, nil
 }

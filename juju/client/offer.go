@@ -59,15 +59,12 @@ func (c *Client) FindOffer(ctx context.Context, url canon.OfferURL) (Offer, erro
 // Offer reads one of the model's offers, through one call for them all. That
 // call needs admin access, so an offer that it lacks is surely gone.
 func (m *Model) Offer(ctx context.Context, name string) (Offer, error) {
-	named := func(o Offer) bool { return o.Name == name }
-	all, err := m.offers.containing(ctx, func(all []Offer) bool { return slices.ContainsFunc(all, named) })
-	if err != nil {
-		return Offer{}, err
-	}
-	if i := slices.IndexFunc(all, named); i >= 0 {
-		return all[i], nil
-	}
-	return Offer{}, &GoneError{"offer", m.OfferURL(name)}
+	return findIn(ctx, m.offers, &GoneError{"offer", m.OfferURL(name)}, func(o Offer) bool { return o.Name == name })
+}
+
+// lookUpOffer is Offer through a fresh call of its own.
+func (m *Model) lookUpOffer(ctx context.Context, name string) (Offer, error) {
+	return m.client.FindOffer(ctx, canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name})
 }
 
 // OfferNameTaken reports whether the model had an offer of that name a short while ago.
@@ -113,7 +110,7 @@ func (m *Model) CreateOffer(ctx context.Context, offer Offer) error {
 	}
 	defer unlock()
 	exists := func(ctx context.Context) (bool, error) {
-		_, err := m.client.FindOffer(ctx, canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: offer.Name})
+		_, err := m.lookUpOffer(ctx, offer.Name)
 		return err == nil, ignoreGone(err)
 	}
 	taken, err := exists(ctx)
@@ -189,7 +186,7 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error 
 // cutOffConsumers removes an offer by force, after its relations. If Juju is left to remove one that
 // no unit has joined, it counts it out twice, and can then never remove the application or its model.
 func (m *Model) cutOffConsumers(ctx context.Context, name string) error {
-	offer, err := m.client.FindOffer(ctx, canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name})
+	offer, err := m.lookUpOffer(ctx, name)
 	if err != nil {
 		return ignoreGone(err)
 	}

@@ -267,10 +267,10 @@ func waitingForRelation(status *Status, relation Relation) string {
 	return text
 }
 
-// losingRelation reports whether this run is removing a relation of the application.
-func (m *Model) losingRelation(application string) (found bool) {
+// losesRelation reports whether this run is removing a relation that matches.
+func (m *Model) losesRelation(matches func(Relation) bool) (found bool) {
 	m.leaving.Range(func(relation, _ any) bool {
-		found = relation.(Relation).involves(application)
+		found = matches(relation.(Relation))
 		return !found
 	})
 	return found

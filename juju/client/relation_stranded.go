@@ -41,19 +41,11 @@ func (m *Model) isStranded(ctx context.Context, status *Status, relation Relatio
 		}
 	}
 	for _, other := range status.RelationsOf(far) {
-		if !m.isLeaving(other) {
+		if !m.losesRelation(func(r Relation) bool { return r.key() == other.key() }) {
 			unexplained--
 		}
 	}
 	return unexplained <= 0
-}
-
-func (m *Model) isLeaving(relation Relation) (found bool) {
-	m.leaving.Range(func(leaving, _ any) bool {
-		found = leaving.(Relation).key() == relation.key()
-		return !found
-	})
-	return found
 }
 
 // departure says that a model has no relation left with an offer.
@@ -62,7 +54,7 @@ type departure struct{ modelTag, offerURL string }
 // dropDeparted ends, without force, the offering side of relations whose other side this run
 // removed. Juju can lose that news too, and then holds the offer to be in use for ever.
 func (m *Model) dropDeparted(ctx context.Context, name string) error {
-	offer, err := m.client.FindOffer(ctx, canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name})
+	offer, err := m.lookUpOffer(ctx, name)
 	if err != nil {
 		return ignoreGone(err)
 	}

@@ -66,7 +66,7 @@ func (m *Model) SSHKey(ctx context.Context, identifier string) (SSHKey, error) {
 	return SSHKey{}, fmt.Errorf("several keys have the comment %q: use one of the fingerprints %s", identifier, strings.Join(fingerprints, ", "))
 }
 
-// Juju rewrites the whole list for each change, so changes that overlap would lose keys.
+// changeSSHKeys runs one change at a time: Juju rewrites the whole list for each, so overlapping ones would lose keys.
 func (m *Model) changeSSHKeys(ctx context.Context, change func() error) error {
 	release, err := m.client.locks.take(ctx, m.sshKeyList())
 	if err != nil {

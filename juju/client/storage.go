@@ -118,7 +118,7 @@ func storageInstanceOf(details params.StorageDetails) StorageInstance {
 	}
 	switch owner, _ := names.ParseTag(details.OwnerTag); owner := owner.(type) {
 	case names.UnitTag:
-		instance.Unit, instance.Application = owner.Id(), Unit{Name: owner.Id()}.Application()
+		instance.Unit, instance.Application = owner.Id(), applicationOf(owner.Id())
 	case names.ApplicationTag:
 		instance.Application = owner.Id()
 	}

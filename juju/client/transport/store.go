@@ -165,11 +165,10 @@ func (c *storedController) account(wanted value) (storedAccount, error) {
 	}
 	account := store.Accounts[c.name.text]
 	account.file = file
-	plain := func(user string) string { return strings.ToLower(strings.TrimSuffix(user, "@local")) }
 	switch {
 	case account.User == "":
 		return account, fmt.Errorf("%s has no account for the controller %q; run `juju login`", file, c.name.text)
-	case wanted.isSet() && plain(wanted.text) != plain(account.User):
+	case wanted.isSet() && canon.UserKey(wanted.text) != canon.UserKey(account.User):
 		return account, fmt.Errorf("the account in %s is for %q, not %q (from %s)", file, account.User, wanted.text, wanted.origin)
 	}
 	return account, nil
