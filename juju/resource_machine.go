@@ -102,7 +102,7 @@ func createMachine(ctx context.Context, op *operation) error {
 		storeMachineID(op, id)
 		// Unlike null, an empty hostname can go into a string template.
 		op.SetExactly("hostname", shim.ValueOf(cty.StringVal("")))
-		op.Memory.Hashes = map[string]string{"constraints": op.text("constraints")}
+		op.Memory.Constraints = op.text("constraints")
 	}
 	if err == nil {
 		err = describeNewMachine(ctx, op, id)

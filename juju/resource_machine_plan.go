@@ -77,7 +77,7 @@ func hasConstraints(machine shim.Value, written string) bool {
 func planMachineConstraints(op *operation) {
 	written := op.Config.At("constraints")
 	// Only of a machine that this provider made is it known which constraints the plan asked for.
-	asked := op.Memory.Hashes["constraints"]
+	asked := op.Memory.Constraints
 	unchanged := hasConstraints(op.Prior, written.String()) && (asked == "" || canon.ConstraintsSatisfied(written.String(), asked))
 	if written.Blank() || written.Known() && unchanged {
 		op.Keep("constraints")

@@ -3,7 +3,6 @@ package juju
 import (
 	"context"
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -92,7 +91,7 @@ func writtenSecretValue(op *operation) client.SecretValue {
 
 func createSecret(ctx context.Context, op *operation) error {
 	id, err := op.model.CreateSecret(ctx, op.text("name"), op.text("info"), writtenSecretValue(op))
-	rememberSecretRevision(op, 1)
+	op.Memory.Revision = 1
 	switch {
 	case err == nil:
 		storeSecretID(op, id)
@@ -127,12 +126,6 @@ func storeSecretID(op *operation, id string) {
 	op.Set("secret_uri", canon.SecretURI(id))
 }
 
-// rememberSecretRevision lets Read notice a change to content that the state
-// does not hold. A checksum would do so too, but would let a short secret be guessed.
-func rememberSecretRevision(op *operation, revision int) {
-	op.Memory.Hashes = map[string]string{"revision": strconv.Itoa(revision)}
-}
-
 func updateSecret(op *operation) []step {
 	id := op.text("secret_id")
 	return []step{
@@ -144,7 +137,7 @@ func updateSecret(op *operation) []step {
 			}
 			secret, err := op.model.Secret(ctx, id)
 			if err == nil {
-				rememberSecretRevision(op, secret.Revision)
+				op.Memory.Revision = secret.Revision
 			}
 			return err
 		}),
@@ -163,7 +156,8 @@ func readSecret(ctx context.Context, op *operation) error {
 		}
 	}
 	if !op.State.At("value_wo_version").Null() {
-		if sent, known := op.Memory.Hashes["revision"]; known && sent != strconv.Itoa(secret.Revision) {
+		// The state does not hold the content, so only its revision shows a change.
+		if sent := op.Memory.Revision; sent != 0 && sent != secret.Revision {
 			op.Set("value_wo_version", nil)
 		}
 		return nil

@@ -34,8 +34,12 @@ type Memory struct {
 	Unclaimed map[string][]string `json:"unclaimed,omitempty"`
 	// Removing is true after a delete that did not finish.
 	Removing bool `json:"removing,omitempty"`
-	// Hashes fingerprints inputs that Juju does not show again.
+	// Hashes fingerprints an application's uploaded images, whose references Juju does not show again.
 	Hashes map[string]string `json:"hashes,omitempty"`
+	// Constraints are those that a machine was asked for with, before Juju added the model's.
+	Constraints string `json:"constraints,omitempty"`
+	// Revision is that of the content last sent to a secret, or 0. A checksum would let a short secret be guessed.
+	Revision int `json:"revision,omitempty"`
 	// Units lists those that were given something that Juju does not show again.
 	Units []string `json:"units,omitempty"`
 	// PlannedID carries an object's ID from the first plan call of a replacement to the second.
