@@ -15,9 +15,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/juju/juju/rpc/params"
-	"github.com/juju/names/v5"
-
+	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/client/transport"
 )
 
@@ -79,20 +77,20 @@ func examine(ctx context.Context, in transport.Input, out io.Writer) error {
 	}
 	printSection(out, "Settings", settingRows(settings))
 
-	pool := transport.New(settings)
-	defer pool.Close()
+	controller := client.New(settings)
+	defer controller.Close()
 	// No resource timeout applies here. The margin lets an unreachable controller be reported as such.
 	ctx, cancel := context.WithTimeout(ctx, 2*settings.ConnectionTimeout()+2*time.Second)
 	defer cancel()
 
 	// The login comes first, since it adds the addresses that the controller advertises.
-	login, err := pool.Controller().Login(ctx)
+	login, err := controller.Login(ctx)
 	var models [][]string
 	if err == nil {
-		models = modelRows(ctx, pool.Controller(), login.User)
+		models = modelRows(ctx, controller)
 	}
 	if ctx.Err() == nil {
-		printSection(out, "Addresses", probeRows(pool.Probe(ctx)))
+		printSection(out, "Addresses", probeRows(controller.Probe(ctx)))
 	}
 	if err != nil {
 		return err
@@ -129,23 +127,14 @@ func probeRows(probes []transport.Probe) [][]string {
 }
 
 // modelRows lists the user's access to each model. A failure is shown, but the login has still worked.
-func modelRows(ctx context.Context, controller *transport.Session, user string) [][]string {
-	if !names.IsValidUser(user) {
-		return [][]string{{"cannot be listed: the controller did not name the user"}}
-	}
-	var summaries params.ModelSummaryResults
-	err := controller.Read(ctx, func(c *transport.Conn) error {
-		return c.Call("ModelManager", "ListModelSummaries", params.ModelSummariesRequest{UserTag: names.NewUserTag(user).String()}, &summaries)
-	})
+func modelRows(ctx context.Context, controller *client.Client) [][]string {
+	models, err := controller.VisibleModels(ctx)
 	if err != nil {
 		return [][]string{{"cannot be listed: " + err.Error()}}
 	}
 	var rows [][]string
-	for _, item := range summaries.Results {
-		if model := item.Result; model != nil {
-			owner := strings.TrimPrefix(model.OwnerTag, names.UserTagKind+"-")
-			rows = append(rows, []string{owner + "/" + model.Name, model.UUID, cmp.Or(string(model.UserAccess), "no grant")})
-		}
+	for _, model := range models {
+		rows = append(rows, []string{model.Owner + "/" + model.Name, model.UUID, cmp.Or(model.Access, "no grant")})
 	}
 	if len(rows) == 0 {
 		return [][]string{{"none"}}

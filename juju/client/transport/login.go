@@ -95,7 +95,7 @@ func (s *Session) logIn(ctx context.Context, l *link) error {
 	ctx, cancel := context.WithTimeout(ctx, s.pool.timing.login)
 	defer cancel()
 	result, err := s.pool.authenticate(ctx, l)
-	if refusal, ok := errors.AsType[*rpc.RequestError](err); ok && refusal.Code == params.CodeRedirect {
+	if refusal, ok := asRedirect(err); ok {
 		err = l.redirection(ctx, refusal)
 	}
 	if err == nil {

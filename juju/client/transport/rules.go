@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	jujuerrors "github.com/juju/errors"
+	"github.com/juju/juju/rpc"
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/names/v5"
 )
@@ -32,7 +33,7 @@ type rule struct {
 
 const uncoded = "(none)"
 
-// rules is the only place where Juju's error codes and texts are read. The first match wins.
+// rules gives the meaning of Juju's error codes and texts, which no other file reads. The first match wins.
 var rules = []rule{
 	{code: params.CodeUpgradeInProgress, then: reconnect, reason: "the controller is being upgraded"},
 	{text: `upgrade (is )?in progress|maintenance in progress`, then: reconnect, reason: "the controller is being upgraded"},
@@ -212,4 +213,10 @@ func passing(err error) (rule, bool) {
 		return rule{then: repeat, reason: "something else has to finish first"}, true
 	}
 	return rule{}, false
+}
+
+// asRedirect returns the refusal by which a controller sends a login elsewhere.
+func asRedirect(err error) (*rpc.RequestError, bool) {
+	refusal, ok := errors.AsType[*rpc.RequestError](err)
+	return refusal, ok && refusal.Code == params.CodeRedirect
 }
