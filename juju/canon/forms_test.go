@@ -119,7 +119,7 @@ var baseKind = kind{
 }
 
 var storageKind = kind{
-	name: "storage", canonical: canon.Storage, equal: canon.StorageEqual,
+	name: "storage", canonical: storageDirective, equal: canon.StorageEqual,
 	forms: map[string]string{"20480M": "20G", "pool, 100G ,1": "pool,1,100G", "1M,pool": "pool,1M", "1.5GiB": "1536M", "3": "3"},
 	refused: map[string]string{
 		"a,b": "already set", "0": "greater than zero", "0M": "greater than zero", "20g": "unrecognized", "-1G": "non-negative",
@@ -135,13 +135,12 @@ var cidrsKind = kind{
 }
 
 var offerURLKind = kind{
-	name: "offer URL", canonical: offerURL, equal: canon.OfferURLEqual,
+	name: "offer URL", canonical: offerURL,
 	forms: map[string]string{
 		"east:admin/prod.db": "admin/prod.db", " prod.db": "prod.db", "admin@local/prod.db": "admin/prod.db",
 		"ann.lee@external/prod.db-two": "ann.lee@external/prod.db-two",
 	},
-	refused:   map[string]string{"admin/prod": "missing application", "admin/.db": "missing model", "admin/prod.db:sql": "endpoint", "admin/Prod.db": "model name"},
-	different: [][2]string{{"prod.db", "admin/prod.db"}, {"a1/prod.db", "b1/prod.db"}, {"prod.db", "prod.db-two"}},
+	refused: map[string]string{"admin/prod": "missing application", "admin/.db": "missing model", "admin/prod.db:sql": "endpoint", "admin/Prod.db": "model name"},
 }
 
 var sshKeyKind = kind{
@@ -170,6 +169,11 @@ var kinds = []kind{
 }
 
 func controllerAddress(text string) (string, error) { return canon.Address(text, 17070) }
+
+func storageDirective(text string) (string, error) {
+	directive, err := canon.ParseStorage(text)
+	return directive.String(), err
+}
 
 func offerURL(text string) (string, error) {
 	if text == "" {

@@ -41,9 +41,3 @@ func (u OfferURL) WithOwner(user string) OfferURL {
 	}
 	return u
 }
-
-// OfferURLEqual reports whether a and b are the same URL apart from the controller.
-// An omitted owner equals only an omitted owner.
-func OfferURLEqual(a, b string) bool {
-	return equalByFunc(ParseOfferURL, func(x, y OfferURL) bool { return x.String() == y.String() }, a, b)
-}

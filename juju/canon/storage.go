@@ -67,12 +67,6 @@ func (d StorageDirective) String() string {
 	return strings.Join(fields, ",")
 }
 
-// Storage returns the canonical form of a storage directive.
-func Storage(text string) (string, error) {
-	directive, err := ParseStorage(text)
-	return directive.String(), err
-}
-
 // StorageEqual reports whether two directives write the same fields with the same values.
 func StorageEqual(a, b string) bool {
 	return equalBy(ParseStorage, a, b)

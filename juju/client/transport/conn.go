@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"sync"
 	"time"
 
@@ -46,13 +45,6 @@ func (c *Conn) Call(facade, method string, args, result any) error {
 
 // Repeated reports whether an earlier attempt of this operation may have taken effect.
 func (c *Conn) Repeated() bool { return c.repeated }
-
-// Login returns what the controller said when this connection logged in.
-func (c *Conn) Login() Login {
-	login := c.link.login
-	login.Addresses = slices.Clone(login.Addresses)
-	return login
-}
 
 // APICall implements base.APICaller.
 func (c *Conn) APICall(facade string, version int, id, method string, args, result any) error {

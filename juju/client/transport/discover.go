@@ -160,7 +160,6 @@ func (g *given) settings(stored *storedController) (*Settings, error) {
 	s := &Settings{}
 	if stored != nil && (!stored.guessed || !g.hasLogin()) {
 		s.describe("controller", stored.name.text, stored.name.origin)
-		s.controllerName = stored.name.text
 	}
 	err := errors.Join(g.setAddresses(s, stored), g.setTrust(s, stored), g.setCredentials(s, stored), g.setTimeout(s))
 	if err != nil {

@@ -28,9 +28,6 @@ type Login struct {
 	Version          version.Number
 	ControllerUUID   string
 	ControllerAccess string
-	ModelAccess      string
-	Addresses        []string // those that the controller advertises, then the configured ones
-	CACertificate    string
 }
 
 // credentials are one of: a JAAS client, a JAAS session token, a password, or cookies.
@@ -252,23 +249,16 @@ func (l *link) accept(result params.LoginResult) error {
 		User:           l.pool.settings.credentials.user,
 		Version:        number,
 		ControllerUUID: strings.TrimPrefix(result.ControllerTag, names.ControllerTagKind+"-"),
-		CACertificate:  l.endpoint.trust.pem,
 	}
 	if info := result.UserInfo; info != nil {
-		l.login.ControllerAccess, l.login.ModelAccess = info.ControllerAccess, info.ModelAccess
+		l.login.ControllerAccess = info.ControllerAccess
 		if tag, err := names.ParseUserTag(info.Identity); err == nil {
 			l.login.User = tag.Id()
 		}
 	}
 
-	advertised := l.usable(result.Servers)
-	for _, a := range slices.Concat(advertised, l.endpoint.order()) {
-		if a.tunnel == nil && !slices.Contains(l.login.Addresses, a.String()) {
-			l.login.Addresses = append(l.login.Addresses, a.String())
-		}
-	}
 	if l.route.address.tunnel == nil {
-		l.endpoint.learn(advertised)
+		l.endpoint.learn(l.usable(result.Servers))
 	}
 
 	ours := api.SupportedFacadeVersions()

@@ -40,7 +40,7 @@ func (s *Session) Generation() uint64 { return s.generation.Load() }
 func (s *Session) Login(ctx context.Context) (Login, error) {
 	var login Login
 	err := s.Read(ctx, func(c *Conn) error {
-		login = c.Login()
+		login = c.link.login
 		return nil
 	})
 	return login, err

@@ -25,7 +25,7 @@ func TestLoginAndFacadeVersions(t *testing.T) {
 	must(t, err)
 	want := Login{
 		User: "admin", Version: version.MustParse(mock.Version), ControllerUUID: mock.ControllerUUID,
-		ControllerAccess: "superuser", Addresses: []string{server.Address}, CACertificate: server.CACert,
+		ControllerAccess: "superuser",
 	}
 	if diff := cmp.Diff(want, login); diff != "" {
 		t.Error(diff)
@@ -303,9 +303,9 @@ func TestAMigratedModelIsFollowed(t *testing.T) {
 	must(t, pool.Model(modelUUID).Read(testContext(t), status))
 	wantCalls(t, target, "Client.FullStatus", 1)
 
-	login, err := pool.Controller().Login(testContext(t))
+	_, err := pool.Controller().Login(testContext(t))
 	must(t, err)
-	if login.CACertificate != source.CACert {
+	if pool.Controller().currentEndpoint().trust.pem != source.CACert {
 		t.Error("the controller's session moved with the model")
 	}
 }

@@ -28,7 +28,6 @@ type Settings struct {
 	trust             trust
 	credentials       credentials
 	connectionTimeout time.Duration
-	controllerName    string
 	described         []Setting
 }
 
@@ -37,9 +36,6 @@ type Setting struct{ Name, Value, Origin string }
 
 // Describe lists the settings in use and where each came from. Secrets are hidden.
 func (s *Settings) Describe() []Setting { return slices.Clone(s.described) }
-
-// ControllerName is the controller's name in the client store, or "" if it is not known.
-func (s *Settings) ControllerName() string { return s.controllerName }
 
 // ConnectionTimeout is how long a controller may take to answer for the first time.
 func (s *Settings) ConnectionTimeout() time.Duration { return s.connectionTimeout }
