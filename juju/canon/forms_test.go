@@ -135,12 +135,13 @@ var cidrsKind = kind{
 }
 
 var offerURLKind = kind{
-	name: "offer URL", canonical: offerURL,
+	name: "offer URL", canonical: offerURL, equal: sameOfferURL,
 	forms: map[string]string{
 		"east:admin/prod.db": "admin/prod.db", " prod.db": "prod.db", "admin@local/prod.db": "admin/prod.db",
 		"ann.lee@external/prod.db-two": "ann.lee@external/prod.db-two",
 	},
-	refused: map[string]string{"admin/prod": "missing application", "admin/.db": "missing model", "admin/prod.db:sql": "endpoint", "admin/Prod.db": "model name"},
+	refused:   map[string]string{"admin/prod": "missing application", "admin/.db": "missing model", "admin/prod.db:sql": "endpoint", "admin/Prod.db": "model name"},
+	different: [][2]string{{"prod.db", "admin/prod.db"}, {"a1/prod.db", "b1/prod.db"}, {"prod.db", "prod.db-two"}},
 }
 
 var sshKeyKind = kind{
@@ -181,6 +182,13 @@ func offerURL(text string) (string, error) {
 	}
 	url, err := canon.ParseOfferURL(text)
 	return url.String(), err
+}
+
+// sameOfferURL compares as the resources do, by the URL without its controller.
+func sameOfferURL(a, b string) bool {
+	x, errA := offerURL(a)
+	y, errB := offerURL(b)
+	return a == b || errA == nil && errB == nil && x == y
 }
 
 func joined(parse func(string) ([]string, error)) func(string) (string, error) {
