@@ -216,6 +216,7 @@ func readModel(ctx context.Context, op *operation) error {
 	if err != nil {
 		return err
 	}
+	model.ReadAhead(ctx)
 	var (
 		constraints string
 		config      map[string]liveValue

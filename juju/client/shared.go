@@ -13,6 +13,10 @@ import (
 // Terraform command starts a new provider, so nothing carries over to the next plan.
 const sharedAge = 30 * time.Second
 
+// recentAge is the same for a reader that does not need this run's writes. It is
+// longer, so that a large apply does not keep reading the model that it is growing.
+const recentAge = 2 * time.Minute
+
 // writeCounter tells whether anything was written since a read began.
 type writeCounter interface{ Generation() uint64 }
 
@@ -53,7 +57,7 @@ func (s *shared[T]) currentReading(ctx context.Context) (reading[T], error) {
 // recent returns a value that may predate this process's own writes.
 func (s *shared[T]) recent(ctx context.Context) (T, error) {
 	asked := time.Now()
-	r, err := s.get(ctx, func(r *reading[T]) bool { return asked.Sub(r.began) < sharedAge })
+	r, err := s.get(ctx, func(r *reading[T]) bool { return asked.Sub(r.began) < recentAge })
 	return r.value, err
 }
 

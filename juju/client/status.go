@@ -163,6 +163,15 @@ func (s *Status) machine(id string) (params.MachineStatus, bool) {
 // Status returns a reading that shows every write of this run.
 func (m *Model) Status(ctx context.Context) (*Status, error) { return m.status.current(ctx) }
 
+// ReadAhead starts on the status that the refresh of anything in the model is about to ask for.
+func (m *Model) ReadAhead(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sharedAge)
+	go func() {
+		defer cancel()
+		_, _ = m.Status(ctx) // a reader that needs it meets the same error
+	}()
+}
+
 // statusWith returns a status that has the application, or proof that it is gone.
 func (m *Model) statusWith(ctx context.Context, application string) (*Status, error) {
 	status, err := m.status.containing(ctx, func(s *Status) bool { return s.HasApplication(application) })
