@@ -16,4 +16,5 @@ lxd-up: terraform mongod ## Start that controller and keep it, for "acctest/lxd/
 lxd-down: ## Remove that controller
 	@acctest/lxd/rig down
 
-clean: lxd-down
+# The rig runs only on Linux.
+clean: $(if $(filter Linux,$(shell uname -s)),lxd-down)
