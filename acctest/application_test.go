@@ -20,8 +20,7 @@ const (
 // Upstream 0.15 fails this apply, taints the database, and then destroys it over 20G against 20480M.
 func TestApplication_constraints(t *testing.T) {
 	tf := harness.New(t)
-	plan := harness.MachineModel + appHCL("db", dbCharm, `constraints = "root-disk=20G mem=2048"`) + `
-		output "whole" { value = juju_application.db }`
+	plan := harness.MachineModel + appHCL("db", dbCharm, `constraints = "root-disk=20G mem=2048"`) + wholeOutputHCL(tf, dbAddress)
 	tf.Apply(plan).ExpectNoWarnings()
 	harness.Equal(t, tf.Juju.Constraints(tf.Model, "db").String(), "arch=amd64 mem=2048M root-disk=20480M")
 	harness.Equal(t, tf.Output("whole.constraints"), "mem=2048M root-disk=20480M")

@@ -55,6 +55,15 @@ resource "juju_integration" %q {
 // sideHCL refers to juju_application.NAME from an integration.
 func sideHCL(name string) string { return "name = juju_application." + name + ".name" }
 
+// wholeOutputHCL outputs a whole application. Terraform 0.13 alone finds every set with a number in it
+// changed since it was stored in an output, so there the storage is left out.
+func wholeOutputHCL(tf *harness.Test, address string) string {
+	if tool := tf.Workspace.Tool; tool.AtLeast("0.13") && !tool.AtLeast("0.14") {
+		address = "merge(" + address + ", { storage = null })"
+	}
+	return "\noutput \"whole\" { value = " + address + " }\n"
+}
+
 // edited replaces pairs of texts in a plan, each of which must be there.
 func edited(t *testing.T, plan string, pairs ...string) string {
 	t.Helper()

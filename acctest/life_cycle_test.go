@@ -18,8 +18,7 @@ func TestLifeCycle(t *testing.T) {
 		appHCL("db", `name = "db"; channel = "14/stable"`, `constraints = "mem=2048"`, `storage_directives = { data = "2G" }`, "config = { port = 1, motd = null }",
 			`registry_credentials = { "registry.example.com" = { username = "robot", password = "example" } }`) +
 		appHCL("web", webCharm, `endpoint_bindings = [{ space = "alpha" }, { endpoint = "db", space = "alpha" }]`, "expose {}", "units = 0") +
-		inOldDialect(integrationHCL("db", sideHCL("web"), sideHCL("db"))) + offerHCL("db", "db", `endpoints = ["db"]`) + `
-		output "whole" { value = juju_application.db }`
+		inOldDialect(integrationHCL("db", sideHCL("web"), sideHCL("db"))) + offerHCL("db", "db", `endpoints = ["db"]`) + wholeOutputHCL(tf, dbAddress)
 	tf.Apply(plan)
 	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), true)
 	harness.Equal(t, tf.Output("whole.name"), "db")

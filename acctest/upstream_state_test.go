@@ -1,6 +1,7 @@
 package acctest
 
 import (
+	"encoding/json"
 	"maps"
 	"os"
 	"regexp"
@@ -22,12 +23,33 @@ func inOldDialect(plan string) string {
 	return regexp.MustCompile(`model_uuid( *)= juju_model\.(\w+)\.uuid`).ReplaceAllString(plan, "model$1= juju_model.$2.name")
 }
 
+// withMarksOf gives a state the sensitive marks that this Terraform has stored for the same resources.
+// Recent releases store more of them, whichever the provider, and plan an update where they are missing.
+func withMarksOf(tf *harness.Test, state string) string {
+	var stored struct {
+		Resources []struct {
+			Type      string
+			Instances []struct {
+				Marks json.RawMessage `json:"sensitive_attributes"`
+			}
+		}
+	}
+	tf.Must(json.Unmarshal([]byte(tf.ReadFile("terraform.tfstate")), &stored))
+	for _, resource := range stored.Resources {
+		if marks := resource.Instances[0].Marks; marks != nil {
+			line := regexp.MustCompile(`("type": "` + resource.Type + `".*"sensitive_attributes": )\[\]`)
+			state = line.ReplaceAllString(state, "${1}"+strings.Join(strings.Fields(string(marks)), ""))
+		}
+	}
+	return state
+}
+
 func TestUpstreamState(t *testing.T) {
 	tf := harness.New(t, harness.Superuser)
 	current := upstreamFixture(tf, "plan.tf")
 	tf.ApplyOnly(current)
 	ours := tf.State()
-	providerAddress := regexp.MustCompile(`"provider": "(.*)",`).FindStringSubmatch(tf.ReadFile("terraform.tfstate"))[1]
+	providerAddress := regexp.MustCompile(`"provider": ?"((?:[^"\\]|\\.)*)"`).FindStringSubmatch(tf.ReadFile("terraform.tfstate"))[1]
 	fill := strings.NewReplacer(
 		"@PROVIDER@", providerAddress, "@MODEL@", tf.Model, "@OWNER@", tf.Account.Username, "@UUID@", tf.Juju.UUID(tf.Model),
 		"@CREDENTIAL@", tf.Attr("juju_model.shop", "credential"), "@SECRET@", tf.Attr("juju_secret.token", "secret_id"),
@@ -40,7 +62,7 @@ func TestUpstreamState(t *testing.T) {
 	for _, release := range slices.Sorted(maps.Keys(plans)) {
 		t.Log("the state of upstream", release)
 		swapped := tf.Fork()
-		swapped.WriteFile("terraform.tfstate", fill.Replace(upstreamFixture(tf, release+".json")))
+		swapped.WriteFile("terraform.tfstate", withMarksOf(tf, fill.Replace(upstreamFixture(tf, release+".json"))))
 		swapped.Config(plans[release])
 		swapped.ExpectEmptyPlan("-refresh=false")
 		if release == "0.15.1" {
@@ -58,7 +80,7 @@ func TestUpstreamState(t *testing.T) {
 	tainted := edited(t, fill.Replace(upstreamFixture(tf, "0.15.1.json")), `"instances": [{"schema_version": 0, "attributes": {"charm": [{"base": "ubuntu@22.04"`,
 		`"instances": [{"status": "tainted", "schema_version": 0, "attributes": {"charm": [{"base": "ubuntu@22.04"`)
 	swapped := tf.Fork()
-	swapped.WriteFile("terraform.tfstate", tainted)
+	swapped.WriteFile("terraform.tfstate", withMarksOf(tf, tainted))
 	swapped.PlanFails(oneEndpoint, `Refusing to replace application "db"`, "data/0", "terraform untaint")
 	swapped.Run("untaint", dbAddress).ExpectSuccess()
 	swapped.ExpectEmptyPlan()

@@ -56,7 +56,13 @@ func typesOf(resources map[string]*schema.Resource, extras map[string][]Extra) m
 					blocks[block] = true
 				}
 			}
-			return newResourceType(core.ImpliedType(), blocks, extras[name])
+			kind := newResourceType(core.ImpliedType(), blocks, extras[name])
+			for attribute, details := range core.Attributes {
+				if details.Computed && !details.Optional {
+					kind.readOnly = append(kind.readOnly, attribute)
+				}
+			}
+			return kind
 		})
 	}
 	return types

@@ -130,7 +130,11 @@ func (s *server) GenerateResourceConfig(ctx context.Context, req *tfprotov5.Gene
 	if err != nil {
 		return nil, err
 	}
-	resp.Config = c.send(c.fromSDK(resp.Config, state))
+	x.State = c.fromSDK(resp.Config, state)
+	for _, name := range c.readOnly { // the SDK leaves those that hold objects
+		x.SetExactly(name, nil)
+	}
+	resp.Config = c.send(x.State)
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, x)
 	return resp, nil
 }

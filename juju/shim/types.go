@@ -25,6 +25,7 @@ type resourceType struct {
 	extras       []Extra
 	inner, outer cty.Type // without and with the extras
 	blocks       map[string]bool
+	readOnly     []string
 	stored       storedObjects
 }
 
