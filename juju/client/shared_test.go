@@ -50,7 +50,10 @@ func TestShared_oneCallServesEveryReaderUntilAWriteOrOldAge(t *testing.T) {
 		expectCall(t, reads.current, 2)
 		expectCall(t, reads.fresh, 3)
 		time.Sleep(sharedAge)
-		expectCall(t, reads.recent, 4)
+		expectCall(t, reads.recent, 3)
+		expectCall(t, reads.current, 4)
+		time.Sleep(recentAge)
+		expectCall(t, reads.recent, 5)
 	})
 }
 
