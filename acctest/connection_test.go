@@ -135,7 +135,8 @@ func TestConnection_anUnreachableControllerIsNotGone(t *testing.T) {
 	tf.Unsetenv("JUJU_CONNECTION_TIMEOUT")
 	tf.Front.SetMode(front.Up)
 	// While an apply is still planning, Terraform does not tell providers to stop.
-	down := outageAt(tf, "Client.FullStatus", front.Refusing)
+	// Only an application's read makes this call; the model's read already starts on the status.
+	down := outageAt(tf, "Application.Get", front.Refusing)
 	tf.StartApply(connectedStack).Await(down).Interrupt().Wait().ExpectError("Cannot read application", "Interrupted after")
 	harness.Equal(t, tf.State().Managed(), slices.Sorted(maps.Keys(before)))
 
