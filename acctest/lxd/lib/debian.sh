@@ -12,6 +12,11 @@ isolated() {
 	unshare --mount --pid --fork --kill-child --mount-proc "$@"
 }
 
+debian_inputs() {
+	echo "${DEBIAN_MIRROR-}"
+	debootstrap --version
+}
+
 # debootstrap fails on a path with a space, so it is shown the folder as /mnt.
 build_debian() {
 	local out=$1 IFS=,
@@ -19,6 +24,10 @@ build_debian() {
 	isolated sh -ec 'mount --bind "$0" /mnt; exec debootstrap "$@"' "$out" \
 		--variant=minbase --include="${guest_packages[*]}" bookworm /mnt ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"}
 	rm -f "$out"/var/cache/apt/archives/*.deb
+}
+
+lxd_root_inputs() {
+	build_of debian
 }
 
 build_lxd_root() {

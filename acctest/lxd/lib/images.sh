@@ -13,6 +13,12 @@ masked_units=(
 # Juju installs these on every machine, and uses none of them here.
 pretended_packages=(cpu-checker tmux ubuntu-fan)
 
+images_inputs() {
+	build_of debian
+	echo "${bases[*]} $bridge_address"
+	fingerprint "$here/image"
+}
+
 build_images() {
 	local out=$1 work=$1/work base
 	mkdir -p "$work/rootfs"

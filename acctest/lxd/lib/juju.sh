@@ -1,8 +1,14 @@
 # shellcheck shell=bash disable=SC2154
-# Juju's programs, its database, and the index through which machines find their agent.
+# Juju's client and agents.
 
-juju_module() {
-	go -C "$repo" list -m github.com/juju/juju
+# They are built with this module's version of every dependency, and against the host's C library.
+juju_inputs() {
+	local compiler
+	cat "$repo/go.mod" "$repo/go.sum"
+	go -C "$repo" env GOVERSION GOOS GOARCH GOAMD64 GOEXPERIMENT GOFIPS140 GOFLAGS CC CGO_{C,CPP,LD}FLAGS
+	compiler=$(go -C "$repo" env CC)
+	$compiler --version # CC may hold options
+	getconf GNU_LIBC_VERSION
 }
 
 # Juju's commands need modules that the provider does not, so they get a copy of go.mod.
@@ -11,50 +17,4 @@ build_juju() {
 	cp "$repo/go.mod" "$repo/go.sum" "$out/"
 	CGO_ENABLED=1 go -C "$repo" build -mod=mod -modfile="$out/go.mod" -ldflags='-s -w' -o "$out/" \
 		github.com/juju/juju/cmd/{juju,jujud,jujuc}
-}
-
-find_mongod() {
-	command -v "${MONGOD:-mongod}" || die "no mongod: put MongoDB 5.0 on PATH, or name it in MONGOD"
-}
-
-# mongod brings its libraries along, except the C library, which must match the guest's loader.
-build_mongo() {
-	local out=$1 mongod
-	mongod=$(realpath "$(find_mongod)")
-	mkdir "$out/bin" "$out/lib"
-	cp "$mongod" "$out/bin/mongod"
-	ldd "$mongod" |
-		awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|resolv)\.so/ { print $3 }' |
-		xargs --no-run-if-empty cp --dereference --target-directory="$out/lib"
-}
-
-# The archive holds only links to the agents that every container has mounted,
-# which saves each machine from fetching and unpacking a copy.
-build_agents() {
-	local out=$1 version links=$1/links
-	version=$("$cache/juju/jujud" version)
-	version=${version%%-*}
-	mkdir -p "$links" "$out/tools/streams/v1"
-	ln -s /opt/juju/jujud /opt/juju/jujuc "$links/"
-	tar -C "$links" -czf "$out/tools/agent.tgz" jujud jujuc
-	remove "$links"
-	write_streams "$out/tools" "$version"
-}
-
-write_streams() {
-	local tools=$1 version=$2
-	local content=com.ubuntu.juju:released:agents product=com.ubuntu.juju:ubuntu:amd64
-	cat >"$tools/streams/v1/index2.json" <<-END
-		{"format": "index:1.0", "index": {"$content": {
-		  "format": "products:1.0", "datatype": "content-download",
-		  "path": "streams/v1/agents.json", "products": ["$product"]}}}
-	END
-	cat >"$tools/streams/v1/agents.json" <<-END
-		{"format": "products:1.0", "content_id": "$content", "products": {"$product": {
-		  "versions": {"$(date +%Y%m%d)": {"items": {"$version-ubuntu-amd64": {
-		    "release": "ubuntu", "version": "$version", "arch": "amd64",
-		    "ftype": "tar.gz", "path": "agent.tgz",
-		    "size": $(stat --format=%s "$tools/agent.tgz"),
-		    "sha256": "$(sha256sum <"$tools/agent.tgz" | cut -d' ' -f1)"}}}}}}}
-	END
 }
