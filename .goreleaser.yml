@@ -10,11 +10,19 @@ builds:
     ldflags: ["-s -w -X main.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]
+    hooks:
+      pre:
+        - cmd: acctest/licences.sh .build/licences/{{ .Os }}_{{ .Arch }}/THIRD_PARTY_LICENSES.txt
+          env: ["GOOS={{ .Os }}", "GOARCH={{ .Arch }}"]
 
 archives:
   - formats: [zip]
     name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
-    files: [LICENSE, README.md] # the README says which licences apply to the binary
+    files:
+      - LICENSE
+      - README.md
+      - src: .build/licences/{{ .Os }}_{{ .Arch }}/THIRD_PARTY_LICENSES.txt
+        strip_parent: true
 
 checksum:
   name_template: "{{ .ProjectName }}_{{ .Version }}_SHA256SUMS"
