@@ -22,7 +22,7 @@ func main() {
 	dir := flag.String("plan", filepath.Join("examples", "sunbeam-style"), "the plan's `folder`, with its charms in a folder named charms")
 	verbose := flag.Bool("v", false, "show all of Terraform's output")
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := run(ctx, *dir, *verbose)
 	stop()
 	if err != nil {

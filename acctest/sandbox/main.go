@@ -81,7 +81,7 @@ func run(options control.Options) (err error) {
 	case <-ctx.Done():
 		return nil
 	case <-database.Exited():
-		return errors.New("mongod has exited; see mongod.log in " + options.Dir)
+		return errors.New("mongod has exited; " + database.LastWords())
 	}
 }
 

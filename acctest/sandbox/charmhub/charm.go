@@ -121,6 +121,10 @@ func readFiles(folder fs.FS) (map[string]file, error) {
 			return err
 		}
 		info, err := fs.Stat(folder, path)
+		// A real charm's venv holds links to folders, and to programs that only its machines have.
+		if entry.Type() == fs.ModeSymlink && (err != nil || info.IsDir()) {
+			return nil
+		}
 		if err != nil {
 			return err
 		}

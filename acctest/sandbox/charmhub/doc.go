@@ -5,8 +5,8 @@
 //
 // A charm is a folder NAME with a metadata.yaml. Everything else in it
 // (config.yaml, actions.yaml, dispatch, ...) goes into the charm's archive with
-// its file mode, except releases.yaml and the folder resources. A charm is read
-// when it is first asked for.
+// its file mode, except releases.yaml, the folder resources, and links that lead
+// to no file. A charm is read when it is first asked for.
 //
 // Without a releases.yaml, revisions 1 to 9999 exist and every track is open:
 // stable holds revision 3, candidate 4, beta 5 and edge 6. Revisions run on the

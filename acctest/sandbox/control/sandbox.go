@@ -20,6 +20,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"terraform-provider-juju/acctest/scratch"
 )
 
 // The files that a sandbox writes in its folder.
@@ -81,7 +83,7 @@ type Options struct {
 	Binary string
 	// Mongod is MongoDB's server; the default is $MONGOD, then the PATH.
 	Mongod string
-	// Dir is the sandbox's folder; the default is a temporary one that Stop removes.
+	// Dir is the sandbox's folder; the default is a temporary one that goes with it.
 	Dir string
 	// Name is the controller's name; the default is "sandbox".
 	Name string
@@ -122,19 +124,18 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 	if options.Binary = cmp.Or(options.Binary, os.Getenv("SANDBOX_BIN")); options.Binary == "" {
 		return nil, errors.New("no sandbox program: build ./acctest/sandbox and name the result in SANDBOX_BIN")
 	}
-	var temporary string
+	removeDir := func() error { return nil }
 	if options.Dir == "" {
 		var err error
-		if temporary, err = os.MkdirTemp("", "juju-sandbox-"); err != nil {
+		if options.Dir, removeDir, err = scratch.Folder("juju-sandbox-"); err != nil {
 			return nil, err
 		}
-		options.Dir = temporary
 	}
 	end, err := launch(ctx, options)
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(temporary))
+		return nil, errors.Join(err, removeDir())
 	}
-	stop := sync.OnceValue(func() error { return errors.Join(end(), os.RemoveAll(temporary)) })
+	stop := sync.OnceValue(func() error { return errors.Join(end(), removeDir()) })
 	sandbox, err := Attach(options.Dir)
 	if err != nil {
 		return nil, errors.Join(err, stop())

@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -37,6 +39,7 @@ rm -rf -- "$0"`
 type Server struct {
 	Session *mgo.Session
 
+	logPath  string
 	lifeline io.Closer
 	exited   chan struct{}
 }
@@ -51,14 +54,13 @@ func Start(ctx context.Context, binary, dir string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	logPath := filepath.Join(dir, "mongod.log")
-	s, err := launch(path, port, dir, logPath)
+	s, err := launch(path, port, dir)
 	if err != nil {
 		return nil, err
 	}
 	if s.Session, err = s.initiate(ctx, net.JoinHostPort("127.0.0.1", port)); err != nil {
 		s.Stop()
-		return nil, fmt.Errorf("starting MongoDB (see %s): %w", logPath, err)
+		return nil, fmt.Errorf("starting MongoDB: %w; %s", err, s.LastWords())
 	}
 	return s, nil
 }
@@ -72,7 +74,27 @@ func (s *Server) Stop() {
 	<-s.exited
 }
 
-func launch(path, port, dir, logPath string) (*Server, error) {
+// LastWords quotes the end of the log for an error, since a temporary folder is gone before anybody can look.
+func (s *Server) LastWords() string {
+	const shown = 5
+	log, err := os.ReadFile(s.logPath)
+	if err != nil {
+		return err.Error()
+	}
+	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
+	// A long shutdown follows the cause, so errors and fatal messages are preferred.
+	if severe := slices.DeleteFunc(slices.Clone(lines), isRoutine); len(severe) > 0 {
+		lines = severe
+	}
+	return s.logPath + " says:\n" + strings.Join(lines[max(0, len(lines)-shown):], "\n")
+}
+
+func isRoutine(line string) bool {
+	return strings.Contains(line, `"s":"I"`) || strings.Contains(line, `"s":"W"`)
+}
+
+func launch(path, port, dir string) (*Server, error) {
+	logPath := filepath.Join(dir, "mongod.log")
 	log, err := os.Create(logPath)
 	if err != nil {
 		return nil, err
@@ -93,7 +115,7 @@ func launch(path, port, dir, logPath string) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(data))
 	}
-	s := &Server{lifeline: lifeline, exited: make(chan struct{})}
+	s := &Server{logPath: logPath, lifeline: lifeline, exited: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // the cause is in the log
 		close(s.exited)
