@@ -2,7 +2,6 @@ package main
 
 import (
 	"net/http"
-	"net/http/pprof"
 
 	"terraform-provider-juju/acctest/sandbox/agents"
 	"terraform-provider-juju/acctest/sandbox/charmhub"
@@ -26,8 +25,6 @@ func controlAPI(workers *agents.Agents, store *charmhub.Store) http.Handler {
 	control.CallFailCharmhub.Serve(mux, command(func(f control.CharmhubFault) error {
 		return store.Fail(f.Charm, f.Count, f.Kind)
 	}))
-	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
-	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	return mux
 }
 

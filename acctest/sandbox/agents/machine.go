@@ -3,18 +3,14 @@ package agents
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"strings"
 
 	"github.com/juju/errors"
 	"github.com/juju/juju/core/arch"
 	"github.com/juju/juju/core/instance"
-	"github.com/juju/juju/core/network"
 	"github.com/juju/juju/core/status"
 	"github.com/juju/juju/state"
 	stateerrors "github.com/juju/juju/state/errors"
-
-	"terraform-provider-juju/acctest/sandbox/control"
 )
 
 // assign gives a new unit its machine. As in Juju, a placement that cannot be
@@ -107,54 +103,4 @@ func provision(machine *state.Machine, name string) error {
 		hardware.AvailabilityZone = &zone
 	}
 	return machine.SetProvisioned(instance.Id(name), "", "sandbox", &hardware)
-}
-
-// connect gives a machine a device in every subnet, so that it is in every space.
-func connect(machine *state.Machine, number int) error {
-	var devices []state.LinkLayerDeviceArgs
-	var addresses []state.LinkLayerDeviceAddress
-	for i, cidr := range control.Subnets {
-		name := fmt.Sprint("eth", i)
-		devices = append(devices, state.LinkLayerDeviceArgs{
-			Name: name, Type: network.EthernetDevice, IsUp: true, IsAutoStart: true,
-			MACAddress: fmt.Sprintf("00:16:3e:%02x:%02x:%02x", i, byte(number>>8), byte(number)),
-		})
-		addresses = append(addresses, state.LinkLayerDeviceAddress{
-			DeviceName: name, ConfigMethod: network.ConfigDHCP, Origin: network.OriginMachine,
-			CIDRAddress: hostIn(cidr, number).String(),
-		})
-	}
-	if err := machine.SetLinkLayerDevices(devices...); err != nil { //nolint:staticcheck // deprecated, but the pinned Juju exports no other way
-		return err
-	}
-	if err := machine.SetDevicesAddresses(addresses...); err != nil { //nolint:staticcheck // deprecated, but the pinned Juju exports no other way
-		return err
-	}
-	return machine.SetProviderAddresses(cloudAddress(control.Subnets[0], number))
-}
-
-// hostIn returns a host of a subnet. Numbers wrap around when the subnet is full.
-func hostIn(cidr string, number int) netip.Prefix {
-	subnet := netip.MustParsePrefix(cidr)
-	host := 2 + number%(1<<(32-subnet.Bits())-3)
-	octets := subnet.Addr().As4()
-	octets[2] |= byte(host >> 8)
-	octets[3] |= byte(host)
-	return netip.PrefixFrom(netip.AddrFrom4(octets), subnet.Bits())
-}
-
-func cloudAddress(cidr string, number int) network.SpaceAddress {
-	address := network.NewSpaceAddress(hostIn(cidr, number).Addr().String(), network.WithScope(network.ScopeCloudLocal))
-	address.SpaceID = network.AlphaSpaceId
-	return address
-}
-
-// ignore returns err, unless it is one of the expected ones.
-func ignore(err error, expected ...error) error {
-	for _, target := range expected {
-		if errors.Is(err, target) {
-			return nil
-		}
-	}
-	return err
 }

@@ -264,8 +264,12 @@ func (m *model) follow(otherUUID string, theirs, own task) {
 	other.followers[theirs][follower{m, own}] = true
 }
 
-// nextAddress numbers the model's machines, pods and services.
-func (m *model) nextAddress() int {
-	m.addresses++
-	return m.addresses
+// ignore returns err, unless it is one of the expected ones.
+func ignore(err error, expected ...error) error {
+	for _, target := range expected {
+		if errors.Is(err, target) {
+			return nil
+		}
+	}
+	return err
 }

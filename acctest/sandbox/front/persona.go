@@ -1,0 +1,94 @@
+package front
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Persona is the kind of controller that a Front claims to be. The zero value
+// changes nothing.
+type Persona struct {
+	// ServerVersion, if set, replaces the version reported at login.
+	ServerVersion string
+	// MaxVersions hides the facade versions above these. A negative value hides
+	// the whole facade.
+	MaxVersions map[string]int
+	// OnlyVersions offers just this version of a facade, real or not.
+	OnlyVersions map[string]int
+}
+
+// Juju29 offers only the facade versions of a late Juju 2.9.
+func Juju29() Persona {
+	return Persona{ServerVersion: "2.9.49", MaxVersions: map[string]int{
+		"Application": 15, "ApplicationOffers": 4, "Charms": 5, "Client": 6, "Controller": 11,
+		"MachineManager": 9, "ModelManager": 9, "SSHClient": 4, "SecretBackends": -1, "Secrets": 1, "Storage": 6,
+	}}
+}
+
+// Juju4 logs clients in as Juju 4 does, with facade versions that a 3.6 client lacks.
+func Juju4() Persona {
+	return Persona{
+		ServerVersion: "4.0.0",
+		MaxVersions:   map[string]int{"AllWatcher": -1},
+		OnlyVersions:  map[string]int{"MachineManager": 11, "ModelManager": 11},
+	}
+}
+
+// Pose makes the Front claim to be that kind of controller at login, and refuse
+// calls on the versions that it does not offer.
+func (f *Front) Pose(persona Persona) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.persona = persona
+}
+
+// CapFacade hides one facade's versions above the given one.
+func (f *Front) CapFacade(facade string, version int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	capped := map[string]int{}
+	maps.Copy(capped, f.persona.MaxVersions)
+	capped[facade] = version
+	f.persona.MaxVersions = capped
+}
+
+func (f *Front) currentPersona() Persona {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.persona
+}
+
+func (p Persona) hides(facade string, version int) bool {
+	if only, ok := p.OnlyVersions[facade]; ok {
+		return version != only
+	}
+	highest, ok := p.MaxVersions[facade]
+	return ok && version > highest
+}
+
+// refusal is Juju's own error for a call on a version that it lacks.
+func (p Persona) refusal(c call) *wireError {
+	if !p.hides(c.Facade, c.Version) {
+		return nil
+	}
+	return &wireError{fmt.Sprintf("unknown version (%d) of interface %q", c.Version, c.Facade), "not implemented"}
+}
+
+type facadeVersions struct {
+	Name     string `json:"name"`
+	Versions []int  `json:"versions"`
+}
+
+func (p Persona) offer(facades []facadeVersions) (offered []facadeVersions) {
+	for _, facade := range facades {
+		if only, ok := p.OnlyVersions[facade.Name]; ok {
+			facade.Versions = []int{only}
+		}
+		facade.Versions = slices.DeleteFunc(facade.Versions, func(v int) bool { return p.hides(facade.Name, v) })
+		if len(facade.Versions) > 0 {
+			offered = append(offered, facade)
+		}
+	}
+	return offered
+}
