@@ -1,3 +1,8 @@
+variable "backup_token" {
+  type      = string
+  sensitive = true
+}
+
 resource "juju_model" "development" {
   name = "development"
 }
@@ -10,13 +15,14 @@ resource "juju_application" "database" {
   }
 }
 
-data "juju_secret" "backups" {
+resource "juju_secret" "backups" {
   model_uuid = juju_model.development.uuid
   name       = "backups"
+  value      = { token = var.backup_token }
 }
 
 resource "juju_access_secret" "backups" {
   model_uuid   = juju_model.development.uuid
-  secret_id    = data.juju_secret.backups.secret_id
+  secret_id    = juju_secret.backups.secret_id
   applications = [juju_application.database.name]
 }
