@@ -106,7 +106,8 @@ func expectModelCreateSurvives(t *testing.T, tf *harness.Test, fault front.Fault
 	t.Helper()
 	injection := tf.Front.Inject(front.Rule{Call: "ModelManager.CreateModel", Fault: fault})
 	result := applyIntoFaults(tf, ending, edited(t, harness.MachineModel, "cloud {", timeoutsHere+"\ncloud {"), "5s", injection)
-	if tf.Juju.HasModel(tf.Model) != tf.Has(modelAddress) {
+	// Only a refusal proves that there is no model.
+	if tf.Has(modelAddress) == (ending == "refusal") || tf.Juju.HasModel(tf.Model) && !tf.Has(modelAddress) {
 		t.Errorf("the state and the controller disagree on the model: %s", result)
 	}
 }

@@ -276,7 +276,7 @@ func TestRetry_aModelsLeftoversAreExplained(t *testing.T) {
 	})
 	impatient := strings.Replace(harness.KubernetesModel, "cloud {", "timeouts { create = \"8s\" }\ncloud {", 1)
 	tf.ApplyFails(impatient, "an earlier one left something behind", "delete its namespace")
-	harness.Equal(t, tf.State().Managed(), nil)
+	tf.Plan(impatient).Expect(modelAddress, harness.Create)
 }
 
 // silenceAfter runs the call that the rule picks and withholds its reply. The channel closes once it has run.

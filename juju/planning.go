@@ -158,7 +158,7 @@ func (op *operation) storedModelAtPlan(ctx context.Context, stored shim.Value) (
 		return nil, errSettingsUnknown
 	}
 	if !stored.Has("model_uuid") { // a juju_model itself
-		return op.run.controller.Model(ctx, stored.At("id").String())
+		return op.ownModel(ctx, stored)
 	}
 	return op.run.controller.Model(ctx, storedModel(stored))
 }

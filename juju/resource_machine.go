@@ -47,7 +47,7 @@ func resourceMachine() *resource {
 			"so an application that is alone on it can be replaced only along with it.\n\n" +
 			"A plan that would replace a machine with storage fails unless `allow_data_loss` is set. A tainted machine is recognised by its `name`; " +
 			"one without a name is recognised by likeness, and not at all with `-refresh=false`. " +
-			"If the controller never answers the request for a machine, the error says so, and a machine that it made all the same must be imported or removed.",
+			"If the controller never answers the request for a machine, the error says so. A machine that it made all the same cannot be told from somebody else's, and must be imported or removed.",
 		Validate: validateMachine, Plan: planMachine, Check: checkMachine,
 		Storage: func(ctx context.Context, op *operation, stored shim.Value) ([]string, error) {
 			return op.model.MachineStorage(ctx, stored.At("machine_id").String())

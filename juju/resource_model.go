@@ -152,29 +152,35 @@ func checkModel(ctx context.Context, op *operation) error {
 }
 
 func createModel(ctx context.Context, op *operation) error {
-	model, details, err := op.run.controller.CreateModel(ctx, client.ModelSpec{
+	spec := client.ModelSpec{
 		Name: op.text("name"), Cloud: op.text("cloud.0.name"), Region: op.text("cloud.0.region"),
-		Credential: op.text("credential"), Config: op.State.At("config").Map(),
-	})
+		Credential: op.text("credential"), Config: op.State.At("config").Map(), Mark: client.NewMark(),
+	}
+	model, details, err := op.run.controller.CreateModel(ctx, spec)
 	if err != nil {
-		return err
+		return op.created(err, string(spec.Mark))
 	}
 	op.setID(model.UUID)
 	op.Set("uuid", model.UUID)
 	op.Set("type", model.Type)
 	op.Fill("credential", details.Credential)
 	op.Fill("cloud.0.region", details.Region)
+	op.unmark(ctx, spec.Mark, func(ctx context.Context) error { return model.Unmark(ctx, spec.Config) })
 	return op.perform(ctx, modelSettingSteps(op))
 }
 
 // ownModel finds the model that a juju_model stands for.
-func (op *operation) ownModel(ctx context.Context) (*client.Model, error) {
-	return op.run.controller.Model(ctx, op.text("id"))
+func (op *operation) ownModel(ctx context.Context, object shim.Value) (*client.Model, error) {
+	id := object.At("id").String()
+	if mark, unconfirmed := client.ParseMark(id); unconfirmed && !op.importing {
+		return op.run.controller.MarkedModel(ctx, object.At("name").String(), mark)
+	}
+	return op.run.controller.Model(ctx, id)
 }
 
 func (op *operation) onOwnModel(path string, do func(context.Context, *client.Model) error) step {
 	return on(path, func(ctx context.Context) error {
-		model, err := op.ownModel(ctx)
+		model, err := op.ownModel(ctx, op.State)
 		if err != nil {
 			return err
 		}
@@ -212,7 +218,7 @@ func updateModel(op *operation) []step {
 }
 
 func readModel(ctx context.Context, op *operation) error {
-	model, err := op.ownModel(ctx)
+	model, err := op.ownModel(ctx, op.State)
 	if err != nil {
 		return err
 	}
@@ -285,7 +291,7 @@ func withHiddenModelConfig(live map[string]liveValue, stored shim.Value) map[str
 }
 
 func deleteModel(ctx context.Context, op *operation) error {
-	model, err := op.ownModel(ctx)
+	model, err := op.ownModel(ctx, op.State)
 	if err != nil {
 		return err
 	}

@@ -20,8 +20,7 @@ func resourceSecret() *resource {
 		Description: "A secret that charms can read once it is granted to their applications. Write access to the model is enough to manage one. " +
 			"Before Juju 3.6, only a model's admin notices content that was changed elsewhere.",
 		Schema: attributes{
-			"name": text("The secret's name, which no other secret of the model may have. "+
-				"Only a secret with a name is found again if the controller never answers the request to make it.", optional),
+			"name":  text("The secret's name, which no other secret of the model may have.", optional),
 			"info":  text("A description of the secret.", optional),
 			"value": textMap("The secret's content, which Terraform keeps in its state. Set this or `value_wo`; only an imported secret can do without both.", optional, sensitive),
 			"value_wo_version": number("Goes with `value_wo`, whose changes Terraform cannot see: change this number to send the content again.",
@@ -90,23 +89,22 @@ func writtenSecretValue(op *operation) client.SecretValue {
 }
 
 func createSecret(ctx context.Context, op *operation) error {
-	id, err := op.model.CreateSecret(ctx, op.text("name"), op.text("info"), writtenSecretValue(op))
+	mark := client.NewMark()
+	id, err := op.model.CreateSecret(ctx, op.text("name"), op.text("info"), writtenSecretValue(op), mark)
 	op.Memory.Revision = 1
-	switch {
-	case err == nil:
-		storeSecretID(op, id)
-	case client.IsUnconfirmed(err) && op.text("name") != "":
-		op.setID(op.model.UUID, op.text("name"))
+	if err != nil {
+		return op.created(err, op.model.UUID, string(mark))
 	}
-	return err
+	storeSecretID(op, id)
+	op.unmark(ctx, mark, func(ctx context.Context) error { return op.model.SetSecretInfo(ctx, id, op.text("info")) })
+	return nil
 }
 
-// storedSecret goes by the name only after a Create that never learned the ID.
 func storedSecret(ctx context.Context, op *operation) (client.Secret, error) {
-	if id := op.text("secret_id"); id != "" {
-		return op.model.Secret(ctx, id)
+	if mark, unconfirmed := client.ParseMark(strings.TrimPrefix(op.text("id"), op.model.UUID+":")); unconfirmed {
+		return op.model.MarkedSecret(ctx, mark)
 	}
-	return op.model.SecretNamed(ctx, op.text("name"))
+	return op.model.Secret(ctx, op.text("secret_id"))
 }
 
 func deleteSecret(ctx context.Context, op *operation) error {

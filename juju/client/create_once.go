@@ -46,7 +46,7 @@ func (m *Model) createOnce(ctx context.Context, kind string,
 	case !sent || !IsUnanswered(err):
 		return "", err
 	case !landed(ctx, recognise):
-		return "", &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the %s: if `juju %[2]ss` lists one that no resource has, import or remove it", err, kind)}
+		return "", &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the %s", err, kind)}
 	}
 	m.created.Store(createdObject{kind, id}, true)
 	return id, nil

@@ -166,7 +166,7 @@ func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, fi
 	}
 	defer release()
 	args.Jobs = []model.MachineJob{model.JobHostUnits}
-	return m.createOnce(ctx, "machine", func(conn *transport.Conn) (string, error) {
+	id, err := m.createOnce(ctx, "machine", func(conn *transport.Conn) (string, error) {
 		reply, err := call[params.AddMachinesResults](conn, "MachineManager", "AddMachines", params.AddMachines{MachineParams: []params.AddMachineParams{args}})
 		switch {
 		case err != nil:
@@ -184,6 +184,11 @@ func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, fi
 		}
 		return now.machinesWhere(func(found Machine) bool { return !before.hasMachine(found.ID) && fits(found) }), nil
 	})
+	if IsUnconfirmed(err) {
+		// The request has no room for a Mark, so a later run could not tell this machine from somebody else's.
+		return "", fmt.Errorf("%w: if `juju machines` lists one that no resource has, import or remove it", err)
+	}
+	return id, err
 }
 
 // AwaitHostname waits until a machine's agent has started and reported its hostname.

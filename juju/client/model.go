@@ -17,6 +17,8 @@ import (
 type ModelSpec struct {
 	Name, Cloud, Region, Credential string
 	Config                          map[string]string
+	// Mark stays on the model until Unmark.
+	Mark Mark
 }
 
 // ModelDetails says where a model runs.
@@ -78,7 +80,7 @@ func (c *Client) OwnModel(ctx context.Context, name string) (*Model, error) {
 }
 
 // CreateModel creates a model that the user owns. It waits out a dying
-// namesake and refuses a live one.
+// namesake and refuses a live one. After an UnconfirmedError, MarkedModel finds it if it exists.
 func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, ModelDetails, error) {
 	args, err := c.modelCreateArgs(ctx, spec)
 	if err != nil {
@@ -94,39 +96,48 @@ func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, Model
 	}
 	defer release()
 
-	var info *params.ModelInfo
-	made := func(ctx context.Context) (bool, error) {
-		m, err := c.OwnModel(ctx, spec.Name)
-		if m != nil {
-			info, err = c.modelInfo(ctx, m.UUID)
-		}
-		return info != nil, err
-	}
-	leftovers := newPatience()
-	err = c.controller.Write(ctx, func(conn *transport.Conn) error {
-		reply, err := call[params.ModelInfo](conn, "ModelManager", "CreateModel", args)
-		if err == nil {
-			info = &reply
-		}
-		if !transport.Is(err, transport.AlreadyExists) {
-			return err
-		}
-		found, lookErr := made(ctx)
-		switch {
-		case lookErr != nil:
-			return lookErr
-		case found && conn.Repeated():
-			return nil
-		case found:
-			return &TakenError{"model", spec.Name, info.UUID}
-		}
-		return leftovers.retry(fmt.Errorf("%w; no model has that name, so an earlier one left something behind "+
-			"(on Kubernetes, delete its namespace)", err))
-	})
-	if err != nil && (!IsUnanswered(err) || !landed(ctx, made)) {
+	info, err := c.requestModel(ctx, args, spec.Mark)
+	if err != nil {
 		return nil, ModelDetails{}, err
 	}
 	return c.adopt(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), detailsOf(info), nil
+}
+
+func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, mark Mark) (info *params.ModelInfo, err error) {
+	made := func(ctx context.Context) (bool, error) {
+		m, err := c.MarkedModel(ctx, args.Name, mark)
+		if err == nil {
+			info, err = c.modelInfo(ctx, m.UUID)
+		}
+		return err == nil, ignoreGone(err)
+	}
+	sent, leftovers := false, newPatience()
+	err = c.controller.Write(ctx, func(conn *transport.Conn) error {
+		sent = true
+		reply, refusal := call[params.ModelInfo](conn, "ModelManager", "CreateModel", args)
+		if !transport.Is(refusal, transport.AlreadyExists) {
+			info = &reply
+			return refusal
+		}
+		switch namesake, err := c.OwnModel(ctx, args.Name); {
+		case err != nil:
+			return err
+		case namesake != nil:
+			if ours, err := made(ctx); ours || err != nil {
+				return err
+			}
+			return &TakenError{"model", args.Name, namesake.UUID}
+		}
+		return leftovers.retry(fmt.Errorf("%w; no model has that name, so an earlier one left something behind "+
+			"(on Kubernetes, delete its namespace)", refusal))
+	})
+	switch {
+	case !sent || !IsUnanswered(err):
+		return info, err
+	case landed(ctx, made):
+		return info, nil
+	}
+	return nil, &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the model, which the next run finds out", err)}
 }
 
 func (c *Client) awaitFreeModelName(ctx context.Context, name string) error {
@@ -150,6 +161,7 @@ func (c *Client) modelCreateArgs(ctx context.Context, spec ModelSpec) (params.Mo
 		return params.ModelCreateArgs{}, err
 	}
 	args := params.ModelCreateArgs{Name: spec.Name, OwnerTag: userTag(login.User), CloudRegion: spec.Region, Config: configArgs(spec.Config)}
+	args.Config[modelMarkKey] = spec.Mark.addedTo(spec.Config[modelMarkKey])
 	if spec.Cloud == "" && (spec.Credential != "" || login.ControllerAccess != "superuser") {
 		if spec.Cloud, err = c.cloudFor(ctx, login.User, spec.Credential); err != nil {
 			return args, err

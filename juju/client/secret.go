@@ -123,17 +123,9 @@ func (m *Model) secretsTurn(ctx context.Context) (release func(), err error) {
 	return m.client.locks.take(ctx, "the secrets of model", m.UUID)
 }
 
-// CreateSecret makes a secret, which need not have a name, and returns its ID.
-func (m *Model) CreateSecret(ctx context.Context, name, info string, value SecretValue) (string, error) {
-	before, err := m.secrets.fresh(ctx)
-	if err != nil {
-		return "", err
-	}
-	// Only a name that was free can identify a secret whose creation is unconfirmed.
-	taken := &TakenError{"secret", name, m.UUID + ":" + name}
-	if name != "" && slices.ContainsFunc(before, func(s Secret) bool { return s.Name == name }) {
-		return "", taken
-	}
+// CreateSecret makes a secret, which need not have a name, and returns its ID. Its description bears
+// the mark until SetSecretInfo. After an UnconfirmedError, MarkedSecret finds it if it exists.
+func (m *Model) CreateSecret(ctx context.Context, name, info string, value SecretValue, mark Mark) (string, error) {
 	release, err := m.secretsTurn(ctx)
 	if err != nil {
 		return "", err
@@ -141,7 +133,7 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 	defer release()
 
 	arg := params.CreateSecretArg{UpsertSecretArg: params.UpsertSecretArg{
-		Label: optional(name), Description: optional(info), Content: params.SecretContentParams{Data: value.encoded()},
+		Label: optional(name), Description: new(mark.addedTo(info)), Content: params.SecretContentParams{Data: value.encoded()},
 	}}
 	id, err := m.createOnce(ctx, "secret", func(conn *transport.Conn) (string, error) {
 		item, err := callOne(conn, "Secrets", "CreateSecrets", params.CreateSecretArgs{Args: []params.CreateSecretArg{arg}},
@@ -150,18 +142,18 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 			return "", value.conceal(err)
 		}
 		return canon.SecretID(item.Result)
-	}, func(ctx context.Context) (ids []string, err error) {
-		all, err := m.secrets.fresh(ctx)
-		for _, s := range all {
-			old := slices.ContainsFunc(before, func(b Secret) bool { return b.ID == s.ID })
-			if !old && s.Name == name && s.Info == info && (s.Checksum == "" || s.Holds(value)) {
-				ids = append(ids, s.ID)
-			}
+	}, func(ctx context.Context) ([]string, error) {
+		secret, err := m.MarkedSecret(ctx, mark)
+		if err != nil {
+			return nil, ignoreGone(err)
 		}
-		return ids, err
+		return []string{secret.ID}, nil
 	})
-	if transport.Is(err, transport.AlreadyExists) && name != "" {
-		return "", taken
+	switch {
+	case transport.Is(err, transport.AlreadyExists) && name != "":
+		return "", &TakenError{"secret", name, m.UUID + ":" + name}
+	case IsUnconfirmed(err):
+		return "", fmt.Errorf("%w, which the next run finds out", err)
 	}
 	return id, err
 }

@@ -1,0 +1,114 @@
+package acctest
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/juju/juju/api/client/spaces"
+	"github.com/juju/juju/core/secrets"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/control"
+	"terraform-provider-juju/acctest/sandbox/front"
+)
+
+func secondModelHCL(settings string) string {
+	return "\nresource \"juju_model\" \"new\" {\nname = \"${local.model}-new\"\n" + settings + "\n}\n"
+}
+
+// addForeignSecret makes a secret as somebody else would, and returns its ID.
+func addForeignSecret(tf *harness.Test, name string) string {
+	uri, err := secretsAPI(tf).CreateSecret(name, "", map[string]string{"token": encodedSecret("t")})
+	tf.Must(err)
+	parsed, err := secrets.ParseURI(uri)
+	tf.Must(err)
+	return parsed.ID
+}
+
+// The controller does the work, and the network is down from then until the apply has given up.
+func TestUnconfirmed_theNextApplyFindsWhatWasMade(t *testing.T) {
+	for ending, limit := range map[string]string{"timeout": "15s", "interrupt": "5m"} {
+		t.Run(ending, func(t *testing.T) {
+			tf := harness.New(t, harness.Faults, harness.SandboxControl)
+			tf.Juju.AddModel(tf.Model)
+			tf.Must(spaces.NewAPI(tf.Juju.Conn(tf.Model)).CreateSpace("old", nil, true))
+			timeouts := `timeouts { create = "` + limit + `" }`
+			plan := secondModelHCL(timeouts) + inModelHCL("juju_secret", "new", `value = { token = "t" }`, timeouts) + machineHCL("new", timeouts) +
+				spaceBlock("new", "new", timeouts) + subnetBlock("new", control.Subnets[1], `"old"`, timeouts)
+
+			var done []<-chan struct{}
+			for _, call := range []string{"ModelManager.CreateModel", "Secrets.CreateSecrets", "MachineManager.AddMachines", "Spaces.CreateSpaces", "Spaces.MoveSubnets"} {
+				done = append(done, silenceAfter(tf, front.Rule{Call: call}))
+			}
+			running := tf.StartApply(plan)
+			for _, event := range done {
+				running.Await(event)
+			}
+			tf.Front.SetMode(front.Refusing)
+			tf.Front.Cut()
+			if ending == "interrupt" {
+				running.Interrupt()
+			}
+			running.Wait().ExpectError("Cannot create model", "the next run finds out").ExpectError("Cannot create secret", "the next run finds out").
+				ExpectError("Cannot create machine", "juju machines", "import or remove it")
+			harness.Equal(t, tf.Tainted(), []string{"juju_model.new", "juju_secret.new", "juju_space.new", "juju_subnet.new"})
+			tf.Front.SetMode(front.Up)
+
+			first, lookalike := tf.Juju.UUID(tf.Name("new")), addForeignSecret(tf, "")
+			plan = edited(t, plan, timeouts, "")
+			if ending == "timeout" {
+				tf.Apply(plan)
+			} else { // with no refresh, the guard and Delete have to find them
+				tf.Juju.Deploy(first, "db", "db")
+				tf.Run("plan", "-refresh=false").ExpectError("Refusing to replace model", "data/0")
+				tf.Setenv("JUJU_ALLOW_DATA_LOSS", "true")
+				tf.ApplyOnly(plan, "-refresh=false")
+				tf.ExpectEmptyPlan()
+			}
+			harness.Equal(t, tf.Juju.HasModel(first), false)
+			harness.Equal(t, tf.Juju.ModelConfig(tf.Attr("juju_model.new", "uuid"))["extra-info"], "")
+			secret := liveSecret{Revision: 1, Value: map[string]string{"token": "t"}}
+			harness.Equal(t, liveSecrets(tf), map[string]liveSecret{lookalike: secret, tf.Attr("juju_secret.new", "secret_id"): secret})
+			expectSpaces(t, tf, map[string][]string{"new": nil, "old": {control.Subnets[1]}})
+			// Nothing proves whose the first machine is, so it is left alone.
+			harness.Equal(t, slices.Sorted(maps.Keys(liveMachines(tf))), []string{"0", "1"})
+		})
+	}
+}
+
+// The requests never arrive, and somebody else then takes the names.
+func TestUnconfirmed_aNamesakeIsNotAdopted(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	tf.Juju.AddModel(tf.Model)
+	plan := secondModelHCL("") + inModelHCL("juju_secret", "new", `name = "api"`, `value = { token = "t" }`)
+	applyIntoFaults(tf, "interrupt", plan, "",
+		tf.Front.Inject(front.Rule{Call: "ModelManager.CreateModel", Fault: front.Hang()}),
+		tf.Front.Inject(front.Rule{Call: "Secrets.CreateSecrets", Fault: front.Hang()}))
+	harness.Equal(t, tf.Tainted(), []string{"juju_model.new", "juju_secret.new"})
+	model, secret := tf.Juju.AddModel(tf.Name("new")), addForeignSecret(tf, "api")
+
+	state := tf.ReadFile("terraform.tfstate")
+	for _, refresh := range []string{"-refresh=true", "-refresh=false"} {
+		tf.WriteFile("terraform.tfstate", state)
+		tf.Run("apply", "-auto-approve", refresh).ExpectError("Cannot create model", "already exists", model).ExpectError(`secret "api"`, "already exists")
+		harness.Equal(t, tf.State().Managed(), nil)
+		harness.Equal(t, tf.Juju.HasModel(model), true)
+		harness.Equal(t, liveSecrets(tf)[secret].Name, "api")
+	}
+}
+
+func TestUnconfirmed_marksGiveWayToThePlansOwnText(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	plan := edited(t, harness.MachineModel, "cloud {", "config = { extra-info = \"ours\" }\ncloud {") + `
+		resource "juju_secret" "this" {
+		  model_uuid = juju_model.this.uuid
+		  info       = "ours"
+		  value      = { token = "t" }
+		}`
+	tf.Front.Inject(front.Rule{Call: "Secrets.UpdateSecrets", Fault: front.Refuse("", "secrets are frozen")})
+	tf.ApplyOnly(plan).ExpectWarning("Could not remove a temporary mark from secret", "Secrets are frozen")
+	harness.Equal(t, tf.Juju.ModelConfig(tf.Model)["extra-info"], "ours")
+	applyInPlace(tf, plan, "juju_secret.this")
+	harness.Equal(t, liveSecretOf(tf, "juju_secret.this").Info, "ours")
+}
