@@ -37,6 +37,29 @@ func TestApplication_scale(t *testing.T) {
 	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/1", "web/3"})
 }
 
+// Terraform then plans the stored value, which names the machine of every unit.
+func TestApplication_scaleWithIgnoredPlacement(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	ignored := []string{"placement", "machines"}
+	plan := func(units string) string {
+		hcl := harness.MachineModel
+		for _, name := range ignored {
+			hcl += appHCL(name, webCharm, "units = "+units, "lifecycle { ignore_changes = ["+name+"] }")
+		}
+		return hcl
+	}
+	tf.ApplyOnly(plan("3"))
+	for _, name := range ignored {
+		tf.Juju.AwaitUnits(tf.Model, name, 3)
+		tf.Must(tf.Sandbox.SetLeader(tf.Model, name+"/2"))
+	}
+	tf.Apply(plan("1"))
+	tf.Apply(plan("2"))
+	for _, name := range ignored {
+		harness.Equal(t, tf.Juju.Units(tf.Model, name), []string{name + "/2", name + "/3"})
+	}
+}
+
 // The machines are those of another application, so their IDs are unknown when it is planned.
 func TestApplication_machinesAndPlacement(t *testing.T) {
 	tf := harness.New(t, harness.NestedContainers)

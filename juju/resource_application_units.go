@@ -44,6 +44,16 @@ func layoutOf(object shim.Value) client.Layout {
 	return layout
 }
 
+// layoutToApply drops directives that the user did not write. With ignore_changes, Terraform plans
+// the stored placement or machines, which say where the units are and not which of them should stay.
+func layoutToApply(op *operation) client.Layout {
+	layout := layoutOf(op.State)
+	if !slices.Equal(layout.Placement, layoutOf(op.Config).Placement) {
+		layout.Placement = nil
+	}
+	return layout
+}
+
 var layoutPaths = []string{"units", "machines", "placement"}
 
 func planUnits(ctx context.Context, op *operation, live lazyApplication) {

@@ -30,7 +30,7 @@ func updateApplication(op *operation) []step {
 			return op.model.Bind(ctx, name, bindingsOf(op.State.At("endpoint_bindings")))
 		}),
 		on("units machines placement", func(ctx context.Context) error {
-			return op.model.Scale(ctx, name, layoutOf(op.State), op.removal())
+			return op.model.Scale(ctx, name, layoutToApply(op), op.removal())
 		}),
 		exposeStep(op),
 		on("granted_secrets", func(ctx context.Context) error {
