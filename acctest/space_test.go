@@ -95,6 +95,24 @@ func TestSpace_lifecycle(t *testing.T) {
 	expectSpaces(t, tf, nil)
 }
 
+func TestSpace_replacementKeepsItsSubnets(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl, harness.Terraform("0.15.2"))
+	tf.Juju.AddModel(tf.Model)
+	plan := ""
+	for i, name := range []string{"replaced", "tainted", "kept"} {
+		plan += spaceBlock(name, name, "") + subnetBlock(name, control.Subnets[i+1], "juju_space."+name+".name", "")
+	}
+	tf.ApplyOnly(plan)
+	tf.Run("taint", "juju_space.tainted").ExpectSuccess()
+	saved := tf.Plan(plan, "-replace=juju_space.replaced").ExpectAll(harness.Actions{
+		"juju_space.replaced": harness.Replace, "juju_subnet.replaced": harness.Update,
+		"juju_space.tainted": harness.Replace, "juju_subnet.tainted": harness.Update,
+	})
+	tf.Must(tf.Workspace.CheckConsistency(tf.Run("apply", saved.File).ExpectSuccess().Result))
+	expectSpaces(t, tf, map[string][]string{"replaced": {control.Subnets[1]}, "tainted": {control.Subnets[2]}, "kept": {control.Subnets[3]}})
+	tf.ExpectEmptyPlan()
+}
+
 func TestSpace_faults(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl, harness.Faults)
 	tf.Juju.AddModel(tf.Model)

@@ -29,6 +29,7 @@ const (
 	offerCreated  // as modelCreated
 	offerReplaced // no model; the name is its URL
 	spaceCreated
+	spaceReplaced
 	userReplaced     // no model
 	cloudReplaced    // no model
 	machineRefreshed // named by its ID

@@ -20,9 +20,8 @@ func resourceSpace() *resource {
 		Schema: attributes{
 			"name": text("The space's name. A change renames the space, and its subnets and bindings follow.", required, checkedBy(checkOwnSpaceName)),
 		},
-		Plan: planSpace, Check: checkSpace, Create: createSpace, Read: readSpace, Update: updateSpace,
-		Delete: func(ctx context.Context, op *operation) error { return op.model.RemoveSpace(ctx, op.text("name")) },
-		Import: importSpace,
+		Plan: planSpace, Check: checkSpace, Create: createSpace, Read: readSpace, Update: updateSpace, Delete: deleteSpace, Import: importSpace,
+		Replaced: func(_ context.Context, op *operation, stored shim.Value) { noteSpaceReplaced(op, stored) },
 	}
 }
 
@@ -74,6 +73,15 @@ func updateSpace(op *operation) []step {
 		op.setID(op.model.UUID, op.text("name"))
 		return nil
 	})}
+}
+
+func noteSpaceReplaced(op *operation, stored shim.Value) {
+	op.run.notes.add(fact{spaceReplaced, storedModel(stored), stored.At("name").String()})
+}
+
+func deleteSpace(ctx context.Context, op *operation) error {
+	noteSpaceReplaced(op, op.State) // its subnets are planned again during apply
+	return op.model.RemoveSpace(ctx, op.text("name"))
 }
 
 func importSpace(ctx context.Context, op *operation, id string) error {

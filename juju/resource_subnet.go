@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/shim"
 )
 
 func init() { resources["juju_subnet"] = resourceSubnet }
@@ -29,12 +30,7 @@ func resourceSubnet() *resource {
 			}
 			return nil
 		},
-		Check: checkSubnet, Create: createSubnet, Read: readSubnet,
-		Update: func(op *operation) []step {
-			return []step{on("space_name", func(ctx context.Context) error {
-				return op.model.MoveSubnet(ctx, op.cidr(), op.text("space_name"))
-			})}
-		},
+		Plan: planSubnet, Check: checkSubnet, Create: createSubnet, Read: readSubnet, Update: updateSubnet,
 		Delete: func(ctx context.Context, op *operation) error {
 			return op.model.ReleaseSubnet(ctx, op.cidr(), op.text("space_name"))
 		},
@@ -55,6 +51,15 @@ func (op *operation) currentSpace(ctx context.Context) (string, error) {
 	}
 	return "", at("cidr", fmt.Errorf("the model has no subnet %s (it has: %s). If the cloud has it, run `juju reload-spaces`",
 		op.cidr(), listed(slices.Sorted(maps.Keys(spaceOf)))))
+}
+
+// planSubnet puts the subnet back into a space that is replaced. It does so in place,
+// so that the subnet stays where it is if Juju refuses to remove the old space.
+func planSubnet(_ context.Context, op *operation) error {
+	if !op.Changes("space_name") && op.run.notes.has(fact{spaceReplaced, storedModel(op.Prior), op.text("space_name")}) {
+		op.Set("id", shim.Unknown)
+	}
+	return nil
 }
 
 func checkSubnet(ctx context.Context, op *operation) error {
@@ -84,6 +89,13 @@ func createSubnet(ctx context.Context, op *operation) error {
 	}
 	op.setID(op.model.UUID, op.cidr())
 	return nil
+}
+
+func updateSubnet(op *operation) []step {
+	return []step{on("space_name id", func(ctx context.Context) error {
+		op.Keep("id")
+		return op.model.MoveSubnet(ctx, op.cidr(), op.text("space_name"))
+	})}
 }
 
 func readSubnet(ctx context.Context, op *operation) error {
