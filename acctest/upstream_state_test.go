@@ -1,6 +1,7 @@
 package acctest
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"os"
@@ -44,6 +45,80 @@ func withMarksOf(tf *harness.Test, state string) string {
 	return state
 }
 
+// misfits lists the paths at which a stored value is not of a type, which is written as "string", "number",
+// "bool", [ELEMENT], {"*": ELEMENT} or {NAME: TYPE}. Like upstream, it skips attributes that the type lacks.
+func misfits(path string, value, wanted any) (paths []string) {
+	fits := false
+	switch value := value.(type) {
+	case nil:
+		fits = true
+	case string:
+		fits = wanted == "string"
+	case float64:
+		fits = wanted == "number"
+	case bool:
+		fits = wanted == "bool"
+	case []any:
+		var element []any
+		if element, fits = wanted.([]any); fits {
+			for _, item := range value {
+				paths = append(paths, misfits(path+".*", item, element[0])...)
+			}
+		}
+	case map[string]any:
+		var members map[string]any
+		members, fits = wanted.(map[string]any)
+		for name, item := range value {
+			if member := cmp.Or(members[name], members["*"]); member != nil {
+				paths = append(paths, misfits(path+"."+name, item, member)...)
+			}
+		}
+	}
+	if !fits {
+		return []string{path}
+	}
+	return paths
+}
+
+// expectWayBack holds this provider's state against what upstream 1.5.6 reads, and against theirs, its state of the same objects.
+func expectWayBack(t *testing.T, tf *harness.Test, theirs string) {
+	t.Helper()
+	var types map[string]struct {
+		Version    int
+		Attributes any
+	}
+	var stored struct {
+		Resources []struct {
+			Type      string
+			Instances []struct {
+				Version    int `json:"schema_version"`
+				Attributes any
+			}
+		}
+	}
+	tf.Must(json.Unmarshal([]byte(upstreamFixture(tf, "1.5.6-types.json")), &types))
+	tf.Must(json.Unmarshal([]byte(tf.ReadFile("terraform.tfstate")), &stored))
+	for _, resource := range stored.Resources {
+		ours, wanted := resource.Instances[0], types[resource.Type]
+		if ours.Version != wanted.Version {
+			t.Errorf("%s is stored at version %d, and upstream reads %d", resource.Type, ours.Version, wanted.Version)
+		}
+		harness.Equal(t, misfits(resource.Type, ours.Attributes, wanted.Attributes), nil)
+	}
+
+	// Upstream finds each object by its ID, and replaces one whose name or model is not as it would have stored it.
+	upstream := tf.Fork()
+	upstream.WriteFile("terraform.tfstate", theirs)
+	harness.Equal(t, upstream.State().Managed(), tf.State().Managed())
+	for address, resource := range upstream.State().Resources {
+		for _, path := range []string{"id", "name", "model_uuid", "uuid", "machine_id", "secret_id", "application_name", "url", "charm.0.name"} {
+			if want, stores := resource.Attributes[path]; stores {
+				tf.ExpectAttr(address, path, want)
+			}
+		}
+	}
+}
+
 func TestUpstreamState(t *testing.T) {
 	tf := harness.New(t, harness.Superuser)
 	current := upstreamFixture(tf, "plan.tf")
@@ -55,6 +130,7 @@ func TestUpstreamState(t *testing.T) {
 		"@CREDENTIAL@", tf.Attr("juju_model.shop", "credential"), "@SECRET@", tf.Attr("juju_secret.token", "secret_id"),
 		"@SPARE@", tf.Attr("juju_machine.spare", "machine_id"), "@DB_MACHINE@", tf.Attr(dbAddress, "machines.0"),
 		"@WEB_MACHINE_0@", tf.Attr(webAddress, "machines.0"), "@WEB_MACHINE_1@", tf.Attr(webAddress, "machines.1"))
+	expectWayBack(t, tf, fill.Replace(upstreamFixture(tf, "1.5.6.json")))
 
 	oneEndpoint := edited(t, inOldDialect(current), `endpoints        = ["db"]`, `endpoint = "db"`)
 	earliest := regexp.MustCompile(`(?s)resource "juju_(access_)?secret".*?\n}|storage_directives[^\n]*|endpoint_bindings[^\n]*`).ReplaceAllString(oneEndpoint, "")
