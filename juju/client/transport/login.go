@@ -171,28 +171,10 @@ func (p *Pool) authenticateUser(ctx context.Context, l *link) (params.LoginResul
 		if discharged || c.jar == nil || c.tag() != "" || result.BakeryDischargeRequired == nil {
 			return result, Errorf(Denied, "the login has expired")
 		}
-		err = p.discharger().HandleError(ctx, c.cookieURL, &httpbakery.Error{
-			Code: httpbakery.ErrDischargeRequired,
-			Info: &httpbakery.ErrorInfo{Macaroon: result.BakeryDischargeRequired, MacaroonPath: "/"},
-		})
-		if err != nil {
-			return result, Errorf(Denied, "the login has expired and was not renewed: %v", err)
+		if err := p.renewLogin(ctx, result.BakeryDischargeRequired); err != nil {
+			return result, err
 		}
 	}
-}
-
-// discharger gets macaroons discharged without ever prompting.
-type discharger struct{ *httpbakery.Client }
-
-func (d discharger) CookieJar() http.CookieJar { return d.Jar }
-
-func (p *Pool) discharger() discharger {
-	client := httpbakery.NewClient()
-	client.Transport = &http.Transport{Proxy: p.network.httpProxy, DisableKeepAlives: true}
-	if jar := p.settings.credentials.jar; jar != nil {
-		client.Jar = jar
-	}
-	return discharger{client}
 }
 
 // redirection finds the new controller: in the error after a migration, by asking when it is JAAS that redirects.
