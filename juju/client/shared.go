@@ -122,10 +122,8 @@ func (s *shared[T]) get(ctx context.Context, usable func(*reading[T]) bool) (rea
 		}
 		s.mu.Unlock()
 
-		select {
-		case <-other:
-		case <-ctx.Done():
-			// With its context over, fetch returns at once with the transport's account of the trouble.
+		if !transport.AwaitRead(ctx, other) {
+			// With its time over, fetch returns at once with the transport's account of the trouble.
 			value, err := s.fetch(ctx)
 			return reading[T]{value: value}, err
 		}

@@ -23,6 +23,20 @@ func (l *AnswerLimit) On(ctx context.Context) context.Context {
 	return context.WithValue(ctx, answerLimitKey{}, l)
 }
 
+// AwaitRead waits for a read that another caller is making, for no longer than
+// a Read of its own could take. After false, such a Read fails at once.
+func AwaitRead(ctx context.Context, done <-chan struct{}) bool {
+	return withinLimit(ctx, func(ctx context.Context) error {
+		started := time.Now()
+		select {
+		case <-done:
+			return nil
+		case <-ctx.Done():
+			return interrupted(ctx, started, "last cause: no reply from the controller yet")
+		}
+	}) == nil
+}
+
 func withinLimit(ctx context.Context, read func(context.Context) error) error {
 	limit, ok := ctx.Value(answerLimitKey{}).(*AnswerLimit)
 	if !ok {
