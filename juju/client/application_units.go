@@ -133,8 +133,9 @@ func (m *Model) addUnit(ctx context.Context, application, directive string, befo
 	if directive != "" {
 		args.Placement = m.placementArgs([]string{directive})
 	}
-	after := before
+	after, resent := before, false
 	err := m.session.WriteOnce(ctx, func(conn *transport.Conn) error {
+		resent = conn.Repeated()
 		reply, err := call[params.AddApplicationUnitsResults](conn, "Application", "AddUnits", args)
 		for _, name := range reply.Units {
 			after = append(after, Unit{Name: name})
@@ -142,14 +143,29 @@ func (m *Model) addUnit(ctx context.Context, application, directive string, befo
 		return err
 	}, func(*transport.Conn) (bool, error) {
 		units, err := m.freshUnits(ctx, application)
-		isNew := func(u Unit) bool { return !slices.ContainsFunc(before, func(b Unit) bool { return b.Name == u.Name }) }
-		if err != nil || !slices.ContainsFunc(units, isNew) {
+		if err != nil || len(unitsOnlyIn(units, before)) == 0 {
 			return false, err
 		}
 		after = units
 		return true, nil
 	})
-	return after, err
+	if err != nil || !resent {
+		return after, err
+	}
+	// A controller that had stalled may have run the first request after all.
+	units, err := m.freshUnits(ctx, application)
+	if err != nil {
+		return after, err
+	}
+	added := unitsOnlyIn(units, before)
+	twins := added[min(1, len(added)):]
+	return unitsOnlyIn(units, twins), m.removeUnits(ctx, twins, Removal{})
+}
+
+func unitsOnlyIn(units, others []Unit) []Unit {
+	return slices.DeleteFunc(slices.Clone(units), func(u Unit) bool {
+		return slices.ContainsFunc(others, func(other Unit) bool { return other.Name == u.Name })
+	})
 }
 
 // removeUnits removes units and waits until they are gone.
