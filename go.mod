@@ -28,6 +28,7 @@ require (
 	github.com/juju/utils/v3 v3.2.3
 	github.com/juju/version/v2 v2.0.1
 	github.com/lestrrat-go/jwx/v2 v2.1.6
+	github.com/prometheus/procfs v0.19.2
 	go.uber.org/goleak v1.3.0
 	golang.org/x/crypto v0.58.0
 	golang.org/x/net v0.60.0
@@ -213,7 +214,6 @@ require (
 	github.com/prometheus/client_golang v1.23.2 // indirect
 	github.com/prometheus/client_model v0.6.2 // indirect
 	github.com/prometheus/common v0.67.4 // indirect
-	github.com/prometheus/procfs v0.19.2 // indirect
 	github.com/rogpeppe/fastuuid v1.2.0 // indirect
 	github.com/rogpeppe/go-internal v1.14.1 // indirect
 	github.com/rs/xid v1.6.0 // indirect

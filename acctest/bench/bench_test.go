@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/prometheus/procfs"
 )
 
 func TestSyntheticPlansHaveTheirSizeAndNoLooseEnds(t *testing.T) {
@@ -26,17 +28,19 @@ func TestMediansAndRatios(t *testing.T) {
 	if odd[0].figures != (figures{2, 0, 4}) || even[0].figures != (figures{6, 0, 2}) {
 		t.Fatalf("the medians are %v and %v", odd, even)
 	}
-	if got := strings.Join(strings.Fields(even.formatOver(odd, "")), " "); !strings.HasSuffix(got, "apply 3.00x - 0.50x - -") {
+	if got := strings.Join(strings.Fields(even.formatOver(odd, "")), " "); !strings.HasSuffix(got, "apply 3.00x - 0.50x - - - - -") {
 		t.Errorf("the ratios are %q", got)
 	}
 }
 
-func TestOnlyAProvidersMemoryCounts(t *testing.T) {
-	const rest = "\nVmPeak:\t 999 kB\nVmHWM:\t    2048 kB\nVmRSS:\t 1 kB\n"
-	for name, want := range map[string]int64{"terraform-provi": 2 << 20, "terraform": 0} {
-		if got := providerPeak("Name:\t" + name + rest); got != want {
-			t.Errorf("the peak of %s is %d, want %d", name, got, want)
-		}
+func TestTheControllersCPULeavesOutTerraformsAndStrangers(t *testing.T) {
+	const bench, terraform, second = 10, 20, 100 // clock ticks
+	all := []procfs.ProcStat{
+		{PID: bench, PPID: 1, UTime: second}, {PID: 11, PPID: bench, STime: 2 * second}, {PID: 12, PPID: 11, UTime: 4 * second},
+		{PID: terraform, PPID: bench, UTime: 8 * second}, {PID: 21, PPID: terraform, UTime: 16 * second}, {PID: 30, PPID: 1, UTime: 32 * second},
+	}
+	if got := controllerCPU(all, bench, terraform); got != 7 {
+		t.Errorf("the controller used %v seconds, want 7", got)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 var columns = [...]struct {
 	title    string
 	decimals int
-}{{"seconds", 2}, {"logins", 0}, {"calls", 0}, {"kB", 0}, {"peak MB", 0}}
+}{{"seconds", 2}, {"logins", 0}, {"calls", 0}, {"kB", 0}, {"peak MB", 0}, {"CPU tf", 1}, {"CPU prov", 1}, {"CPU juju", 1}}
 
 // figures has a value for each column.
 type figures [len(columns)]float64

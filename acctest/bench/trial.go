@@ -190,9 +190,9 @@ func (t *trial) time(ctx context.Context, step string, args ...string) error {
 	if err != nil {
 		return err
 	}
-	peak := watchMemory(process.PID())
+	stopWatching := watchUsage(process.PID())
 	result, err := process.Wait()
-	memory := peak()
+	used := stopWatching()
 	switch {
 	case err != nil:
 		return err
@@ -211,7 +211,8 @@ func (t *trial) time(ctx context.Context, step string, args ...string) error {
 		float64(counts.TotalLogins()),
 		float64(counts.TotalCalls()),
 		float64(counts.BytesToController+counts.BytesFromController) / 1e3,
-		float64(memory) / 1e6,
+		float64(used.peakBytes) / 1e6,
+		used.terraform, used.provider, used.controller,
 	}})
 	return nil
 }
