@@ -222,13 +222,14 @@ func (m *Model) applicationInfo(ctx context.Context, name string) (*params.Appli
 	return item.Result, nil
 }
 
-// ApplicationNameTaken reports whether a live application had that name a short while ago.
+// ApplicationNameTaken reports whether a live application has that name. One that is very new may be missed.
 func (m *Model) ApplicationNameTaken(ctx context.Context, name string) (bool, error) {
 	status, err := m.status.recent(ctx)
-	if err != nil {
+	if err != nil || !status.HasApplication(name) {
 		return false, err
 	}
-	return status.HasApplication(name) && !isDying(status.full.Applications[name].Life), nil
+	namesake, err := m.applicationInfo(ctx, name) // this run may have removed it since
+	return err == nil && namesake.Life == "alive", ignoreGone(err)
 }
 
 // Outcome is what Juju decided about an application that was just deployed or changed.

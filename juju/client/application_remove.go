@@ -35,13 +35,11 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 }
 
 func (m *Model) awaitApplicationGone(ctx context.Context, name string) error {
-	return m.status.await(ctx, func(status *Status) (bool, string, error) {
-		waitingFor := fmt.Sprintf("application %q to go", name)
-		if units := status.UnitsOf(name); len(units) > 0 {
-			waitingFor += "; it still has " + DescribeUnits(units)
-		}
-		return !status.HasApplication(name), waitingFor, nil
+	err := pollUntilGone(ctx, fmt.Sprintf("application %q", name), func() error {
+		_, err := m.applicationInfo(ctx, name)
+		return err
 	})
+	return m.blameUnits(ctx, m.goneIfModelIs(ctx, err), "it still has", func(s *Status) []Unit { return s.UnitsOf(name) })
 }
 
 // CanRollBack reports whether removing an application that was just deployed

@@ -67,14 +67,17 @@ func (m *Model) lookUpOffer(ctx context.Context, name string) (Offer, error) {
 	return m.client.FindOffer(ctx, canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name})
 }
 
-// OfferNameTaken reports whether the model had an offer of that name a short while ago.
+// OfferNameTaken reports whether the model has an offer of that name. One that is very new may be missed.
 func (m *Model) OfferNameTaken(ctx context.Context, name string) (bool, error) {
 	status, err := m.status.recent(ctx)
 	if err != nil {
 		return false, err
 	}
-	_, taken := status.full.Offers[name]
-	return taken, nil
+	if _, listed := status.full.Offers[name]; !listed {
+		return false, nil
+	}
+	_, err = m.lookUpOffer(ctx, name) // this run may have removed it since
+	return err == nil, ignoreGone(err)
 }
 
 // OffersOf lists the names of an application's offers, as far as the user may see them.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/juju/juju/rpc/params"
 
@@ -206,72 +205,4 @@ func relationFromReply(reply params.AddRelationResults) (Relation, error) {
 		return relation, fmt.Errorf("the controller made a relation with %d sides, not two", len(ends))
 	}
 	return relation, nil
-}
-
-// Unrelate removes a relation and waits until it is gone. A consumed offer that
-// this provider added goes with its last relation.
-func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
-	m.leaving.Store(relation, true)
-	defer m.leaving.Delete(relation)
-
-	if err := m.destroyRelation(ctx, relation, false); err != nil {
-		return m.goneIfModelIs(ctx, err)
-	}
-	var last *Status
-	forced, grace := false, patience{time.Now().Add(farSideGrace)}
-	err := m.status.await(ctx, func(status *Status) (bool, string, error) {
-		last = status
-		var err error
-		// A far side that is dead, or has gone already, will never say goodbye.
-		if status.hasRelation(relation) && !forced && (status.endsAtDeadOffer(relation) || grace.over() && m.isStranded(ctx, status, relation)) {
-			forced, err = true, m.destroyRelation(ctx, relation, true)
-		}
-		return !status.hasRelation(relation), waitingForRelation(status, relation), err
-	})
-	if err != nil {
-		return err
-	}
-	for _, end := range []Endpoint{relation.Provider, relation.Requirer} {
-		if consumed, remote := last.full.RemoteApplications[end.Application]; remote {
-			if len(last.RelationsOf(end.Application)) == 0 {
-				m.client.departed.Store(departure{m.tag(), consumed.OfferURL}, true)
-			}
-			return m.releaseOffer(ctx, end.Application)
-		}
-	}
-	return nil
-}
-
-func (m *Model) destroyRelation(ctx context.Context, relation Relation, force bool) error {
-	args := params.DestroyRelation{Endpoints: []string{relation.Provider.String(), relation.Requirer.String()}}
-	if force {
-		args.Force, args.MaxWait = &force, Removal{Force: true, NoWait: true}.maxWait()
-	}
-	err := write(ctx, m.session, "Application", "DestroyRelation", args)
-	if err == nil || IsUnanswered(err) {
-		return err
-	}
-	// Juju has several ways of saying that an application, an endpoint or the relation is missing.
-	if status, lookErr := m.status.fresh(ctx); lookErr == nil && !status.hasRelation(relation) {
-		return nil
-	}
-	return err
-}
-
-func waitingForRelation(status *Status, relation Relation) string {
-	text := fmt.Sprintf("relation %q to go", relation)
-	units := append(status.UnitsOf(relation.Provider.Application), status.UnitsOf(relation.Requirer.Application)...)
-	if stuck := slices.DeleteFunc(units, func(u Unit) bool { return u.Status != "error" }); len(stuck) > 0 {
-		text += "; it is held by " + DescribeUnits(stuck)
-	}
-	return text
-}
-
-// losesRelation reports whether this run is removing a relation that matches.
-func (m *Model) losesRelation(matches func(Relation) bool) (found bool) {
-	m.leaving.Range(func(relation, _ any) bool {
-		found = matches(relation.(Relation))
-		return !found
-	})
-	return found
 }

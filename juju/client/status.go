@@ -14,9 +14,11 @@ import (
 
 // Status is one reading of a whole model. Readers share it and must not change it.
 type Status struct {
-	full      params.FullStatus
-	units     map[string][]Unit // by application, oldest first
-	relations map[string]Relation
+	full  params.FullStatus
+	units map[string][]Unit // by application, oldest first
+	// These two go by Relation.key.
+	relations       map[string]Relation
+	relationNumbers map[string]int
 }
 
 // Unit is one unit as status shows it.
@@ -87,7 +89,7 @@ func (m *Model) goneIfModelIs(ctx context.Context, err error) error {
 }
 
 func newStatus(full params.FullStatus) *Status {
-	s := &Status{full: full, units: map[string][]Unit{}, relations: map[string]Relation{}}
+	s := &Status{full: full, units: map[string][]Unit{}, relations: map[string]Relation{}, relationNumbers: map[string]int{}}
 	for _, application := range full.Applications {
 		s.addUnits(application.Units, "")
 	}
@@ -96,7 +98,7 @@ func newStatus(full params.FullStatus) *Status {
 	}
 	for _, raw := range full.Relations {
 		if relation, ok := relationOf(raw.Endpoints); ok {
-			s.relations[relation.key()] = relation
+			s.relations[relation.key()], s.relationNumbers[relation.key()] = relation, raw.Id
 		}
 	}
 	return s

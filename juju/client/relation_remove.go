@@ -1,0 +1,102 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/juju/juju/rpc/params"
+)
+
+// Unrelate removes a relation and waits until it is gone. A consumed offer that
+// this provider added goes with its last relation.
+func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
+	m.leaving.Store(relation, true)
+	defer m.leaving.Delete(relation)
+
+	found, err := m.unrelateByNumber(ctx, relation)
+	if err == nil && !found {
+		err = m.unrelateByEndpoints(ctx, relation)
+	}
+	return m.blameUnits(ctx, m.goneIfModelIs(ctx, err), "it is held by", func(s *Status) []Unit {
+		units := append(s.UnitsOf(relation.Provider.Application), s.UnitsOf(relation.Requirer.Application)...)
+		return slices.DeleteFunc(units, func(u Unit) bool { return u.Status != "error" })
+	})
+}
+
+// unrelateByNumber removes a relation within the model, if an older status still knows its number.
+// Juju never uses a number again, and ignores the request for a relation that is dying, so
+// the request serves as its own probe. No other call asks about a single relation.
+func (m *Model) unrelateByNumber(ctx context.Context, relation Relation) (found bool, err error) {
+	status, err := m.status.recent(ctx)
+	if err != nil {
+		return false, err
+	}
+	number, known := status.relationNumbers[relation.key()]
+	if !known || !status.HasApplication(relation.Provider.Application) || !status.HasApplication(relation.Requirer.Application) {
+		return false, nil
+	}
+	destroy := func() error {
+		return write(ctx, m.session, "Application", "DestroyRelation", params.DestroyRelation{RelationId: number})
+	}
+	if err := destroy(); err != nil {
+		return false, ignoreGone(err)
+	}
+	return true, pollUntilGone(ctx, fmt.Sprintf("relation %q", relation), destroy)
+}
+
+// unrelateByEndpoints polls the model's status, which also shows what has become of a far side.
+func (m *Model) unrelateByEndpoints(ctx context.Context, relation Relation) error {
+	if err := m.destroyRelation(ctx, relation, false); err != nil {
+		return err
+	}
+	var last *Status
+	forced, grace := false, patience{time.Now().Add(farSideGrace)}
+	err := m.status.await(ctx, func(status *Status) (bool, string, error) {
+		last = status
+		var err error
+		// A far side that is dead, or has gone already, will never say goodbye.
+		if status.hasRelation(relation) && !forced && (status.endsAtDeadOffer(relation) || grace.over() && m.isStranded(ctx, status, relation)) {
+			forced, err = true, m.destroyRelation(ctx, relation, true)
+		}
+		return !status.hasRelation(relation), fmt.Sprintf("relation %q to go", relation), err
+	})
+	if err != nil {
+		return err
+	}
+	for _, end := range []Endpoint{relation.Provider, relation.Requirer} {
+		if consumed, remote := last.full.RemoteApplications[end.Application]; remote {
+			if len(last.RelationsOf(end.Application)) == 0 {
+				m.client.departed.Store(departure{m.tag(), consumed.OfferURL}, true)
+			}
+			return m.releaseOffer(ctx, end.Application)
+		}
+	}
+	return nil
+}
+
+func (m *Model) destroyRelation(ctx context.Context, relation Relation, force bool) error {
+	args := params.DestroyRelation{Endpoints: []string{relation.Provider.String(), relation.Requirer.String()}}
+	if force {
+		args.Force, args.MaxWait = &force, Removal{Force: true, NoWait: true}.maxWait()
+	}
+	err := write(ctx, m.session, "Application", "DestroyRelation", args)
+	if err == nil || IsUnanswered(err) {
+		return err
+	}
+	// Juju has several ways of saying that an application, an endpoint or the relation is missing.
+	if status, lookErr := m.status.fresh(ctx); lookErr == nil && !status.hasRelation(relation) {
+		return nil
+	}
+	return err
+}
+
+// losesRelation reports whether this run is removing a relation that matches.
+func (m *Model) losesRelation(matches func(Relation) bool) (found bool) {
+	m.leaving.Range(func(relation, _ any) bool {
+		found = matches(relation.(Relation))
+		return !found
+	})
+	return found
+}
