@@ -25,17 +25,18 @@ func TestClientCredentials_takeTurnsWithJuju(t *testing.T) {
 	storeWith(t, "")
 	const each = 10
 	juju := jujuclient.NewFileClientStore()
-	var writers errgroup.Group
+	// One pair at a time, since Juju gives up on the lock after a few seconds.
 	for n := range each {
+		var writers errgroup.Group
 		writers.Go(func() error {
 			return ClientCredentials().Add(t.Context(), CredentialName{fmt.Sprint("ours", n), "x"}, Credential{AuthType: "empty"})
 		})
 		writers.Go(func() error {
 			return juju.UpdateCredential(fmt.Sprint("theirs", n), cloud.CloudCredential{AuthCredentials: map[string]cloud.Credential{"x": cloud.NewEmptyCredential()}})
 		})
-	}
-	if err := writers.Wait(); err != nil {
-		t.Fatal(err)
+		if err := writers.Wait(); err != nil {
+			t.Fatal(err)
+		}
 	}
 	if all, err := juju.AllCredentials(); err != nil || len(all) != 2*each {
 		t.Errorf("the store has %d clouds (%v), want %d", len(all), err, 2*each)

@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"net/netip"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,14 +22,20 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // quickTiming shortens the pauses. The limits stay beyond testContext's, so a test that waits one out fails.
 func quickTiming() timing {
 	return timing{
-		stagger: 5 * time.Millisecond, handshake: time.Hour, grace: time.Hour, login: time.Hour, recheck: time.Second,
+		stagger: 5 * time.Millisecond, handshake: time.Hour, grace: time.Hour, login: time.Hour, recheck: time.Hour,
 		ping: 20 * time.Millisecond, keepAlive: time.Hour, silence: time.Hour, stall: time.Hour,
 		retry:  backoff{first: time.Millisecond, limit: 10 * time.Millisecond},
 		settle: []time.Duration{time.Millisecond, time.Millisecond},
 	}
 }
 
-func testContext(t *testing.T) context.Context { return contextFor(t, 20*time.Second) }
+// testContext ends a test that hangs. Only the real clock has to allow for a busy machine.
+func testContext(t *testing.T) context.Context {
+	if mock.Proxy() != nil {
+		return contextFor(t, 20*time.Second)
+	}
+	return contextFor(t, 2*time.Minute)
+}
 
 func contextFor(t *testing.T, d time.Duration) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), d)
@@ -50,6 +57,9 @@ func poolFor(t *testing.T, in Input) *Pool {
 	must(t, err)
 	pool := New(settings)
 	pool.timing = quickTiming()
+	if via := mock.Proxy(); via != nil {
+		pool.network.proxyFor = func(*url.URL) (*url.URL, error) { return via, nil }
+	}
 	t.Cleanup(pool.Close)
 	return pool
 }

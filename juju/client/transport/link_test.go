@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"testing"
 	"time"
 )
@@ -19,8 +20,13 @@ func TestAFailedLinkDeliversNothingLate(t *testing.T) {
 		must(t, errors.Join(err, listener.Close()))
 
 		// The server reads nothing, so the end of this stays with the client's system.
-		must(t, client.SetWriteDeadline(time.Now().Add(200*time.Millisecond)))
-		written, _ := client.Write(make([]byte, 64<<20))
+		data, written := make([]byte, 64<<20), 0
+		for written == 0 { // the deadline may pass before the write begins
+			must(t, client.SetWriteDeadline(time.Now().Add(200*time.Millisecond)))
+			if written, err = client.Write(data); !os.IsTimeout(err) {
+				t.Fatalf("writing to a server that does not read: %v", err)
+			}
+		}
 		l := &link{socket: &socket{stream: &watchedConn{Conn: client}}}
 		l.alive, l.end = context.WithCancelCause(t.Context())
 		l.close(cause)

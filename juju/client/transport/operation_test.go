@@ -71,11 +71,13 @@ func TestAPermanentErrorIsNotRetried(t *testing.T) {
 }
 
 func TestATimeoutGivesItsLastCauseButNotItsKind(t *testing.T) {
-	server := newServer(t)
-	session := poolFor(t, inputFor(server)).Model(modelUUID)
-	must(t, session.Read(testContext(t), status))
-	err := session.Read(contextFor(t, 300*time.Millisecond), func(*Conn) error { return Busy(coded("not found", `application "db" not found`)) })
-	wantError(t, err, Interrupted, "timed out after ", `last cause: application "db" not found`, server.Address)
+	mock.Simulate(t, func(t *testing.T) {
+		server := newServer(t)
+		session := poolFor(t, inputFor(server)).Model(modelUUID)
+		must(t, session.Read(testContext(t), status))
+		err := session.Read(contextFor(t, 300*time.Millisecond), func(*Conn) error { return Busy(coded("not found", `application "db" not found`)) })
+		wantError(t, err, Interrupted, "timed out after ", `last cause: application "db" not found`, server.Address)
+	})
 }
 
 func TestWriteOnce(t *testing.T) {
@@ -118,48 +120,50 @@ func TestWriteOnceDoesNotRepeatWhenItCannotLook(t *testing.T) {
 }
 
 func TestSeededLossesDoubleNothing(t *testing.T) {
-	server := newServer(t)
-	var mu sync.Mutex
-	random, units := rand.New(rand.NewPCG(4, 4)), map[string]int{}
-	lossy := func(add int) mock.Handler {
-		return func(call mock.Call) (any, error) {
-			mu.Lock()
-			defer mu.Unlock()
-			luck := random.IntN(10)
-			if luck > 0 {
-				units[string(call.Params)] += add
+	mock.Simulate(t, func(t *testing.T) {
+		server := newServer(t)
+		var mu sync.Mutex
+		random, units := rand.New(rand.NewPCG(4, 4)), map[string]int{}
+		lossy := func(add int) mock.Handler {
+			return func(call mock.Call) (any, error) {
+				mu.Lock()
+				defer mu.Unlock()
+				luck := random.IntN(10)
+				if luck > 0 {
+					units[string(call.Params)] += add
+				}
+				if luck < 2 {
+					return nil, mock.ErrHangUp
+				}
+				return units[string(call.Params)], nil
 			}
-			if luck < 2 {
-				return nil, mock.ErrHangUp
+		}
+		server.Handle("Application.AddUnits", lossy(1))
+		server.Handle("Client.FullStatus", lossy(0))
+		pool, ctx := poolFor(t, inputFor(server)), testContext(t)
+		pool.timing.settle = []time.Duration{100 * time.Millisecond}
+		var callers errgroup.Group
+		callers.SetLimit(10)
+		for app := range 60 {
+			callers.Go(func() error {
+				return pool.Model(modelUUID).WriteOnce(ctx,
+					func(c *Conn) error { return c.Call("Application", "AddUnits", app, nil) },
+					func(c *Conn) (bool, error) {
+						var count int
+						err := c.Call("Client", "FullStatus", app, &count)
+						return count > 0, err
+					})
+			})
+		}
+		must(t, callers.Wait())
+		mu.Lock()
+		defer mu.Unlock()
+		for app := range 60 {
+			if got := units[fmt.Sprint(app)]; got != 1 {
+				t.Errorf("application %d has %d units", app, got)
 			}
-			return units[string(call.Params)], nil
 		}
-	}
-	server.Handle("Application.AddUnits", lossy(1))
-	server.Handle("Client.FullStatus", lossy(0))
-	pool, ctx := poolFor(t, inputFor(server)), testContext(t)
-	pool.timing.settle = []time.Duration{100 * time.Millisecond}
-	var callers errgroup.Group
-	callers.SetLimit(10)
-	for app := range 60 {
-		callers.Go(func() error {
-			return pool.Model(modelUUID).WriteOnce(ctx,
-				func(c *Conn) error { return c.Call("Application", "AddUnits", app, nil) },
-				func(c *Conn) (bool, error) {
-					var count int
-					err := c.Call("Client", "FullStatus", app, &count)
-					return count > 0, err
-				})
-		})
-	}
-	must(t, callers.Wait())
-	mu.Lock()
-	defer mu.Unlock()
-	for app := range 60 {
-		if got := units[fmt.Sprint(app)]; got != 1 {
-			t.Errorf("application %d has %d units", app, got)
-		}
-	}
+	})
 }
 
 func TestGenerationGrowsAroundEachWrite(t *testing.T) {

@@ -79,22 +79,26 @@ func TestBadAddressesDoNotHoldUpAGoodOne(t *testing.T) {
 }
 
 func TestAnAddressThatComesBackDoesNotWaitForASilentOne(t *testing.T) {
-	server := newServer(t)
-	silent, late := mock.NewRelay(t, server.Address, mock.Silent), mock.NewRelay(t, server.Address, mock.Dead)
-	time.AfterFunc(100*time.Millisecond, func() { late.Set(mock.Up) })
-	must(t, poolFor(t, inputFor(server, silent.Address, late.Address)).Controller().Read(testContext(t), status))
+	mock.Simulate(t, func(t *testing.T) {
+		server := newServer(t)
+		silent, late := mock.NewRelay(t, server.Address, mock.Silent), mock.NewRelay(t, server.Address, mock.Dead)
+		time.AfterFunc(100*time.Millisecond, func() { late.Set(mock.Up) })
+		must(t, poolFor(t, inputFor(server, silent.Address, late.Address)).Controller().Read(testContext(t), status))
+	})
 }
 
 func TestASilentConnectionMovesToALearnedAddress(t *testing.T) {
-	server := newServer(t)
-	relay := mock.NewRelay(t, server.Address, mock.Up)
-	server.Handle("Admin.Login", loginWith(func(r *params.LoginResult) { r.Servers = hostPorts(server.Address) }))
-	pool := poolFor(t, inputFor(server, relay.Address))
-	pool.timing.silence = time.Second
-	must(t, pool.Controller().Read(testContext(t), status))
-	relay.Set(mock.Silent)
-	must(t, pool.Controller().Read(testContext(t), status))
-	wantCalls(t, server, "Client.FullStatus", 2)
+	mock.Simulate(t, func(t *testing.T) {
+		server := newServer(t)
+		relay := mock.NewRelay(t, server.Address, mock.Up)
+		server.Handle("Admin.Login", loginWith(func(r *params.LoginResult) { r.Servers = hostPorts(server.Address) }))
+		pool := poolFor(t, inputFor(server, relay.Address))
+		pool.timing.silence = time.Second
+		must(t, pool.Controller().Read(testContext(t), status))
+		relay.Set(mock.Silent)
+		must(t, pool.Controller().Read(testContext(t), status))
+		wantCalls(t, server, "Client.FullStatus", 2)
+	})
 }
 
 func TestAddressesOfTheControllersOwnMachineAreNotLearned(t *testing.T) {
@@ -106,18 +110,20 @@ func TestAddressesOfTheControllersOwnMachineAreNotLearned(t *testing.T) {
 }
 
 func TestASlowCallIsNotSilence(t *testing.T) {
-	server := newServer(t)
-	server.Handle("Client.FullStatus", func(mock.Call) (any, error) {
-		time.Sleep(2 * time.Second)
-		return "ok", nil
+	mock.Simulate(t, func(t *testing.T) {
+		server := newServer(t)
+		server.Handle("Client.FullStatus", func(mock.Call) (any, error) {
+			time.Sleep(2 * time.Second)
+			return "ok", nil
+		})
+		pool := poolFor(t, inputFor(server))
+		pool.timing.silence, pool.timing.keepAlive = time.Second, 200*time.Millisecond
+		must(t, pool.Controller().Read(testContext(t), status))
+		wantCalls(t, server, "Client.FullStatus", 1)
+		if len(server.Calls("Pinger.Ping")) == 0 {
+			t.Error("no Pinger call kept the connection alive")
+		}
 	})
-	pool := poolFor(t, inputFor(server))
-	pool.timing.silence, pool.timing.keepAlive = time.Second, 200*time.Millisecond
-	must(t, pool.Controller().Read(testContext(t), status))
-	wantCalls(t, server, "Client.FullStatus", 1)
-	if len(server.Calls("Pinger.Ping")) == 0 {
-		t.Error("no Pinger call kept the connection alive")
-	}
 }
 
 func TestUnreachableNamesEachAddressAndIsNotWaitedOutTwice(t *testing.T) {
@@ -137,47 +143,51 @@ func TestUnreachableNamesEachAddressAndIsNotWaitedOutTwice(t *testing.T) {
 }
 
 func TestOnlyTheCallersDeadlineEndsAnOutage(t *testing.T) {
-	server := newServer(t)
-	var failing atomic.Bool
-	failing.Store(true)
-	server.HandleHTTP(func(w http.ResponseWriter, _ *http.Request) bool {
-		if !failing.Load() {
-			return false
+	mock.Simulate(t, func(t *testing.T) {
+		server := newServer(t)
+		var failing atomic.Bool
+		failing.Store(true)
+		server.HandleHTTP(func(w http.ResponseWriter, _ *http.Request) bool {
+			if !failing.Load() {
+				return false
+			}
+			w.WriteHeader(http.StatusInternalServerError)
+			return true
+		})
+		in := inputFor(server)
+		in.ConnectionTimeout = "50ms"
+		session := poolFor(t, in).Controller()
+		err := session.Read(contextFor(t, time.Second), status)
+		wantError(t, err, Interrupted, "timed out after ", server.Address+" (HTTP 500")
+		if !errors.Is(err, context.DeadlineExceeded) {
+			t.Error("the error does not wrap the context's")
 		}
-		w.WriteHeader(http.StatusInternalServerError)
-		return true
+		failing.Store(false)
+		must(t, session.Read(testContext(t), status))
 	})
-	in := inputFor(server)
-	in.ConnectionTimeout = "50ms"
-	session := poolFor(t, in).Controller()
-	err := session.Read(contextFor(t, time.Second), status)
-	wantError(t, err, Interrupted, "timed out after ", server.Address+" (HTTP 500")
-	if !errors.Is(err, context.DeadlineExceeded) {
-		t.Error("the error does not wrap the context's")
-	}
-	failing.Store(false)
-	must(t, session.Read(testContext(t), status))
 }
 
 func TestAShortDeadlineBreaksNothingShared(t *testing.T) {
-	server := newServer(t)
-	loginGate, callGate := make(chan struct{}), make(chan struct{})
-	server.Handle("Admin.Login", func(call mock.Call) (any, error) { <-loginGate; return mock.PasswordLogin(call) })
-	session := poolFor(t, inputFor(server)).Controller()
-	wantError(t, session.Read(contextFor(t, 100*time.Millisecond), status), Interrupted)
-	close(loginGate)
+	mock.Simulate(t, func(t *testing.T) {
+		server := newServer(t)
+		loginGate, callGate := make(chan struct{}), make(chan struct{})
+		server.Handle("Admin.Login", func(call mock.Call) (any, error) { <-loginGate; return mock.PasswordLogin(call) })
+		session := poolFor(t, inputFor(server)).Controller()
+		wantError(t, session.Read(contextFor(t, 100*time.Millisecond), status), Interrupted)
+		close(loginGate)
 
-	ctx, cancel := context.WithCancel(testContext(t))
-	server.Handle("Application.Get", func(mock.Call) (any, error) { cancel(); <-callGate; return "late", nil })
-	var result string
-	wantError(t, session.Read(ctx, func(c *Conn) error { return c.Call("Application", "Get", nil, &result) }), Interrupted, "interrupted after")
-	close(callGate)
+		ctx, cancel := context.WithCancel(testContext(t))
+		server.Handle("Application.Get", func(mock.Call) (any, error) { cancel(); <-callGate; return "late", nil })
+		var result string
+		wantError(t, session.Read(ctx, func(c *Conn) error { return c.Call("Application", "Get", nil, &result) }), Interrupted, "interrupted after")
+		close(callGate)
 
-	must(t, session.Read(testContext(t), status))
-	wantCalls(t, server, "Admin.Login", 1)
-	if result != "" {
-		t.Errorf("the abandoned call wrote %q", result)
-	}
+		must(t, session.Read(testContext(t), status))
+		wantCalls(t, server, "Admin.Login", 1)
+		if result != "" {
+			t.Errorf("the abandoned call wrote %q", result)
+		}
+	})
 }
 
 func TestCloseEndsDialsAndLaterOperations(t *testing.T) {

@@ -85,27 +85,31 @@ func TestUploadOutlastsPassingFaults(t *testing.T) {
 }
 
 func TestUploadMovesOffAnAddressThatGoesSilent(t *testing.T) {
-	server := newServer(t)
-	relay := mock.NewRelay(t, server.Address, mock.Up)
-	server.Handle("Admin.Login", loginWith(func(r *params.LoginResult) { r.Servers = hostPorts(server.Address) }))
-	serveUploads(server, func(http.ResponseWriter, *http.Request) { relay.Set(mock.Silent) }, func(w http.ResponseWriter, req *http.Request) {
-		answer(200, "application/json", `"`+req.Host+`"`)(w, req)
+	mock.Simulate(t, func(t *testing.T) {
+		server := newServer(t)
+		relay := mock.NewRelay(t, server.Address, mock.Up)
+		server.Handle("Admin.Login", loginWith(func(r *params.LoginResult) { r.Servers = hostPorts(server.Address) }))
+		serveUploads(server, func(http.ResponseWriter, *http.Request) { relay.Set(mock.Silent) }, func(w http.ResponseWriter, req *http.Request) {
+			answer(200, "application/json", `"`+req.Host+`"`)(w, req)
+		})
+		pool := poolFor(t, inputFor(server, relay.Address))
+		pool.timing.silence = 400 * time.Millisecond
+		var host string
+		must(t, pool.Model(modelUUID).Upload(testContext(t), uploadOf("content"), &host))
+		if host != server.Address {
+			t.Errorf("the upload went to %s, want %s", host, server.Address)
+		}
 	})
-	pool := poolFor(t, inputFor(server, relay.Address))
-	pool.timing.silence = 400 * time.Millisecond
-	var host string
-	must(t, pool.Model(modelUUID).Upload(testContext(t), uploadOf("content"), &host))
-	if host != server.Address {
-		t.Errorf("the upload went to %s, want %s", host, server.Address)
-	}
 }
 
 func TestUploadStartsAgainWhenItStalls(t *testing.T) {
-	server := newServer(t)
-	serveUploads(server, func(http.ResponseWriter, *http.Request) { <-t.Context().Done() }, answer(200, "application/json", "{}"))
-	pool := poolFor(t, inputFor(server))
-	pool.timing.stall = 500 * time.Millisecond
-	must(t, pool.Model(modelUUID).Upload(testContext(t), uploadOf(strings.Repeat("x", 32<<20)), nil))
+	mock.Simulate(t, func(t *testing.T) {
+		server := newServer(t)
+		serveUploads(server, func(http.ResponseWriter, *http.Request) { <-t.Context().Done() }, answer(200, "application/json", "{}"))
+		pool := poolFor(t, inputFor(server))
+		pool.timing.stall = 500 * time.Millisecond
+		must(t, pool.Model(modelUUID).Upload(testContext(t), uploadOf(strings.Repeat("x", 32<<20)), nil))
+	})
 }
 
 func TestUploadRefusalsAreFinal(t *testing.T) {
@@ -145,10 +149,12 @@ func TestUploadOfABadSourceIsFinal(t *testing.T) {
 }
 
 func TestUploadTimeoutGivesTheCause(t *testing.T) {
-	server := newServer(t)
-	serveUploads(server, answer(503, "text/html", "<html>"))
-	err := poolFor(t, inputFor(server)).Model(modelUUID).Upload(contextFor(t, time.Second), uploadOf("content"), nil)
-	wantError(t, err, Interrupted, "timed out after", "last cause: HTTP 503", server.Address)
+	mock.Simulate(t, func(t *testing.T) {
+		server := newServer(t)
+		serveUploads(server, answer(503, "text/html", "<html>"))
+		err := poolFor(t, inputFor(server)).Model(modelUUID).Upload(contextFor(t, time.Second), uploadOf("content"), nil)
+		wantError(t, err, Interrupted, "timed out after", "last cause: HTTP 503", server.Address)
+	})
 }
 
 func TestJujusHTTPClientRepeatsWithTheOperation(t *testing.T) {
@@ -168,11 +174,14 @@ func TestJujusHTTPClientRepeatsWithTheOperation(t *testing.T) {
 }
 
 func query(t *testing.T, limit time.Duration, handlers ...http.HandlerFunc) (string, error) {
-	store := httptest.NewServer(inTurn(new(atomic.Int32), handlers...))
+	store := &httptest.Server{Listener: mock.Listen(t), Config: &http.Server{Handler: inTurn(new(atomic.Int32), handlers...)}}
+	store.Start()
 	defer store.Close()
 	req, err := http.NewRequestWithContext(contextFor(t, limit), http.MethodPost, store.URL+"/v2/charms/refresh", strings.NewReader("question"))
 	must(t, err)
 	client := newHTTPClient(quickTiming())
+	base := client.Transport.(*queryTransport).base
+	base.Proxy, base.DialContext = nil, mock.Dial
 	defer client.CloseIdleConnections()
 	resp, err := client.Do(req)
 	if err != nil {
@@ -183,13 +192,15 @@ func query(t *testing.T, limit time.Duration, handlers ...http.HandlerFunc) (str
 }
 
 func TestCharmhubQueries(t *testing.T) {
-	got, err := query(t, 20*time.Second, answer(500, "text/html", ""), answer(429, "text/plain", ""), answer(200, "text/html", "<html>"), hangUp, cutReply, echo)
-	if err != nil || !strings.Contains(got, "8 question") {
-		t.Errorf("after passing faults got %q, %v", got, err)
-	}
-	if got, err := query(t, 20*time.Second, answer(404, "application/json", "{}"), echo); err != nil || got != "404 {}" {
-		t.Errorf("for an unknown charm got %q, %v", got, err)
-	}
-	_, err = query(t, 500*time.Millisecond, answer(503, "text/html", ""))
-	wantError(t, err, Interrupted, "timed out after", "HTTP 503")
+	mock.Simulate(t, func(t *testing.T) {
+		got, err := query(t, 20*time.Second, answer(500, "text/html", ""), answer(429, "text/plain", ""), answer(200, "text/html", "<html>"), hangUp, cutReply, echo)
+		if err != nil || !strings.Contains(got, "8 question") {
+			t.Errorf("after passing faults got %q, %v", got, err)
+		}
+		if got, err := query(t, 20*time.Second, answer(404, "application/json", "{}"), echo); err != nil || got != "404 {}" {
+			t.Errorf("for an unknown charm got %q, %v", got, err)
+		}
+		_, err = query(t, 500*time.Millisecond, answer(503, "text/html", ""))
+		wantError(t, err, Interrupted, "timed out after", "HTTP 503")
+	})
 }

@@ -28,10 +28,7 @@ type Relay struct {
 // NewRelay starts a relay to target, until the test ends.
 func NewRelay(t testing.TB, target string, mode Mode) *Relay {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	listener := Listen(t)
 	r := &Relay{Address: listener.Addr().String()}
 	r.Set(mode)
 	ctx := t.Context()
@@ -43,7 +40,7 @@ func NewRelay(t testing.TB, target string, mode Mode) *Relay {
 				return
 			}
 			context.AfterFunc(ctx, func() { _ = client.Close() })
-			server, err := net.Dial("tcp", target)
+			server, err := Dial(ctx, "tcp", target)
 			if err != nil {
 				_ = client.Close()
 				continue

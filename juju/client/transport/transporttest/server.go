@@ -86,7 +86,7 @@ func NewNamedServer(t testing.TB, name string) *Server {
 	t.Helper()
 	certificate, text := NewCertificate(t, name)
 	s := &Server{CACert: text, calls: map[string][]Call{}, handlers: map[string]Handler{"Admin.Login": PasswordLogin}}
-	server := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
+	server := &httptest.Server{Listener: Listen(t), Config: &http.Server{Handler: http.HandlerFunc(s.serve)}}
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
