@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -12,13 +13,32 @@ import (
 )
 
 const (
-	skipChecksVariable = "JUJU_SKIP_PLAN_CHECKS"
-	pastChecks         = "To destroy all the same, run `terraform destroy -refresh=false`. " +
+	skipChecksVariable   = "JUJU_SKIP_PLAN_CHECKS"
+	checkTimeoutVariable = "JUJU_PLAN_CHECK_TIMEOUT"
+	defaultCheckTimeout  = 5 * time.Second
+	pastChecks           = "To destroy all the same, run `terraform destroy -refresh=false`. " +
 		"To skip the plan's checks, set " + skipChecksVariable + "=true."
 )
 
 // newCheckLimit bounds each question of a plan check, and stops asking after one that went unanswered.
-func newCheckLimit() *transport.AnswerLimit { return transport.NewAnswerLimit(5 * time.Second) }
+// It leaves it to check to report a malformed value.
+func newCheckLimit() *transport.AnswerLimit {
+	timeout, _ := checkTimeout()
+	return transport.NewAnswerLimit(timeout)
+}
+
+// checkTimeout returns the default along with any error.
+func checkTimeout() (time.Duration, error) {
+	written := os.Getenv(checkTimeoutVariable)
+	if written == "" {
+		return defaultCheckTimeout, nil
+	}
+	timeout, err := transport.ParseTimeout(written)
+	if err != nil {
+		return defaultCheckTimeout, fmt.Errorf("%s: %w", checkTimeoutVariable, err)
+	}
+	return timeout, nil
+}
 
 // checksSkipped leaves it to check to report a malformed value.
 func checksSkipped() bool {
@@ -28,6 +48,9 @@ func checksSkipped() bool {
 
 func (r *resource) check(ctx context.Context, op *operation) {
 	skip, err := switchedOn(skipChecksVariable)
+	if err == nil {
+		_, err = checkTimeout()
+	}
 	op.fail("plan", err)
 	if skip || err != nil || r.Check == nil || op.run.controller == nil {
 		return
