@@ -184,9 +184,10 @@ func TestAccess_refusalsTimeoutsAndInterrupts(t *testing.T) {
 	harness.Equal(t, running.Interrupt().Wait().ExitCode, 1)
 
 	// Each call takes effect, and is never answered. What exists must be in the state.
-	s.meet(front.WithholdReply())
-	s.Config(s.plan(`timeouts { create = "3s" }`))
+	withheld := s.meet(front.WithholdReply())
+	s.Config(s.plan(expiringHCL("create")))
 	s.Run("apply", "-auto-approve")
+	s.expectMet(withheld)
 	harness.Equal(t, len(s.State().Managed()), 7)
 
 	s.Front.ClearRules()

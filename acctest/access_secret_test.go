@@ -83,11 +83,12 @@ func TestAccessSecret_faults(t *testing.T) {
 		  model        = local.model
 		  secret_id    = juju_secret.this.secret_id
 		  applications = ["one", "missing"]
-		  timeouts { create = "3s" }
+		  `+expiringHCL("create")+`
 		}`, "timed out", `"missing"`)
 	harness.Equal(t, tf.Attrs("juju_access_secret.this").List("applications"), []string{"one"})
 
-	tf.StartApply(plan).Await(silenceAfter(tf, front.Rule{Call: "Secrets.GrantSecret"})).Interrupt().Wait()
+	granted := silenceAfter(tf, front.Rule{Call: "Secrets.GrantSecret"})
+	tf.StartApply(plan).Await(granted).Interrupt().Wait()
 	harness.Equal(t, tf.Attrs("juju_access_secret.this").List("applications"), []string{"one"})
 
 	tf.Must(secretsAPI(tf).RemoveSecret(secretURIOf(tf, "juju_secret.this"), "", nil))

@@ -110,7 +110,7 @@ func TestAction_timeout(t *testing.T) {
 		return actionOnDB("backup", "backup", fmt.Sprintf("args = { target = \"tape\" }\ntimeouts { create = %q }", timeout))
 	}
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
-	tf.ApplyFails(plan("5s"), "Timed out", "on db/0, which is pending", "RUNS THE ACTION AGAIN", "terraform untaint")
+	tf.ApplyFails(plan(expiring), "Timed out", "on db/0, which is pending", "RUNS THE ACTION AGAIN", "terraform untaint")
 	id := tf.Attr("juju_action.backup", "action_id")
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
 	tf.Plan(plan("5m")).Expect("juju_action.backup", harness.Replace).ExpectWarning(`runs action "backup"`, "again", "juju show-task "+id)
@@ -125,8 +125,7 @@ func TestAction_timeout(t *testing.T) {
 func TestAction_interrupt(t *testing.T) {
 	tf := newActionTest(t)
 	plan := actionOnDB("restore", "restore", `args = { source = "tape" }`) + actionOnDB("after", "backup", "depends_on = [juju_action.restore]")
-	queued := make(chan struct{})
-	tf.Front.Inject(front.Rule{Call: enqueueCall, Fault: front.WithholdReply(), After: func() { close(queued) }})
+	queued := silenceAfter(tf, front.Rule{Call: enqueueCall})
 	tf.StartApply(plan).Await(queued).Interrupt().Wait()
 	harness.Equal(t, tf.State().Managed(), []string{"juju_action.restore"})
 	harness.Equal(t, tf.Tainted(), nil)

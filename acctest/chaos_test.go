@@ -59,6 +59,7 @@ func runChaosSeed(t *testing.T, seed uint64, scale chaosScale) {
 	tf := harness.New(t, harness.Contention, harness.Faults, harness.SandboxControl, harness.Kubernetes, harness.Terraform("0.13"))
 	ctx, cancel := context.WithTimeout(t.Context(), chaosLimit)
 	defer cancel()
+	tf.Unsetenv(harness.CheckTimeoutVariable)
 	charms := copyChaosExample(tf)
 	storm := startStorm(t, tf, seed, scale, charms)
 	defer storm.stop()

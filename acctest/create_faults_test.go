@@ -69,7 +69,8 @@ func TestCreate_allOrNothing(t *testing.T) {
 				plan += step.hcl
 				injections = append(injections, tf.Front.Inject(step.rule))
 			}
-			result := applyIntoFaults(tf, name, plan, "15s", injections...)
+			// The deployments take turns, and so do the models, so the last needs longer to reach its step.
+			result := applyIntoFaults(tf, name, plan, "40s", injections...)
 			expectNothingOrphaned(t, tf, result)
 			if name == "refusal" {
 				result.ExpectError(`Cannot create application "at-expose"`, "the controller says no", "removed again")
@@ -85,7 +86,7 @@ func TestCreate_allOrNothing(t *testing.T) {
 	}
 }
 
-// applyIntoFaults applies a plan until every injection has met its call, and then ends the apply in the named way.
+// applyIntoFaults applies a plan until every injection is done with its call, and then ends the apply in the named way.
 func applyIntoFaults(tf *harness.Test, ending, plan, timeout string, injections ...*front.Injection) *harness.Result {
 	defer tf.Front.ClearRules()
 	if strings.HasPrefix(ending, "timeout") {
@@ -93,7 +94,7 @@ func applyIntoFaults(tf *harness.Test, ending, plan, timeout string, injections 
 	}
 	process := tf.StartApply(plan, "-parallelism=20")
 	for _, injection := range injections {
-		process.Await(injection.Reached())
+		process.Await(injection.Done())
 	}
 	if ending == "interrupt" {
 		process.Interrupt()
@@ -105,7 +106,7 @@ func applyIntoFaults(tf *harness.Test, ending, plan, timeout string, injections 
 func expectModelCreateSurvives(t *testing.T, tf *harness.Test, fault front.Fault, ending string) {
 	t.Helper()
 	injection := tf.Front.Inject(front.Rule{Call: "ModelManager.CreateModel", Fault: fault})
-	result := applyIntoFaults(tf, ending, edited(t, harness.MachineModel, "cloud {", timeoutsHere+"\ncloud {"), "5s", injection)
+	result := applyIntoFaults(tf, ending, edited(t, harness.MachineModel, "cloud {", timeoutsHere+"\ncloud {"), expiring, injection)
 	// Only a refusal proves that there is no model.
 	if tf.Has(modelAddress) == (ending == "refusal") || tf.Juju.HasModel(tf.Model) && !tf.Has(modelAddress) {
 		t.Errorf("the state and the controller disagree on the model: %s", result)
@@ -159,7 +160,7 @@ func TestCreate_unconfirmedObjectsStayInState(t *testing.T) {
 			tf.Front.Inject(front.Rule{Call: look, Times: front.Always, Fault: front.Hang()})
 		}})
 	}
-	applyIntoFaults(tf, "timeout", plan, "6s",
+	applyIntoFaults(tf, "timeout", plan, expiring,
 		thenHang("Application.AddRelation", "Client.FullStatus"), thenHang("ApplicationOffers.Offer", "ApplicationOffers.ApplicationOffers")).ExpectError("timed out")
 	harness.Equal(t, tf.Tainted(), []string{"juju_integration.db", "juju_offer.db"})
 	tf.Apply(plan)

@@ -1,6 +1,8 @@
 package acctest
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/juju/juju/api/client/storage"
@@ -51,7 +53,7 @@ func TestDrift_createWaitsOutADyingNamesake(t *testing.T) {
 
 func TestRemoval_stuckUnit(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl, harness.PlanWarnings)
-	plan := harness.MachineModel + appHCL("web", webCharm, `timeouts { delete = "3s" }`)
+	plan := harness.MachineModel + appHCL("web", webCharm, expiringHCL("delete"))
 	tf.ApplyOnly(plan)
 	tf.Juju.AwaitUnits(tf.Model, "web", 1)
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "web/0", control.Error, `hook failed: "stop"`))
@@ -72,13 +74,13 @@ func TestRemoval_stuckUnit(t *testing.T) {
 // A removal that Juju never heard of leaves whole objects, which the next plan must not replace.
 func TestRemoval_neverBegun(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.Terraform("0.14"))
-	const impatient = `timeouts { delete = "1s" }`
-	plan := harness.MachineModel + appHCL("db", dbCharm, impatient) + `
+	const impatient = `timeouts { delete = "1s" }` // for a deletion whose first call hangs
+	plan := harness.MachineModel + appHCL("db", dbCharm, expiringHCL("delete")) + `
 		resource "juju_storage_pool" "fast" {
 		  model_uuid       = juju_model.this.uuid
 		  name             = "fast"
 		  storage_provider = "tmpfs"
-		  ` + impatient + `
+		  ` + expiringHCL("delete") + `
 		}`
 	related := plan + appHCL("web", webCharm, "units = 0") + integrationHCL("db", sideHCL("web"), sideHCL("db"), impatient)
 	tf.ApplyOnly(related)
@@ -87,23 +89,24 @@ func TestRemoval_neverBegun(t *testing.T) {
 	silence.Remove()
 	tf.ExpectEmptyPlan()
 
+	tf.ApplyOnly(edited(t, related, impatient, ""))
 	tf.ApplyOnly(plan)
-	tf.Front.Inject(front.Rule{Call: "Application.DestroyApplication", Fault: front.Hang()})
-	tf.Front.Inject(front.Rule{Call: "Storage.RemovePool", Fault: front.Hang()})
+	expectAllMet := faultEach(t, tf, front.Hang(), "Application.DestroyApplication", "Storage.RemovePool")
 	tf.ApplyFails(harness.MachineModel, "Cannot delete application").ExpectError("Cannot delete storage pool")
+	expectAllMet()
 	tf.Plan(plan, "-refresh=false").ExpectEmpty()
 	tf.ExpectEmptyPlan()
 }
 
 func TestRemoval_stuckModel(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl)
-	plan := edited(t, harness.MachineModel, "cloud {", `timeouts { delete = "3s" }`+"\ncloud {")
+	plan := edited(t, harness.MachineModel, "cloud {", expiringHCL("delete")+"\ncloud {")
 	tf.ApplyOnly(plan)
 	tf.Juju.Deploy(tf.Model, "web", "web")
 	tf.Juju.AwaitUnits(tf.Model, "web", 1)
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "web/0", control.Error, `hook failed: "stop"`))
 	tf.Run("destroy", "-auto-approve").ExpectError("Cannot delete model", "web/0", "hook failed", "force_destroy")
-	tf.ApplyOnly(edited(t, plan, `timeouts { delete = "3s" }`, "force_destroy = true\nforce_no_wait = true"))
+	tf.ApplyOnly(edited(t, plan, expiringHCL("delete"), "force_destroy = true\nforce_no_wait = true"))
 	tf.Destroy()
 }
 
@@ -112,19 +115,20 @@ func TestRemoval_keepsStorage(t *testing.T) {
 	model := edited(t, harness.KubernetesModel, "cloud {", "keep_storage = true\ncloud {")
 	tf.ApplyOnly(model + appHCL("kept", `name = "db-k8s"`, "keep_storage = true") + appHCL("lost", `name = "db-k8s"`))
 	tf.Juju.AwaitUnits(tf.Model, "kept", 1)
-	stored := func() (owners map[string]string) {
+	stored := func() (owners map[string][]string) {
+		tf.Juju.Settle(tf.Model) // Juju's list fails if storage goes meanwhile
 		all, err := storage.NewClient(tf.Juju.Conn(tf.Model)).ListStorageDetails()
 		tf.Must(err)
-		owners = map[string]string{}
+		owners = map[string][]string{}
 		for _, details := range all {
-			owners[details.OwnerTag] = details.StorageTag
+			owners[details.OwnerTag] = append(owners[details.OwnerTag], details.StorageTag)
 		}
 		return owners
 	}
 	kept := stored()["unit-kept-0"]
 	tf.ApplyOnly(model)
-	tf.Juju.Eventually("only the kept storage is left", func() bool { return len(stored()) == 1 })
-	harness.Equal(t, stored(), map[string]string{"": kept})
+	tf.Juju.Eventually("only one store is left", func() bool { return len(slices.Concat(slices.Collect(maps.Values(stored()))...)) == 1 })
+	harness.Equal(t, stored(), map[string][]string{"": kept})
 
 	release := tf.Front.Inject(front.Rule{Call: "ModelManager.DestroyModels", Params: `"destroy-storage":false`})
 	tf.Destroy()

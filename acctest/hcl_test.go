@@ -15,6 +15,13 @@ func inModelHCL(kind, label string, arguments ...string) string {
 	return fmt.Sprintf("\nresource %q %q {\n  model = local.model\n  %s\n}\n", kind, label, strings.Join(arguments, "\n  "))
 }
 
+// expiring is a timeout that a test lets run out. Its clock starts before the provider has logged in, so it
+// leaves a busy machine time to reach the step that stalls. It must stay below the 30 seconds that a missing object is waited for.
+const expiring = "20s"
+
+// expiringHCL is a timeouts block for "create" or "delete". Take it out before a step that must succeed.
+func expiringHCL(verb string) string { return fmt.Sprintf("timeouts { %s = %q }", verb, expiring) }
+
 // appHCL declares juju_application.NAME in juju_model.this. charm is the inside of its charm block, with ";" between lines.
 func appHCL(name, charm string, settings ...string) string {
 	return fmt.Sprintf(`

@@ -128,11 +128,11 @@ func TestCrossModel_offeringModelGoes(t *testing.T) {
 	tf.Juju.Eventually("the new offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
 
 	// An offer in use is never forced unasked.
-	impatient := edited(t, offeringPlan, `endpoints = ["db"]`, `endpoints = ["db"]`+"\n"+`timeouts { delete = "2s" }`)
+	impatient := edited(t, offeringPlan, `endpoints = ["db"]`, `endpoints = ["db"]`+"\n"+expiringHCL("delete"))
 	tf.ApplyOnly(impatient)
 	tf.Run("destroy", "-auto-approve").ExpectError(`Cannot delete offer "db"`, "relation", "allow_force_destroy")
 	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), true)
-	tf.ApplyOnly(edited(t, impatient, `timeouts { delete = "2s" }`, "allow_force_destroy = true"))
+	tf.ApplyOnly(edited(t, impatient, expiringHCL("delete"), "allow_force_destroy = true"))
 	tf.Destroy()
 	consumer.Destroy()
 }
@@ -141,7 +141,7 @@ func TestCrossModel_offeringModelGoes(t *testing.T) {
 // relation out twice, and can then never remove the offered application.
 func TestCrossModel_forcedOfferWithNoUnits(t *testing.T) {
 	tf := harness.New(t)
-	tf.ApplyOnly(elsewhere(harness.MachineModel + appHCL("db", dbCharm, "units = 0", `timeouts { delete = "30s" }`) +
+	tf.ApplyOnly(elsewhere(harness.MachineModel + appHCL("db", dbCharm, "units = 0") +
 		offerHCL("db", "db", `endpoints = ["db"]`, "allow_force_destroy = true")))
 	consumer := tf.Fork()
 	consumer.ApplyOnly(consumersPlan(`"${local.model}-other.db"`, "web"))
@@ -178,7 +178,7 @@ func TestCrossModel_strandedRelation(t *testing.T) {
 func TestCrossModel_strandedConnection(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl)
 	offering := harness.MachineModel + appHCL("db", dbCharm, "units = 0")
-	tf.ApplyOnly(elsewhere(offering+offerHCL("db", "db", `endpoints = ["db"]`, `timeouts { delete = "1m" }`)) + consumersPlan("juju_offer.db.url", "web"))
+	tf.ApplyOnly(elsewhere(offering+offerHCL("db", "db", `endpoints = ["db"]`)) + consumersPlan("juju_offer.db.url", "web"))
 	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
 	destroyed := tf.Front.Counts().Calls["Application.DestroyRelation"]

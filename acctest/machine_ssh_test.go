@@ -149,7 +149,7 @@ func TestMachine_overSSH(t *testing.T) {
 	silent, err := net.Listen("tcp", "127.0.0.1:0")
 	tf.Must(err)
 	t.Cleanup(func() { _ = silent.Close() })
-	unreachable := edited(t, manual("silent", silent.Addr().String(), "key"), "ssh_address", "timeouts { create = \"3s\" }\nssh_address")
+	unreachable := edited(t, manual("silent", silent.Addr().String(), "key"), "ssh_address", expiringHCL("create")+"\nssh_address")
 	host.take(true)
 	failed := tf.ApplyFails(plan+unreachable+manual("stranger", "nobody@"+closed.address, "key")+manual("impostor", "deploy@"+impostor.address, "key")+
 		manual("keyless", "deploy@"+host.address, "key.pub"), "nstalling Juju's agent", "no space left on device").
@@ -157,6 +157,7 @@ func TestMachine_overSSH(t *testing.T) {
 		ExpectError("timed out", "SSH at "+silent.Addr().String())
 	_, scripts := host.take(false)
 	failed.ExpectHidden(agentPasswordLine.FindStringSubmatch(scripts[len(scripts)-1])[1])
+	tf.Juju.Settle(tf.Model)
 	expectMachinesManaged(t, tf, 0)
 	_, scripts = impostor.take(false)
 	harness.Equal(t, scripts, nil)

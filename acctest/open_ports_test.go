@@ -135,12 +135,11 @@ func TestOpenPorts_faults(t *testing.T) {
 
 	// A command that timed out must not open its port later.
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
-	tf.ApplyFails(plan("80", "5s"), "Timed out", "web/0")
+	tf.ApplyFails(plan("80", expiring), "Timed out", "web/0")
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
 	expectOpenPorts(t, tf, map[string]string{"web/0": ""})
 
-	queued := make(chan struct{})
-	tf.Front.Inject(front.Rule{Call: "Action.Run", Fault: front.WithholdReply(), After: func() { close(queued) }})
+	queued := silenceAfter(tf, front.Rule{Call: "Action.Run"})
 	tf.StartApply(plan("81", "5m")).Await(queued).Interrupt().Wait()
 	harness.Equal(t, tf.Tainted(), []string{"juju_open_ports.web"})
 	expectOpenPorts(t, tf, map[string]string{"web/0": "81/tcp"})

@@ -2,6 +2,7 @@ package acctest
 
 import (
 	"testing"
+	"time"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/charmhub"
@@ -123,9 +124,16 @@ func TestPlanChecks_withoutAnAnswer(t *testing.T) {
 	tf.Must(err)
 	harness.Equal(t, after, before)
 
+	tf.Front.Inject(front.Rule{Call: "Charms.ResolveCharms", Delay: 6 * time.Second}) // past the default limit
+	tf.PlanFails(plan+appHCL("a", dbCharm, "config = { prot = 1 }"), `no option "prot"`)
+
+	tf.Setenv(harness.CheckTimeoutVariable, expiring)
 	silence := tf.Front.Inject(front.Rule{Call: "Charms.ResolveCharms", Times: front.Always, Fault: front.Hang()})
 	tf.Plan(plan + appHCL("a", dbCharm, "config = { prot = 1 }") + appHCL("b", loggerCharm, "depends_on = [juju_application.a]")).
 		ExpectAll(harness.Actions{"juju_application.a": harness.Create, "juju_application.b": harness.Create})
 	harness.Equal(t, silence.Hits(), 1)
+	tf.Unsetenv(harness.CheckTimeoutVariable)
 	tf.PlanFails(edited(t, plan, charm, "db"), "could not be checked before the old one is destroyed")
+	tf.Setenv(harness.CheckTimeoutVariable, "soon")
+	tf.PlanFails(plan+appHCL("a", dbCharm), harness.CheckTimeoutVariable, `"soon" is not a time`)
 }

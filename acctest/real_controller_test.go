@@ -88,6 +88,7 @@ func TestRealController_applications(t *testing.T) {
 		expose {}`))
 	awaitSettledModel(tf, tf.Model, "db/0", "logger/0", "web/0")
 	awaitSettledModel(tf, consumer, "site/0")
+	tf.Juju.Settle(tf.Model) // the sandbox starts a unit before its storage is attached
 	tf.Juju.Eventually("the offer is in use", func() bool { return tf.Juju.Status(tf.Model).Offers["db"].ActiveConnectedCount == 1 })
 	tf.ExpectEmptyPlan()
 	harness.Equal(t, tf.Juju.Application(tf.Model, "web").Exposed, true)

@@ -5,10 +5,11 @@ import (
 	"time"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/front"
 )
 
 func TestGuard_refusesToLoseStorage(t *testing.T) {
-	tf := harness.New(t, harness.Kubernetes)
+	tf := harness.New(t, harness.Kubernetes, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm)
 	tf.ApplyOnly(plan)
 	waysOn := []string{"Refusing to replace", "data/0", "terraform untaint", "allow_data_loss", "JUJU_ALLOW_DATA_LOSS"}
@@ -24,11 +25,10 @@ func TestGuard_refusesToLoseStorage(t *testing.T) {
 	tf.Run("plan").ExpectError(append(waysOn, "replace application", "tainted")...)
 
 	// The guard never fails open.
-	offline := tf.Workspace.Env["JUJU_CONTROLLER_ADDRESSES"]
-	tf.Setenv("JUJU_CONTROLLER_ADDRESSES", "127.0.0.1:1")
+	tf.Front.SetMode(front.Refusing)
 	tf.Setenv("JUJU_CONNECTION_TIMEOUT", "0.2")
 	tf.Run("plan", "-refresh=false").ExpectError("Refusing to replace", "would be lost: data")
-	tf.Setenv("JUJU_CONTROLLER_ADDRESSES", offline)
+	tf.Front.SetMode(front.Up)
 	tf.Unsetenv("JUJU_CONNECTION_TIMEOUT", "JUJU_SKIP_PLAN_CHECKS")
 
 	tf.Setenv("JUJU_ALLOW_DATA_LOSS", "true")

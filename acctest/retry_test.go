@@ -32,13 +32,10 @@ func faultEach(t *testing.T, tf *harness.Test, fault front.Fault, calls ...strin
 
 // outageAt takes every address down in place of running a call, and then closes the channel.
 func outageAt(tf *harness.Test, call string, mode front.Mode) <-chan struct{} {
-	down := make(chan struct{})
-	tf.Front.Inject(front.Rule{Call: call, Fault: front.Drop(), Before: func() {
+	return tf.Front.Inject(front.Rule{Call: call, Fault: front.Drop(), Before: func() {
 		tf.Front.SetMode(mode)
 		tf.Front.Cut()
-		close(down)
-	}})
-	return down
+	}}).Done()
 }
 
 // breakableCharm publishes a copy of a charm, whose faults reach no other test.
@@ -148,6 +145,7 @@ func TestRetry_theResourcesTimeoutIsTheOnlyLimit(t *testing.T) {
 	tf.Juju.AddModel(tf.Model)
 	charm := breakableCharm(tf, "web")
 	tf.Must(tf.Sandbox.FailCharmhub(charm, 1e6, charmhub.ServerError))
+	tf.Unsetenv(harness.CheckTimeoutVariable)
 	plan := func(timeout string) string {
 		return fmt.Sprintf(`
 			resource "juju_application" "web" {
@@ -157,7 +155,7 @@ func TestRetry_theResourcesTimeoutIsTheOnlyLimit(t *testing.T) {
 			  timeouts { create = %q }
 			}`, charm, timeout)
 	}
-	tf.ApplyFails(plan("8s"), append([]string{`application "web"`, "timed out after", "last cause:", "server error", "/v2/charms/"}, tf.Front.Addresses()...)...)
+	tf.ApplyFails(plan(expiring), append([]string{`application "web"`, "timed out after", "last cause:", "server error", "/v2/charms/"}, tf.Front.Addresses()...)...)
 	harness.Equal(t, tf.State().Managed(), nil)
 
 	// A minute is the limit that retry loops most often hide.
@@ -175,7 +173,7 @@ func TestRetry_theResourcesTimeoutIsTheOnlyLimit(t *testing.T) {
 func TestRetry_anOutageOutlastsATimeout(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	plan := strings.Replace(connectedStack, `application { name = juju_application.db.name }`,
-		`application { name = juju_application.db.name }`+"\ntimeouts { create = \"8s\" }", 1)
+		`application { name = juju_application.db.name }`+"\n"+expiringHCL("create"), 1)
 	causes := append([]string{"integration", "timed out after", "last cause: lost the connection", "refused"}, tf.Front.Addresses()...)
 	outageAt(tf, "Application.AddRelation", front.Refusing)
 	tf.ApplyFails(plan, causes...)
@@ -209,8 +207,7 @@ func TestRetry_interrupt(t *testing.T) {
 
 	tf.Must(tf.Sandbox.Settle(tf.Model))
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
-	removing := make(chan struct{})
-	tf.Front.Inject(front.Rule{Call: "Application.DestroyRelation", After: func() { close(removing) }})
+	removing := tf.Front.Inject(front.Rule{Call: "Application.DestroyRelation"}).Done()
 	tf.Start("destroy", "-auto-approve").Await(removing).InterruptTerraform().Wait().ExpectError("integration", "interrupted after")
 	harness.Equal(t, tf.Has("juju_integration.web_db"), true)
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
@@ -274,15 +271,13 @@ func TestRetry_aModelsLeftoversAreExplained(t *testing.T) {
 		Call: "ModelManager.CreateModel", Times: front.Always,
 		Fault: front.Refuse("already exists", fmt.Sprintf("failed to create environ: namespace %q already exists", tf.Model)),
 	})
-	impatient := strings.Replace(harness.KubernetesModel, "cloud {", "timeouts { create = \"8s\" }\ncloud {", 1)
+	impatient := strings.Replace(harness.KubernetesModel, "cloud {", expiringHCL("create")+"\ncloud {", 1)
 	tf.ApplyFails(impatient, "an earlier one left something behind", "delete its namespace")
 	tf.Plan(impatient).Expect(modelAddress, harness.Create)
 }
 
 // silenceAfter runs the call that the rule picks and withholds its reply. The channel closes once it has run.
 func silenceAfter(tf *harness.Test, rule front.Rule) <-chan struct{} {
-	done := make(chan struct{})
-	rule.Fault, rule.After = front.WithholdReply(), func() { close(done) }
-	tf.Front.Inject(rule)
-	return done
+	rule.Fault = front.WithholdReply()
+	return tf.Front.Inject(rule).Done()
 }

@@ -63,7 +63,7 @@ func TestStoragePool_faults(t *testing.T) {
 	tf.Front.Inject(front.Rule{Call: create, Params: `"lost"`, Fault: front.LoseReply()})
 	tf.Front.Inject(front.Rule{Call: create, Params: `"refused"`, Times: front.Always, Fault: front.Refuse("", "the pool is not allowed")})
 	tf.Front.Inject(front.Rule{Call: create, Params: `"late"`, Times: front.Always, Fault: front.WithholdReply()})
-	plan := storagePoolHCL("lost", "tmpfs", "") + storagePoolHCL("refused", "rootfs", "") + storagePoolHCL("late", "tmpfs", `timeouts { create = "3s" }`)
+	plan := storagePoolHCL("lost", "tmpfs", "") + storagePoolHCL("refused", "rootfs", "") + storagePoolHCL("late", "tmpfs", expiringHCL("create"))
 	tf.ApplyFails(plan+storagePoolHCL("taken", "rootfs", ""), `storage pool "refused"`, "not allowed").ExpectError(`"taken" already exists`, "terraform import")
 	harness.Equal(t, tf.State().Managed(), []string{"juju_storage_pool.late", "juju_storage_pool.lost"})
 

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/juju/juju/api/client/cloud"
-	"github.com/juju/juju/api/client/usermanager"
 	jujucloud "github.com/juju/juju/cloud"
 	"github.com/juju/names/v5"
 
@@ -34,7 +33,7 @@ func TestSweep_removesOnlyPrefixedNames(t *testing.T) {
 	left := map[string][]string{}
 	allClouds, err := clouds.Clouds()
 	tf.Must(err)
-	users, err := usermanager.NewClient(tf.Juju.Controller()).UserInfo(nil, usermanager.AllUsers)
+	users, err := tf.Juju.Admin.Users()
 	tf.Must(err)
 	credentials, err := clouds.UserCredentials(owner, host)
 	tf.Must(err)

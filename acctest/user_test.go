@@ -14,7 +14,7 @@ import (
 
 // localUser returns nil for a user whom the controller does not have.
 func localUser(tf *harness.Test, name string) *params.UserInfo {
-	all, err := usermanager.NewClient(tf.Juju.Controller()).UserInfo(nil, usermanager.AllUsers)
+	all, err := tf.Juju.Admin.Users()
 	tf.Must(err)
 	if i := slices.IndexFunc(all, func(user params.UserInfo) bool { return user.Username == name }); i >= 0 {
 		return &all[i]

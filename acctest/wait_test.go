@@ -42,7 +42,7 @@ func TestWait_failureHarmsNothing(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl)
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "web/1", control.Blocked, "needs a database"))
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "logger/0", control.Waiting, "no logs yet"))
-	const briefly = `timeouts { create = "4s" }`
+	briefly := expiringHCL("create")
 
 	tf.ApplyOnly(waitPlan(""), "-target=juju_integration.logs")
 	tf.Must(tf.Sandbox.Settle(tf.Model))

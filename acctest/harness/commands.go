@@ -124,7 +124,7 @@ type Process struct {
 }
 
 // Start starts a command on the configuration as it stands. To interrupt it at
-// an exact call, hang that call, wait for Injection.Reached with Await, and Interrupt.
+// an exact call, inject a fault at that call first, Await its Injection.Done, and Interrupt.
 func (tf *Test) Start(args ...string) *Process {
 	tf.t.Helper()
 	ctx, cancel := context.WithCancel(tf.commandContext())

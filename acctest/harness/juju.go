@@ -55,7 +55,7 @@ func (j *Juju) HasRealAgents() bool { return j.controller.sandbox == nil }
 // Eventually waits until condition holds, and says what it waited for if it never does.
 func (j *Juju) Eventually(what string, condition func() bool) {
 	j.t.Helper()
-	limit := time.Minute
+	limit := 3 * time.Minute
 	if j.controller.sandbox == nil {
 		limit = 10 * time.Minute
 	}
@@ -65,6 +65,15 @@ func (j *Juju) Eventually(what string, condition func() bool) {
 			j.t.Fatalf("gave up waiting until %s", what)
 		}
 		time.Sleep(pause)
+	}
+}
+
+// Settle waits until a sandbox's agents have done all that they can in a model,
+// given by its bare name. Real agents do not tell, so there it returns at once.
+func (j *Juju) Settle(model string) {
+	j.t.Helper()
+	if sandbox := j.controller.sandbox; sandbox != nil {
+		j.must(sandbox.Settle(model))
 	}
 }
 

@@ -209,7 +209,7 @@ func (j *Juju) removeUsers() {
 		return
 	}
 	client := usermanager.NewClient(j.Controller())
-	users, err := client.UserInfo(nil, usermanager.AllUsers)
+	users, err := j.Admin.Users()
 	j.must(err)
 	for _, user := range users {
 		if strings.HasPrefix(user.Username, j.prefix) {

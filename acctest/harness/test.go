@@ -24,6 +24,9 @@ const (
 	Prefix = "tfacc-"
 	// SecondName is the second controller's name.
 	SecondName = "second"
+	// CheckTimeoutVariable is set for every test, so that a busy machine skips no
+	// plan check. A test whose checks go unanswered unsets it.
+	CheckTimeoutVariable = "JUJU_PLAN_CHECK_TIMEOUT"
 )
 
 // MachineModel declares juju_model.this, named Test.Model, on the machine cloud.
@@ -137,6 +140,7 @@ func (tf *Test) openWorkspace(tool *terraform.Tool) {
 	tf.Workspace = workspace
 	// Short-lived processes spend much of their time on keys and on garbage.
 	workspace.Setenv("TF_DISABLE_PLUGIN_TLS=1", "GOGC=400")
+	workspace.Setenv(CheckTimeoutVariable + "=2m")
 	workspace.Setenv(tf.Account.Env()...)
 	c := tf.Juju.controller
 	tf.WriteFile("locals.tf", fmt.Sprintf(localsFile, tf.Model, c.machineCloud, c.kubernetesCloud))
@@ -214,7 +218,7 @@ func (tf *Test) ReadFile(name string) string {
 
 // commandContext ends a command that hangs, so that its output is seen.
 func (tf *Test) commandContext() context.Context {
-	limit := 3 * time.Minute
+	limit := 5 * time.Minute
 	if suite.existing {
 		limit = 30 * time.Minute
 	}

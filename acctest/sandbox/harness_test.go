@@ -102,6 +102,7 @@ func newModelOn(t *testing.T, on *control.Sandbox, cloud string) *model {
 	t.Helper()
 	m := &model{t: t, sandbox: on, controller: connect(t, on, names.ModelTag{})}
 	m.name = fmt.Sprintf("%s-%d", strings.ToLower(strings.NewReplacer("/", "-", "_", "-").Replace(t.Name())), time.Now().UnixNano())
+	check(t, on.NumberInOrder(m.name))
 	credential := names.NewCloudCredentialTag(cloud + "/admin/" + cloud)
 	made := must(modelmanager.NewClient(m.controller).CreateModel(m.name, "admin", cloud, "", credential, nil))
 	m.tag = names.NewModelTag(made.UUID)
@@ -125,7 +126,7 @@ func (m *model) destroy(destroyStorage bool) {
 	m.t.Helper()
 	models := modelmanager.NewClient(m.controller)
 	gone := func() bool {
-		for _, listed := range must(models.ListModelSummaries("admin", true)) {
+		for _, listed := range must(models.ListModels("admin")) {
 			if listed.UUID == m.tag.Id() {
 				return false
 			}
@@ -157,8 +158,16 @@ func (m *model) remove(arg application.DestroyApplicationsParams) {
 	}
 }
 
-func (m *model) status() *params.FullStatus {
-	return must(client.NewClient(m.conn, loggo.GetLogger("test")).Status(nil))
+// status reads again if Juju fails because the agents removed something meanwhile.
+func (m *model) status() (status *params.FullStatus) {
+	m.t.Helper()
+	var err error
+	eventually(m.t, "a whole status", func() bool {
+		status, err = client.NewClient(m.conn, loggo.GetLogger("test")).Status(nil)
+		return !params.IsCodeNotFound(err)
+	})
+	check(m.t, err)
+	return status
 }
 
 // settled is the status once the agents have done all that they can.

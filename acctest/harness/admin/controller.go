@@ -112,6 +112,24 @@ func (c *Controller) Model(reference string) (base.UserModel, error) {
 	}
 }
 
+// Users lists the local users, disabled ones included. Juju's own client fails
+// if any of them is removed or disabled while the list is put together.
+func (c *Controller) Users() ([]params.UserInfo, error) {
+	conn, err := c.Connect("")
+	if err != nil {
+		return nil, err
+	}
+	var reply params.UserInfoResults
+	err = base.NewFacadeCaller(conn, "UserManager").FacadeCall("UserInfo", params.UserInfoRequest{IncludeDisabled: true}, &reply)
+	var users []params.UserInfo
+	for _, item := range reply.Results {
+		if item.Result != nil {
+			users = append(users, *item.Result)
+		}
+	}
+	return users, err
+}
+
 // Status returns a model's whole status, with its storage.
 func (c *Controller) Status(modelUUID string) (*params.FullStatus, error) {
 	conn, err := c.Connect(modelUUID)
@@ -121,7 +139,7 @@ func (c *Controller) Status(modelUUID string) (*params.FullStatus, error) {
 	for attempt := 1; ; attempt++ {
 		status, err := client.NewClient(conn, loggo.GetLogger("admin")).Status(&client.StatusArgs{IncludeStorage: true})
 		// Status fails with "not found" when something is removed while it is read.
-		if !params.IsCodeNotFound(err) || attempt == 5 {
+		if !params.IsCodeNotFound(err) || attempt == 50 {
 			return status, err
 		}
 	}

@@ -121,7 +121,7 @@ func (s *sweeper) cloudsAndCredentials() {
 
 func (s *sweeper) users() {
 	client := usermanager.NewClient(s.conn)
-	users, err := client.UserInfo(nil, usermanager.AllUsers)
+	users, err := s.controller.Users()
 	s.succeeded("listing users", err)
 	for _, user := range users {
 		if s.matches(user.Username) {

@@ -127,7 +127,7 @@ func TestHandshakeRefusalIsPassedOn(t *testing.T) {
 
 // One after another, these calls would take far longer than the client waits.
 func TestLatencyDoesNotSerialiseCalls(t *testing.T) {
-	const rtt, calls = 300 * time.Millisecond, 200
+	const rtt, calls = 2 * time.Second, 200
 	x := newFixture(t)
 	c := x.dial(0)
 	x.SetRTT(rtt)
@@ -174,16 +174,17 @@ func TestCallFaults(t *testing.T) {
 
 func TestStalledCallsHoldUpNoOthers(t *testing.T) {
 	x := newFixture(t)
-	answered := make(chan struct{})
 	hung := x.Inject(Rule{Call: "A.Hang", Fault: Hang()})
-	x.Inject(Rule{Call: "A.Delay", Delay: time.Hour})
-	x.Inject(Rule{Call: "A.Withhold", Fault: WithholdReply(), After: func() { close(answered) }})
+	delayed := x.Inject(Rule{Call: "A.Delay", Delay: time.Hour})
+	withheld := x.Inject(Rule{Call: "A.Withhold", Fault: WithholdReply()})
 	c := x.dial(0)
 	for _, method := range []string{"Hang", "Delay", "Withhold"} {
 		c.send("A", 1, method, `1`)
 	}
-	<-hung.Reached()
-	<-answered
+	<-hung.Done()
+	<-delayed.Reached()
+	<-withheld.Done()
+	expect(t, "calls run once the rules are done", x.ran.Load(), 1)
 	expect(t, "the first reply's ID", c.call("A", 1, "B", `1`).RequestID, 4)
 	expect(t, "calls run", x.ran.Load(), 2)
 }

@@ -21,7 +21,7 @@ func (f *Front) serve(w http.ResponseWriter, r *http.Request) {
 	line := r.Method + " " + r.URL.RequestURI()
 	rule := f.rules.find(func(rule *Rule) bool { return rule.picksRequest(line) })
 	if rule == nil {
-		rule = &Rule{}
+		rule = &Rule{done: func() {}}
 	}
 	l := linkOf(r)
 	if !rule.prepare(l) {

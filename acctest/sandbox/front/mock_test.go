@@ -15,7 +15,7 @@ import (
 	"go.uber.org/goleak"
 )
 
-const patience = 10 * time.Second
+const patience = 2 * time.Minute
 
 const loginResponse = `{"servers":[[{"value":"controller.invalid","port":17070}]],"server-version":"3.6.25",
 	"controller-tag":"controller-1","facades":[{"name":"Application","versions":[15,19,22]},

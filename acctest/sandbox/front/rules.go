@@ -48,6 +48,8 @@ type Rule struct {
 	Fault Fault
 	// After runs once the controller has answered, before the client hears of it.
 	After func()
+
+	done func() // closes Injection.Done
 }
 
 // Fault is a way for a call or a request to go wrong.
@@ -72,6 +74,9 @@ const (
 	loseReply
 	withholdReply
 )
+
+// runs reports whether the controller gets the call.
+func (f Fault) runs() bool { return !slices.Contains([]faultKind{refuse, answer, drop, hang}, f.kind) }
 
 // Refuse answers with a Juju error, without running the call. The code may be
 // empty. An HTTP request gets status 500, as Juju gives for most errors.
@@ -114,6 +119,7 @@ type Injection struct {
 	skipped int
 	hits    atomic.Int64
 	reached chan struct{}
+	done    chan struct{}
 }
 
 // Inject puts a rule in force.
@@ -126,7 +132,9 @@ func (f *Front) Inject(rule Rule) *Injection {
 		set:     &f.rules,
 		random:  rand.New(rand.NewPCG(rule.Seed, 0)),
 		reached: make(chan struct{}),
+		done:    make(chan struct{}),
 	}
+	injection.rule.done = sync.OnceFunc(func() { close(injection.done) })
 	f.rules.mu.Lock()
 	defer f.rules.mu.Unlock()
 	f.rules.injections = append(f.rules.injections, injection)
@@ -151,6 +159,10 @@ func (i *Injection) Hits() int { return int(i.hits.Load()) }
 
 // Reached is closed when the rule first meets a call.
 func (i *Injection) Reached() <-chan struct{} { return i.reached }
+
+// Done is closed when a call that the rule met can change nothing more: the
+// controller has answered it, or the fault has kept it from running.
+func (i *Injection) Done() <-chan struct{} { return i.done }
 
 // Remove takes the rule out of force.
 func (i *Injection) Remove() {
@@ -208,6 +220,9 @@ func (r *Rule) prepare(l *link) bool {
 	if r.Before != nil {
 		r.Before()
 	}
+	if !r.Fault.runs() {
+		defer r.done()
+	}
 	return sleep(l.ctx, r.Delay)
 }
 
@@ -219,5 +234,6 @@ func (r *Rule) finish(l *link) bool {
 	if r.Fault.kind == loseReply {
 		l.cut()
 	}
+	r.done()
 	return r.Fault.kind != loseReply && r.Fault.kind != withholdReply
 }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -50,10 +51,11 @@ func Start(ctx context.Context, binary, dir string) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("MongoDB 5.0 is needed; name its mongod with -mongod or MONGOD: %w", err)
 	}
-	port, err := freePort()
+	port, reservation, err := reservePort()
 	if err != nil {
 		return nil, err
 	}
+	defer func() { _ = reservation.Close() }()
 	s, err := launch(path, port, dir)
 	if err != nil {
 		return nil, err
@@ -151,13 +153,21 @@ func dataFolder(fallback string) (string, error) {
 	return os.MkdirTemp(fallback, "mongod-")
 }
 
-func freePort() (string, error) {
+// reservePort returns a port that nothing listens on. Until the reservation is
+// closed mongod can take it, but the system gives it to nobody else.
+func reservePort() (port string, reservation io.Closer, err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	return port, errors.Join(err, listener.Close())
+	defer func() { _ = listener.Close() }()
+	client, err := net.Dial("tcp", listener.Addr().String())
+	if err != nil {
+		return "", nil, err
+	}
+	defer func() { _ = client.Close() }()
+	reservation, err = listener.Accept()
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), reservation, err
 }
 
 func (s *Server) initiate(ctx context.Context, address string) (*mgo.Session, error) {
