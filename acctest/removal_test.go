@@ -40,7 +40,7 @@ func TestRemoval_waitsWithoutReadingTheModel(t *testing.T) {
 func TestRemoval_stuckRelation(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl)
 	applications := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm)
-	tf.ApplyOnly(applications + integrationHCL("db", sideHCL("web"), sideHCL("db"), `timeouts { delete = "8s" }`))
+	tf.ApplyOnly(applications + integrationHCL("db", sideHCL("web"), sideHCL("db"), expiringHCL("delete")))
 	tf.Must(tf.Sandbox.Settle(tf.Model))
 	unit := tf.Juju.Units(tf.Model, "web")[0]
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, unit, control.Error, `hook failed: "db-relation-departed"`))
@@ -48,6 +48,7 @@ func TestRemoval_stuckRelation(t *testing.T) {
 	harness.Equal(t, tf.Has("juju_integration.db"), true)
 
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, unit, control.Active, ""))
+	tf.Juju.Settle(tf.Model)
 	tf.Apply(applications)
 	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), false)
 }

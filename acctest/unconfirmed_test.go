@@ -5,8 +5,11 @@ import (
 	"slices"
 	"testing"
 
+	cloudapi "github.com/juju/juju/api/client/cloud"
 	"github.com/juju/juju/api/client/spaces"
+	"github.com/juju/juju/cloud"
 	"github.com/juju/juju/core/secrets"
+	"github.com/juju/names/v5"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
@@ -15,6 +18,16 @@ import (
 
 func secondModelHCL(settings string) string {
 	return "\nresource \"juju_model\" \"new\" {\nname = \"${local.model}-new\"\n" + settings + "\n}\n"
+}
+
+// privateCloudHCL adds a cloud to a sandbox, and returns the block that puts a model on it. On a cloud that
+// other tests use, Juju may refuse a model for another's sake, and a withheld reply would hide that.
+func privateCloudHCL(tf *harness.Test) string {
+	name, clouds := tf.Name("cloud"), cloudapi.NewClient(tf.Juju.Controller())
+	tf.Must(clouds.AddCloud(cloud.Cloud{Name: name, Type: "openstack", AuthTypes: cloud.AuthTypes{"userpass"}}, true))
+	tag := names.NewCloudCredentialTag(name + "/" + tf.Account.Username + "/deployer")
+	tf.Must(clouds.AddCredential(tag.String(), cloud.NewCredential("userpass", map[string]string{"username": "u", "password": "p"})))
+	return `cloud { name = "` + name + `" }`
 }
 
 // addForeignSecret makes a secret as somebody else would, and returns its ID.
@@ -28,13 +41,13 @@ func addForeignSecret(tf *harness.Test, name string) string {
 
 // The controller does the work, and the network is down from then until the apply has given up.
 func TestUnconfirmed_theNextApplyFindsWhatWasMade(t *testing.T) {
-	for ending, limit := range map[string]string{"timeout": "15s", "interrupt": "5m"} {
+	for ending, limit := range map[string]string{"timeout": expiring, "interrupt": "5m"} {
 		t.Run(ending, func(t *testing.T) {
 			tf := harness.New(t, harness.Faults, harness.SandboxControl)
 			tf.Juju.AddModel(tf.Model)
 			tf.Must(spaces.NewAPI(tf.Juju.Conn(tf.Model)).CreateSpace("old", nil, true))
 			timeouts := `timeouts { create = "` + limit + `" }`
-			plan := secondModelHCL(timeouts) + inModelHCL("juju_secret", "new", `value = { token = "t" }`, timeouts) + machineHCL("new", timeouts) +
+			plan := secondModelHCL(timeouts+"\n"+privateCloudHCL(tf)) + inModelHCL("juju_secret", "new", `value = { token = "t" }`, timeouts) + machineHCL("new", timeouts) +
 				spaceBlock("new", "new", timeouts) + subnetBlock("new", control.Subnets[1], `"old"`, timeouts)
 
 			var done []<-chan struct{}
