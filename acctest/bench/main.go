@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"terraform-provider-juju/acctest/harness/terraform"
+	"terraform-provider-juju/acctest/scratch"
 )
 
 const example = "sunbeam-style"
@@ -52,7 +53,7 @@ type provider struct {
 func main() {
 	o, err := parseFlags()
 	if err == nil {
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		err = run(ctx, o)
 		stop()
 	}
@@ -101,12 +102,12 @@ func parseFlags() (o options, err error) {
 }
 
 func run(ctx context.Context, o options) (err error) {
-	scratch, err := os.MkdirTemp("", "juju-bench-")
+	dir, remove, err := scratch.Folder("juju-bench-")
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	subjects, err := o.subjects(scratch)
+	defer func() { err = errors.Join(err, remove()) }()
+	subjects, err := o.subjects(dir)
 	if err != nil {
 		return err
 	}
@@ -146,7 +147,7 @@ func run(ctx context.Context, o options) (err error) {
 	return nil
 }
 
-func (o options) subjects(scratch string) ([]subject, error) {
+func (o options) subjects(parent string) ([]subject, error) {
 	if len(o.sizes) == 0 {
 		dir := cmp.Or(o.plan, filepath.Join("examples", example))
 		s := subject{name: dir, dir: dir, charms: o.charms}
@@ -165,7 +166,7 @@ func (o options) subjects(scratch string) ([]subject, error) {
 	}
 	var subjects []subject
 	for _, size := range o.sizes {
-		s, err := writeSynthetic(filepath.Join(scratch, strconv.Itoa(size)), size)
+		s, err := writeSynthetic(filepath.Join(parent, strconv.Itoa(size)), size)
 		if err != nil {
 			return nil, err
 		}

@@ -15,13 +15,8 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	args := params.DestroyApplicationsParams{Applications: []params.DestroyApplicationParams{{
 		ApplicationTag: applicationTag(name), DestroyStorage: !how.KeepStorage, Force: how.Force, MaxWait: how.maxWait(),
 	}}}
-	err := m.session.Write(ctx, func(conn *transport.Conn) error {
-		err := callItems(conn, "Application", "DestroyApplication", args)
-		if transport.Is(err, transport.InUse) { // the consumers of its offer may be leaving
-			return transport.Busy(err)
-		}
-		return err
-	})
+	// The consumers of its offer may be leaving.
+	err := m.writeWhenUnused(ctx, func(conn *transport.Conn) error { return callItems(conn, "Application", "DestroyApplication", args) })
 	// "Not found" may also be about a unit's storage, so only the wait proves that it is gone.
 	if transport.Is(err, transport.NotFound) {
 		if _, lookErr := m.applicationInfo(ctx, name); IsGone(lookErr) {

@@ -35,13 +35,8 @@ func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error
 	if err := m.removeUnits(ctx, machine.Units, how); err != nil {
 		return err
 	}
-	err = m.session.Write(ctx, func(conn *transport.Conn) error {
-		err := destroyMachine(conn, id, how)
-		if transport.Is(err, transport.InUse) { // its units' storage is still being detached
-			return transport.Busy(err)
-		}
-		return err
-	})
+	// Its units' storage may still be on its way out.
+	err = m.writeWhenUnused(ctx, func(conn *transport.Conn) error { return destroyMachine(conn, id, how) })
 	if err != nil {
 		return m.goneIfModelIs(ctx, err)
 	}

@@ -60,12 +60,18 @@ func readMemory(private []byte) Memory {
 
 // into adds the memory to the SDK's own private data.
 func (m Memory) into(private []byte) []byte {
-	var stored map[string]any
+	var stored map[string]json.RawMessage
 	if json.Unmarshal(private, &stored) != nil || stored == nil {
-		stored = map[string]any{}
+		stored = map[string]json.RawMessage{}
 	}
-	stored[memoryKey] = m
-	merged, _ := json.Marshal(stored) // only what came from JSON, and plain fields
+	stored[memoryKey], _ = json.Marshal(m) // plain fields
+	if string(stored[memoryKey]) == "{}" {
+		delete(stored, memoryKey)
+	}
+	if len(stored) == 0 {
+		return nil
+	}
+	merged, _ := json.Marshal(stored) // only what came from JSON
 	return merged
 }
 

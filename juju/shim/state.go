@@ -72,7 +72,9 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 	if deleting && failed(append(resp.Diagnostics, x.diagnostics...)) {
 		state = x.State
 	}
-	resp.NewState, resp.Private = c.send(state), x.Memory.into(resp.Private)
+	// The SDK's own private data repeats the timeouts and the schema version. Terraform
+	// writes the whole state after each resource, so a large apply pays dearly for every byte.
+	resp.NewState, resp.Private = c.send(state), x.Memory.into(nil)
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, x)
 	return resp, nil
 }

@@ -31,6 +31,12 @@ func TestCodec_storedExtras(t *testing.T) {
 	}
 }
 
+func TestMemory_takesNoRoomOnceEmpty(t *testing.T) {
+	if private := (Memory{}).into(Memory{Removing: true}.into(nil)); private != nil {
+		t.Errorf("the private data is %s", private)
+	}
+}
+
 func TestMemory_sharesPrivateDataWithTheSDK(t *testing.T) {
 	private := Memory{Imported: true}.into([]byte(`{"schema_version":"1"}`))
 	if !readMemory(private).Imported || !strings.Contains(string(private), `"schema_version":"1"`) {
