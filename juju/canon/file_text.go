@@ -1,6 +1,8 @@
 package canon
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -12,4 +14,9 @@ func FileText(content []byte) string {
 	// The decoders replace what they cannot read, and so never fail.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+}
+
+// YAMLFault says where a YAML parser failed, and leaves out its words, which may quote a secret.
+func YAMLFault(err error) string {
+	return cmp.Or(regexp.MustCompile(`line \d+`).FindString(err.Error()), "not YAML")
 }

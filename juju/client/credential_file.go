@@ -19,6 +19,8 @@ import (
 	"github.com/juju/mutex/v2"
 	"github.com/juju/utils/v3"
 	"gopkg.in/yaml.v3"
+
+	"terraform-provider-juju/juju/canon"
 )
 
 // The keys of credentials.yaml that are not a credential's name or attribute.
@@ -52,9 +54,8 @@ type credentialDocument struct {
 
 func (credentialFile) path() string { return osenv.JujuXDGDataHomePath("credentials.yaml") }
 
-// damaged leaves out the parser's words, which may quote a secret.
-func (f credentialFile) damaged() error {
-	return fmt.Errorf("%s is not a valid credentials file", f.path())
+func (f credentialFile) damaged(cause error) error {
+	return fmt.Errorf("%s is not a valid credentials file (%s)", f.path(), canon.YAMLFault(cause))
 }
 
 // load needs no lock, since every writer replaces the file whole.
@@ -64,8 +65,8 @@ func (f credentialFile) load() (credentialDocument, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return document, err
 	}
-	if yaml.Unmarshal(content, &document) != nil {
-		return document, f.damaged()
+	if err := yaml.Unmarshal(content, &document); err != nil {
+		return document, f.damaged(err)
 	}
 	return document, nil
 }
@@ -80,8 +81,8 @@ func (f credentialFile) Get(_ context.Context, name CredentialName) (Credential,
 		return Credential{}, &GoneError{"client credential", name.Name}
 	}
 	var attributes map[string]string
-	if entry.Decode(&attributes) != nil {
-		return Credential{}, f.damaged()
+	if err := entry.Decode(&attributes); err != nil {
+		return Credential{}, f.damaged(err)
 	}
 	authType := attributes[authTypeKey]
 	delete(attributes, authTypeKey)

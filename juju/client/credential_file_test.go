@@ -68,8 +68,8 @@ func TestClientCredentials_damagedFileIsNeitherQuotedNorOverwritten(t *testing.T
 	const damaged = "credentials: hush"
 	path := storeWith(t, damaged)
 	err := ClientCredentials().Put(t.Context(), CredentialName{"maas", "new"}, Credential{AuthType: "empty"})
-	if err == nil || strings.Contains(err.Error(), "hush") {
-		t.Errorf("got the error %v, want one that does not quote the file", err)
+	if err == nil || strings.Contains(err.Error(), "hush") || !strings.Contains(err.Error(), "line 1") {
+		t.Errorf("got the error %v, want one that gives the line and does not quote it", err)
 	}
 	if content, err := os.ReadFile(path); err != nil || string(content) != damaged {
 		t.Errorf("the file now holds %q (%v)", content, err)

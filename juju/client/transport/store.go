@@ -12,7 +12,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -68,8 +67,7 @@ func readStoreYAML(path string, into any) error {
 		return err
 	}
 	if err := yaml.Unmarshal(content, into); err != nil {
-		// The parser quotes the text at fault, which may be a password.
-		return fmt.Errorf("%s is not valid (%s)", path, cmp.Or(regexp.MustCompile(`line \d+`).FindString(err.Error()), "not YAML"))
+		return fmt.Errorf("%s is not valid (%s)", path, canon.YAMLFault(err))
 	}
 	return nil
 }
