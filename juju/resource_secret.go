@@ -92,12 +92,12 @@ func createSecret(ctx context.Context, op *operation) error {
 	mark := client.NewMark()
 	id, err := op.model.CreateSecret(ctx, op.text("name"), op.text("info"), writtenSecretValue(op), mark)
 	op.Memory.Revision = 1
-	if err != nil {
+	if id == "" {
 		return op.created(err, op.model.UUID, string(mark))
 	}
 	storeSecretID(op, id)
 	op.unmark(ctx, mark, func(ctx context.Context) error { return op.model.SetSecretInfo(ctx, id, op.text("info")) })
-	return nil
+	return err
 }
 
 func storedSecret(ctx context.Context, op *operation) (client.Secret, error) {

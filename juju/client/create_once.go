@@ -11,43 +11,79 @@ import (
 
 type createdObject struct{ kind, id string }
 
-// createOnce makes an object whose ID the controller chooses, and never two.
-// When the reply is lost, lookalikes lists the objects that have appeared and
-// fit the request; those that this run has already claimed are left out. The
-// caller makes one object of a kind at a time, or two requests could claim the same.
-func (m *Model) createOnce(ctx context.Context, kind string,
-	create func(*transport.Conn) (string, error), lookalikes func(context.Context) ([]string, error),
-) (id string, err error) {
+// creation is a request for an object whose ID the controller chooses.
+type creation struct {
+	kind    string
+	request func(*transport.Conn) (id string, err error)
+	// lookalikes lists the objects that have appeared and fit the request.
+	lookalikes func(context.Context) (ids []string, err error)
+	// discard removes an object that the request has just made.
+	discard func(ctx context.Context, id string) error
+}
+
+// createOnce makes one object, and never two. When the reply is lost, it is the
+// lookalike that this run has not claimed yet. The caller makes one object of a
+// kind at a time, or two requests could claim the same. An ID may come with an error.
+func (m *Model) createOnce(ctx context.Context, c creation) (id string, err error) {
 	recognise := func(ctx context.Context) (bool, error) {
-		ids, err := lookalikes(ctx)
-		ids = slices.DeleteFunc(ids, func(id string) bool {
-			_, claimed := m.created.Load(createdObject{kind, id})
-			return claimed
-		})
-		switch {
-		case err != nil || len(ids) == 0:
-			return false, err
-		case len(ids) > 1:
-			slices.Sort(ids)
-			return false, fmt.Errorf("the controller's reply was lost, and any of the %ss %s may be the new one: import or remove it before the next apply",
-				kind, strings.Join(ids, ", "))
+		found, err := m.unclaimed(ctx, c)
+		if found != "" {
+			id = found
 		}
-		id = ids[0]
-		return true, nil
+		return found != "", err
 	}
-	sent := false
+	sent, resent := false, false
 	err = m.session.WriteOnce(ctx, func(conn *transport.Conn) (err error) {
-		sent = true
-		id, err = create(conn)
+		sent, resent = true, conn.Repeated()
+		id, err = c.request(conn)
 		return err
 	}, func(*transport.Conn) (bool, error) { return recognise(ctx) })
 	switch {
 	case err == nil:
+	case resent && transport.Is(err, transport.AlreadyExists): // the first request may have run late
+		if found, _ := recognise(ctx); !found {
+			return "", err
+		}
 	case !sent || !IsUnanswered(err):
 		return "", err
 	case !landed(ctx, recognise):
-		return "", &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the %s", err, kind)}
+		return "", &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the %s", err, c.kind)}
 	}
-	m.created.Store(createdObject{kind, id}, true)
+	m.created.Store(createdObject{c.kind, id}, true)
+	if resent && err == nil {
+		return m.withoutTwin(ctx, c, id)
+	}
 	return id, nil
+}
+
+// unclaimed returns the ID of the one lookalike that no resource of this run has, or "".
+func (m *Model) unclaimed(ctx context.Context, c creation) (string, error) {
+	ids, err := c.lookalikes(ctx)
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		_, claimed := m.created.Load(createdObject{c.kind, id})
+		return claimed
+	})
+	switch {
+	case err != nil || len(ids) == 0:
+		return "", err
+	case len(ids) > 1:
+		slices.Sort(ids)
+		return "", fmt.Errorf("the controller's reply was lost, and any of the %ss %s may be the new one: import or remove it before the next apply",
+			c.kind, strings.Join(ids, ", "))
+	}
+	return ids[0], nil
+}
+
+// withoutTwin follows a request that was sent again: a controller that had stalled may
+// have run the first one after all. The second object goes, since only that is surely ours.
+func (m *Model) withoutTwin(ctx context.Context, c creation, second string) (string, error) {
+	first, err := m.unclaimed(ctx, c)
+	if first == "" {
+		return second, err
+	}
+	m.created.Store(createdObject{c.kind, first}, true)
+	if err := c.discard(ctx, second); err != nil {
+		return first, fmt.Errorf("a request that was sent again also made the %s %s, which must be removed by hand: %w", c.kind, second, err)
+	}
+	return first, nil
 }

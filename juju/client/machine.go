@@ -123,7 +123,7 @@ func (m *Model) AddMachine(ctx context.Context, spec MachineSpec) (string, error
 		return "", err
 	}
 	// A machine that a deployment adds meanwhile has a unit, or a container that has.
-	return m.addMachine(ctx, args, func(found Machine) bool {
+	return m.addMachine(ctx, args, spec.Placement, func(found Machine) bool {
 		return len(found.Units) == 0 && len(found.Containers) == 0 && PlacementFits(found.ID, spec.Placement) &&
 			(spec.Base == "" || canon.BaseEqual(spec.Base, found.Base)) &&
 			canon.MachineConstraintsSatisfied(spec.Constraints, found.Constraints, found.Constraints)
@@ -155,7 +155,7 @@ func (m *Model) machineArgs(ctx context.Context, spec MachineSpec) (args params.
 }
 
 // addMachine adds one machine. If the reply is lost, it is the new one that fits.
-func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, fits func(Machine) bool) (string, error) {
+func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, directive string, fits func(Machine) bool) (string, error) {
 	before, err := m.status.fresh(ctx)
 	if err != nil {
 		return "", err
@@ -166,29 +166,42 @@ func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, fi
 	}
 	defer release()
 	args.Jobs = []model.MachineJob{model.JobHostUnits}
-	id, err := m.createOnce(ctx, "machine", func(conn *transport.Conn) (string, error) {
-		reply, err := call[params.AddMachinesResults](conn, "MachineManager", "AddMachines", params.AddMachines{MachineParams: []params.AddMachineParams{args}})
-		switch {
-		case err != nil:
-			return "", err
-		case len(reply.Machines) != 1:
-			return "", fmt.Errorf("the controller answered with %d machines, not one", len(reply.Machines))
-		case reply.Machines[0].Error != nil:
-			return "", reply.Machines[0].Error
-		}
-		return reply.Machines[0].Machine, nil
-	}, func(ctx context.Context) ([]string, error) {
-		now, err := m.status.fresh(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return now.machinesWhere(func(found Machine) bool { return !before.hasMachine(found.ID) && fits(found) }), nil
+	id, err := m.createOnce(ctx, creation{
+		kind:    "machine",
+		request: func(conn *transport.Conn) (string, error) { return requestMachine(conn, args) },
+		lookalikes: func(ctx context.Context) ([]string, error) {
+			now, err := m.status.fresh(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return now.machinesWhere(func(found Machine) bool { return !before.hasMachine(found.ID) && fits(found) }), nil
+		},
+		discard: func(ctx context.Context, id string) error {
+			agentless := args.InstanceId != "" // a manual machine gets its agent later
+			if err := m.RemoveMachine(ctx, id, Removal{Force: agentless, NoWait: agentless}); err != nil {
+				return err
+			}
+			return m.RemoveSpareHost(ctx, id, directive)
+		},
 	})
 	if IsUnconfirmed(err) {
 		// The request has no room for a Mark, so a later run could not tell this machine from somebody else's.
 		return "", fmt.Errorf("%w: if `juju machines` lists one that no resource has, import or remove it", err)
 	}
 	return id, err
+}
+
+func requestMachine(conn *transport.Conn, args params.AddMachineParams) (string, error) {
+	reply, err := call[params.AddMachinesResults](conn, "MachineManager", "AddMachines", params.AddMachines{MachineParams: []params.AddMachineParams{args}})
+	switch {
+	case err != nil:
+		return "", err
+	case len(reply.Machines) != 1:
+		return "", fmt.Errorf("the controller answered with %d machines, not one", len(reply.Machines))
+	case reply.Machines[0].Error != nil:
+		return "", reply.Machines[0].Error
+	}
+	return reply.Machines[0].Machine, nil
 }
 
 // AwaitHostname waits until a machine's agent has started and reported its hostname.

@@ -61,9 +61,9 @@ func (m *Model) EnlistMachine(ctx context.Context, host ManualHost) (string, err
 		return "", fmt.Errorf(`setting up the user "ubuntu": %w`, err)
 	}
 	args.InstanceId, args.Nonce = instance.Id(host.instanceID()), host.instanceID()+":"+rand.Text()
-	id, err := m.addMachine(ctx, args, isHost)
+	id, err := m.addMachine(ctx, args, "", isHost)
 	if err != nil {
-		return "", err
+		return id, err
 	}
 	if err = m.installAgent(ctx, shell, id, args.Nonce); err != nil && m.withdrawMachine(ctx, id) {
 		return "", err

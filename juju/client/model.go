@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -258,13 +257,5 @@ func (m *Model) awaitGone(ctx context.Context) error {
 	err := m.client.directory.await(ctx, func(all []ModelIdentity) (bool, string, error) {
 		return !slices.Contains(all, m.ModelIdentity), fmt.Sprintf("model %q to go", m.Name), nil
 	})
-	if !errors.Is(ctx.Err(), context.DeadlineExceeded) || err == nil {
-		return err
-	}
-	look, cancel := LastLook(ctx)
-	defer cancel()
-	if status, statusErr := m.status.fresh(look); statusErr == nil && len(status.Units()) > 0 {
-		return fmt.Errorf("%w; it still holds %s", err, DescribeUnits(status.Units()))
-	}
-	return err
+	return m.blameUnits(ctx, err, "it still holds", (*Status).Units)
 }

@@ -135,19 +135,28 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 	arg := params.CreateSecretArg{UpsertSecretArg: params.UpsertSecretArg{
 		Label: optional(name), Description: new(mark.addedTo(info)), Content: params.SecretContentParams{Data: value.encoded()},
 	}}
-	id, err := m.createOnce(ctx, "secret", func(conn *transport.Conn) (string, error) {
-		item, err := callOne(conn, "Secrets", "CreateSecrets", params.CreateSecretArgs{Args: []params.CreateSecretArg{arg}},
-			func(r params.StringResult) *params.Error { return r.Error })
-		if err != nil {
-			return "", value.conceal(err)
-		}
-		return canon.SecretID(item.Result)
-	}, func(ctx context.Context) ([]string, error) {
-		secret, err := m.MarkedSecret(ctx, mark)
-		if err != nil {
-			return nil, ignoreGone(err)
-		}
-		return []string{secret.ID}, nil
+	id, err := m.createOnce(ctx, creation{
+		kind: "secret",
+		request: func(conn *transport.Conn) (string, error) {
+			item, err := callOne(conn, "Secrets", "CreateSecrets", params.CreateSecretArgs{Args: []params.CreateSecretArg{arg}},
+				func(r params.StringResult) *params.Error { return r.Error })
+			if err != nil {
+				return "", value.conceal(err)
+			}
+			return canon.SecretID(item.Result)
+		},
+		lookalikes: func(ctx context.Context) (ids []string, err error) {
+			all, err := m.secrets.fresh(ctx)
+			for _, secret := range all {
+				if mark.isIn(secret.Info) {
+					ids = append(ids, secret.ID)
+				}
+			}
+			return ids, err
+		},
+		discard: func(ctx context.Context, id string) error {
+			return ignoreGone(writeItems(ctx, m.session, "Secrets", "RemoveSecrets", deleteSecretArgs(id)))
+		},
 	})
 	switch {
 	case transport.Is(err, transport.AlreadyExists) && name != "":
@@ -188,7 +197,7 @@ func (m *Model) updateSecret(ctx context.Context, id string, change params.Upser
 
 // RemoveSecret removes a secret with all its revisions and grants.
 func (m *Model) RemoveSecret(ctx context.Context, id string) error {
-	err := m.changeSecrets(ctx, "RemoveSecrets", params.DeleteSecretArgs{Args: []params.DeleteSecretArg{{URI: canon.SecretURI(id)}}})
+	err := m.changeSecrets(ctx, "RemoveSecrets", deleteSecretArgs(id))
 	if err != nil && !IsUnanswered(err) {
 		// "Not found" may also be about its backend.
 		if _, proof := m.Secret(ctx, id); IsGone(proof) {
@@ -196,6 +205,10 @@ func (m *Model) RemoveSecret(ctx context.Context, id string) error {
 		}
 	}
 	return err
+}
+
+func deleteSecretArgs(id string) params.DeleteSecretArgs {
+	return params.DeleteSecretArgs{Args: []params.DeleteSecretArg{{URI: canon.SecretURI(id)}}}
 }
 
 func (m *Model) changeSecrets(ctx context.Context, method string, args any) error {
