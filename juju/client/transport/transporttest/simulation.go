@@ -28,9 +28,15 @@ var simulation struct {
 func Simulate(t *testing.T, test func(*testing.T)) {
 	t.Helper()
 	proxy.RegisterDialerType(memoryScheme, func(*url.URL, proxy.Dialer) (proxy.Dialer, error) { return memoryProxy{}, nil })
-	simulation.listeners = map[string]*bufconn.Listener{}
-	defer func() { simulation.listeners = nil }()
+	setListeners(map[string]*bufconn.Listener{})
+	defer setListeners(nil)
 	synctest.Test(t, test)
+}
+
+func setListeners(listeners map[string]*bufconn.Listener) {
+	simulation.Lock()
+	defer simulation.Unlock()
+	simulation.listeners = listeners
 }
 
 // Proxy returns what a client must dial through during a simulation, and otherwise nil.
