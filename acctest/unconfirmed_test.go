@@ -63,8 +63,11 @@ func TestUnconfirmed_theNextApplyFindsWhatWasMade(t *testing.T) {
 			if ending == "interrupt" {
 				running.Interrupt()
 			}
-			running.Wait().ExpectError("Cannot create model", "the next run finds out").ExpectError("Cannot create secret", "the next run finds out").
-				ExpectError("Cannot create machine", "juju machines", "import or remove it")
+			// Old releases of Terraform drop the errors of an interrupted apply.
+			if result := running.Wait(); ending == "timeout" || tf.Workspace.Tool.AtLeast("1.3") {
+				result.ExpectError("Cannot create model", "the next run finds out").ExpectError("Cannot create secret", "the next run finds out").
+					ExpectError("Cannot create machine", "juju machines", "import or remove it")
+			}
 			harness.Equal(t, tf.Tainted(), []string{"juju_model.new", "juju_secret.new", "juju_space.new", "juju_subnet.new"})
 			tf.Front.SetMode(front.Up)
 
