@@ -28,7 +28,7 @@ func TestRemoval_waitsWithoutReadingTheModel(t *testing.T) {
 	tf.Must(tf.Sandbox.Settle(tf.Model))
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
 	tf.Front.ResetCounts()
-	polled := tf.Front.Inject(front.Rule{Call: "Application.DestroyRelation", Skip: 9})
+	polled := tf.Front.Inject(front.Rule{Call: "Application.SetRelationsSuspended", Skip: 3})
 	apply := tf.StartApply(harness.MachineModel, "-refresh=false").Await(polled.Reached())
 	harness.Equal(t, len(tf.Juju.Applications(tf.Model)), 6)
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))

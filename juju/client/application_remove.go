@@ -30,11 +30,12 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 }
 
 func (m *Model) awaitApplicationGone(ctx context.Context, name string) error {
-	err := pollUntilGone(ctx, fmt.Sprintf("application %q", name), func() error {
-		_, err := m.applicationInfo(ctx, name)
-		return err
-	})
-	return m.blameUnits(ctx, m.goneIfModelIs(ctx, err), "it still has", func(s *Status) []Unit { return s.UnitsOf(name) })
+	err := m.dyingApplications.awaitGone(ctx, name, fmt.Sprintf("application %q", name))
+	return m.blameUnits(ctx, err, "it still has", func(s *Status) []Unit { return s.UnitsOf(name) })
+}
+
+func (m *Model) askAboutApplications(ctx context.Context, names []string) ([]*params.Error, error) {
+	return m.askAbout(ctx, "Application", "ApplicationsInfo", applicationEntities(names))
 }
 
 // CanRollBack reports whether removing an application that was just deployed

@@ -47,6 +47,9 @@ type Model struct {
 	secrets     *shared[[]Secret]
 	pools       *shared[[]StoragePool]
 
+	dyingApplications *rollCall[string]
+	dyingRelations    *rollCall[int]
+
 	consumed consumedOffers
 	created  sync.Map // what createOnce has made in this run, as a set of createdObject
 	leaving  sync.Map // relations that this run is removing, as a set of Relation
@@ -69,6 +72,8 @@ func (c *Client) adopt(identity ModelIdentity) *Model {
 	m.offers = newShared(c.controller, m.fetchOffers)
 	m.pools = newShared(m.session, m.fetchPools)
 	m.secrets = newShared(m.session, m.fetchSecrets)
+	m.dyingApplications = newRollCall(m.session, m.askAboutApplications)
+	m.dyingRelations = newRollCall(m.session, m.askAboutRelations)
 	c.models[identity.UUID] = m
 	return m
 }

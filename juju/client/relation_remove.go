@@ -25,9 +25,8 @@ func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
 	})
 }
 
-// unrelateByNumber removes a relation within the model, if an older status still knows its number.
-// Juju never uses a number again, and ignores the request for a relation that is dying, so
-// the request serves as its own probe. No other call asks about a single relation.
+// unrelateByNumber removes a relation within the model, if an older status still
+// knows its number. Juju never uses a number again.
 func (m *Model) unrelateByNumber(ctx context.Context, relation Relation) (found bool, err error) {
 	status, err := m.status.recent(ctx)
 	if err != nil {
@@ -37,13 +36,20 @@ func (m *Model) unrelateByNumber(ctx context.Context, relation Relation) (found 
 	if !known || !status.HasApplication(relation.Provider.Application) || !status.HasApplication(relation.Requirer.Application) {
 		return false, nil
 	}
-	destroy := func() error {
-		return write(ctx, m.session, "Application", "DestroyRelation", params.DestroyRelation{RelationId: number})
-	}
-	if err := destroy(); err != nil {
+	if err := write(ctx, m.session, "Application", "DestroyRelation", params.DestroyRelation{RelationId: number}); err != nil {
 		return false, ignoreGone(err)
 	}
-	return true, pollUntilGone(ctx, fmt.Sprintf("relation %q", relation), destroy)
+	return true, m.dyingRelations.awaitGone(ctx, number, fmt.Sprintf("relation %q", relation))
+}
+
+// askAboutRelations resumes relations within the model, which changes nothing,
+// since only one across models can be suspended. No read asks about single relations.
+func (m *Model) askAboutRelations(ctx context.Context, numbers []int) ([]*params.Error, error) {
+	args := params.RelationSuspendedArgs{Args: make([]params.RelationSuspendedArg, len(numbers))}
+	for i, number := range numbers {
+		args.Args[i].RelationId = number
+	}
+	return m.askAbout(ctx, "Application", "SetRelationsSuspended", args)
 }
 
 // unrelateByEndpoints polls the model's status, which also shows what has become of a far side.

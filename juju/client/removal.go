@@ -26,15 +26,6 @@ func (r Removal) maxWait() *time.Duration {
 	return nil
 }
 
-// pollUntilGone polls until probe meets "not found". A probe asks about one object:
-// a status is as large as the model, so polling it would make a destroy quadratic.
-func pollUntilGone(ctx context.Context, object string, probe func() error) error {
-	return transport.Poll(ctx, func() (bool, string, error) {
-		err := probe()
-		return err != nil, object + " to go", ignoreGone(err)
-	})
-}
-
 // blameUnits adds to the error of a removal that timed out the units that hold it up.
 func (m *Model) blameUnits(ctx context.Context, err error, lead string, holders func(*Status) []Unit) error {
 	if err == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {

@@ -17,6 +17,9 @@ const sharedAge = 30 * time.Second
 // longer, so that a large apply does not keep reading the model that it is growing.
 const recentAge = 2 * time.Minute
 
+// promptAnswer is how long a poll may take before its lack of an answer is worth a mention.
+const promptAnswer = 2 * time.Second
+
 // writeCounter tells whether anything was written since a read began.
 type writeCounter interface{ Generation() uint64 }
 
@@ -94,11 +97,12 @@ func (s *shared[T]) containing(ctx context.Context, has func(T) bool) (T, error)
 func (s *shared[T]) await(ctx context.Context, check func(T) (done bool, waitingFor string, err error)) error {
 	seen, waitingFor := time.Now(), ""
 	return transport.Poll(ctx, func() (done bool, _ string, err error) {
+		asked := time.Now()
 		r, err := s.after(ctx, seen)
+		if err != nil && ctx.Err() != nil && waitingFor != "" && time.Since(asked) < promptAnswer {
+			return false, waitingFor, nil // the time ran out during a poll, which is no cause to report
+		}
 		if err != nil {
-			if ctx.Err() != nil && waitingFor != "" {
-				return false, waitingFor, nil // Poll reports the timeout, with what we last saw
-			}
 			return false, "", err
 		}
 		seen = r.began

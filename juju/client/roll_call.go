@@ -1,0 +1,71 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/juju/juju/rpc/params"
+)
+
+// rollCallPause keeps a stream of new waiters from polling without a break.
+const rollCallPause = 50 * time.Millisecond
+
+// rollCall waits for objects to go, with one bulk call about all that are awaited.
+// A status is as large as the model, so polling that would make a destroy quadratic.
+type rollCall[K comparable] struct {
+	// ask returns each object's error, which is nil if it exists.
+	ask     func(context.Context, []K) ([]*params.Error, error)
+	answers *shared[map[K]*params.Error]
+
+	awaited sync.Map // a set of *K, so that two waiters for one object stay apart
+}
+
+func newRollCall[K comparable](writes writeCounter, ask func(context.Context, []K) ([]*params.Error, error)) *rollCall[K] {
+	r := &rollCall[K]{ask: ask}
+	r.answers = newShared(writes, r.fetch)
+	return r
+}
+
+// awaitGone returns once the controller says "not found" of an object. described names it in a timeout.
+func (r *rollCall[K]) awaitGone(ctx context.Context, key K, described string) error {
+	r.awaited.Store(&key, true)
+	defer r.awaited.Delete(&key)
+	return r.answers.await(ctx, func(answers map[K]*params.Error) (bool, string, error) {
+		if failure := answers[key]; failure != nil {
+			return true, "", ignoreGone(failure)
+		}
+		return false, described + " to go", nil
+	})
+}
+
+func (r *rollCall[K]) fetch(ctx context.Context) (map[K]*params.Error, error) {
+	time.Sleep(rollCallPause)
+	var keys []K
+	for key := range r.awaited.Range {
+		keys = append(keys, *key.(*K))
+	}
+	failures, err := r.ask(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	if len(failures) != len(keys) {
+		return nil, fmt.Errorf("the controller answered a question about %d objects with %d results", len(keys), len(failures))
+	}
+	answers := make(map[K]*params.Error, len(keys))
+	for i, key := range keys {
+		answers[key] = failures[i]
+	}
+	return answers, nil
+}
+
+// askAbout makes a bulk call that changes nothing, and keeps only each item's error.
+func (m *Model) askAbout(ctx context.Context, facade, method string, args any) ([]*params.Error, error) {
+	reply, err := read[params.ErrorResults](ctx, m.session, facade, method, args)
+	failures := make([]*params.Error, len(reply.Results))
+	for i, item := range reply.Results {
+		failures[i] = item.Error
+	}
+	return failures, m.goneIfModelIs(ctx, err)
+}
