@@ -114,19 +114,15 @@ func TestModel_lateUUIDReplacesNothing(t *testing.T) {
 		  depends_on = [juju_model.this]
 		}` + edited(t, appHCL("db", dbCharm), "juju_model.this", "data.juju_model.this")
 	tf.ApplyOnly(plan)
-	plan = edited(t, plan, "run = 1", "run = 2", "depends_on = [juju_model.this]", "depends_on = [juju_model.this, juju_model.new]") + secondModelHCL("")
-	applyExactly(tf, plan, harness.Actions{modelAddress: harness.Update, "juju_model.new": harness.Create, dbAddress: harness.Update})
+	applyInPlace(tf, edited(t, plan, "run = 1", "run = 2"), modelAddress, "juju_application.db")
 	harness.Equal(t, tf.Juju.Units(tf.Model, "db"), []string{"db/0"})
 }
 
-// At plan this looks the same as a late UUID, so only the second apply replaces the application.
 func TestModel_moveToANewModel(t *testing.T) {
 	tf := harness.New(t, harness.PlanWarnings)
 	web := appHCL("web", webCharm, "units = 0")
 	tf.ApplyOnly(harness.MachineModel + web)
 	plan := harness.MachineModel + secondModelHCL("") + edited(t, web, "juju_model.this", "juju_model.new")
-	tf.ApplyFails(plan, `Cannot move application "web"`, "Apply again").ExpectWarning("to stay in its model", "-target")
-	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"web"})
-	tf.Apply(plan)
+	applyExactly(tf, plan, harness.Actions{"juju_model.new": harness.Create, webAddress: harness.Replace}).ExpectWarning("to be moving", "-target")
 	harness.Equal(t, [][]string{tf.Juju.Applications(tf.Model), tf.Juju.Applications(tf.Name("new"))}, [][]string{nil, {"web"}})
 }

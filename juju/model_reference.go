@@ -93,16 +93,13 @@ func (op *operation) planModel(ctx context.Context) error {
 		op.Replace(path)
 		return nil
 	case !written.Known():
-		// A new model's UUID cannot be told from a value that is merely late, as that of a data source
-		// with depends_on is. A wrong guess that the object stays costs an apply; the other would destroy it.
+		// Unless a model is being made, the value is merely late, as that of a data source
+		// with depends_on is. Should it differ after all, Terraform stops before any change.
 		if op.run.notes.has(fact{what: modelCreated}) {
-			op.Warn(path, "The plan takes "+op.subject()+" to stay in its model", "Its model is not known until apply, and the plan creates a model. "+
-				"If it is to move there, apply the new model first, with -target, or this apply stops short of the move.")
+			op.Warn(path, "The plan takes "+op.subject()+" to be moving", "Its model is not known until apply, and the plan creates a model. "+
+				"If it is to stay where it is, apply the new model first, with -target.")
+			op.Replace(path)
 		}
-		return nil
-	case op.run.notes.has(fact{what: modelMade, model: written.String()}):
-		// This is the apply of such a plan, which Terraform would stop with a report of a bug.
-		op.fail("move", at(path, errors.New("its new model was not known at plan, so the plan did not replace it. Apply again to do so")))
 		return nil
 	}
 	same, err := op.isStoredModel(ctx, path)

@@ -21,7 +21,6 @@ type predicate int
 
 const (
 	modelCreated       predicate = iota // some model is to be created; no model and no name
-	modelMade                           // this apply has created it; no name
 	modelReplaced                       // no name
 	applicationGrows                    // it is to get more units
 	applicationCreated                  // as modelCreated

@@ -160,7 +160,6 @@ func createModel(ctx context.Context, op *operation) error {
 	if err != nil {
 		return op.created(err, string(spec.Mark))
 	}
-	op.run.notes.add(fact{what: modelMade, model: model.UUID})
 	op.setID(model.UUID)
 	op.Set("uuid", model.UUID)
 	op.Set("type", model.Type)
