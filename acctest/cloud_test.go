@@ -58,7 +58,7 @@ func TestCloud_lifeCycle(t *testing.T) {
 		Endpoint: "https://api.example.test", IdentityEndpoint: "https://identity.example.test", StorageEndpoint: "https://storage.example.test",
 		Regions: []cloud.Region{{Name: "east"}, {Name: "west", Endpoint: "https://west.example.test"}},
 	}
-	tf.Apply(full)
+	tf.Apply(edited(t, full, "-----BEGIN", `\ufeff-----BEGIN`)) // as Windows saves a file
 	harness.Equal(t, cloudNamed(tf, name), want)
 	imported := tf.Fork()
 	imported.Config(full)

@@ -210,6 +210,7 @@ func TestSecret_faults(t *testing.T) {
 	tf.Front.Inject(front.Rule{Call: create, Params: "refused", Fault: front.Refuse("", "will not take s3cret or "+encodedSecret("s3cret"))})
 	tf.Front.Inject(front.Rule{Call: create, Params: "unheard", Fault: front.Hang()})
 	other := tf.Fork()
+	other.Setenv("TF_LOG", "TRACE")
 	failing := func(info, limit string) string {
 		return inModelHCL("juju_secret", info, `info = "`+info+`"`, `value = { token = "s3cret" }`, `timeouts { create = "`+limit+`" }`)
 	}

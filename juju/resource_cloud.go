@@ -30,7 +30,7 @@ func resourceCloud() *resource {
 			"endpoint":          text("The address of the cloud's API.", optional),
 			"identity_endpoint": text("The address of its identity service."+lasting, optional),
 			"storage_endpoint":  text("The address of its storage service."+lasting, optional),
-			"ca_certificates":   textSet("The PEM certificates that sign the cloud's own. Juju gets them as they are written."+lasting, optional, sensitive),
+			"ca_certificates":   textSet("The PEM certificates that sign the cloud's own."+lasting, optional, sensitive),
 		},
 		Validate: validateCloud, Plan: planCloud, Replaced: noteCloudReplaced,
 		Check:  func(ctx context.Context, op *operation) error { return checkCloudName(ctx, op, op.text("name")) },
@@ -48,12 +48,21 @@ func resourceCloud() *resource {
 	}
 }
 
+// certificatesOf drops the byte-order mark that file() passes on.
+func certificatesOf(object shim.Value) []string {
+	certificates := object.At("ca_certificates").Strings()
+	for i, written := range certificates {
+		certificates[i] = strings.TrimPrefix(written, "\ufeff")
+	}
+	return certificates
+}
+
 func validateCloud(op *operation) error {
 	faults := []error{at("regions", validateRegions(op.Config.At("regions")))}
 	if types := op.Config.At("auth_types"); types.Blank() && !types.Null() {
 		faults = append(faults, at("auth_types", errors.New(`a cloud needs at least one auth type; one that takes no credential has "empty"`)))
 	}
-	for _, certificate := range op.Config.At("ca_certificates").Strings() {
+	for _, certificate := range certificatesOf(op.Config) {
 		if !x509.NewCertPool().AppendCertsFromPEM([]byte(certificate)) {
 			faults = append(faults, at("ca_certificates", errors.New("each must be the PEM text of an X.509 certificate")))
 			break
@@ -97,7 +106,7 @@ func plannedCloud(op *operation) client.Cloud {
 	return client.Cloud{
 		Name: op.text("name"), Type: op.text("type"), AuthTypes: op.State.At("auth_types").Strings(),
 		Endpoints: client.CloudEndpoints{API: op.text("endpoint"), Identity: op.text("identity_endpoint"), Storage: op.text("storage_endpoint")},
-		Regions:   regionsOf(op.State.At("regions")), CACertificates: op.State.At("ca_certificates").Strings(),
+		Regions:   regionsOf(op.State.At("regions")), CACertificates: certificatesOf(op.State),
 	}
 }
 
@@ -128,7 +137,7 @@ func readCloud(ctx context.Context, op *operation) error {
 	if op.tracks("storage_endpoint") {
 		op.Set("storage_endpoint", cloud.Endpoints.Storage)
 	}
-	if op.tracks("ca_certificates") && !slices.Equal(trimmedSet(cloud.CACertificates), trimmedSet(op.State.At("ca_certificates").Strings())) {
+	if op.tracks("ca_certificates") && !slices.Equal(trimmedSet(cloud.CACertificates), trimmedSet(certificatesOf(op.State))) {
 		op.Set("ca_certificates", cloud.CACertificates)
 	}
 	return nil

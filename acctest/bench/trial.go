@@ -19,9 +19,6 @@ import (
 	"terraform-provider-juju/acctest/sandbox/front"
 )
 
-// changesPresent is the exit code of "plan -detailed-exitcode" for a plan that is not empty.
-const changesPresent = 2
-
 const updateStep = "update"
 
 var errLeftOut = errors.New("the step is left out of the results")
@@ -196,7 +193,7 @@ func (t *trial) time(ctx context.Context, step string, args ...string) error {
 	switch {
 	case err != nil:
 		return err
-	case result.ExitCode == changesPresent && t.peer:
+	case result.ExitCode == terraform.ChangesPresent && t.peer:
 		fmt.Fprintf(os.Stderr, "The peer's %s is not empty, so its update changes more than one option.\n", step)
 	case step == updateStep && t.peer && len(result.Errors) > 0:
 		// Canonical's provider cannot update on a Terraform older than 1.6.

@@ -68,6 +68,9 @@ func (r *Result) ExpectNoWarnings() *Result {
 // TF_LOG to TRACE first.
 func (r *Result) ExpectHidden(secrets ...string) *Result {
 	r.t.Helper()
+	if !strings.Contains(r.Log, "[TRACE]") {
+		r.t.Fatal("there is no TRACE log to look for secrets in")
+	}
 	for line := range strings.Lines(r.Raw + r.Log) {
 		if slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(line, secret) }) {
 			r.t.Fatalf("a secret shows in: %s", line)

@@ -58,7 +58,7 @@ func Main(m *testing.M) {
 	if testing.Short() {
 		fmt.Fprintln(os.Stderr, "Skipping the acceptance tests because of -short.")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	suite.ctx = ctx
 	code := m.Run()
 	stop()

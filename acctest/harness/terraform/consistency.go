@@ -36,6 +36,9 @@ type problem struct{ address, path, text string }
 // configuration sets, another value than it planned. Terraform forgives that in
 // an SDK v2 provider and only logs it, so TF_LOG must be WARN or finer.
 func (w *Workspace) CheckConsistency(result *Result) error {
+	if level := w.Env["TF_LOG"]; !slices.Contains([]string{"WARN", "INFO", "DEBUG", "TRACE"}, level) {
+		return fmt.Errorf("with TF_LOG=%q the log cannot show an inconsistent result", level)
+	}
 	problems := parseProblems(result.Log)
 	if len(problems) == 0 {
 		return nil

@@ -10,8 +10,8 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
-// changesPresent is the exit code of "plan -detailed-exitcode" for a plan that is not empty.
-const changesPresent = 2
+// ChangesPresent is the exit code of "plan -detailed-exitcode" for a plan that is not empty.
+const ChangesPresent = 2
 
 // Action is what a plan does to a resource.
 type Action string
@@ -62,7 +62,7 @@ func (w *Workspace) Plan(ctx context.Context, args ...string) (*Plan, error) {
 // CheckEmptyPlan runs a plan that must have no changes.
 func (w *Workspace) CheckEmptyPlan(ctx context.Context, args ...string) (*Result, error) {
 	result, err := w.plan(ctx, args)
-	if err == nil && result.ExitCode == changesPresent {
+	if err == nil && result.ExitCode == ChangesPresent {
 		err = fmt.Errorf("the plan is not empty: %s", result)
 	}
 	return result, err
@@ -70,7 +70,7 @@ func (w *Workspace) CheckEmptyPlan(ctx context.Context, args ...string) (*Result
 
 func (w *Workspace) plan(ctx context.Context, args []string) (*Result, error) {
 	result, err := w.Run(ctx, append([]string{"plan", "-detailed-exitcode"}, args...)...)
-	if err == nil && result.ExitCode != 0 && result.ExitCode != changesPresent {
+	if err == nil && result.ExitCode != 0 && result.ExitCode != ChangesPresent {
 		err = errors.New(result.String())
 	}
 	return result, err

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
+	"terraform-provider-juju/acctest/scratch"
 	"terraform-provider-juju/juju/install"
 )
 
@@ -63,9 +64,10 @@ type Tool struct {
 	Name    string
 	Version *version.Version
 
-	binary string
-	dir    string
-	mirror install.Mirror
+	binary    string
+	dir       string
+	removeDir func() error
+	mirror    install.Mirror
 	// template returns an initialised folder that bare workspaces are copied from.
 	template func() (string, error)
 }
@@ -80,7 +82,7 @@ func NewTool(ctx context.Context, options Options) (*Tool, error) {
 	if t.binary, err = filepath.Abs(binary); err != nil {
 		return nil, err
 	}
-	if t.dir, err = os.MkdirTemp("", "juju-terraform-"); err != nil {
+	if t.dir, t.removeDir, err = scratch.Folder("juju-terraform-"); err != nil {
 		return nil, err
 	}
 	t.mirror.Dir = filepath.Join(t.dir, "mirror")
@@ -133,7 +135,7 @@ func (t *Tool) Requirements() string {
 }
 
 // Close removes the mirror and every workspace.
-func (t *Tool) Close() error { return os.RemoveAll(t.dir) }
+func (t *Tool) Close() error { return t.removeDir() }
 
 // Bare returns an initialised workspace that holds only RequirementsFile. It
 // runs no command, except the first time.
