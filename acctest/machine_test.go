@@ -201,7 +201,7 @@ func TestMachine_removalIsNotForced(t *testing.T) {
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "web/0", control.Error, "hook failed: install"))
 	tf.Config(machineHCL("this"))
 	tf.Import("juju_machine.this", tf.Model+":0")
-	tf.ApplyOnly(machineHCL("this", `timeouts { delete = "2s" }`))
+	tf.ApplyOnly(machineHCL("this", expiringHCL("delete")))
 
 	// While a container stays, not even the units are touched.
 	machines := machinemanager.NewClient(tf.Juju.Conn(tf.Model))
@@ -247,7 +247,7 @@ func TestMachine_faults(t *testing.T) {
 		return container + alike(5) + machineHCL("noted", `annotations = { a = "b" }`) +
 			machineHCL("slow", `wait_for_hostname = true`, `timeouts { create = "`+limit+`" }`)
 	}
-	tf.ApplyFails(plan("3s")+machineHCL("refused", `placement = "rack=7"`), "unknown placement directive").
+	tf.ApplyFails(plan(expiring)+machineHCL("refused", `placement = "rack=7"`), "unknown placement directive").
 		ExpectError("annotations are off").ExpectError("timed out", "hostname")
 	expectMachinesManaged(t, tf, 8)
 	harness.Equal(t, tf.Tainted(), []string{"juju_machine.noted", "juju_machine.slow"})

@@ -216,7 +216,7 @@ func TestSecret_faults(t *testing.T) {
 	}
 	other.ApplyFails(plan(0, "namesake")+failing("refused", "5m"), `secret "api"`, "already exists", "terraform import").
 		ExpectError("will not take").ExpectHidden("s3cret or", encodedSecret("s3cret"))
-	other.ApplyFails(failing("unheard", "8s"), "timed out", "not known whether")
+	other.ApplyFails(failing("unheard", expiring), "timed out", "not known whether")
 	harness.Equal(t, other.Tainted(), []string{"juju_secret.unheard"})
 	expectAllManaged(7)
 	tf.Front.Inject(front.Rule{Call: "Secrets.RemoveSecrets", Times: 2, Fault: front.LoseReply()})

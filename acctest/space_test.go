@@ -120,7 +120,7 @@ func TestSpace_faults(t *testing.T) {
 	tf.Juju.Deploy(tf.Model, "web", "web")
 	tf.Juju.AwaitUnits(tf.Model, "web", 1)
 	first, second := control.Subnets[1], control.Subnets[2]
-	const briefly = `timeouts { create = "5s" }`
+	briefly := expiringHCL("create")
 	withheld := func(call, params string) <-chan struct{} {
 		return silenceAfter(tf, front.Rule{Call: call, Params: params})
 	}
@@ -133,8 +133,8 @@ func TestSpace_faults(t *testing.T) {
 	tf.ApplyFails(plan, "Spaces are frozen").ExpectError("Subnets are frozen")
 	harness.Equal(t, tf.State().Managed(), []string{"juju_space.slow"})
 
-	withheld("Spaces.MoveSubnets", "")
-	tf.StartApply(plan).Await(withheld("Spaces.CreateSpaces", "space-refused")).Interrupt().Wait()
+	moved, made := withheld("Spaces.MoveSubnets", ""), withheld("Spaces.CreateSpaces", "space-refused")
+	tf.StartApply(edited(t, plan, briefly, "")).Await(moved).Await(made).Interrupt().Wait()
 	harness.Equal(t, tf.Has("juju_space.refused"), true)
 	tf.Front.ClearRules()
 
@@ -157,7 +157,7 @@ func TestSpace_removalInUse(t *testing.T) {
 	tf.Must(spaces.NewAPI(tf.Juju.Conn(tf.Model)).CreateSpace("public", control.Subnets[1:3], true))
 	tf.Juju.Deploy(tf.Model, "web", "web")
 	tf.Juju.SetConstraints(tf.Model, "web", "spaces=public")
-	tf.Config(spaceBlock("this", "public", `timeouts { delete = "5s" }`))
+	tf.Config(spaceBlock("this", "public", expiringHCL("delete")))
 	tf.Import("juju_space.this", tf.Model+":public")
 	tf.Run("apply", "-auto-approve").ExpectSuccess()
 
@@ -165,6 +165,7 @@ func TestSpace_removalInUse(t *testing.T) {
 	expectSpaces(t, tf, map[string][]string{"public": control.Subnets[1:3]})
 
 	tf.Juju.RemoveApplication(tf.Model, "web")
+	tf.ApplyOnly(spaceBlock("this", "public", ""))
 	tf.Destroy()
 	expectSpaces(t, tf, nil)
 }
