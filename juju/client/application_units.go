@@ -133,11 +133,18 @@ func (m *Model) addUnit(ctx context.Context, application, directive string, befo
 	if directive != "" {
 		args.Placement = m.placementArgs([]string{directive})
 	}
-	after, resent := before, false
-	err := m.session.WriteOnce(ctx, func(conn *transport.Conn) error {
-		resent = conn.Repeated()
+	after := before
+	var atResend *Status
+	var named []string
+	err := m.session.WriteOnce(ctx, func(conn *transport.Conn) (err error) {
+		if conn.Repeated() {
+			if atResend, err = m.status.fresh(ctx); err != nil {
+				return err
+			}
+		}
 		reply, err := call[params.AddApplicationUnitsResults](conn, "Application", "AddUnits", args)
-		for _, name := range reply.Units {
+		named = reply.Units
+		for _, name := range named {
 			after = append(after, Unit{Name: name})
 		}
 		return err
@@ -149,17 +156,26 @@ func (m *Model) addUnit(ctx context.Context, application, directive string, befo
 		after = units
 		return true, nil
 	})
-	if err != nil || !resent {
+	if err != nil || atResend == nil || len(named) != 1 {
 		return after, err
 	}
-	// A controller that had stalled may have run the first request after all.
-	units, err := m.freshUnits(ctx, application)
-	if err != nil {
-		return after, err
+	return m.withoutTwinUnit(ctx, named[0], before, atResend)
+}
+
+// withoutTwinUnit follows a request that was sent again: a controller that had stalled may have run the
+// first one after all. The second unit goes, since only that is surely ours. It returns the units that stay.
+func (m *Model) withoutTwinUnit(ctx context.Context, second string, before []Unit, atResend *Status) ([]Unit, error) {
+	units, err := m.freshUnits(ctx, applicationOf(second))
+	i := slices.IndexFunc(units, func(u Unit) bool { return u.Name == second })
+	if err != nil || i < 0 || len(unitsOnlyIn(units, before)) == 1 {
+		return units, err
 	}
-	added := unitsOnlyIn(units, before)
-	twins := added[min(1, len(added)):]
-	return unitsOnlyIn(units, twins), m.removeUnits(ctx, twins, Removal{})
+	twin, others := units[i], unitsOnlyIn(units, units[i:i+1])
+	// Juju puts a unit on any idle machine, and removes a machine along with its last unit.
+	if host, err := atResend.findMachine(twin.Machine); err == nil && len(host.Units) == 0 && !slices.Contains(Machines(others), twin.Machine) {
+		return units, fmt.Errorf("a request that was sent again made one unit too many, %s; it is left, since machine %s would go with it", second, twin.Machine)
+	}
+	return others, m.removeUnits(ctx, []Unit{twin}, Removal{})
 }
 
 func unitsOnlyIn(units, others []Unit) []Unit {

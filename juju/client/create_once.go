@@ -17,6 +17,8 @@ type creation struct {
 	request func(*transport.Conn) (id string, err error)
 	// lookalikes lists the objects that have appeared and fit the request.
 	lookalikes func(context.Context) (ids []string, err error)
+	// marked says that every lookalike bears the request's Mark, and so is ours.
+	marked bool
 	// discard removes an object that the request has just made.
 	discard func(ctx context.Context, id string) error
 }
@@ -56,7 +58,7 @@ func (m *Model) createOnce(ctx context.Context, c creation) (id string, err erro
 	return id, nil
 }
 
-// unclaimed returns the ID of the one lookalike that no resource of this run has, or "".
+// unclaimed returns the ID of a lookalike that no resource of this run has, or "".
 func (m *Model) unclaimed(ctx context.Context, c creation) (string, error) {
 	ids, err := c.lookalikes(ctx)
 	ids = slices.DeleteFunc(ids, func(id string) bool {
@@ -66,7 +68,7 @@ func (m *Model) unclaimed(ctx context.Context, c creation) (string, error) {
 	switch {
 	case err != nil || len(ids) == 0:
 		return "", err
-	case len(ids) > 1:
+	case len(ids) > 1 && !c.marked:
 		slices.Sort(ids)
 		return "", fmt.Errorf("the controller's reply was lost, and any of the %ss %s may be the new one: import or remove it before the next apply",
 			c.kind, strings.Join(ids, ", "))
@@ -84,6 +86,9 @@ func (m *Model) withoutTwin(ctx context.Context, c creation, second string) (str
 	m.created.Store(createdObject{c.kind, first}, true)
 	if err := c.discard(ctx, second); err != nil {
 		return first, fmt.Errorf("a request that was sent again also made the %s %s, which must be removed by hand: %w", c.kind, second, err)
+	}
+	if c.marked { // there may have been more than two requests
+		return m.withoutTwin(ctx, c, first)
 	}
 	return first, nil
 }

@@ -136,7 +136,7 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 		Label: optional(name), Description: new(mark.addedTo(info)), Content: params.SecretContentParams{Data: value.encoded()},
 	}}
 	id, err := m.createOnce(ctx, creation{
-		kind: "secret",
+		kind: "secret", marked: true,
 		request: func(conn *transport.Conn) (string, error) {
 			item, err := callOne(conn, "Secrets", "CreateSecrets", params.CreateSecretArgs{Args: []params.CreateSecretArg{arg}},
 				func(r params.StringResult) *params.Error { return r.Error })
