@@ -60,6 +60,17 @@ func TestApplication_scaleWithIgnoredPlacement(t *testing.T) {
 	}
 }
 
+func TestApplication_placementHoldsWhileMachinesAreIgnored(t *testing.T) {
+	tf := harness.New(t)
+	plan := func(units, placement string) string {
+		return harness.MachineModel + appHCL("hosts", webCharm, "units = 3") +
+			appHCL("web", webCharm, "units = "+units, `placement = "`+placement+`"`, "lifecycle { ignore_changes = [machines] }", "depends_on = [juju_application.hosts]")
+	}
+	tf.ApplyOnly(plan("3", "0,1,2"))
+	tf.Apply(plan("2", "1,2"))
+	harness.Equal(t, machinesOf(tf, "web"), []string{"1", "2"})
+}
+
 // The machines are those of another application, so their IDs are unknown when it is planned.
 func TestApplication_machinesAndPlacement(t *testing.T) {
 	tf := harness.New(t, harness.NestedContainers)

@@ -47,9 +47,13 @@ func layoutOf(object shim.Value) client.Layout {
 // layoutToApply drops directives that the user did not write. With ignore_changes, Terraform plans
 // the stored placement or machines, which say where the units are and not which of them should stay.
 func layoutToApply(op *operation) client.Layout {
-	layout := layoutOf(op.State)
-	if !slices.Equal(layout.Placement, layoutOf(op.Config).Placement) {
-		layout.Placement = nil
+	layout, written := layoutOf(op.State), "machines"
+	if op.Config.At(written).Blank() {
+		written = "placement"
+	}
+	layout.Placement = nil
+	if op.State.At(written).Same(op.Config.At(written)) {
+		layout.Placement = layoutOf(op.Config).Placement
 	}
 	return layout
 }
