@@ -104,7 +104,10 @@ func storedSecret(ctx context.Context, op *operation) (client.Secret, error) {
 	if mark, unconfirmed := client.ParseMark(strings.TrimPrefix(op.text("id"), op.model.UUID+":")); unconfirmed {
 		return op.model.MarkedSecret(ctx, mark)
 	}
-	return op.model.Secret(ctx, op.text("secret_id"))
+	if id := op.text("secret_id"); id != "" {
+		return op.model.Secret(ctx, id)
+	}
+	return op.model.SecretNamed(ctx, op.text("name")) // state may also hold an unconfirmed secret by its name
 }
 
 func deleteSecret(ctx context.Context, op *operation) error {

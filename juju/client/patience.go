@@ -33,7 +33,7 @@ func (p patience) retry(err error) error {
 func LastLook(ctx context.Context) (context.Context, context.CancelFunc) {
 	limit := 5 * time.Second
 	if errors.Is(ctx.Err(), context.Canceled) {
-		limit = time.Second
+		limit = 1500 * time.Millisecond
 	}
 	return context.WithTimeout(context.WithoutCancel(ctx), limit)
 }
