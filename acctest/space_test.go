@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/juju/juju/api/client/application"
 	"github.com/juju/juju/api/client/spaces"
+	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
@@ -163,6 +165,10 @@ func TestSpace_removalInUse(t *testing.T) {
 
 	tf.Run("destroy", "-auto-approve").ExpectError(`Cannot delete space "public"`, "the constraints of application web")
 	expectSpaces(t, tf, map[string][]string{"public": control.Subnets[1:3]})
+
+	tf.Juju.SetConstraints(tf.Model, "web", "mem=1G")
+	tf.Must(application.NewClient(tf.Juju.Conn(tf.Model)).Expose("web", map[string]params.ExposedEndpoint{"": {ExposeToSpaces: []string{"public"}}}))
+	tf.Run("destroy", "-auto-approve").ExpectError(`Cannot delete space "public"`, "web is still exposed to it")
 
 	tf.Juju.RemoveApplication(tf.Model, "web")
 	tf.ApplyOnly(spaceBlock("this", "public", ""))

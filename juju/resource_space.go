@@ -15,7 +15,7 @@ func resourceSpace() *resource {
 	return &resource{
 		Kind: "space", Name: nameAt("name"), InModel: true,
 		Description: "A network space: a group of subnets that endpoints can be bound to. `juju_subnet` puts subnets into it.\n\n" +
-			"Juju refuses to remove a space that bindings or constraints still name, so apply a change to those first. " +
+			"A space that bindings, constraints or `expose` still name is not removed, so apply a change to those first. " +
 			"Kubernetes has no spaces, and those of MAAS are managed in MAAS.",
 		Schema: attributes{
 			"name": text("The space's name. A change renames the space, and its subnets and bindings follow.", required, checkedBy(checkOwnSpaceName)),

@@ -87,9 +87,9 @@ func (c *Client) OfferAccess(ctx context.Context, url canon.OfferURL) (*AccessLi
 			return offer.Users, err
 		},
 		modify: func(conn *transport.Conn, action, level, user string) error {
-			return callItems(conn, "ApplicationOffers", "ModifyOfferAccess", params.ModifyOfferAccessRequest{Changes: []params.ModifyOfferAccess{{
+			return despiteOtherModels(callItems(conn, "ApplicationOffers", "ModifyOfferAccess", params.ModifyOfferAccessRequest{Changes: []params.ModifyOfferAccess{{
 				OfferURL: url.String(), UserTag: userTag(user), Action: params.OfferAction(action), Access: params.OfferAccessPermission(level),
-			}}})
+			}}}))
 		},
 	}, nil
 }

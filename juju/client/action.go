@@ -51,7 +51,7 @@ func (m *Model) Actions(ctx context.Context, application string) (map[string]Act
 	for name, action := range item.Actions {
 		specs[name] = action.Params
 	}
-	return specs, goneIfNotFound(err, "application", application)
+	return specs, m.goneIfApplicationIs(ctx, err, application)
 }
 
 // AwaitReceiver waits until a unit, or the application's leader for "", can take an action of the current charm, and returns its name.

@@ -131,7 +131,7 @@ func (m *Model) Application(ctx context.Context, name string) (*Application, err
 
 func (m *Model) settingsOf(ctx context.Context, name string) (applicationReply, error) {
 	reply, err := read[applicationReply](ctx, m.session, "Application", "Get", params.ApplicationGet{ApplicationName: name, BranchName: masterBranch})
-	return reply, m.goneIfModelIs(ctx, goneIfNotFound(err, "application", name))
+	return reply, m.goneIfModelIs(ctx, m.goneIfApplicationIs(ctx, err, name))
 }
 
 // masterBranch is the config generation that units run.
@@ -200,7 +200,7 @@ func (m *Model) releaseOf(ctx context.Context, application string) (Release, err
 		err = reply.Error
 	}
 	if err != nil {
-		return Release{}, goneIfNotFound(err, "application", application)
+		return Release{}, m.goneIfApplicationIs(ctx, err, application)
 	}
 	url, err := charm.ParseURL(reply.URL)
 	if err != nil {
@@ -214,12 +214,22 @@ func (m *Model) applicationInfo(ctx context.Context, name string) (*params.Appli
 	item, err := readOne(ctx, m.session, "Application", "ApplicationsInfo", entities(applicationTag(name)),
 		func(r params.ApplicationInfoResult) *params.Error { return r.Error })
 	if err != nil {
-		return nil, goneIfNotFound(err, "application", name)
+		return nil, m.goneIfApplicationIs(ctx, err, name)
 	}
 	if item.Result == nil {
 		return nil, fmt.Errorf("the controller returned nothing on application %q", name)
 	}
 	return item.Result, nil
+}
+
+// goneIfApplicationIs turns "not found" into proof, unless it is only about a part of an application that exists.
+func (m *Model) goneIfApplicationIs(ctx context.Context, err error, name string) error {
+	if transport.Is(err, transport.NotFound) && !transport.IsMissing(err) {
+		if status, lookErr := m.status.fresh(ctx); lookErr != nil || status.HasApplication(name) {
+			return cmp.Or(lookErr, err)
+		}
+	}
+	return goneIfNotFound(err, "application", name)
 }
 
 // ApplicationNameTaken reports whether a live application has that name. One that is very new may be missed.

@@ -34,7 +34,7 @@ func (m *Model) awaitApplicationGone(ctx context.Context, name string) error {
 	return m.blameUnits(ctx, err, "it still has", func(s *Status) []Unit { return s.UnitsOf(name) })
 }
 
-func (m *Model) askAboutApplications(ctx context.Context, names []string) ([]*params.Error, error) {
+func (m *Model) askAboutApplications(ctx context.Context, names []string) ([]error, error) {
 	return m.askAbout(ctx, "Application", "ApplicationsInfo", applicationEntities(names))
 }
 

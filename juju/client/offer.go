@@ -43,12 +43,25 @@ func (m ModelIdentity) OfferURL(name string) string {
 	return canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name}.String()
 }
 
+// despiteOtherModels repeats a call that names an offer's model. Juju looks through all
+// models for that name, and fails with the UUID of any that is removed meanwhile.
+func despiteOtherModels(err error) error {
+	if transport.Is(err, transport.ModelGone) {
+		return transport.Busy(err)
+	}
+	return err
+}
+
 // FindOffer reads an offer that the user may see. Juju answers alike for one that is gone and one that is hidden.
 func (c *Client) FindOffer(ctx context.Context, url canon.OfferURL) (Offer, error) {
-	item, err := readOne(ctx, c.controller, "ApplicationOffers", "ApplicationOffers", params.OfferURLs{OfferURLs: []string{url.String()}},
-		func(r params.ApplicationOfferResult) *params.Error { return r.Error })
+	var item params.ApplicationOfferResult
+	err := c.controller.Read(ctx, func(conn *transport.Conn) (err error) {
+		item, err = callOne(conn, "ApplicationOffers", "ApplicationOffers", params.OfferURLs{OfferURLs: []string{url.String()}},
+			func(r params.ApplicationOfferResult) *params.Error { return r.Error })
+		return despiteOtherModels(err)
+	})
 	switch {
-	case transport.Is(err, transport.NotFound, transport.ModelGone), err == nil && item.Result == nil:
+	case transport.Is(err, transport.NotFound), err == nil && item.Result == nil:
 		return Offer{}, &GoneError{"offer", url.String()}
 	case err != nil:
 		return Offer{}, err
@@ -94,7 +107,11 @@ func (s *Status) OffersOf(application string) []string {
 
 func (m *Model) fetchOffers(ctx context.Context) ([]Offer, error) {
 	args := params.OfferFilters{Filters: []params.OfferFilter{{OwnerName: m.Owner, ModelName: m.Name}}}
-	reply, err := read[params.QueryApplicationOffersResultsV5](ctx, m.client.controller, "ApplicationOffers", "ListApplicationOffers", args)
+	var reply params.QueryApplicationOffersResultsV5
+	err := m.client.controller.Read(ctx, func(conn *transport.Conn) (err error) {
+		reply, err = call[params.QueryApplicationOffersResultsV5](conn, "ApplicationOffers", "ListApplicationOffers", args)
+		return despiteOtherModels(err)
+	})
 	var all []Offer
 	for _, raw := range reply.Results {
 		// Offers are found by the model's name, which a newer model may have taken.
@@ -158,14 +175,13 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error 
 	if _, err := m.Offer(ctx, name); err != nil {
 		return err
 	}
-	args := params.DestroyApplicationOffers{OfferURLs: []string{m.OfferURL(name)}}
 	remove := func(givenUp func() bool) error {
 		return m.client.controller.Write(ctx, func(conn *transport.Conn) error {
-			err := callItems(conn, "ApplicationOffers", "DestroyOffers", args)
+			err := m.destroyOffer(conn, name, false)
 			if transport.Is(err, transport.InUse) && !givenUp() {
 				return transport.Busy(err)
 			}
-			return ignoreGone(err)
+			return err
 		})
 	}
 	err := remove(patience{time.Now().Add(consumerGrace)}.over)
@@ -199,8 +215,15 @@ func (m *Model) cutOffConsumers(ctx context.Context, name string) error {
 			return err
 		}
 	}
-	args := params.DestroyApplicationOffers{OfferURLs: []string{m.OfferURL(name)}, Force: true}
-	return ignoreGone(writeItems(ctx, m.client.controller, "ApplicationOffers", "DestroyOffers", args))
+	return m.client.controller.Write(ctx, func(conn *transport.Conn) error { return m.destroyOffer(conn, name, true) })
+}
+
+func (m *Model) destroyOffer(conn *transport.Conn, name string, force bool) error {
+	err := callItems(conn, "ApplicationOffers", "DestroyOffers", params.DestroyApplicationOffers{OfferURLs: []string{m.OfferURL(name)}, Force: force})
+	if transport.Is(err, transport.NotFound) {
+		return nil
+	}
+	return despiteOtherModels(err)
 }
 
 // consumerGrace lets relations that were just removed leave the offering side in good order.

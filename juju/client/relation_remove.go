@@ -44,7 +44,7 @@ func (m *Model) unrelateByNumber(ctx context.Context, relation Relation) (found 
 
 // askAboutRelations resumes relations within the model, which changes nothing,
 // since only one across models can be suspended. No read asks about single relations.
-func (m *Model) askAboutRelations(ctx context.Context, numbers []int) ([]*params.Error, error) {
+func (m *Model) askAboutRelations(ctx context.Context, numbers []int) ([]error, error) {
 	args := params.RelationSuspendedArgs{Args: make([]params.RelationSuspendedArg, len(numbers))}
 	for i, number := range numbers {
 		args.Args[i].RelationId = number

@@ -2,11 +2,15 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // rollCallPause keeps a stream of new waiters from polling without a break.
@@ -16,13 +20,13 @@ const rollCallPause = 50 * time.Millisecond
 // A status is as large as the model, so polling that would make a destroy quadratic.
 type rollCall[K comparable] struct {
 	// ask returns each object's error, which is nil if it exists.
-	ask     func(context.Context, []K) ([]*params.Error, error)
-	answers *shared[map[K]*params.Error]
+	ask     func(context.Context, []K) ([]error, error)
+	answers *shared[map[K]error]
 
 	awaited sync.Map // a set of *K, so that two waiters for one object stay apart
 }
 
-func newRollCall[K comparable](writes writeCounter, ask func(context.Context, []K) ([]*params.Error, error)) *rollCall[K] {
+func newRollCall[K comparable](writes writeCounter, ask func(context.Context, []K) ([]error, error)) *rollCall[K] {
 	r := &rollCall[K]{ask: ask}
 	r.answers = newShared(writes, r.fetch)
 	return r
@@ -32,15 +36,19 @@ func newRollCall[K comparable](writes writeCounter, ask func(context.Context, []
 func (r *rollCall[K]) awaitGone(ctx context.Context, key K, described string) error {
 	r.awaited.Store(&key, true)
 	defer r.awaited.Delete(&key)
-	return r.answers.await(ctx, func(answers map[K]*params.Error) (bool, string, error) {
-		if failure := answers[key]; failure != nil {
-			return true, "", ignoreGone(failure)
+	return r.answers.await(ctx, func(answers map[K]error) (bool, string, error) {
+		switch failure := answers[key]; {
+		case transport.IsMissing(failure):
+			return true, "", nil
+		case failure == nil, transport.Is(failure, transport.NotFound): // a part of it has gone first
+			return false, described + " to go", nil
+		default:
+			return false, "", failure
 		}
-		return false, described + " to go", nil
 	})
 }
 
-func (r *rollCall[K]) fetch(ctx context.Context) (map[K]*params.Error, error) {
+func (r *rollCall[K]) fetch(ctx context.Context) (map[K]error, error) {
 	time.Sleep(rollCallPause)
 	var keys []K
 	for key := range r.awaited.Range {
@@ -53,7 +61,7 @@ func (r *rollCall[K]) fetch(ctx context.Context) (map[K]*params.Error, error) {
 	if len(failures) != len(keys) {
 		return nil, fmt.Errorf("the controller answered a question about %d objects with %d results", len(keys), len(failures))
 	}
-	answers := make(map[K]*params.Error, len(keys))
+	answers := make(map[K]error, len(keys))
 	for i, key := range keys {
 		answers[key] = failures[i]
 	}
@@ -61,11 +69,20 @@ func (r *rollCall[K]) fetch(ctx context.Context) (map[K]*params.Error, error) {
 }
 
 // askAbout makes a bulk call that changes nothing, and keeps only each item's error.
-func (m *Model) askAbout(ctx context.Context, facade, method string, args any) ([]*params.Error, error) {
-	reply, err := read[params.ErrorResults](ctx, m.session, facade, method, args)
-	failures := make([]*params.Error, len(reply.Results))
-	for i, item := range reply.Results {
-		failures[i] = item.Error
+func (m *Model) askAbout(ctx context.Context, facade, method string, args any) (failures []error, err error) {
+	err = m.session.Read(ctx, func(conn *transport.Conn) error {
+		reply, err := call[params.ErrorResults](conn, facade, method, args)
+		failures = make([]error, len(reply.Results))
+		for i, item := range reply.Results {
+			if item.Error != nil {
+				failures[i] = item.Error
+			}
+		}
+		// An item's passing error repeats the call.
+		return errors.Join(append(slices.Clone(failures), err)...)
+	})
+	if len(failures) > 0 && !IsUnanswered(err) {
+		return failures, nil
 	}
-	return failures, m.goneIfModelIs(ctx, err)
+	return nil, m.goneIfModelIs(ctx, err)
 }

@@ -17,12 +17,12 @@ func TestRollCall_oneCallServesEveryWaiter(t *testing.T) {
 		began, calls := time.Now(), 0
 		// Object n takes n seconds to go.
 		isGone := func(n int) bool { return time.Since(began) >= time.Duration(n)*time.Second }
-		roll := newRollCall(&slowSource{}, func(_ context.Context, objects []int) ([]*params.Error, error) {
+		roll := newRollCall(&slowSource{}, func(_ context.Context, objects []int) ([]error, error) {
 			calls++
-			failures := make([]*params.Error, len(objects))
+			failures := make([]error, len(objects))
 			for i, n := range objects {
 				if isGone(n) {
-					failures[i] = &params.Error{Code: params.CodeNotFound, Message: "no such object"}
+					failures[i] = &params.Error{Code: params.CodeNotFound, Message: fmt.Sprintf("relation %d not found", n)}
 				}
 			}
 			return failures, nil
@@ -42,14 +42,18 @@ func TestRollCall_oneCallServesEveryWaiter(t *testing.T) {
 	})
 }
 
-func TestRollCall_onlyNotFoundIsProof(t *testing.T) {
+func TestRollCall_onlyTheObjectsOwnAbsenceIsProof(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		for want, failures := range map[string][]*params.Error{
-			"permission denied": {{Code: params.CodeUnauthorized, Message: "permission denied"}},
-			"with 0 results":    {},
+		for want, failures := range map[string][]error{
+			"permission denied":    {&params.Error{Code: params.CodeUnauthorized, Message: "permission denied"}},
+			"waiting for it to go": {&params.Error{Code: params.CodeNotFound, Message: `space with ID "3" not found`}},
+			"with 0 results":       {},
 		} {
-			roll := newRollCall(&slowSource{}, func(context.Context, []int) ([]*params.Error, error) { return failures, nil })
-			if err := roll.awaitGone(t.Context(), 1, "it"); err == nil || !strings.Contains(err.Error(), want) {
+			roll := newRollCall(&slowSource{}, func(context.Context, []int) ([]error, error) { return failures, nil })
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			err := roll.awaitGone(ctx, 1, "it")
+			cancel()
+			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want an error with %q", err, want)
 			}
 		}
@@ -59,9 +63,9 @@ func TestRollCall_onlyNotFoundIsProof(t *testing.T) {
 func TestRollCall_aTimeoutNamesTheObjectAndTheOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		calls := 0
-		roll := newRollCall(&slowSource{}, func(ctx context.Context, _ []int) ([]*params.Error, error) {
+		roll := newRollCall(&slowSource{}, func(ctx context.Context, _ []int) ([]error, error) {
 			if calls++; calls == 1 {
-				return []*params.Error{nil}, nil
+				return []error{nil}, nil
 			}
 			<-ctx.Done()
 			return nil, fmt.Errorf("no address answers: %w", ctx.Err())

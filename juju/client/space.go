@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -87,6 +88,9 @@ func (m *Model) RemoveSpace(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
+		if err := m.requireUnexposed(ctx, name); err != nil {
+			return err
+		}
 		// Juju's own removal leaves the subnets in no space at all.
 		if len(space.CIDRs) > 0 {
 			if err := m.removeSpace(ctx, name, true); err != nil {
@@ -98,6 +102,22 @@ func (m *Model) RemoveSpace(ctx context.Context, name string) error {
 		}
 		return m.removeSpace(ctx, name, false)
 	})
+}
+
+// requireUnexposed refuses what Juju allows: it can no longer report on an application that is exposed to a removed space.
+func (m *Model) requireUnexposed(ctx context.Context, space string) error {
+	status, err := m.status.fresh(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(status.full.Applications)) {
+		for _, sources := range status.full.Applications[name].ExposedEndpoints {
+			if slices.Contains(sources.ExposeToSpaces, space) {
+				return transport.Errorf(transport.InUse, "application %s is still exposed to it; apply a change to that first", name)
+			}
+		}
+	}
+	return nil
 }
 
 func (m *Model) removeSpace(ctx context.Context, name string, dryRun bool) error {

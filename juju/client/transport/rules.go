@@ -215,6 +215,16 @@ func passing(err error) (rule, bool) {
 	return rule{}, false
 }
 
+// IsMissing reports whether err says that the application or relation itself
+// does not exist. Juju gives the same code when only something that it refers to is missing.
+func IsMissing(err error) bool {
+	return Is(err, NotFound) && missingItself().MatchString(maskQuoted(err.Error()))
+}
+
+var missingItself = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(application ""|relation \d+) not found( \(not found\))?$`)
+})
+
 // asRedirect returns the refusal by which a controller sends a login elsewhere.
 func asRedirect(err error) (*rpc.RequestError, bool) {
 	refusal, ok := errors.AsType[*rpc.RequestError](err)
