@@ -52,6 +52,8 @@ func (t *Tool) newWorkspace() (*Workspace, error) {
 		"TF_IN_AUTOMATION":   "1",
 		"TF_INPUT":           "0",
 		"TF_LOG":             "WARN",
+		// A provider built with -race must fail its test: at WARN, Terraform drops the report.
+		"GORACE": "halt_on_error=1 atexit_sleep_ms=0",
 	}
 	return w, errors.Join(os.Mkdir(w.Dir, 0o755), os.Mkdir(w.Home, 0o700), os.WriteFile(w.Env["TF_CLI_CONFIG_FILE"], nil, 0o644))
 }
