@@ -82,10 +82,11 @@ func TestRealController_applications(t *testing.T) {
 	tf := harness.New(t)
 	consumer := tf.Name("consumer")
 
+	// One at a time, since this test names units: Juju skips a number when two deployments contend.
 	tf.Apply(fmt.Sprintf(twoModelStack, "14/stable", `
 		config      = { title = "first" }
 		constraints = "mem=1G"
-		expose {}`))
+		expose {}`), "-parallelism=1")
 	awaitSettledModel(tf, tf.Model, "db/0", "logger/0", "web/0")
 	awaitSettledModel(tf, consumer, "site/0")
 	tf.Juju.Settle(tf.Model) // the sandbox starts a unit before its storage is attached
