@@ -11,7 +11,7 @@ import (
 	"github.com/juju/juju/cloud"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // accessScene has one of each resource for users, access, keys, credentials and clouds. None depends on another.
@@ -113,22 +113,22 @@ func (s *accessScene) expect(all bool) {
 }
 
 // meet makes one call of each resource's Create meet a fault.
-func (s *accessScene) meet(fault front.Fault) []*front.Injection {
+func (s *accessScene) meet(fault faultproxy.Fault) []*faultproxy.Injection {
 	s.Front.ClearRules()
 	return s.inject(fault, "UserManager.AddUser", "ModelManager.ModifyModelAccess", "ApplicationOffers.ModifyOfferAccess",
 		"KeyManager.AddKeys", "Cloud.AddCredentials -home", "Cloud.AddCloud -maas", "Cloud.AddCloud -k8s")
 }
 
 // inject takes calls as "Facade.Method", or that and text in the call's parameters.
-func (s *accessScene) inject(fault front.Fault, calls ...string) (injections []*front.Injection) {
+func (s *accessScene) inject(fault faultproxy.Fault, calls ...string) (injections []*faultproxy.Injection) {
 	for _, text := range calls {
 		call, params, _ := strings.Cut(text, " ")
-		injections = append(injections, s.Front.Inject(front.Rule{Call: call, Params: params, Fault: fault}))
+		injections = append(injections, s.Front.Inject(faultproxy.Rule{Call: call, Params: params, Fault: fault}))
 	}
 	return injections
 }
 
-func (s *accessScene) expectMet(injections []*front.Injection) {
+func (s *accessScene) expectMet(injections []*faultproxy.Injection) {
 	s.t.Helper()
 	for i, injection := range injections {
 		if injection.Hits() != 1 {
@@ -140,7 +140,7 @@ func (s *accessScene) expectMet(injections []*front.Injection) {
 func TestAccess_lostRepliesAndNamesakes(t *testing.T) {
 	s := newAccessScene(t)
 	s.Setenv("TF_LOG", "TRACE")
-	lost := append(s.meet(front.LoseReply()), s.inject(front.LoseReply(), "Cloud.AddCredentials -k8s")...)
+	lost := append(s.meet(faultproxy.LoseReply()), s.inject(faultproxy.LoseReply(), "Cloud.AddCredentials -k8s")...)
 	// One at a time, so that each cut connection loses the reply that it was meant to.
 	s.ApplyOnly(s.plan(""), "-parallelism=1").ExpectHidden(sceneSecrets...)
 	s.expectMet(lost)
@@ -154,7 +154,7 @@ func TestAccess_lostRepliesAndNamesakes(t *testing.T) {
 	}
 	s.expect(true)
 
-	lost = s.inject(front.LoseReply(), "UserManager.RemoveUser", "ModelManager.ModifyModelAccess", "ApplicationOffers.ModifyOfferAccess",
+	lost = s.inject(faultproxy.LoseReply(), "UserManager.RemoveUser", "ModelManager.ModifyModelAccess", "ApplicationOffers.ModifyOfferAccess",
 		"KeyManager.DeleteKeys", "Cloud.RevokeCredentialsCheckModels", "Cloud.RemoveClouds -maas", "Cloud.RemoveClouds -k8s")
 	s.Destroy("-parallelism=1").ExpectHidden(sceneSecrets...)
 	s.expectMet(lost)
@@ -164,9 +164,9 @@ func TestAccess_lostRepliesAndNamesakes(t *testing.T) {
 func TestAccess_refusalsTimeoutsAndInterrupts(t *testing.T) {
 	s := newAccessScene(t)
 	s.Setenv("TF_LOG", "TRACE")
-	s.inject(front.Refuse("", "will not take "+scenePassword), "UserManager.AddUser")
-	s.inject(front.Refuse("", "will not take "+sceneAPIKey), "Cloud.AddCredentials")
-	s.inject(front.Refuse("", "will not take it"), "ModelManager.ModifyModelAccess", "ApplicationOffers.ModifyOfferAccess", "KeyManager.AddKeys", "Cloud.AddCloud", "Cloud.AddCloud")
+	s.inject(faultproxy.Refuse("", "will not take "+scenePassword), "UserManager.AddUser")
+	s.inject(faultproxy.Refuse("", "will not take "+sceneAPIKey), "Cloud.AddCredentials")
+	s.inject(faultproxy.Refuse("", "will not take it"), "ModelManager.ModifyModelAccess", "ApplicationOffers.ModifyOfferAccess", "KeyManager.AddKeys", "Cloud.AddCloud", "Cloud.AddCloud")
 	s.Config(s.plan(""))
 	refused := s.Run("apply", "-auto-approve").ExpectHidden(sceneSecrets...)
 	for _, kind := range []string{"user", `access "write"`, "access to offer", "SSH key", "credential", "cloud", "Kubernetes cloud"} {
@@ -176,7 +176,7 @@ func TestAccess_refusalsTimeoutsAndInterrupts(t *testing.T) {
 	harness.Equal(t, s.State().Managed(), nil)
 	s.Setenv("TF_LOG", "WARN")
 
-	hung := s.meet(front.Hang())
+	hung := s.meet(faultproxy.Hang())
 	running := s.StartApply(s.plan(""))
 	for _, injection := range hung {
 		running.Await(injection.Reached())
@@ -184,7 +184,7 @@ func TestAccess_refusalsTimeoutsAndInterrupts(t *testing.T) {
 	harness.Equal(t, running.Interrupt().Wait().ExitCode, 1)
 
 	// Each call takes effect, and is never answered. What exists must be in the state.
-	withheld := s.meet(front.WithholdReply())
+	withheld := s.meet(faultproxy.WithholdReply())
 	s.Config(s.plan(expiringHCL("create")))
 	s.Run("apply", "-auto-approve")
 	s.expectMet(withheld)
@@ -202,7 +202,7 @@ func TestAccess_unconfirmedObjectsStayInState(t *testing.T) {
 	s := newAccessScene(t)
 	plan := s.plan("") + storagePoolHCL("late", "tmpfs", "") + inModelHCL("juju_secret", "late", `name = "late"`, `value = { token = "t" }`)
 	var done []<-chan struct{}
-	for _, rule := range []front.Rule{
+	for _, rule := range []faultproxy.Rule{
 		{Call: "UserManager.AddUser"}, {Call: "KeyManager.AddKeys"}, {Call: "Cloud.AddCredentials"}, {Call: "Cloud.AddCloud", Params: "-maas"},
 		{Call: "Cloud.AddCloud", Params: "-k8s"}, {Call: "Storage.CreatePool"}, {Call: "Secrets.CreateSecrets"},
 		{Call: "ModelManager.ModifyModelAccess"}, {Call: "ApplicationOffers.ModifyOfferAccess"},
@@ -213,7 +213,7 @@ func TestAccess_unconfirmedObjectsStayInState(t *testing.T) {
 	for _, event := range done {
 		running.Await(event)
 	}
-	s.Front.Inject(front.Rule{Call: "*", Times: front.Always, Fault: front.Hang()})
+	s.Front.Inject(faultproxy.Rule{Call: "*", Times: faultproxy.Always, Fault: faultproxy.Hang()})
 	running.Interrupt().Wait()
 	harness.Equal(t, len(s.Tainted()), len(done))
 

@@ -8,7 +8,7 @@ import (
 	"github.com/juju/names/v5"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // modelAccessOf returns each user's level, or "".
@@ -105,7 +105,7 @@ func TestAccessModel_halfDoneChangeIsTracked(t *testing.T) {
 	tf.Juju.AddModel(tf.Model)
 	a, b, c := tf.Juju.AddUser(tf.Name("a")).Name, tf.Juju.AddUser(tf.Name("b")).Name, tf.Juju.AddUser(tf.Name("c")).Name
 	tf.ApplyOnly(modelGrant("this", "write", `["a"]`, ""))
-	tf.Front.Inject(front.Rule{Call: "ModelManager.ModifyModelAccess", Params: c, Fault: front.Refuse("", "will not take it")})
+	tf.Front.Inject(faultproxy.Rule{Call: "ModelManager.ModifyModelAccess", Params: c, Fault: faultproxy.Refuse("", "will not take it")})
 	tf.ApplyFails(modelGrant("this", "write", `["a", "b", "c"]`, ""), c, "will not take it")
 	harness.Equal(t, tf.Attrs("juju_access_model.this").List("users"), []string{a, b})
 	tf.Destroy()

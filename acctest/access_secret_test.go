@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 const grantedSecretHCL = `
@@ -57,7 +57,7 @@ func TestAccessSecret_lifeCycle(t *testing.T) {
 	expectGrantees("foreign", "two", "web")
 
 	// The grants pass to another resource, even if the old one lets go last.
-	tf.Front.Inject(front.Rule{Call: "Secrets.RevokeSecret", Delay: time.Second})
+	tf.Front.Inject(faultproxy.Rule{Call: "Secrets.RevokeSecret", Delay: time.Second})
 	tf.ApplyOnly(edited(t, changed, `"juju_access_secret" "this"`, `"juju_access_secret" "moved"`))
 	expectGrantees("foreign", "two", "web")
 
@@ -72,12 +72,12 @@ func TestAccessSecret_faults(t *testing.T) {
 	tf.Juju.Deploy(tf.Model, "one", "web")
 	plan := grantedSecretHCL + secretAccessHCL("secret_id", `"one"`)
 
-	tf.Front.Inject(front.Rule{Call: "Secrets.GrantSecret", Fault: front.Answer(`{"results":[{"error":{"message":"the backend is sealed"}}]}`)})
+	tf.Front.Inject(faultproxy.Rule{Call: "Secrets.GrantSecret", Fault: faultproxy.Answer(`{"results":[{"error":{"message":"the backend is sealed"}}]}`)})
 	tf.ApplyFails(plan, "Cannot create access to secret", "backend is sealed")
 	harness.Equal(t, tf.Has("juju_access_secret.this"), false)
 
 	// The grant that was made before the timeout stays in the state.
-	tf.Front.Inject(front.Rule{Call: "Secrets.GrantSecret", Fault: front.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "Secrets.GrantSecret", Fault: faultproxy.LoseReply()})
 	tf.ApplyFails(grantedSecretHCL+`
 		resource "juju_access_secret" "this" {
 		  model        = local.model
@@ -87,7 +87,7 @@ func TestAccessSecret_faults(t *testing.T) {
 		}`, "timed out", `"missing"`)
 	harness.Equal(t, tf.Attrs("juju_access_secret.this").List("applications"), []string{"one"})
 
-	granted := silenceAfter(tf, front.Rule{Call: "Secrets.GrantSecret"})
+	granted := silenceAfter(tf, faultproxy.Rule{Call: "Secrets.GrantSecret"})
 	tf.StartApply(plan).Await(granted).Interrupt().Wait()
 	harness.Equal(t, tf.Attrs("juju_access_secret.this").List("applications"), []string{"one"})
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 const enqueueCall = "Action.EnqueueOperation"
@@ -77,14 +77,14 @@ func TestAction_lostReply(t *testing.T) {
 	tf := newActionTest(t)
 	plan := actionOnDB("same", "backup", "count = 3")
 
-	tf.Front.Inject(front.Rule{Call: enqueueCall, Fault: front.Refuse("", "the queue is closed")})
+	tf.Front.Inject(faultproxy.Rule{Call: enqueueCall, Fault: faultproxy.Refuse("", "the queue is closed")})
 	tf.ApplyFails(plan, "queue is closed")
 	harness.Equal(t, len(tf.State().Managed()), 2)
 	harness.Equal(t, tf.Tainted(), nil)
 
 	// Earlier runs with the same arguments must not pass for the one whose reply is lost.
-	lost := tf.Front.Inject(front.Rule{Call: enqueueCall, Times: front.Always, Fault: front.LoseReply()})
-	tf.Front.Inject(front.Rule{Call: "Action.Actions", Fault: front.LoseReply()})
+	lost := tf.Front.Inject(faultproxy.Rule{Call: enqueueCall, Times: faultproxy.Always, Fault: faultproxy.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "Action.Actions", Fault: faultproxy.LoseReply()})
 	tf.Apply(plan)
 	harness.Equal(t, lost.Hits(), 1)
 	expectActionRuns(t, tf, "db", "backup", 3)
@@ -97,7 +97,7 @@ func TestAction_lostReply(t *testing.T) {
 
 	// A request that leaves no trace may yet be running, so it is not sent again.
 	plan = actionOnDB("dropped", "backup", "")
-	tf.Front.Inject(front.Rule{Call: enqueueCall, Fault: front.Drop()})
+	tf.Front.Inject(faultproxy.Rule{Call: enqueueCall, Fault: faultproxy.Drop()})
 	tf.ApplyFails(plan, "not known whether Juju queued", "RUNS THE ACTION AGAIN", "terraform untaint")
 	expectActionRuns(t, tf, "db", "backup", 3)
 	tf.ApplyOnly(plan).ExpectWarning("unfinished run", "juju operations")
@@ -125,7 +125,7 @@ func TestAction_timeout(t *testing.T) {
 func TestAction_interrupt(t *testing.T) {
 	tf := newActionTest(t)
 	plan := actionOnDB("restore", "restore", `args = { source = "tape" }`) + actionOnDB("after", "backup", "depends_on = [juju_action.restore]")
-	queued := silenceAfter(tf, front.Rule{Call: enqueueCall})
+	queued := silenceAfter(tf, faultproxy.Rule{Call: enqueueCall})
 	tf.StartApply(plan).Await(queued).Interrupt().Wait()
 	harness.Equal(t, tf.State().Managed(), []string{"juju_action.restore"})
 	harness.Equal(t, tf.Tainted(), nil)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // Without a moved block, Terraform deletes the object at the old address while it creates the one at the new.
@@ -22,17 +22,17 @@ func TestAddresses_newAddressWithoutAMovedBlock(t *testing.T) {
 	// Create meets the old object alive.
 	removals := []string{"Application.DestroyRelation", "Application.DestroyApplication", "ApplicationOffers.DestroyOffers"}
 	for _, call := range removals {
-		tf.Front.Inject(front.Rule{Call: call, Delay: time.Second})
+		tf.Front.Inject(faultproxy.Rule{Call: call, Delay: time.Second})
 	}
 	tf.ApplyOnly(plan + moving("second"))
 
 	// Delete first looks when the new object is already there.
 	for _, call := range removals {
-		tf.Front.Inject(front.Rule{Call: call, After: func() { time.Sleep(2 * time.Second) }})
+		tf.Front.Inject(faultproxy.Rule{Call: call, After: func() { time.Sleep(2 * time.Second) }})
 	}
-	tf.Front.Inject(front.Rule{Call: "Application.AddRelation", Delay: time.Second})
-	tf.Front.Inject(front.Rule{Call: "Application.ApplicationsInfo", Delay: time.Second})
-	tf.Front.Inject(front.Rule{Call: "ApplicationOffers.ApplicationOffers", Delay: time.Second})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.AddRelation", Delay: time.Second})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.ApplicationsInfo", Delay: time.Second})
+	tf.Front.Inject(faultproxy.Rule{Call: "ApplicationOffers.ApplicationOffers", Delay: time.Second})
 	tf.Apply(plan + moving("third"))
 	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"db", "spare", "web"})
 	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db") && tf.Juju.Offers(tf.Model)["db"] != nil, true)
@@ -44,7 +44,7 @@ func TestAddresses_namesakeInANewModel(t *testing.T) {
 	plan := harness.MachineModel + appHCL("db", dbCharm)
 	tf.ApplyOnly(plan)
 	// The new model is planned while the old application is being read.
-	tf.Front.Inject(front.Rule{Call: "Application.Get", Delay: 3 * time.Second})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.Get", Delay: 3 * time.Second})
 	other := edited(t, elsewhere(plan), `"juju_application" "db"`, `"juju_application" "other"`, "cloud {", "depends_on = [juju_model.this]\ncloud {")
 	tf.Plan(plan + other).ExpectAll(harness.Actions{"juju_model.other": harness.Create, "juju_application.other": harness.Create})
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // Speed comes from how little is asked, so that is what this holds.
@@ -19,7 +19,7 @@ func TestCalls_areFewAndShared(t *testing.T) {
 			integrationHCL(db, sideHCL(web), sideHCL(db)+`; endpoint = "db"`) + offerHCL(db, db, `endpoint = "db"`)
 	}
 	tf.Plan(plan)
-	harness.Equal(t, tf.Front.Counts().Logins, map[string]int{front.Controller: 1})
+	harness.Equal(t, tf.Front.Counts().Logins, map[string]int{faultproxy.Controller: 1})
 
 	tf.Front.ResetCounts()
 	tf.ApplyOnly(plan)
@@ -32,7 +32,7 @@ func TestCalls_areFewAndShared(t *testing.T) {
 	tf.Front.ResetCounts()
 	tf.ExpectEmptyPlan()
 	counts := tf.Front.Counts()
-	harness.Equal(t, counts.Logins, map[string]int{front.Controller: 1, tf.Juju.UUID(tf.Model): 1})
+	harness.Equal(t, counts.Logins, map[string]int{faultproxy.Controller: 1, tf.Juju.UUID(tf.Model): 1})
 	if counts.TotalCalls() > 2*pairs+15 || counts.Calls["Client.FullStatus"] != 1 {
 		t.Errorf("an unchanged plan of %d applications made these calls: %v", 2*pairs, counts.Calls)
 	}

@@ -19,7 +19,7 @@ import (
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/harness/terraform"
 	"terraform-provider-juju/acctest/sandbox/charmhub"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 var (
@@ -208,7 +208,7 @@ func chaosCensusOf(state *terraform.State) chaosCensus {
 // chaosStorm keeps one address silent, loses one reply in ten, has one outage,
 // and in between cuts connections, silences addresses and breaks Charmhub.
 type chaosStorm struct {
-	outage, lost *front.Injection
+	outage, lost *faultproxy.Injection
 	outageAt     string
 	// strikes counts the faults in between, and may be read after stop.
 	strikes map[string]int
@@ -218,13 +218,13 @@ type chaosStorm struct {
 func startStorm(t *testing.T, tf *harness.Test, seed uint64, scale chaosScale, charms []string) *chaosStorm {
 	random := rand.New(rand.NewPCG(seed, 1))
 	order := random.Perm(len(tf.Front.Addresses()))
-	tf.Front.Address(order[0]).SetMode(front.Silent)
-	live := []*front.Address{tf.Front.Address(order[1]), tf.Front.Address(order[2])}
+	tf.Front.Address(order[0]).SetMode(faultproxy.Silent)
+	live := []*faultproxy.Address{tf.Front.Address(order[1]), tf.Front.Address(order[2])}
 
 	// The outage starts at a write, since a controller that has never answered is not waited for.
 	writes := []string{"Application.Deploy*", "Application.AddRelation", "Application.DestroyRelation", "Application.DestroyApplication"}
 	s := &chaosStorm{outageAt: writes[(seed-1)%uint64(len(writes))], strikes: map[string]int{}}
-	s.outage = tf.Front.Inject(front.Rule{Call: s.outageAt, Skip: random.IntN(15)})
+	s.outage = tf.Front.Inject(faultproxy.Rule{Call: s.outageAt, Skip: random.IntN(15)})
 	s.lost, _ = tf.Front.LoseReplies(10, seed)
 
 	breakCharmhub := func(charm string) {
@@ -246,7 +246,7 @@ func startStorm(t *testing.T, tf *harness.Test, seed uint64, scale chaosScale, c
 		case <-time.After(d):
 		case <-outageDue:
 			outageDue = nil
-			for i, mode := range []front.Mode{front.Refusing, front.Silent} {
+			for i, mode := range []faultproxy.Mode{faultproxy.Refusing, faultproxy.Silent} {
 				live[i].SetMode(mode)
 				live[i].Cut()
 			}
@@ -256,7 +256,7 @@ func startStorm(t *testing.T, tf *harness.Test, seed uint64, scale chaosScale, c
 			}
 		}
 		for _, address := range live {
-			address.SetMode(front.Up)
+			address.SetMode(faultproxy.Up)
 		}
 	}
 	var weather sync.WaitGroup
@@ -266,7 +266,7 @@ func startStorm(t *testing.T, tf *harness.Test, seed uint64, scale chaosScale, c
 			switch address, draw := live[random.IntN(2)], random.IntN(8); {
 			case draw == 0:
 				s.strikes["silences"]++
-				address.SetMode(front.Silent)
+				address.SetMode(faultproxy.Silent)
 				pass(scale.silence)
 			case draw < 5:
 				s.strikes["cuts"]++

@@ -20,7 +20,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/harness/terraform"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // connectedStack has one of each core resource.
@@ -70,7 +70,7 @@ func expectToConnect(t *testing.T, tf *harness.Test, providerBlock string) *harn
 	return result
 }
 
-func addressesLoggedInAt(f *front.Front) (addresses []string) {
+func addressesLoggedInAt(f *faultproxy.Front) (addresses []string) {
 	for _, login := range f.Logins() {
 		if !slices.Contains(addresses, login.Address) {
 			addresses = append(addresses, login.Address)
@@ -84,13 +84,13 @@ func TestConnection_oneOfTwoAddressesIsSilent(t *testing.T) {
 	two := tf.Front.Addresses()[:2]
 	tf.Must(tf.Front.Advertise(two...))
 	tf.Setenv("JUJU_CONTROLLER_ADDRESSES", strings.Join(two, ","))
-	tf.Front.Address(0).SetMode(front.Silent)
+	tf.Front.Address(0).SetMode(faultproxy.Silent)
 
 	tf.ApplyOnly(connectedStack).ExpectNoWarnings()
 	expectConnectedStack(t, tf)
 	tf.Front.ResetCounts()
 	tf.ExpectEmptyPlan()
-	harness.Equal(t, tf.Front.Counts().Logins, map[string]int{front.Controller: 1, tf.Juju.UUID(tf.Model): 1})
+	harness.Equal(t, tf.Front.Counts().Logins, map[string]int{faultproxy.Controller: 1, tf.Juju.UUID(tf.Model): 1})
 	tf.Destroy()
 	harness.Equal(t, addressesLoggedInAt(tf.Front), two[1:])
 }
@@ -100,22 +100,22 @@ func TestConnection_failsOverInMidApply(t *testing.T) {
 	// The provider is told of one address, and must learn the others at login.
 	tf.Setenv("JUJU_CONTROLLER_ADDRESSES", tf.Front.Addresses()[0])
 	first, second, third := tf.Front.Address(0), tf.Front.Address(1), tf.Front.Address(2)
-	second.SetMode(front.Refusing)
-	third.SetMode(front.Refusing)
-	tf.Front.Inject(front.Rule{Call: "Application.AddRelation", Before: func() {
-		first.SetMode(front.Silent)
-		second.SetMode(front.Up)
+	second.SetMode(faultproxy.Refusing)
+	third.SetMode(faultproxy.Refusing)
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.AddRelation", Before: func() {
+		first.SetMode(faultproxy.Silent)
+		second.SetMode(faultproxy.Up)
 	}})
-	tf.Front.Inject(front.Rule{Call: "ApplicationOffers.Offer", Fault: front.Drop(), Before: func() {
-		second.SetMode(front.Refusing)
+	tf.Front.Inject(faultproxy.Rule{Call: "ApplicationOffers.Offer", Fault: faultproxy.Drop(), Before: func() {
+		second.SetMode(faultproxy.Refusing)
 		second.Cut()
-		third.SetMode(front.Up)
+		third.SetMode(faultproxy.Up)
 	}})
 
 	tf.ApplyOnly(connectedStack).ExpectNoWarnings()
 	harness.Equal(t, addressesLoggedInAt(tf.Front), tf.Front.Addresses())
 	expectConnectedStack(t, tf)
-	tf.Front.SetMode(front.Up)
+	tf.Front.SetMode(faultproxy.Up)
 	tf.ExpectEmptyPlan()
 }
 
@@ -125,22 +125,22 @@ func TestConnection_anUnreachableControllerIsNotGone(t *testing.T) {
 	before := tf.State().Resources
 
 	tf.Setenv("JUJU_CONNECTION_TIMEOUT", "1")
-	tf.Front.SetMode(front.Silent)
-	tf.Front.Address(0).SetMode(front.Refusing)
+	tf.Front.SetMode(faultproxy.Silent)
+	tf.Front.Address(0).SetMode(faultproxy.Refusing)
 	causes := append([]string{"did not answer within 1s", "JUJU_CONTROLLER_ADDRESSES", "refused", "no answer"}, tf.Front.Addresses()...)
 	tf.ApplyFails(connectedStack, causes...)
 	tf.Run("destroy", "-auto-approve", "-refresh=false").ExpectError(causes...)
 	harness.Equal(t, tf.State().Resources, before)
 
 	tf.Unsetenv("JUJU_CONNECTION_TIMEOUT")
-	tf.Front.SetMode(front.Up)
+	tf.Front.SetMode(faultproxy.Up)
 	// While an apply is still planning, Terraform does not tell providers to stop.
 	// Only an application's read makes this call; the model's read already starts on the status.
-	down := outageAt(tf, "Application.Get", front.Refusing)
+	down := outageAt(tf, "Application.Get", faultproxy.Refusing)
 	tf.StartApply(connectedStack).Await(down).Interrupt().Wait().ExpectError("Cannot read application", "Interrupted after")
 	harness.Equal(t, tf.State().Managed(), slices.Sorted(maps.Keys(before)))
 
-	tf.Front.SetMode(front.Up)
+	tf.Front.SetMode(faultproxy.Up)
 	tf.ExpectEmptyPlan()
 	expectConnectedStack(t, tf)
 }
@@ -209,7 +209,7 @@ func TestConnection_refusalsAreFinalAndKeepSecrets(t *testing.T) {
 	harness.Equal(t, tf.Front.Counts().TotalLogins(), 1)
 	tf.Setenv("JUJU_PASSWORD", tf.Account.Password)
 
-	stranger, err := front.Start(front.Config{Upstream: tf.Front.Addresses()[0], UpstreamCA: tf.Front.CACert()})
+	stranger, err := faultproxy.Start(faultproxy.Config{Upstream: tf.Front.Addresses()[0], UpstreamCA: tf.Front.CACert()})
 	tf.Must(err)
 	defer stranger.Close()
 	tf.Front.ResetCounts()
@@ -218,7 +218,7 @@ func TestConnection_refusalsAreFinalAndKeepSecrets(t *testing.T) {
 	harness.Equal(t, tf.Front.Counts().TotalLogins(), 0)
 	tf.Setenv("JUJU_CA_CERT", tf.Account.CACert)
 
-	tf.Front.Pose(front.Juju4())
+	tf.Front.Pose(faultproxy.Juju4())
 	tf.ApplyFails(harness.MachineModel, "Juju 4.0.0 is not supported", "2.9 and 3").ExpectHidden(tf.Account.Password)
 	harness.Equal(t, tf.Front.Counts().TotalCalls(), 0)
 }
@@ -227,8 +227,8 @@ func TestConnection_noPasswordInATraceLog(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	tf.Setenv("TF_LOG", "TRACE")
 	tf.Unsetenv("JUJU_PASSWORD")
-	tf.Front.Inject(front.Rule{Call: "Admin.Login", Fault: front.LoseReply()})
-	tf.Front.Inject(front.Rule{Call: "Application.Deploy*", Fault: front.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "Admin.Login", Fault: faultproxy.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.Deploy*", Fault: faultproxy.LoseReply()})
 	result := tf.ApplyOnly(fmt.Sprintf(`provider "juju" { password = %q }`, tf.Account.Password) + connectedStack)
 	result.ExpectHidden(tf.Account.Password)
 	for _, line := range []string{"Connecting to Juju again", "Logged in to Juju", "Retrying a Juju call"} {
@@ -251,7 +251,7 @@ func TestConnection_jaasClientCredentials(t *testing.T) {
 	// The proxy plays JAAS, which logs in to the controller for its client.
 	asUser, err := json.Marshal(map[string]string{"auth-tag": "user-" + tf.Account.Username, "credentials": tf.Account.Password, "client-version": "3.6.0"})
 	tf.Must(err)
-	tf.Front.Inject(front.Rule{Call: "Admin.LoginWithClientCredentials", Times: front.Always, Fault: front.Substitute("Login", 3, string(asUser))})
+	tf.Front.Inject(faultproxy.Rule{Call: "Admin.LoginWithClientCredentials", Times: faultproxy.Always, Fault: faultproxy.Substitute("Login", 3, string(asUser))})
 	tf.Apply(plan).ExpectHidden(secret)
 	harness.Equal(t, tf.Juju.HasModel(tf.Model), true)
 	for _, login := range tf.Front.Logins() {
@@ -327,7 +327,7 @@ func TestConnection_doctor(t *testing.T) {
 	tf.Juju.Grant(tf.Model, user, "write")
 	tf.LoginAs(user)
 	store := tf.UseClientStore()
-	tf.Front.Address(0).SetMode(front.Refusing)
+	tf.Front.Address(0).SetMode(faultproxy.Refusing)
 	doctor := func(wantExit int, variables []string, phrases ...string) {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), os.Getenv("PROVIDER_BIN"), "doctor")

@@ -6,13 +6,13 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // createStep is one step of a Create, with a resource of its own that reaches it.
 type createStep struct {
 	hcl  string
-	rule front.Rule
+	rule faultproxy.Rule
 }
 
 const timeoutsHere = "# timeouts"
@@ -26,46 +26,46 @@ var faultScene = harness.MachineModel + appHCL("base-db", dbCharm, "units = 0") 
 
 // createSteps lists the calls on which the Create of a model, an application, an integration or an offer can fail.
 func createSteps() []createStep {
-	application := func(name string, rule front.Rule, settings ...string) createStep {
+	application := func(name string, rule faultproxy.Rule, settings ...string) createStep {
 		if rule.Request == "" {
 			rule.Params = name
 		}
 		return createStep{appHCL(name, dbCharm, append(settings, timeoutsHere, "units = 0")...), rule}
 	}
-	model := func(name, setting string, rule front.Rule) createStep {
+	model := func(name, setting string, rule faultproxy.Rule) createStep {
 		return createStep{fmt.Sprintf("resource \"juju_model\" %q {\nname = \"${local.model}-%s\"\n%s\n%s\n}\n", name, name, setting, timeoutsHere), rule}
 	}
 	const granted = "granted_secrets = [juju_secret.token.secret_uri]"
 	return []createStep{
-		application("at-deploy", front.Rule{Call: "Application.DeployFromRepository"}),
-		application("at-upload", front.Rule{Request: "/applications/at-upload/"}, `resources = { schema = "schema.sql" }`),
-		application("at-grant", front.Rule{Call: "Secrets.GrantSecret"}, granted),
-		application("at-config", front.Rule{Call: "Application.SetConfigs"}, granted, "config = { password = juju_secret.token.secret_uri }"),
-		application("at-expose", front.Rule{Call: "Application.Expose"}, "expose {}"),
-		application("at-result", front.Rule{Call: "Application.UnitsInfo"}),
-		model("at-constraints", `constraints = "cores=3"`, front.Rule{Call: "ModelConfig.SetModelConstraints"}),
-		model("at-annotations", `annotations = { marker = "x" }`, front.Rule{Call: "Annotations.Set", Params: "marker"}),
+		application("at-deploy", faultproxy.Rule{Call: "Application.DeployFromRepository"}),
+		application("at-upload", faultproxy.Rule{Request: "/applications/at-upload/"}, `resources = { schema = "schema.sql" }`),
+		application("at-grant", faultproxy.Rule{Call: "Secrets.GrantSecret"}, granted),
+		application("at-config", faultproxy.Rule{Call: "Application.SetConfigs"}, granted, "config = { password = juju_secret.token.secret_uri }"),
+		application("at-expose", faultproxy.Rule{Call: "Application.Expose"}, "expose {}"),
+		application("at-result", faultproxy.Rule{Call: "Application.UnitsInfo"}),
+		model("at-constraints", `constraints = "cores=3"`, faultproxy.Rule{Call: "ModelConfig.SetModelConstraints"}),
+		model("at-annotations", `annotations = { marker = "x" }`, faultproxy.Rule{Call: "Annotations.Set", Params: "marker"}),
 		{integrationHCL("at-relate", sideHCL("base-web"), sideHCL("base-db"), timeoutsHere),
-			front.Rule{Call: "Application.AddRelation", Params: "base-web"}},
+			faultproxy.Rule{Call: "Application.AddRelation", Params: "base-web"}},
 		{integrationHCL("at-consume", sideHCL("base-logger")+`; endpoint = "metrics"`, "offer_url = juju_offer.far.url", timeoutsHere),
-			front.Rule{Call: "Application.Consume"}},
-		{offerHCL("at-offer", "base-db", `endpoint = "db"`, timeoutsHere), front.Rule{Call: "ApplicationOffers.Offer"}},
+			faultproxy.Rule{Call: "Application.Consume"}},
+		{offerHCL("at-offer", "base-db", `endpoint = "db"`, timeoutsHere), faultproxy.Rule{Call: "ApplicationOffers.Offer"}},
 	}
 }
 
 // Each fault meets every step at once. Where the controller did the step, only its answer is missing.
 func TestCreate_allOrNothing(t *testing.T) {
-	for name, fault := range map[string]front.Fault{
-		"refusal": front.Refuse("not valid", "the controller says no"), "timeout": front.Hang(), "timeout after the step": front.WithholdReply(), "interrupt": front.WithholdReply(),
+	for name, fault := range map[string]faultproxy.Fault{
+		"refusal": faultproxy.Refuse("not valid", "the controller says no"), "timeout": faultproxy.Hang(), "timeout after the step": faultproxy.WithholdReply(), "interrupt": faultproxy.WithholdReply(),
 	} {
 		t.Run(name, func(t *testing.T) {
 			tf := harness.New(t, harness.Faults)
 			tf.WriteFile("schema.sql", "select 1")
 			expectModelCreateSurvives(t, tf, fault, name)
 			tf.ApplyOnly(faultScene)
-			plan, injections := faultScene, []*front.Injection{}
+			plan, injections := faultScene, []*faultproxy.Injection{}
 			for _, step := range createSteps() {
-				step.rule.Fault, step.rule.Times = fault, front.Always
+				step.rule.Fault, step.rule.Times = fault, faultproxy.Always
 				plan += step.hcl
 				injections = append(injections, tf.Front.Inject(step.rule))
 			}
@@ -87,7 +87,7 @@ func TestCreate_allOrNothing(t *testing.T) {
 }
 
 // applyIntoFaults applies a plan until every injection is done with its call, and then ends the apply in the named way.
-func applyIntoFaults(tf *harness.Test, ending, plan, timeout string, injections ...*front.Injection) *harness.Result {
+func applyIntoFaults(tf *harness.Test, ending, plan, timeout string, injections ...*faultproxy.Injection) *harness.Result {
 	defer tf.Front.ClearRules()
 	if strings.HasPrefix(ending, "timeout") {
 		plan = strings.ReplaceAll(plan, timeoutsHere, `timeouts { create = "`+timeout+`" }`)
@@ -103,9 +103,9 @@ func applyIntoFaults(tf *harness.Test, ending, plan, timeout string, injections 
 }
 
 // Models are made one at a time, so a fault at that step would hold up the others of createSteps.
-func expectModelCreateSurvives(t *testing.T, tf *harness.Test, fault front.Fault, ending string) {
+func expectModelCreateSurvives(t *testing.T, tf *harness.Test, fault faultproxy.Fault, ending string) {
 	t.Helper()
-	injection := tf.Front.Inject(front.Rule{Call: "ModelManager.CreateModel", Fault: fault})
+	injection := tf.Front.Inject(faultproxy.Rule{Call: "ModelManager.CreateModel", Fault: fault})
 	result := applyIntoFaults(tf, ending, edited(t, harness.MachineModel, "cloud {", timeoutsHere+"\ncloud {"), expiring, injection)
 	// Only a refusal proves that there is no model.
 	if tf.Has(modelAddress) == (ending == "refusal") || tf.Juju.HasModel(tf.Model) && !tf.Has(modelAddress) {
@@ -142,7 +142,7 @@ func TestCreate_keepsWhatItCannotRollBack(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm, "machines = juju_application.db.machines", "expose {}") +
 		integrationHCL("db", sideHCL("web"), sideHCL("db"))
-	tf.Front.Inject(front.Rule{Call: "Application.Expose", Fault: front.Refuse("not valid", "the controller says no")})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.Expose", Fault: faultproxy.Refuse("not valid", "the controller says no")})
 	tf.ApplyFails(plan, "Cannot create integration", `"web" was left unfinished`).ExpectWarning(`Could not finish application "web"`, "the controller says no")
 	harness.Equal(t, tf.Tainted(), nil)
 	applyExactly(tf, plan, harness.Actions{webAddress: harness.Update, "juju_integration.db": harness.Create})
@@ -155,9 +155,9 @@ func TestCreate_unconfirmedObjectsStayInState(t *testing.T) {
 	scene := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + appHCL("web", webCharm, "units = 0")
 	tf.ApplyOnly(scene)
 	plan := scene + integrationHCL("db", sideHCL("web"), sideHCL("db"), timeoutsHere) + offerHCL("db", "db", `endpoint = "db"`, timeoutsHere)
-	thenHang := func(call, look string) *front.Injection {
-		return tf.Front.Inject(front.Rule{Call: call, Fault: front.WithholdReply(), Before: func() {
-			tf.Front.Inject(front.Rule{Call: look, Times: front.Always, Fault: front.Hang()})
+	thenHang := func(call, look string) *faultproxy.Injection {
+		return tf.Front.Inject(faultproxy.Rule{Call: call, Fault: faultproxy.WithholdReply(), Before: func() {
+			tf.Front.Inject(faultproxy.Rule{Call: look, Times: faultproxy.Always, Fault: faultproxy.Hang()})
 		}})
 	}
 	applyIntoFaults(tf, "timeout", plan, expiring,
@@ -171,7 +171,7 @@ func TestUpdate_storesOnlyWhatHappened(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	tf.ApplyOnly(harness.MachineModel + appHCL("web", webCharm))
 	plan := harness.MachineModel + appHCL("web", webCharm, "config = { port = 81 }", `constraints = "mem=1G"`, "units = 2", "expose {}")
-	tf.Front.Inject(front.Rule{Call: "Application.SetConstraints", Fault: front.Refuse("not valid", "the controller says no")})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.SetConstraints", Fault: faultproxy.Refuse("not valid", "the controller says no")})
 	tf.ApplyFails(plan, `Cannot update application "web"`, "the controller says no").At("constraints")
 	stored := tf.Attrs(webAddress)
 	harness.Equal(t, []string{stored["config.port"], stored["constraints"], stored["units"], stored["expose.#"]}, []string{"81", "", "1", "0"})
@@ -188,8 +188,8 @@ func TestApplication_grantsASecretBeforeItsConfigNamesIt(t *testing.T) {
 		appHCL("web", webCharm, "granted_secrets = [juju_secret.old.secret_id]", "config = { token = juju_secret.old.secret_uri }")
 	for _, plan := range []string{plan, edited(t, plan, "juju_secret.old.", "juju_secret.new.")} {
 		tf.Front.ClearRules()
-		grant, early := tf.Front.Inject(front.Rule{Call: "Secrets.GrantSecret"}), false
-		tf.Front.Inject(front.Rule{Call: "Application.*", Params: "secret:", Before: func() { early = grant.Hits() == 0 }})
+		grant, early := tf.Front.Inject(faultproxy.Rule{Call: "Secrets.GrantSecret"}), false
+		tf.Front.Inject(faultproxy.Rule{Call: "Application.*", Params: "secret:", Before: func() { early = grant.Hits() == 0 }})
 		tf.Apply(plan)
 		harness.Equal(t, []any{grant.Hits(), early}, []any{1, false})
 	}

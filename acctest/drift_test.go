@@ -9,7 +9,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 var shopPlan = harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm) +
@@ -45,7 +45,7 @@ func TestDrift_createWaitsOutADyingNamesake(t *testing.T) {
 	tf.Juju.AwaitUnits(tf.Model, "web", 1)
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
 	tf.Juju.StartRemovingApplication(tf.Model, "web")
-	look := tf.Front.Inject(front.Rule{Call: "Application.ApplicationsInfo", After: func() { _ = tf.Sandbox.ResumeAgents(tf.Model) }})
+	look := tf.Front.Inject(faultproxy.Rule{Call: "Application.ApplicationsInfo", After: func() { _ = tf.Sandbox.ResumeAgents(tf.Model) }})
 	tf.Apply(plan)
 	harness.Equal(t, look.Hits(), 1)
 	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/1"})
@@ -84,14 +84,14 @@ func TestRemoval_neverBegun(t *testing.T) {
 		}`
 	related := plan + appHCL("web", webCharm, "units = 0") + integrationHCL("db", sideHCL("web"), sideHCL("db"), impatient)
 	tf.ApplyOnly(related)
-	silence := tf.Front.Inject(front.Rule{Call: "ModelManager.ListModels", Fault: front.Hang(), Times: front.Always})
+	silence := tf.Front.Inject(faultproxy.Rule{Call: "ModelManager.ListModels", Fault: faultproxy.Hang(), Times: faultproxy.Always})
 	tf.Run("destroy", "-auto-approve", "-refresh=false", "-target=juju_integration.db").ExpectError("Cannot delete integration")
 	silence.Remove()
 	tf.ExpectEmptyPlan()
 
 	tf.ApplyOnly(edited(t, related, impatient, ""))
 	tf.ApplyOnly(plan)
-	expectAllMet := faultEach(t, tf, front.Hang(), "Application.DestroyApplication", "Storage.RemovePool")
+	expectAllMet := faultEach(t, tf, faultproxy.Hang(), "Application.DestroyApplication", "Storage.RemovePool")
 	tf.ApplyFails(harness.MachineModel, "Cannot delete application").ExpectError("Cannot delete storage pool")
 	expectAllMet()
 	tf.Plan(plan, "-refresh=false").ExpectEmpty()
@@ -130,7 +130,7 @@ func TestRemoval_keepsStorage(t *testing.T) {
 	tf.Juju.Eventually("only one store is left", func() bool { return len(slices.Concat(slices.Collect(maps.Values(stored()))...)) == 1 })
 	harness.Equal(t, stored(), map[string][]string{"": kept})
 
-	release := tf.Front.Inject(front.Rule{Call: "ModelManager.DestroyModels", Params: `"destroy-storage":false`})
+	release := tf.Front.Inject(faultproxy.Rule{Call: "ModelManager.DestroyModels", Params: `"destroy-storage":false`})
 	tf.Destroy()
 	harness.Equal(t, release.Hits(), 1)
 }

@@ -6,7 +6,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/harness/admin"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // These show that the rig which the other tests rely on sees what is there.
@@ -81,7 +81,7 @@ func TestHarness_lifeCycle(t *testing.T) {
 
 	tf.Juju.SetConfig(tf.Model, "db", map[string]string{"port": "2"})
 	tf.Plan(plan).Expect("juju_application.db", harness.Update)
-	tf.Front.Inject(front.Rule{Call: "Application.SetConfig*", Fault: front.Refuse("not valid", "the proxy says no")})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.SetConfig*", Fault: faultproxy.Refuse("not valid", "the proxy says no")})
 	tf.ApplyFails(plan, "the proxy says no")
 	tf.Destroy()
 }
@@ -96,5 +96,5 @@ func TestHarness_clientStore(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	tf.UseClientStore()
 	tf.ApplyOnly(harness.MachineModel)
-	harness.Equal(t, slices.ContainsFunc(tf.Front.Logins(), func(l front.Login) bool { return l.Password == tf.Account.Password }), true)
+	harness.Equal(t, slices.ContainsFunc(tf.Front.Logins(), func(l faultproxy.Login) bool { return l.Password == tf.Account.Password }), true)
 }

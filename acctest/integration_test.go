@@ -13,7 +13,7 @@ import (
 	"github.com/juju/juju/core/crossmodel"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // offerHCL declares juju_offer.LABEL of juju_application.APPLICATION in juju_model.this.
@@ -160,10 +160,10 @@ func TestCrossModel_strandedRelation(t *testing.T) {
 	}
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
 
-	forced := tf.Front.Inject(front.Rule{Call: "Application.DestroyRelation", Params: `"force":true`})
-	asked := tf.Front.Inject(front.Rule{Call: "Application.DestroyRelation"})
+	forced := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyRelation", Params: `"force":true`})
+	asked := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyRelation"})
 	apply := tf.StartApply(offeringPlan + consumersPlan("")).Await(asked.Reached())
-	apply.Await(tf.Front.Inject(front.Rule{Call: "ApplicationOffers.ApplicationOffers", Skip: 1}).Reached())
+	apply.Await(tf.Front.Inject(faultproxy.Rule{Call: "ApplicationOffers.ApplicationOffers", Skip: 1}).Reached())
 	harness.Equal(t, forced.Hits(), 0) // the offering side is still there
 
 	id := tf.Juju.Offers(offering)["db"].Connections[0].RelationId

@@ -7,19 +7,19 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // runLate loses the next call of that name, and runs it after all when it is sent again.
-func runLate(t *testing.T, tf *harness.Test, call string) *front.Injection {
+func runLate(t *testing.T, tf *harness.Test, call string) *faultproxy.Injection {
 	conn := tf.Juju.Conn(tf.Model)
 	facade, method, _ := strings.Cut(call, ".")
 	var sent atomic.Pointer[json.RawMessage]
-	tf.Front.Inject(front.Rule{Call: call, Fault: front.Drop(), Match: func(params json.RawMessage) bool {
+	tf.Front.Inject(faultproxy.Rule{Call: call, Fault: faultproxy.Drop(), Match: func(params json.RawMessage) bool {
 		sent.CompareAndSwap(nil, &params)
 		return true
 	}})
-	return tf.Front.Inject(front.Rule{Call: call, Before: func() {
+	return tf.Front.Inject(faultproxy.Rule{Call: call, Before: func() {
 		if err := conn.APICall(facade, conn.BestFacadeVersion(facade), "", method, sent.Load(), nil); err != nil {
 			t.Error(err)
 		}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // guestPlan names its model bare, as a user who was given access to it would.
@@ -67,7 +67,7 @@ func liveAsGuest(t *testing.T, tf *harness.Test, charmSuffix string) {
 	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
 
 	own := tf.Juju.UUID(tf.Model)
-	if slices.ContainsFunc(tf.Front.Logins(), func(l front.Login) bool { return l.Model != own && l.Model != front.Controller }) {
+	if slices.ContainsFunc(tf.Front.Logins(), func(l faultproxy.Login) bool { return l.Model != own && l.Model != faultproxy.Controller }) {
 		t.Errorf("the provider tried another model than %s: %v", own, tf.Front.Counts().Logins)
 	}
 }
@@ -75,9 +75,9 @@ func liveAsGuest(t *testing.T, tf *harness.Test, charmSuffix string) {
 func TestLeastPrivilege_writerOnJuju29(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.Superuser)
 	tf.Juju.AddModel(tf.Model)
-	tf.Front.Pose(front.Juju29())
-	tf.Front.Address(0).SetMode(front.Silent)
-	expectAllMet := faultEach(t, tf, front.LoseReply(), "Charms.AddCharm", "Application.Deploy", "Application.AddUnits", "Application.SetCharm")
+	tf.Front.Pose(faultproxy.Juju29())
+	tf.Front.Address(0).SetMode(faultproxy.Silent)
+	expectAllMet := faultEach(t, tf, faultproxy.LoseReply(), "Charms.AddCharm", "Application.Deploy", "Application.AddUnits", "Application.SetCharm")
 	liveAsGuest(t, tf, "")
 	expectAllMet()
 	harness.Equal(t, tf.Front.Counts().Calls["Application.DeployFromRepository"], 0)

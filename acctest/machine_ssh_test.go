@@ -19,7 +19,7 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // pretendHost is an SSH server on loopback. It records the scripts that it is sent, and runs none.
@@ -162,7 +162,7 @@ func TestMachine_overSSH(t *testing.T) {
 	_, scripts = impostor.take(false)
 	harness.Equal(t, scripts, nil)
 
-	tf.Front.Inject(front.Rule{Call: "MachineManager.AddMachines", Fault: front.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "MachineManager.AddMachines", Fault: faultproxy.LoseReply()})
 	tf.Apply(plan)
 	expectMachinesManaged(t, tf, 1)
 	machine := liveMachineOf(tf, "this")

@@ -16,7 +16,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 func machineHCL(label string, arguments ...string) string {
@@ -228,21 +228,21 @@ func TestMachine_faults(t *testing.T) {
 	const add = "MachineManager.AddMachines"
 	alike := func(count int) string { return machineHCL("alike", fmt.Sprint("count = ", count)) }
 
-	tf.Front.Inject(front.Rule{Call: add, Params: "lxd", Fault: front.LoseReply()})
-	tf.Front.Inject(front.Rule{Call: add, Fault: front.Drop()})
-	lost := tf.Front.Inject(front.Rule{Call: add, Skip: 1, Times: 2, Fault: front.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: add, Params: "lxd", Fault: faultproxy.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: add, Fault: faultproxy.Drop()})
+	lost := tf.Front.Inject(faultproxy.Rule{Call: add, Skip: 1, Times: 2, Fault: faultproxy.LoseReply()})
 	container := machineHCL("container", `placement = "lxd:${juju_machine.alike[0].machine_id}"`)
 	tf.ApplyOnly(container + alike(4))
 	harness.Equal(t, lost.Hits(), 2)
 	expectMachinesManaged(t, tf, 5)
 
-	withheld := silenceAfter(tf, front.Rule{Call: add})
+	withheld := silenceAfter(tf, faultproxy.Rule{Call: add})
 	tf.StartApply(container + alike(5)).Await(withheld).Interrupt().Wait()
 	expectMachinesManaged(t, tf, 6)
 	harness.Equal(t, tf.Tainted(), nil)
 
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
-	tf.Front.Inject(front.Rule{Call: "Annotations.Set", Fault: front.Refuse("", "annotations are off")})
+	tf.Front.Inject(faultproxy.Rule{Call: "Annotations.Set", Fault: faultproxy.Refuse("", "annotations are off")})
 	plan := func(limit string) string {
 		return container + alike(5) + machineHCL("noted", `annotations = { a = "b" }`) +
 			machineHCL("slow", `wait_for_hostname = true`, `timeouts { create = "`+limit+`" }`)
@@ -253,7 +253,7 @@ func TestMachine_faults(t *testing.T) {
 	harness.Equal(t, tf.Tainted(), []string{"juju_machine.noted", "juju_machine.slow"})
 
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
-	tf.Front.Inject(front.Rule{Call: "MachineManager.DestroyMachineWithParams", Fault: front.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "MachineManager.DestroyMachineWithParams", Fault: faultproxy.LoseReply()})
 	tf.Apply(plan("5m"))
 	expectMachinesManaged(t, tf, 8)
 }

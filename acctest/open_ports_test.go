@@ -8,7 +8,7 @@ import (
 	"github.com/juju/juju/api/client/action"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // runOnUnit runs a script as "juju exec" does, and returns the words that it printed.
@@ -129,7 +129,7 @@ func TestOpenPorts_faults(t *testing.T) {
 			}`, ports, timeout)
 	}
 
-	tf.Front.Inject(front.Rule{Call: "Action.Run", Fault: front.Refuse("unauthorized access", "permission denied")})
+	tf.Front.Inject(faultproxy.Rule{Call: "Action.Run", Fault: faultproxy.Refuse("unauthorized access", "permission denied")})
 	tf.ApplyFails(plan("80", "5m"), "admin access")
 	harness.Equal(t, tf.Has("juju_open_ports.web"), false)
 
@@ -139,12 +139,12 @@ func TestOpenPorts_faults(t *testing.T) {
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
 	expectOpenPorts(t, tf, map[string]string{"web/0": ""})
 
-	queued := silenceAfter(tf, front.Rule{Call: "Action.Run"})
+	queued := silenceAfter(tf, faultproxy.Rule{Call: "Action.Run"})
 	tf.StartApply(plan("81", "5m")).Await(queued).Interrupt().Wait()
 	harness.Equal(t, tf.Tainted(), []string{"juju_open_ports.web"})
 	expectOpenPorts(t, tf, map[string]string{"web/0": "81/tcp"})
 
-	lost := tf.Front.Inject(front.Rule{Call: "Action.Run", Params: "open-port", Fault: front.LoseReply()})
+	lost := tf.Front.Inject(faultproxy.Rule{Call: "Action.Run", Params: "open-port", Fault: faultproxy.LoseReply()})
 	tf.Apply(plan("82", "5m"))
 	harness.Equal(t, lost.Hits(), 1)
 	expectOpenPorts(t, tf, map[string]string{"web/0": "82/tcp"})

@@ -6,7 +6,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/charmhub"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // mistake is a wrong resource, and what its error must say.
@@ -124,11 +124,11 @@ func TestPlanChecks_withoutAnAnswer(t *testing.T) {
 	tf.Must(err)
 	harness.Equal(t, after, before)
 
-	tf.Front.Inject(front.Rule{Call: "Charms.ResolveCharms", Delay: 6 * time.Second}) // past the default limit
+	tf.Front.Inject(faultproxy.Rule{Call: "Charms.ResolveCharms", Delay: 6 * time.Second}) // past the default limit
 	tf.PlanFails(plan+appHCL("a", dbCharm, "config = { prot = 1 }"), `no option "prot"`)
 
 	tf.Setenv(harness.CheckTimeoutVariable, expiring)
-	silence := tf.Front.Inject(front.Rule{Call: "Charms.ResolveCharms", Times: front.Always, Fault: front.Hang()})
+	silence := tf.Front.Inject(faultproxy.Rule{Call: "Charms.ResolveCharms", Times: faultproxy.Always, Fault: faultproxy.Hang()})
 	tf.Plan(plan + appHCL("a", dbCharm, "config = { prot = 1 }") + appHCL("b", loggerCharm, "depends_on = [juju_application.a]")).
 		ExpectAll(harness.Actions{"juju_application.a": harness.Create, "juju_application.b": harness.Create})
 	harness.Equal(t, silence.Hits(), 1)

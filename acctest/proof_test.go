@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // itemError answers a bulk call of one item with an error for that item.
-func itemError(code, message string) front.Fault {
-	return front.Answer(fmt.Sprintf(`{"results":[{"error":{"code":%q,"message":%q}}]}`, code, message))
+func itemError(code, message string) faultproxy.Fault {
+	return faultproxy.Answer(fmt.Sprintf(`{"results":[{"error":{"code":%q,"message":%q}}]}`, code, message))
 }
 
 // Juju also says "not found" of things other than the one that was asked about.
@@ -20,11 +20,11 @@ func TestProof_anotherObjectsAbsenceRemovesNothing(t *testing.T) {
 	tf.ApplyOnly(db + offerHCL("db", "db", `endpoint = "db"`))
 
 	const otherModel = `model "11111111-2222-4333-8444-555555555555" not found`
-	expectAllMet := faultEach(t, tf, front.Refuse("not found", otherModel), "ApplicationOffers.ListApplicationOffers")
+	expectAllMet := faultEach(t, tf, faultproxy.Refuse("not found", otherModel), "ApplicationOffers.ListApplicationOffers")
 	tf.ExpectEmptyPlan()
 	expectAllMet()
 
-	tf.Front.Inject(front.Rule{Call: "Application.Get", Fault: front.Refuse("not found", `space with ID "3" not found`)})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.Get", Fault: faultproxy.Refuse("not found", `space with ID "3" not found`)})
 	tf.Run("plan").ExpectError(`Cannot read application "db"`, `pace with ID "3" not found`)
 
 	expectAllMet = faultEach(t, tf, itemError("not found", otherModel), "ApplicationOffers.DestroyOffers")
@@ -35,9 +35,9 @@ func TestProof_anotherObjectsAbsenceRemovesNothing(t *testing.T) {
 	tf.Juju.Settle(tf.Model)
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
 	const poll = "Application.ApplicationsInfo"
-	tf.Front.Inject(front.Rule{Call: poll, Fault: itemError("not found", `space with ID "3" not found`)})
-	tf.Front.Inject(front.Rule{Call: poll, Fault: itemError("", "no reachable servers")})
-	stillWaiting := tf.Front.Inject(front.Rule{Call: poll})
+	tf.Front.Inject(faultproxy.Rule{Call: poll, Fault: itemError("not found", `space with ID "3" not found`)})
+	tf.Front.Inject(faultproxy.Rule{Call: poll, Fault: itemError("", "no reachable servers")})
+	stillWaiting := tf.Front.Inject(faultproxy.Rule{Call: poll})
 	apply := tf.StartApply(harness.MachineModel).Await(stillWaiting.Reached())
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
 	apply.Wait().ExpectSuccess()

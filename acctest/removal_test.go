@@ -6,7 +6,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // A status is as large as the model, so a removal that polled it would make a large destroy quadratic.
@@ -28,7 +28,7 @@ func TestRemoval_waitsWithoutReadingTheModel(t *testing.T) {
 	tf.Must(tf.Sandbox.Settle(tf.Model))
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
 	tf.Front.ResetCounts()
-	polled := tf.Front.Inject(front.Rule{Call: "Application.SetRelationsSuspended", Skip: 3})
+	polled := tf.Front.Inject(faultproxy.Rule{Call: "Application.SetRelationsSuspended", Skip: 3})
 	apply := tf.StartApply(harness.MachineModel, "-refresh=false").Await(polled.Reached())
 	harness.Equal(t, len(tf.Juju.Applications(tf.Model)), 6)
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))

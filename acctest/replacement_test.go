@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 func TestGuard_refusesToLoseStorage(t *testing.T) {
@@ -25,10 +25,10 @@ func TestGuard_refusesToLoseStorage(t *testing.T) {
 	tf.Run("plan").ExpectError(append(waysOn, "replace application", "tainted")...)
 
 	// The guard never fails open.
-	tf.Front.SetMode(front.Refusing)
+	tf.Front.SetMode(faultproxy.Refusing)
 	tf.Setenv("JUJU_CONNECTION_TIMEOUT", "0.2")
 	tf.Run("plan", "-refresh=false").ExpectError("Refusing to replace", "would be lost: data")
-	tf.Front.SetMode(front.Up)
+	tf.Front.SetMode(faultproxy.Up)
 	tf.Unsetenv("JUJU_CONNECTION_TIMEOUT", "JUJU_SKIP_PLAN_CHECKS")
 
 	tf.Setenv("JUJU_ALLOW_DATA_LOSS", "true")

@@ -11,14 +11,14 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/charmhub"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // faultEach makes the next call of each name go wrong. The function that it returns checks that each was made.
-func faultEach(t *testing.T, tf *harness.Test, fault front.Fault, calls ...string) (expectAllMet func()) {
-	injections := map[string]*front.Injection{}
+func faultEach(t *testing.T, tf *harness.Test, fault faultproxy.Fault, calls ...string) (expectAllMet func()) {
+	injections := map[string]*faultproxy.Injection{}
 	for _, call := range calls {
-		injections[call] = tf.Front.Inject(front.Rule{Call: call, Fault: fault})
+		injections[call] = tf.Front.Inject(faultproxy.Rule{Call: call, Fault: fault})
 	}
 	return func() {
 		t.Helper()
@@ -31,8 +31,8 @@ func faultEach(t *testing.T, tf *harness.Test, fault front.Fault, calls ...strin
 }
 
 // outageAt takes every address down in place of running a call, and then closes the channel.
-func outageAt(tf *harness.Test, call string, mode front.Mode) <-chan struct{} {
-	return tf.Front.Inject(front.Rule{Call: call, Fault: front.Drop(), Before: func() {
+func outageAt(tf *harness.Test, call string, mode faultproxy.Mode) <-chan struct{} {
+	return tf.Front.Inject(faultproxy.Rule{Call: call, Fault: faultproxy.Drop(), Before: func() {
 		tf.Front.SetMode(mode)
 		tf.Front.Cut()
 	}}).Done()
@@ -78,10 +78,10 @@ func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
 		harness.Equal(t, tf.Juju.Config(consumer, "far")["port"], fmt.Sprint(units))
 	}
 
-	expectAllMet := faultEach(t, tf, front.LoseReply(), "ModelManager.CreateModel", "Application.Deploy*", "Application.Expose",
+	expectAllMet := faultEach(t, tf, faultproxy.LoseReply(), "ModelManager.CreateModel", "Application.Deploy*", "Application.Expose",
 		"Application.AddRelation", "ApplicationOffers.Offer", "Application.Consume")
-	tf.Front.Inject(front.Rule{Call: "Application.Deploy*", Params: `"far"`, Fault: front.LoseReply()})
-	tf.Front.Inject(front.Rule{Call: "Application.AddRelation", Params: `"far`, Fault: front.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.Deploy*", Params: `"far"`, Fault: faultproxy.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.AddRelation", Params: `"far`, Fault: faultproxy.LoseReply()})
 	tf.Apply(plan(1)).ExpectNoWarnings()
 	expectAllMet()
 	expectConnectedStack(t, tf)
@@ -90,20 +90,20 @@ func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
 	harness.Equal(t, tf.Juju.Related(consumer, "far", "db"), true)
 
 	// The provider cannot tell a request that never ran from one whose reply was lost.
-	expectDropped := faultEach(t, tf, front.Drop(), "Application.AddUnits")
-	expectAllMet = faultEach(t, tf, front.LoseReply(), "Application.AddUnits", "Application.SetConfig*")
+	expectDropped := faultEach(t, tf, faultproxy.Drop(), "Application.AddUnits")
+	expectAllMet = faultEach(t, tf, faultproxy.LoseReply(), "Application.AddUnits", "Application.SetConfig*")
 	tf.Apply(plan(3))
 	expectDropped()
 	expectAllMet()
 	expectFar(3)
 	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyUnit"], 0)
 
-	expectAllMet = faultEach(t, tf, front.LoseReply(), "Application.DestroyUnit")
+	expectAllMet = faultEach(t, tf, faultproxy.LoseReply(), "Application.DestroyUnit")
 	tf.ApplyOnly(plan(2))
 	expectAllMet()
 	expectFar(2)
 
-	expectAllMet = faultEach(t, tf, front.LoseReply(), "Application.DestroyRelation", "Application.DestroyConsumedApplications",
+	expectAllMet = faultEach(t, tf, faultproxy.LoseReply(), "Application.DestroyRelation", "Application.DestroyConsumedApplications",
 		"ApplicationOffers.DestroyOffers", "Application.DestroyApplication", "ModelManager.DestroyModels")
 	tf.Destroy()
 	expectAllMet()
@@ -114,17 +114,17 @@ func TestRetry_passingErrors(t *testing.T) {
 	db, web := breakableCharm(tf, "db"), breakableCharm(tf, "web")
 	// The faults begin with the deployments, so that no plan check uses them up.
 	for charm, kind := range map[string]charmhub.Fault{db: charmhub.HTMLPage, web: charmhub.ServerError} {
-		tf.Front.Inject(front.Rule{Call: "Application.Deploy*", Params: charm, Before: func() {
+		tf.Front.Inject(faultproxy.Rule{Call: "Application.Deploy*", Params: charm, Before: func() {
 			if err := tf.Sandbox.FailCharmhub(charm, 3, kind); err != nil {
 				t.Error(err)
 			}
 		}})
 	}
 	checks := []func(){
-		faultEach(t, tf, front.Refuse("upgrade in progress", "upgrade in progress"), "Admin.Login", "ModelManager.CreateModel"),
-		faultEach(t, tf, front.Refuse("", "migration in progress, model is importing"), "Application.AddRelation"),
-		faultEach(t, tf, front.Refuse("excessive contention", "state changing too quickly; try again soon"), "Application.AddRelation", "ApplicationOffers.Offer"),
-		faultEach(t, tf, front.Refuse("already exists", `charm "ch:amd64/db-1" already exists`), "Application.Deploy*"),
+		faultEach(t, tf, faultproxy.Refuse("upgrade in progress", "upgrade in progress"), "Admin.Login", "ModelManager.CreateModel"),
+		faultEach(t, tf, faultproxy.Refuse("", "migration in progress, model is importing"), "Application.AddRelation"),
+		faultEach(t, tf, faultproxy.Refuse("excessive contention", "state changing too quickly; try again soon"), "Application.AddRelation", "ApplicationOffers.Offer"),
+		faultEach(t, tf, faultproxy.Refuse("already exists", `charm "ch:amd64/db-1" already exists`), "Application.Deploy*"),
 	}
 	plan := strings.NewReplacer(
 		`charm { name = "db" }`, fmt.Sprintf("name = \"db\"\ncharm { name = %q }", db),
@@ -160,7 +160,7 @@ func TestRetry_theResourcesTimeoutIsTheOnlyLimit(t *testing.T) {
 
 	// A minute is the limit that retry loops most often hide.
 	const outage = 65 * time.Second
-	deploying := tf.Front.Inject(front.Rule{Call: "Application.Deploy*"})
+	deploying := tf.Front.Inject(faultproxy.Rule{Call: "Application.Deploy*"})
 	apply := tf.StartApply(plan("15m")).Await(deploying.Reached())
 	time.Sleep(outage)
 	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
@@ -175,12 +175,12 @@ func TestRetry_anOutageOutlastsATimeout(t *testing.T) {
 	plan := strings.Replace(connectedStack, `application { name = juju_application.db.name }`,
 		`application { name = juju_application.db.name }`+"\n"+expiringHCL("create"), 1)
 	causes := append([]string{"integration", "timed out after", "last cause: lost the connection", "refused"}, tf.Front.Addresses()...)
-	outageAt(tf, "Application.AddRelation", front.Refusing)
+	outageAt(tf, "Application.AddRelation", faultproxy.Refusing)
 	tf.ApplyFails(plan, causes...)
 	// The request may have run, so the integration is kept in the state.
 	harness.Equal(t, tf.Tainted(), []string{"juju_integration.web_db"})
 
-	tf.Front.SetMode(front.Up)
+	tf.Front.SetMode(faultproxy.Up)
 	tf.Apply(connectedStack)
 	expectConnectedStack(t, tf)
 }
@@ -190,7 +190,7 @@ func TestRetry_interrupt(t *testing.T) {
 	// Left alone, each of these waits would outlast the test's patience.
 	var made atomic.Int64
 	bothMade := make(chan struct{})
-	tf.Front.Inject(front.Rule{Call: "Application.Deploy*", Times: 2, Fault: front.WithholdReply(), After: func() {
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.Deploy*", Times: 2, Fault: faultproxy.WithholdReply(), After: func() {
 		if made.Add(1) == 2 {
 			close(bothMade)
 		}
@@ -199,15 +199,15 @@ func TestRetry_interrupt(t *testing.T) {
 	harness.Equal(t, tf.State().Managed(), []string{"juju_application.db", "juju_application.web", "juju_model.this"})
 	harness.Equal(t, tf.Tainted(), nil)
 
-	down := outageAt(tf, "Application.AddRelation", front.Silent)
+	down := outageAt(tf, "Application.AddRelation", faultproxy.Silent)
 	tf.StartApply(connectedStack).Await(down).Interrupt().Wait().ExpectError("integration", "interrupted after")
-	tf.Front.SetMode(front.Up)
+	tf.Front.SetMode(faultproxy.Up)
 	tf.Apply(connectedStack)
 	expectConnectedStack(t, tf)
 
 	tf.Must(tf.Sandbox.Settle(tf.Model))
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
-	removing := tf.Front.Inject(front.Rule{Call: "Application.DestroyRelation"}).Done()
+	removing := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyRelation"}).Done()
 	tf.Start("destroy", "-auto-approve").Await(removing).InterruptTerraform().Wait().ExpectError("integration", "interrupted after")
 	harness.Equal(t, tf.Has("juju_integration.web_db"), true)
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
@@ -217,8 +217,8 @@ func TestRetry_interrupt(t *testing.T) {
 func TestRetry_parallelCreatesDoNotRace(t *testing.T) {
 	tf := harness.New(t, harness.Contention, harness.Faults, harness.Kubernetes, harness.SandboxControl)
 	var creating, overlaps atomic.Int64
-	tf.Front.Inject(front.Rule{
-		Call: "ModelManager.CreateModel", Times: front.Always, Delay: 200 * time.Millisecond,
+	tf.Front.Inject(faultproxy.Rule{
+		Call: "ModelManager.CreateModel", Times: faultproxy.Always, Delay: 200 * time.Millisecond,
 		Before: func() { overlaps.Add(creating.Add(1) - 1) },
 		After:  func() { creating.Add(-1) },
 	})
@@ -267,9 +267,9 @@ func TestRetry_parallelCreatesDoNotRace(t *testing.T) {
 
 func TestRetry_aModelsLeftoversAreExplained(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.Kubernetes)
-	tf.Front.Inject(front.Rule{
-		Call: "ModelManager.CreateModel", Times: front.Always,
-		Fault: front.Refuse("already exists", fmt.Sprintf("failed to create environ: namespace %q already exists", tf.Model)),
+	tf.Front.Inject(faultproxy.Rule{
+		Call: "ModelManager.CreateModel", Times: faultproxy.Always,
+		Fault: faultproxy.Refuse("already exists", fmt.Sprintf("failed to create environ: namespace %q already exists", tf.Model)),
 	})
 	impatient := strings.Replace(harness.KubernetesModel, "cloud {", expiringHCL("create")+"\ncloud {", 1)
 	tf.ApplyFails(impatient, "an earlier one left something behind", "delete its namespace")
@@ -277,7 +277,7 @@ func TestRetry_aModelsLeftoversAreExplained(t *testing.T) {
 }
 
 // silenceAfter runs the call that the rule picks and withholds its reply. The channel closes once it has run.
-func silenceAfter(tf *harness.Test, rule front.Rule) <-chan struct{} {
-	rule.Fault = front.WithholdReply()
+func silenceAfter(tf *harness.Test, rule faultproxy.Rule) <-chan struct{} {
+	rule.Fault = faultproxy.WithholdReply()
 	return tf.Front.Inject(rule).Done()
 }

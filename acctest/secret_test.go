@@ -11,7 +11,7 @@ import (
 	"github.com/juju/juju/core/secrets"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // liveSecret is a secret as the controller's administrator sees it.
@@ -194,21 +194,21 @@ func TestSecret_faults(t *testing.T) {
 	}
 	const create = "Secrets.CreateSecrets"
 
-	tf.Front.Inject(front.Rule{Call: create, Params: `"api"`, Fault: front.LoseReply()})
-	tf.Front.Inject(front.Rule{Call: create, Fault: front.Answer(
+	tf.Front.Inject(faultproxy.Rule{Call: create, Params: `"api"`, Fault: faultproxy.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: create, Fault: faultproxy.Answer(
 		`{"results":[{"error":{"message":"rolebindings.rbac.authorization.k8s.io \"model\" already exists"}}]}`)})
-	lost := tf.Front.Inject(front.Rule{Call: create, Skip: 1, Times: 2, Fault: front.LoseReply()})
+	lost := tf.Front.Inject(faultproxy.Rule{Call: create, Skip: 1, Times: 2, Fault: faultproxy.LoseReply()})
 	tf.ApplyOnly(plan(5, "named"))
 	harness.Equal(t, lost.Hits(), 2)
 	expectAllManaged(6)
 
-	withheld := silenceAfter(tf, front.Rule{Call: create})
+	withheld := silenceAfter(tf, faultproxy.Rule{Call: create})
 	tf.StartApply(plan(6, "named")).Await(withheld).Interrupt().Wait()
 	expectAllManaged(7)
 	harness.Equal(t, tf.Tainted(), nil)
 
-	tf.Front.Inject(front.Rule{Call: create, Params: "refused", Fault: front.Refuse("", "will not take s3cret or "+encodedSecret("s3cret"))})
-	tf.Front.Inject(front.Rule{Call: create, Params: "unheard", Fault: front.Hang()})
+	tf.Front.Inject(faultproxy.Rule{Call: create, Params: "refused", Fault: faultproxy.Refuse("", "will not take s3cret or "+encodedSecret("s3cret"))})
+	tf.Front.Inject(faultproxy.Rule{Call: create, Params: "unheard", Fault: faultproxy.Hang()})
 	other := tf.Fork()
 	other.Setenv("TF_LOG", "TRACE")
 	failing := func(info, limit string) string {
@@ -219,7 +219,7 @@ func TestSecret_faults(t *testing.T) {
 	other.ApplyFails(failing("unheard", expiring), "timed out", "not known whether")
 	harness.Equal(t, other.Tainted(), []string{"juju_secret.unheard"})
 	expectAllManaged(7)
-	tf.Front.Inject(front.Rule{Call: "Secrets.RemoveSecrets", Times: 2, Fault: front.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "Secrets.RemoveSecrets", Times: 2, Fault: faultproxy.LoseReply()})
 	tf.Destroy()
 	harness.Equal(t, liveSecrets(tf), nil)
 }

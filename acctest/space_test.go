@@ -12,7 +12,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // expectSpaces compares the spaces beside alpha, and expects alpha to hold every other subnet.
@@ -124,12 +124,12 @@ func TestSpace_faults(t *testing.T) {
 	first, second := control.Subnets[1], control.Subnets[2]
 	briefly := expiringHCL("create")
 	withheld := func(call, params string) <-chan struct{} {
-		return silenceAfter(tf, front.Rule{Call: call, Params: params})
+		return silenceAfter(tf, faultproxy.Rule{Call: call, Params: params})
 	}
 
 	// What landed is kept in state, and what did not is an error.
-	tf.Front.Inject(front.Rule{Call: "Spaces.CreateSpaces", Params: "space-refused", Fault: front.Refuse("", "spaces are frozen")})
-	tf.Front.Inject(front.Rule{Call: "Spaces.MoveSubnets", Fault: front.Refuse("", "subnets are frozen")})
+	tf.Front.Inject(faultproxy.Rule{Call: "Spaces.CreateSpaces", Params: "space-refused", Fault: faultproxy.Refuse("", "spaces are frozen")})
+	tf.Front.Inject(faultproxy.Rule{Call: "Spaces.MoveSubnets", Fault: faultproxy.Refuse("", "subnets are frozen")})
 	withheld("Spaces.CreateSpaces", "space-slow")
 	plan := spaceBlock("refused", "refused", "") + spaceBlock("slow", "slow", briefly) + subnetBlock("first", first, "juju_space.slow.name", briefly)
 	tf.ApplyFails(plan, "Spaces are frozen").ExpectError("Subnets are frozen")
@@ -140,10 +140,10 @@ func TestSpace_faults(t *testing.T) {
 	harness.Equal(t, tf.Has("juju_space.refused"), true)
 	tf.Front.ClearRules()
 
-	lost := []*front.Injection{
-		tf.Front.Inject(front.Rule{Call: "Spaces.CreateSpaces", Fault: front.LoseReply()}),
-		tf.Front.Inject(front.Rule{Call: "Spaces.RenameSpace", Fault: front.LoseReply()}),
-		tf.Front.Inject(front.Rule{Call: "Spaces.MoveSubnets", Params: "space-lost", Fault: front.LoseReply()}),
+	lost := []*faultproxy.Injection{
+		tf.Front.Inject(faultproxy.Rule{Call: "Spaces.CreateSpaces", Fault: faultproxy.LoseReply()}),
+		tf.Front.Inject(faultproxy.Rule{Call: "Spaces.RenameSpace", Fault: faultproxy.LoseReply()}),
+		tf.Front.Inject(faultproxy.Rule{Call: "Spaces.MoveSubnets", Params: "space-lost", Fault: faultproxy.LoseReply()}),
 	}
 	plan = strings.NewReplacer(`name  = "refused"`, `name  = "renamed"`, briefly, "").Replace(plan)
 	tf.Apply(plan + spaceBlock("lost", "lost", "depends_on = [juju_space.refused]") + subnetBlock("second", second, "juju_space.lost.name", ""))

@@ -7,7 +7,7 @@ import (
 	"github.com/juju/juju/api/client/storage"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 func storagePoolHCL(name, provider, more string) string {
@@ -60,16 +60,16 @@ func TestStoragePool_faults(t *testing.T) {
 	tf.Juju.AddKubernetesModel(tf.Model)
 	tf.Must(storage.NewClient(tf.Juju.Conn(tf.Model)).CreatePool("taken", "tmpfs", map[string]any{}))
 	const create = "Storage.CreatePool"
-	tf.Front.Inject(front.Rule{Call: create, Params: `"lost"`, Fault: front.LoseReply()})
-	tf.Front.Inject(front.Rule{Call: create, Params: `"refused"`, Times: front.Always, Fault: front.Refuse("", "the pool is not allowed")})
-	tf.Front.Inject(front.Rule{Call: create, Params: `"late"`, Times: front.Always, Fault: front.WithholdReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: create, Params: `"lost"`, Fault: faultproxy.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: create, Params: `"refused"`, Times: faultproxy.Always, Fault: faultproxy.Refuse("", "the pool is not allowed")})
+	tf.Front.Inject(faultproxy.Rule{Call: create, Params: `"late"`, Times: faultproxy.Always, Fault: faultproxy.WithholdReply()})
 	plan := storagePoolHCL("lost", "tmpfs", "") + storagePoolHCL("refused", "rootfs", "") + storagePoolHCL("late", "tmpfs", expiringHCL("create"))
 	tf.ApplyFails(plan+storagePoolHCL("taken", "rootfs", ""), `storage pool "refused"`, "not allowed").ExpectError(`"taken" already exists`, "terraform import")
 	harness.Equal(t, tf.State().Managed(), []string{"juju_storage_pool.late", "juju_storage_pool.lost"})
 
 	tf.Front.ClearRules()
 	tf.Apply(plan)
-	inUse := tf.Front.Inject(front.Rule{Call: "Storage.RemovePool", Params: `"lost"`, Fault: front.Refuse("", `storage pool "lost" in use`)})
+	inUse := tf.Front.Inject(faultproxy.Rule{Call: "Storage.RemovePool", Params: `"lost"`, Fault: faultproxy.Refuse("", `storage pool "lost" in use`)})
 	tf.Destroy()
 	harness.Equal(t, inUse.Hits(), 1)
 	harness.Equal(t, livePools(tf, "lost", "refused", "late", "taken"), map[string]string{"taken": "tmpfs map[]"})

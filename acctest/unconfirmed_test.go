@@ -13,7 +13,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 func secondModelHCL(settings string) string {
@@ -52,13 +52,13 @@ func TestUnconfirmed_theNextApplyFindsWhatWasMade(t *testing.T) {
 
 			var done []<-chan struct{}
 			for _, call := range []string{"ModelManager.CreateModel", "Secrets.CreateSecrets", "MachineManager.AddMachines", "Spaces.CreateSpaces", "Spaces.MoveSubnets"} {
-				done = append(done, silenceAfter(tf, front.Rule{Call: call}))
+				done = append(done, silenceAfter(tf, faultproxy.Rule{Call: call}))
 			}
 			running := tf.StartApply(plan)
 			for _, event := range done {
 				running.Await(event)
 			}
-			tf.Front.SetMode(front.Refusing)
+			tf.Front.SetMode(faultproxy.Refusing)
 			tf.Front.Cut()
 			if ending == "interrupt" {
 				running.Interrupt()
@@ -69,7 +69,7 @@ func TestUnconfirmed_theNextApplyFindsWhatWasMade(t *testing.T) {
 					ExpectError("Cannot create machine", "juju machines", "import or remove it")
 			}
 			harness.Equal(t, tf.Tainted(), []string{"juju_model.new", "juju_secret.new", "juju_space.new", "juju_subnet.new"})
-			tf.Front.SetMode(front.Up)
+			tf.Front.SetMode(faultproxy.Up)
 
 			first, lookalike := tf.Juju.UUID(tf.Name("new")), addForeignSecret(tf, "")
 			plan = edited(t, plan, timeouts, "")
@@ -99,8 +99,8 @@ func TestUnconfirmed_aNamesakeIsNotAdopted(t *testing.T) {
 	tf.Juju.AddModel(tf.Model)
 	plan := secondModelHCL("") + inModelHCL("juju_secret", "new", `name = "api"`, `value = { token = "t" }`)
 	applyIntoFaults(tf, "interrupt", plan, "",
-		tf.Front.Inject(front.Rule{Call: "ModelManager.CreateModel", Fault: front.Hang()}),
-		tf.Front.Inject(front.Rule{Call: "Secrets.CreateSecrets", Fault: front.Hang()}))
+		tf.Front.Inject(faultproxy.Rule{Call: "ModelManager.CreateModel", Fault: faultproxy.Hang()}),
+		tf.Front.Inject(faultproxy.Rule{Call: "Secrets.CreateSecrets", Fault: faultproxy.Hang()}))
 	harness.Equal(t, tf.Tainted(), []string{"juju_model.new", "juju_secret.new"})
 	model, secret := tf.Juju.AddModel(tf.Name("new")), addForeignSecret(tf, "api")
 
@@ -122,7 +122,7 @@ func TestUnconfirmed_marksGiveWayToThePlansOwnText(t *testing.T) {
 		  info       = "ours"
 		  value      = { token = "t" }
 		}`
-	tf.Front.Inject(front.Rule{Call: "Secrets.UpdateSecrets", Fault: front.Refuse("", "secrets are frozen")})
+	tf.Front.Inject(faultproxy.Rule{Call: "Secrets.UpdateSecrets", Fault: faultproxy.Refuse("", "secrets are frozen")})
 	tf.ApplyOnly(plan).ExpectWarning("Could not remove a temporary mark from secret", "Secrets are frozen")
 	harness.Equal(t, tf.Juju.ModelConfig(tf.Model)["extra-info"], "ours")
 	applyInPlace(tf, plan, "juju_secret.this")

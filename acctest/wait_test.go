@@ -8,7 +8,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 func waitPlan(settings string) string {
@@ -88,14 +88,14 @@ func TestWait_settlesAndCanBeInterrupted(t *testing.T) {
 		}
 	}
 
-	third := tf.Front.Inject(front.Rule{Call: "Client.FullStatus", Skip: 2})
+	third := tf.Front.Inject(faultproxy.Rule{Call: "Client.FullStatus", Skip: 2})
 	tf.StartApply(plan("1h")).Await(third.Reached()).Interrupt().Wait()
 	harness.Equal(t, tf.Has("juju_wait.this"), false)
 
 	// The unit is ready at the first look, and then not for a while.
 	var recovered atomic.Bool
-	tf.Front.Inject(front.Rule{Call: "Client.FullStatus", Skip: 1, Before: func() { setStatus(control.Maintenance) }, Fault: front.LoseReply()})
-	tf.Front.Inject(front.Rule{Call: "Client.FullStatus", Skip: 10, Before: func() { setStatus(control.Active); recovered.Store(true) }})
+	tf.Front.Inject(faultproxy.Rule{Call: "Client.FullStatus", Skip: 1, Before: func() { setStatus(control.Maintenance) }, Fault: faultproxy.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "Client.FullStatus", Skip: 10, Before: func() { setStatus(control.Active); recovered.Store(true) }})
 	tf.Setenv("TF_LOG", "INFO")
 	result := tf.ApplyOnly(plan("1s"))
 	harness.Equal(t, recovered.Load(), true)

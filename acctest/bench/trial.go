@@ -16,7 +16,7 @@ import (
 	"terraform-provider-juju/acctest/harness/admin"
 	"terraform-provider-juju/acctest/harness/terraform"
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 const updateStep = "update"
@@ -27,7 +27,7 @@ var errLeftOut = errors.New("the step is left out of the results")
 type trial struct {
 	provider
 	sandbox   *control.Sandbox
-	front     *front.Front
+	front     *faultproxy.Front
 	juju      *admin.Controller
 	workspace *terraform.Workspace
 
@@ -43,7 +43,7 @@ func (t *trial) run(ctx context.Context, s subject, rtt time.Duration) (err erro
 	account := admin.SandboxAccount(t.sandbox.Info)
 	t.juju = admin.New(account)
 	defer t.juju.Close()
-	if t.front, err = front.Start(front.Config{Upstream: t.sandbox.Info.Address, UpstreamCA: account.CACert}); err != nil {
+	if t.front, err = faultproxy.Start(faultproxy.Config{Upstream: t.sandbox.Info.Address, UpstreamCA: account.CACert}); err != nil {
 		return err
 	}
 	defer t.front.Close()

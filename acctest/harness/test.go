@@ -16,7 +16,7 @@ import (
 	"terraform-provider-juju/acctest/harness/admin"
 	"terraform-provider-juju/acctest/harness/terraform"
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 const (
@@ -57,7 +57,7 @@ type Side struct {
 	// Juju is the administrator's view, which no fault or counter touches.
 	Juju *Juju
 	// Front is this test's own way to the controller, for the provider alone.
-	Front *front.Front
+	Front *faultproxy.Front
 	// Sandbox is nil unless the test needs SandboxControl. Other tests share it.
 	Sandbox *control.Sandbox
 	// Account is what the provider is given.
@@ -124,7 +124,7 @@ func (tf *Test) join(c *controller, wanted needs) Side {
 	}
 	if wanted.include(Faults) || !suite.existing {
 		var err error
-		side.Front, err = front.Start(front.Config{Upstream: c.address, UpstreamCA: c.account.CACert})
+		side.Front, err = faultproxy.Start(faultproxy.Config{Upstream: c.address, UpstreamCA: c.account.CACert})
 		tf.Must(err)
 		tf.t.Cleanup(side.Front.Close)
 		side.Account = c.account.Through(side.Front)

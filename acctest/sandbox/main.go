@@ -26,7 +26,7 @@ import (
 	"terraform-provider-juju/acctest/sandbox/agents"
 	"terraform-provider-juju/acctest/sandbox/charmhub"
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 	"terraform-provider-juju/acctest/sandbox/mongod"
 	"terraform-provider-juju/acctest/sandbox/server"
 )
@@ -105,7 +105,7 @@ func start(options control.Options, store *charmhub.Store, session *mgo.Session)
 	if info.ControlURL, err = serveHTTP(controlAPI(workers, store)); err != nil {
 		return err
 	}
-	proxy, err := front.Start(front.Config{Upstream: info.Address, UpstreamCA: info.CACert})
+	proxy, err := faultproxy.Start(faultproxy.Config{Upstream: info.Address, UpstreamCA: info.CACert})
 	if err != nil {
 		return err
 	}

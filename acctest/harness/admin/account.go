@@ -12,7 +12,7 @@ import (
 	"github.com/juju/names/v5"
 
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // Account is a way into a controller.
@@ -29,7 +29,7 @@ func SandboxAccount(info control.Info) Account {
 }
 
 // Through returns the same account at the addresses of a fault proxy.
-func (a Account) Through(f *front.Front) Account {
+func (a Account) Through(f *faultproxy.Front) Account {
 	a.Addresses, a.CACert = f.Addresses(), f.CACert()
 	return a
 }

@@ -1,4 +1,4 @@
-package front
+package faultproxy
 
 import (
 	"context"
@@ -71,7 +71,7 @@ func (a *Address) SetMode(mode Mode) {
 		listener, err := net.Listen("tcp", a.String())
 		if err != nil {
 			// The anchors hold the port, so only a broken system gets here.
-			panic(fmt.Sprintf("front: cannot listen on %s again: %v", a, err))
+			panic(fmt.Sprintf("faultproxy: cannot listen on %s again: %v", a, err))
 		}
 		a.listen(listener)
 	}

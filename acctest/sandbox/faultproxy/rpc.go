@@ -1,4 +1,4 @@
-package front
+package faultproxy
 
 import (
 	"encoding/json"
@@ -239,5 +239,5 @@ func (s *session) encode(requestID uint64, message any) ([]byte, bool) {
 }
 
 func (s *session) fail(requestID uint64, err error) {
-	s.reply(reply{RequestID: requestID, wireError: wireError{Error: "front: " + err.Error()}})
+	s.reply(reply{RequestID: requestID, wireError: wireError{Error: "faultproxy: " + err.Error()}})
 }

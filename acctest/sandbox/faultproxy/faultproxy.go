@@ -1,9 +1,9 @@
-// Package front is a fault proxy that stands before a Juju controller.
+// Package faultproxy is a fault proxy that stands before a Juju controller.
 //
 // Each Front has its own three loopback addresses, certificate authority,
 // faults and counters, so tests that run in parallel can share one controller.
 // It forwards HTTP requests whole and the websocket API frame by frame.
-package front
+package faultproxy
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package front
+package faultproxy
 
 import (
 	"crypto/ecdsa"
@@ -15,7 +15,7 @@ import (
 // newCertificates makes an authority and a server certificate signed by it.
 func newCertificates() (caPEM string, leaf tls.Certificate, err error) {
 	authority := &x509.Certificate{
-		Subject:               pkix.Name{CommonName: "front CA " + rand.Text()},
+		Subject:               pkix.Name{CommonName: "faultproxy CA " + rand.Text()},
 		KeyUsage:              x509.KeyUsageCertSign,
 		IsCA:                  true,
 		BasicConstraintsValid: true,
