@@ -3,6 +3,7 @@ package acctest
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -120,3 +121,68 @@ func reimportAs(tf *harness.Test, ids map[string]string) {
 }
 
 func sameID(stored string) string { return stored }
+
+const (
+	dbAddress  = "juju_application.db"
+	webAddress = "juju_application.web"
+)
+
+// connectedStack has one of each core resource.
+const connectedStack = harness.MachineModel + `
+resource "juju_application" "db" {
+  model_uuid = juju_model.this.uuid
+  charm { name = "db" }
+}
+resource "juju_application" "web" {
+  model_uuid = juju_model.this.uuid
+  charm { name = "web" }
+}
+resource "juju_integration" "web_db" {
+  model_uuid = juju_model.this.uuid
+  application { name = juju_application.web.name }
+  application { name = juju_application.db.name }
+}
+resource "juju_offer" "db" {
+  model_uuid       = juju_model.this.uuid
+  application_name = juju_application.db.name
+  endpoints        = ["db"]
+  depends_on       = [juju_integration.web_db]
+}
+`
+
+// offerHCL declares juju_offer.LABEL of juju_application.APPLICATION in juju_model.this.
+func offerHCL(label, application string, settings ...string) string {
+	return fmt.Sprintf(`
+resource "juju_offer" %q {
+  model_uuid       = juju_model.this.uuid
+  application_name = juju_application.%s.name
+  %s
+}
+`, label, application, strings.Join(settings, "\n"))
+}
+
+// elsewhere moves declarations from juju_model.this to juju_model.other.
+func elsewhere(hcl string) string {
+	return strings.NewReplacer(`"juju_model" "this"`, `"juju_model" "other"`, "juju_model.this", "juju_model.other", "local.model", `"${local.model}-other"`).Replace(hcl)
+}
+
+var offeringPlan = elsewhere(harness.MachineModel + appHCL("db", dbCharm) + offerHCL("db", "db", `endpoints = ["db"]`))
+
+func consumersPlan(url string, names ...string) string {
+	plan := harness.MachineModel
+	for _, name := range names {
+		plan += appHCL(name, webCharm, "units = 0") + integrationHCL(name, sideHCL(name), "offer_url = "+url)
+	}
+	return plan
+}
+
+const modelAddress = "juju_model.this"
+
+func secondModelHCL(settings string) string {
+	return "\nresource \"juju_model\" \"new\" {\nname = \"${local.model}-new\"\n" + settings + "\n}\n"
+}
+
+// inOldDialect rewrites a plan as upstream's 0.x releases took it.
+func inOldDialect(plan string) string {
+	return regexp.MustCompile(`model_uuid( *)= juju_model\.(\w+)\.uuid`).ReplaceAllString(plan, "model$1= juju_model.$2.name")
+}

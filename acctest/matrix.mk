@@ -2,7 +2,7 @@
 MATRIX ?= terraform-0.12.31 terraform-0.13.7 terraform-1.3.9 terraform-1.5.7 terraform-1.15.5 opentofu-1.11.5
 
 # What differs between the programs: protocol, state, plan and import. CI runs only the life cycle.
-MATRIX_RUN ?= ^Test(LifeCycle|UpstreamState|Import_|Guard_|Validate_|Application_(config|constraints|exposeAndBindings)|Integration_|Secret_)
+MATRIX_RUN ?= ^Test(LifeCycle|UpstreamState_core|Import_(blocks|wrongIDs)|Guard_|Validate_badValues|Application_(config|constraints|exposeAndBindings)|Integration_defaultedInputs|Secret_)
 
 .PHONY: test-matrix $(addprefix matrix-,$(MATRIX))
 

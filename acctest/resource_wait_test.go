@@ -101,31 +101,3 @@ func TestWait_settlesAndCanBeInterrupted(t *testing.T) {
 	harness.Equal(t, recovered.Load(), true)
 	harness.Equal(t, strings.Contains(result.Log, "web/0 (maintenance, agent idle: restarting)"), true)
 }
-
-func TestOperations_badInput(t *testing.T) {
-	tf := harness.New(t)
-	cases := []struct{ resource, body, says string }{
-		{"juju_wait", `status = ["ready"]`, `"ready" is not one of active`},
-		{"juju_wait", `settle_time = "5"`, `"5" is not a time`},
-		{"juju_wait", `applications = ["Web"]`, `name "Web"`},
-		{"juju_space", `name = "alpha"`, "Juju's own"},
-		{"juju_space", `name = "My Space"`, `space name "My Space"`},
-		{"juju_subnet", `cidr = "192.0.2.7/24"; space_name = "a"`, "a host in the subnet 192.0.2.0/24"},
-		{"juju_subnet", `cidr = ""; space_name = "a"`, "is empty"},
-		{"juju_open_ports", `application = "web"; ports = "80 && true"`, `ports "80 && true"`},
-		{"juju_open_ports", `application = "web"; ports = "80/tcp && true"`, `ports "80/tcp && true"`},
-		{"juju_open_ports", `application = "web"; ports = "80,70-90"`, "overlaps"},
-		{"juju_open_ports", `application = "web"; ports = " , "`, "at least one port"},
-		{"juju_action", `application_name = "db"; action_name = "backup"; unit = "web/leader"`, `not a unit of application "db"`},
-		{"juju_action", `application_name = "db"; action_name = "backup"; unit = "0"`, `unit "0"`},
-	}
-	var plan strings.Builder
-	for i, c := range cases {
-		fmt.Fprintf(&plan, "resource %q \"case%d\" {\nmodel = local.model\n%s\n}\n", c.resource, i, strings.ReplaceAll(c.body, "; ", "\n"))
-	}
-	tf.Config(plan.String())
-	result := tf.Run("validate")
-	for _, c := range cases {
-		result.ExpectError("Invalid value for", c.says)
-	}
-}

@@ -14,37 +14,6 @@ import (
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
-// faultEach makes the next call of each name go wrong. The function that it returns checks that each was made.
-func faultEach(t *testing.T, tf *harness.Test, fault faultproxy.Fault, calls ...string) (expectAllMet func()) {
-	injections := map[string]*faultproxy.Injection{}
-	for _, call := range calls {
-		injections[call] = tf.Front.Inject(faultproxy.Rule{Call: call, Fault: fault})
-	}
-	return func() {
-		t.Helper()
-		for call, injection := range injections {
-			if injection.Hits() == 0 {
-				t.Errorf("no call to %s met its fault; the calls were %v", call, tf.Front.Counts().Calls)
-			}
-		}
-	}
-}
-
-// outageAt takes every address down in place of running a call, and then closes the channel.
-func outageAt(tf *harness.Test, call string, mode faultproxy.Mode) <-chan struct{} {
-	return tf.Front.Inject(faultproxy.Rule{Call: call, Fault: faultproxy.Drop(), Before: func() {
-		tf.Front.SetMode(mode)
-		tf.Front.Cut()
-	}}).Done()
-}
-
-// breakableCharm publishes a copy of a charm, whose faults reach no other test.
-func breakableCharm(tf *harness.Test, original string) string {
-	name := original + "-" + strings.ReplaceAll(tf.Model, "-", "")
-	tf.Must(tf.Sandbox.PublishCharm(charmhub.Publication{Charm: name, CopyOf: original}))
-	return name
-}
-
 const retryConsumerModel = `
 resource "juju_model" "consumer" {
   name = "${local.model}-consumer"
@@ -109,7 +78,7 @@ func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
 	expectAllMet()
 }
 
-func TestRetry_passingErrors(t *testing.T) {
+func TestRetry_transientErrors(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.SandboxControl)
 	db, web := breakableCharm(tf, "db"), breakableCharm(tf, "web")
 	// The faults begin with the deployments, so that no plan check uses them up.
@@ -265,19 +234,56 @@ func TestRetry_parallelCreatesDoNotRace(t *testing.T) {
 	tf.Destroy()
 }
 
-func TestRetry_aModelsLeftoversAreExplained(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.Kubernetes)
-	tf.Front.Inject(faultproxy.Rule{
-		Call: "ModelManager.CreateModel", Times: faultproxy.Always,
-		Fault: faultproxy.Refuse("already exists", fmt.Sprintf("failed to create environ: namespace %q already exists", tf.Model)),
-	})
-	impatient := strings.Replace(harness.KubernetesModel, "cloud {", expiringHCL("create")+"\ncloud {", 1)
-	tf.ApplyFails(impatient, "an earlier one left something behind", "delete its namespace")
-	tf.Plan(impatient).Expect(modelAddress, harness.Create)
+func TestRetry_lostRepliesOfAccessResources(t *testing.T) {
+	s := newAccessScene(t)
+	s.Setenv("TF_LOG", "TRACE")
+	lost := append(s.meet(faultproxy.LoseReply()), s.inject(faultproxy.LoseReply(), "Cloud.AddCredentials -k8s")...)
+	// One at a time, so that each cut connection loses the reply that it was meant to.
+	s.ApplyOnly(s.plan(""), "-parallelism=1").ExpectHidden(sceneSecrets...)
+	s.expectMet(lost)
+	s.expect(true)
+	s.ExpectEmptyPlan().ExpectHidden(sceneSecrets...)
+
+	other := s.Fork()
+	refused := other.ApplyFails(s.plan(""), "already exists", `"user:`+s.Name("new")+`"`)
+	for _, id := range []string{"sshkey:" + s.uuid + ":" + s.md5, "deployer:" + s.Name("home") + ":false:true", s.Name("maas"), s.Name("k8s") + ":" + s.Name("k8s")} {
+		refused.ExpectError("already exists", `"`+id+`"`)
+	}
+	s.expect(true)
+
+	lost = s.inject(faultproxy.LoseReply(), "UserManager.RemoveUser", "ModelManager.ModifyModelAccess", "ApplicationOffers.ModifyOfferAccess",
+		"KeyManager.DeleteKeys", "Cloud.RevokeCredentialsCheckModels", "Cloud.RemoveClouds -maas", "Cloud.RemoveClouds -k8s")
+	s.Destroy("-parallelism=1").ExpectHidden(sceneSecrets...)
+	s.expectMet(lost)
+	s.expect(false)
 }
 
-// silenceAfter runs the call that the rule picks and withholds its reply. The channel closes once it has run.
-func silenceAfter(tf *harness.Test, rule faultproxy.Rule) <-chan struct{} {
-	rule.Fault = faultproxy.WithholdReply()
-	return tf.Front.Inject(rule).Done()
+// A controller that stalls can run a request long after its reply was lost.
+func TestRetry_aLateRequestDoublesNothing(t *testing.T) {
+	web := func(units string) string {
+		return inModelHCL("juju_application", "web", `charm { name = "web" }`, "units = "+units)
+	}
+	for name, c := range map[string]struct {
+		call, before, plan string
+		count              func(*harness.Test) int
+	}{
+		"unit": {"Application.AddUnits", web("0"), web("1"), func(tf *harness.Test) int { return len(tf.Juju.Units(tf.Model, "web")) }},
+		"container": {"MachineManager.AddMachines", "", machineHCL("this", `placement = "lxd"`), func(tf *harness.Test) int {
+			return len(tf.Juju.Status(tf.Model).Machines)
+		}},
+		"secret":       {"Secrets.CreateSecrets", "", inModelHCL("juju_secret", "this", `value = { token = "t" }`), countSecrets},
+		"named secret": {"Secrets.CreateSecrets", "", inModelHCL("juju_secret", "this", `name = "api"`, `value = { token = "t" }`), countSecrets},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tf := harness.New(t, harness.Faults, harness.SandboxControl)
+			tf.Juju.AddModel(tf.Model)
+			if c.before != "" {
+				tf.ApplyOnly(c.before)
+			}
+			late := runLate(t, tf, c.call)
+			tf.Apply(c.plan).ExpectNoWarnings()
+			harness.Equal(t, late.Hits(), 1)
+			harness.Equal(t, c.count(tf), 1)
+		})
+	}
 }

@@ -265,19 +265,3 @@ func TestMachine_invalid(t *testing.T) {
 	tf.Run("validate").ExpectError("placement", "only a container").ExpectError("series", "ubuntu@22.04").
 		ExpectError("constraints cannot be chosen").ExpectError("needs private_key_file").ExpectError("no effect without ssh_address")
 }
-
-func TestMachine_generatedConfig(t *testing.T) {
-	tf := harness.New(t, harness.Terraform("1.5"))
-	tf.Juju.AddModel(tf.Model)
-	tf.Juju.Deploy(tf.Model, "web", "web")
-	tf.ApplyOnly(machineHCL("this", `placement = "lxd"`, `constraints = "mem=1G"`, `annotations = { a = "b" }`) +
-		grantedSecretHCL + secretAccessHCL("secret_id", `"web"`) + storagePoolHCL("this", "tmpfs", `attributes = { a = "b" }`))
-	imports := ""
-	for _, address := range tf.State().Managed() {
-		imports += fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", address, tf.Attr(address, "id"))
-	}
-	other := tf.Fork()
-	other.Config(imports)
-	other.Run("plan", "-generate-config-out=generated.tf").ExpectSuccess()
-	other.Plan(imports).ExpectEmpty()
-}

@@ -9,9 +9,9 @@ import (
 	"github.com/juju/juju/api/client/modelconfig"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/control"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
-
-const modelAddress = "juju_model.this"
 
 func TestModel_lifeCycle(t *testing.T) {
 	tf := harness.New(t)
@@ -125,4 +125,27 @@ func TestModel_moveToANewModel(t *testing.T) {
 	plan := harness.MachineModel + secondModelHCL("") + edited(t, web, "juju_model.this", "juju_model.new")
 	applyExactly(tf, plan, harness.Actions{"juju_model.new": harness.Create, webAddress: harness.Replace}).ExpectWarning("to be moving", "-target")
 	harness.Equal(t, [][]string{tf.Juju.Applications(tf.Model), tf.Juju.Applications(tf.Name("new"))}, [][]string{nil, {"web"}})
+}
+
+func TestModel_removalWithAStuckUnit(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	plan := edited(t, harness.MachineModel, "cloud {", expiringHCL("delete")+"\ncloud {")
+	tf.ApplyOnly(plan)
+	tf.Juju.Deploy(tf.Model, "web", "web")
+	tf.Juju.AwaitUnits(tf.Model, "web", 1)
+	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "web/0", control.Error, `hook failed: "stop"`))
+	tf.Run("destroy", "-auto-approve").ExpectError("Cannot delete model", "web/0", "hook failed", "force_destroy")
+	tf.ApplyOnly(edited(t, plan, expiringHCL("delete"), "force_destroy = true\nforce_no_wait = true"))
+	tf.Destroy()
+}
+
+func TestModel_leftoversAreExplained(t *testing.T) {
+	tf := harness.New(t, harness.Faults, harness.Kubernetes)
+	tf.Front.Inject(faultproxy.Rule{
+		Call: "ModelManager.CreateModel", Times: faultproxy.Always,
+		Fault: faultproxy.Refuse("already exists", fmt.Sprintf("failed to create environ: namespace %q already exists", tf.Model)),
+	})
+	impatient := strings.Replace(harness.KubernetesModel, "cloud {", expiringHCL("create")+"\ncloud {", 1)
+	tf.ApplyFails(impatient, "an earlier one left something behind", "delete its namespace")
+	tf.Plan(impatient).Expect(modelAddress, harness.Create)
 }

@@ -11,7 +11,7 @@ import (
 	"terraform-provider-juju/acctest/harness/terraform"
 )
 
-func TestLocalCharmExample(t *testing.T) {
+func TestExamples_localCharm(t *testing.T) {
 	const example = "../examples/local-charm"
 	tf := harness.New(t)
 	var archive bytes.Buffer

@@ -1,20 +1,40 @@
 package acctest
 
 import (
-	"fmt"
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
-// itemError answers a bulk call of one item with an error for that item.
-func itemError(code, message string) faultproxy.Fault {
-	return faultproxy.Answer(fmt.Sprintf(`{"results":[{"error":{"code":%q,"message":%q}}]}`, code, message))
+var shopPlan = harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm) +
+	integrationHCL("db", sideHCL("web"), sideHCL("db")) + offerHCL("db", "db", `endpoints = ["db"]`)
+
+func TestDrift_removedObjectsArePlannedAgain(t *testing.T) {
+	tf := harness.New(t)
+	tf.ApplyOnly(shopPlan)
+	tf.Juju.RemoveRelation(tf.Model, "web", "db")
+	tf.Juju.RemoveOffer(tf.Attr("juju_offer.db", "url"))
+	tf.Juju.RemoveApplication(tf.Model, "web")
+	missing := harness.Actions{webAddress: harness.Create, "juju_integration.db": harness.Create, "juju_offer.db": harness.Create}
+	applyExactly(tf, shopPlan, missing)
+
+	tf.Juju.DestroyModel(tf.Model)
+	missing[modelAddress], missing[dbAddress] = harness.Create, harness.Create
+	applyExactly(tf, shopPlan, missing)
+	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), true)
+
+	// Without a refresh, Delete itself meets what has gone.
+	tf.Juju.RemoveOffer(tf.Attr("juju_offer.db", "url"))
+	tf.Juju.RemoveApplication(tf.Model, "web")
+	tf.Destroy("-refresh=false")
+	tf.ApplyOnly(shopPlan)
+	tf.Juju.DestroyModel(tf.Model)
+	tf.Destroy("-refresh=false")
 }
 
 // Juju also says "not found" of things other than the one that was asked about.
-func TestProof_anotherObjectsAbsenceRemovesNothing(t *testing.T) {
+func TestDrift_anotherObjectsAbsenceRemovesNothing(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.SandboxControl)
 	db := harness.MachineModel + appHCL("db", dbCharm)
 	tf.ApplyOnly(db + offerHCL("db", "db", `endpoint = "db"`))

@@ -23,29 +23,6 @@ import (
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
-// connectedStack has one of each core resource.
-const connectedStack = harness.MachineModel + `
-resource "juju_application" "db" {
-  model_uuid = juju_model.this.uuid
-  charm { name = "db" }
-}
-resource "juju_application" "web" {
-  model_uuid = juju_model.this.uuid
-  charm { name = "web" }
-}
-resource "juju_integration" "web_db" {
-  model_uuid = juju_model.this.uuid
-  application { name = juju_application.web.name }
-  application { name = juju_application.db.name }
-}
-resource "juju_offer" "db" {
-  model_uuid       = juju_model.this.uuid
-  application_name = juju_application.db.name
-  endpoints        = ["db"]
-  depends_on       = [juju_integration.web_db]
-}
-`
-
 func expectConnectedStack(t *testing.T, tf *harness.Test) {
 	t.Helper()
 	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"db", "web"})

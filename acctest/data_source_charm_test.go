@@ -7,7 +7,7 @@ import (
 	"terraform-provider-juju/acctest/harness"
 )
 
-func TestCharmData(t *testing.T) {
+func TestDataSourceCharm(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl)
 	charm := func(label, arguments string) string {
 		return fmt.Sprintf("data \"juju_charm\" %q {\nstore_url = %q\n%s\n}\n", label, tf.Sandbox.Info.CharmhubURL, arguments)

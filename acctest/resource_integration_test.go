@@ -13,24 +13,9 @@ import (
 	"github.com/juju/juju/core/crossmodel"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/control"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
-
-// offerHCL declares juju_offer.LABEL of juju_application.APPLICATION in juju_model.this.
-func offerHCL(label, application string, settings ...string) string {
-	return fmt.Sprintf(`
-resource "juju_offer" %q {
-  model_uuid       = juju_model.this.uuid
-  application_name = juju_application.%s.name
-  %s
-}
-`, label, application, strings.Join(settings, "\n"))
-}
-
-// elsewhere moves declarations from juju_model.this to juju_model.other.
-func elsewhere(hcl string) string {
-	return strings.NewReplacer(`"juju_model" "this"`, `"juju_model" "other"`, "juju_model.this", "juju_model.other", "local.model", `"${local.model}-other"`).Replace(hcl)
-}
 
 func consumedOffers(juju *harness.Juju, model string) []string {
 	return slices.Sorted(maps.Keys(juju.Status(model).RemoteApplications))
@@ -68,30 +53,7 @@ func TestIntegration_defaultedInputs(t *testing.T) {
 	tf.Destroy()
 }
 
-func TestOffer_names(t *testing.T) {
-	tf := harness.New(t)
-	plan := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + offerHCL("unnamed", "db", `endpoints = ["db"]`) +
-		offerHCL("x", "db", `endpoints = ["db"]`, `name = "x"`) + offerHCL("longer", "db", `endpoints = ["db"]`, `name = "x-two"`) + `
-		data "juju_offer" "x" { url = juju_offer.x.url }`
-	tf.Apply(plan)
-	found := tf.Attrs("data.juju_offer.x")
-	harness.Equal(t, []string{found["name"], found["application_name"], found["endpoint"], found["model"]}, []string{"x", "db", "db", tf.Model})
-	tf.ApplyFails(plan+offerHCL("twin", "db", `endpoints = ["metrics"]`), `offer "db" already exists`, "terraform import")
-	harness.Equal(t, tf.Juju.Offers(tf.Model)["db"].Endpoints[0].Name, "db")
-	harness.Equal(t, slices.Sorted(maps.Keys(tf.Juju.Offers(tf.Model))), []string{"db", "x", "x-two"})
-}
-
-var offeringPlan = elsewhere(harness.MachineModel + appHCL("db", dbCharm) + offerHCL("db", "db", `endpoints = ["db"]`))
-
-func consumersPlan(url string, names ...string) string {
-	plan := harness.MachineModel
-	for _, name := range names {
-		plan += appHCL(name, webCharm, "units = 0") + integrationHCL(name, sideHCL(name), "offer_url = "+url)
-	}
-	return plan
-}
-
-func TestCrossModel_lifeCycle(t *testing.T) {
+func TestIntegration_crossModelLifeCycle(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	plan := offeringPlan + consumersPlan("juju_offer.db.url", "a", "b", "c", "d")
 	tf.Apply(plan)
@@ -112,7 +74,7 @@ func TestCrossModel_lifeCycle(t *testing.T) {
 	tf.Destroy()
 }
 
-func TestCrossModel_offeringModelGoes(t *testing.T) {
+func TestIntegration_offeringModelGoes(t *testing.T) {
 	tf := harness.New(t)
 	consumer := tf.Fork()
 	plan := consumersPlan(`"${local.model}-other.db"`, "web")
@@ -137,20 +99,8 @@ func TestCrossModel_offeringModelGoes(t *testing.T) {
 	consumer.Destroy()
 }
 
-// If Juju itself cuts off a relation that no unit has joined, it counts the
-// relation out twice, and can then never remove the offered application.
-func TestCrossModel_forcedOfferWithNoUnits(t *testing.T) {
-	tf := harness.New(t)
-	tf.ApplyOnly(elsewhere(harness.MachineModel + appHCL("db", dbCharm, "units = 0") +
-		offerHCL("db", "db", `endpoints = ["db"]`, "allow_force_destroy = true")))
-	consumer := tf.Fork()
-	consumer.ApplyOnly(consumersPlan(`"${local.model}-other.db"`, "web"))
-	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
-	tf.Destroy()
-}
-
 // Real agents sometimes drop the offering side of a relation without telling the consumer.
-func TestCrossModel_strandedRelation(t *testing.T) {
+func TestIntegration_strandedRelation(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.SandboxControl)
 	offering := tf.Name("other")
 	tf.ApplyOnly(offeringPlan + consumersPlan("juju_offer.db.url", "web"))
@@ -174,21 +124,8 @@ func TestCrossModel_strandedRelation(t *testing.T) {
 	harness.Equal(t, consumedOffers(tf.Juju, tf.Model), nil)
 }
 
-// They can also drop the consuming side without telling the offer.
-func TestCrossModel_strandedConnection(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
-	offering := harness.MachineModel + appHCL("db", dbCharm, "units = 0")
-	tf.ApplyOnly(elsewhere(offering+offerHCL("db", "db", `endpoints = ["db"]`)) + consumersPlan("juju_offer.db.url", "web"))
-	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
-	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
-	destroyed := tf.Front.Counts().Calls["Application.DestroyRelation"]
-	tf.ApplyOnly(elsewhere(offering) + consumersPlan(""))
-	harness.Equal(t, len(tf.Juju.Offers(tf.Name("other"))), 0)
-	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyRelation"]-destroyed, 2) // one for each side
-}
-
 // Juju's CLI stores a consumed offer's URL with a controller's name before it.
-func TestCrossModel_consumedByHand(t *testing.T) {
+func TestIntegration_offerConsumedByHand(t *testing.T) {
 	tf := harness.New(t)
 	tf.ApplyOnly(offeringPlan + consumersPlan(""))
 	url := tf.Attr("juju_offer.db", "url")
@@ -207,7 +144,7 @@ func TestCrossModel_consumedByHand(t *testing.T) {
 	harness.Equal(t, consumedOffers(tf.Juju, tf.Model), []string{"theirs"})
 }
 
-func TestCrossModel_anotherController(t *testing.T) {
+func TestIntegration_offerOnAnotherController(t *testing.T) {
 	tf := harness.New(t, harness.SecondController)
 	offering := tf.Fork()
 	offering.Workspace.Setenv(tf.Second.Account.Env()...)
@@ -235,4 +172,20 @@ func TestCrossModel_anotherController(t *testing.T) {
 	tf.Config(plan)
 	tf.Destroy()
 	offering.Destroy()
+}
+
+func TestIntegration_removalWithAStuckUnit(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	applications := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm)
+	tf.ApplyOnly(applications + integrationHCL("db", sideHCL("web"), sideHCL("db"), expiringHCL("delete")))
+	tf.Must(tf.Sandbox.Settle(tf.Model))
+	unit := tf.Juju.Units(tf.Model, "web")[0]
+	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, unit, control.Error, `hook failed: "db-relation-departed"`))
+	tf.ApplyFails(applications, "Cannot delete integration", "timed out", "held by "+unit, "db-relation-departed")
+	harness.Equal(t, tf.Has("juju_integration.db"), true)
+
+	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, unit, control.Active, ""))
+	tf.Juju.Settle(tf.Model)
+	tf.Apply(applications)
+	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), false)
 }

@@ -19,11 +19,6 @@ func upstreamFixture(tf *harness.Test, name string) string {
 	return string(content)
 }
 
-// inOldDialect rewrites a plan as upstream's 0.x releases took it.
-func inOldDialect(plan string) string {
-	return regexp.MustCompile(`model_uuid( *)= juju_model\.(\w+)\.uuid`).ReplaceAllString(plan, "model$1= juju_model.$2.name")
-}
-
 // withMarksOf gives a state the sensitive marks that this Terraform has stored for the same resources.
 // Recent releases store more of them, whichever the provider, and plan an update where they are missing.
 func withMarksOf(tf *harness.Test, state string) string {
@@ -119,7 +114,7 @@ func expectWayBack(t *testing.T, tf *harness.Test, theirs string) {
 	}
 }
 
-func TestUpstreamState(t *testing.T) {
+func TestUpstreamState_coreResources(t *testing.T) {
 	tf := harness.New(t, harness.Superuser)
 	current := upstreamFixture(tf, "plan.tf")
 	tf.ApplyOnly(current)
@@ -161,4 +156,43 @@ func TestUpstreamState(t *testing.T) {
 	swapped.Run("untaint", dbAddress).ExpectSuccess()
 	swapped.ExpectEmptyPlan()
 	swapped.Destroy()
+}
+
+func TestUpstreamState_accessResources(t *testing.T) {
+	s := newAccessScene(t)
+	s.ApplyOnly(s.plan(""))
+	own := s.ReadFile("terraform.tfstate")
+	unchanging := []string{
+		`juju_access_offer 0 {"id": "$URL", "offer_url": "$URL", "admin": null, "consume": ["$NAME-guest"], "read": null}`,
+		`juju_credential 0 {"id": "deployer:$NAME-home:false:true", "name": "deployer", "auth_type": "oauth1", "attributes": {"maas-oauth": "$API_KEY"},
+			"client_credential": false, "controller_credential": true, "cloud": [{"name": "$NAME-home"}]}`,
+		`juju_cloud 0 {"id": "$NAME-maas", "name": "$NAME-maas", "type": "maas", "auth_types": ["oauth1"], "ca_certificates": null, "endpoint": null, "regions": [
+			{"name": "west", "endpoint": null, "identity_endpoint": null, "storage_endpoint": null},
+			{"name": "east", "endpoint": null, "identity_endpoint": null, "storage_endpoint": null}]}`,
+		`juju_kubernetes_cloud 0 {"id": "$NAME-k8s:$NAME-k8s", "name": "$NAME-k8s", "credential": "$NAME-k8s", "kubernetes_config": $KUBECONFIG, "parent_cloud_name": null}`,
+	}
+	for release, objects := range map[string][]string{
+		"0.10": {
+			`juju_user 0 {"id": "user:$NAME-new", "name": "$NAME-new", "display_name": "", "password": "$PASSWORD"}`,
+			`juju_access_model 0 {"id": "$NAME:write", "model": "$NAME", "access": "write", "users": ["$NAME-guest", "$NAME-guest"]}`,
+			`juju_ssh_key 0 {"id": "sshkey:$NAME:key1@example.test", "model": "$NAME", "payload": "$KEY\n"}`,
+		},
+		"0.23": {
+			`juju_user 0 {"id": "user:$NAME-new", "name": "$NAME-new", "display_name": null, "password": "$PASSWORD"}`,
+			`juju_access_model 1 {"id": "$NAME:write:$NAME-guest", "model": "$NAME", "access": "write", "users": ["$NAME-guest"]}`,
+			`juju_ssh_key 0 {"id": "sshkey:$NAME:$MD5", "model": "$NAME", "payload": "$KEY"}`,
+		},
+		"1.5": {
+			`juju_user 0 {"id": "user:$NAME-new", "name": "$NAME-new", "display_name": null, "password": "$PASSWORD"}`,
+			`juju_access_model 2 {"id": "$UUID:write:$NAME-guest", "model_uuid": "$UUID", "access": "write", "users": ["$NAME-guest"]}`,
+			`juju_ssh_key 1 {"id": "sshkey:$UUID:$MD5", "model_uuid": "$UUID", "payload": "$KEY"}`,
+		},
+	} {
+		t.Log("the state of release", release)
+		s.stored(append(objects, unchanging...)...)
+		s.ExpectEmptyPlan()
+		s.ExpectEmptyPlan("-refresh=false")
+	}
+	s.WriteFile("terraform.tfstate", own)
+	s.Destroy()
 }

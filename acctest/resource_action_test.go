@@ -30,7 +30,7 @@ func expectActionRuns(t *testing.T, tf *harness.Test, receiver, action string, w
 	harness.Equal(t, runs, want)
 }
 
-func TestAction_lifecycle(t *testing.T) {
+func TestAction_lifeCycle(t *testing.T) {
 	tf := newActionTest(t)
 	tf.Juju.Scale(tf.Model, "db", 2)
 	tf.Must(tf.Sandbox.SetLeader(tf.Model, "db/1"))

@@ -15,8 +15,6 @@ type createStep struct {
 	rule faultproxy.Rule
 }
 
-const timeoutsHere = "# timeouts"
-
 // faultScene is what the resources of createSteps build on.
 var faultScene = harness.MachineModel + appHCL("base-db", dbCharm, "units = 0") + appHCL("base-web", webCharm, "units = 0") + `
 	resource "juju_secret" "token" {
@@ -86,22 +84,6 @@ func TestCreate_allOrNothing(t *testing.T) {
 	}
 }
 
-// applyIntoFaults applies a plan until every injection is done with its call, and then ends the apply in the named way.
-func applyIntoFaults(tf *harness.Test, ending, plan, timeout string, injections ...*faultproxy.Injection) *harness.Result {
-	defer tf.Front.ClearRules()
-	if strings.HasPrefix(ending, "timeout") {
-		plan = strings.ReplaceAll(plan, timeoutsHere, `timeouts { create = "`+timeout+`" }`)
-	}
-	process := tf.StartApply(plan, "-parallelism=20")
-	for _, injection := range injections {
-		process.Await(injection.Done())
-	}
-	if ending == "interrupt" {
-		process.Interrupt()
-	}
-	return process.Wait()
-}
-
 // Models are made one at a time, so a fault at that step would hold up the others of createSteps.
 func expectModelCreateSurvives(t *testing.T, tf *harness.Test, fault faultproxy.Fault, ending string) {
 	t.Helper()
@@ -137,62 +119,38 @@ func expectNothingOrphaned(t *testing.T, tf *harness.Test, result *harness.Resul
 	}
 }
 
-// Removing an application's last unit would remove a machine that was there before, so it is kept and finished later.
-func TestCreate_keepsWhatItCannotRollBack(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
-	plan := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm, "machines = juju_application.db.machines", "expose {}") +
-		integrationHCL("db", sideHCL("web"), sideHCL("db"))
-	tf.Front.Inject(faultproxy.Rule{Call: "Application.Expose", Fault: faultproxy.Refuse("not valid", "the controller says no")})
-	tf.ApplyFails(plan, "Cannot create integration", `"web" was left unfinished`).ExpectWarning(`Could not finish application "web"`, "the controller says no")
-	harness.Equal(t, tf.Tainted(), nil)
-	applyExactly(tf, plan, harness.Actions{webAddress: harness.Update, "juju_integration.db": harness.Create})
-	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})
-}
-
-// The controller does the work, and then answers nothing more until the apply has given up.
-func TestCreate_unconfirmedObjectsStayInState(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
-	scene := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + appHCL("web", webCharm, "units = 0")
-	tf.ApplyOnly(scene)
-	plan := scene + integrationHCL("db", sideHCL("web"), sideHCL("db"), timeoutsHere) + offerHCL("db", "db", `endpoint = "db"`, timeoutsHere)
-	thenHang := func(call, look string) *faultproxy.Injection {
-		return tf.Front.Inject(faultproxy.Rule{Call: call, Fault: faultproxy.WithholdReply(), Before: func() {
-			tf.Front.Inject(faultproxy.Rule{Call: look, Times: faultproxy.Always, Fault: faultproxy.Hang()})
-		}})
+func TestCreate_accessResourcesUnderFaults(t *testing.T) {
+	s := newAccessScene(t)
+	s.Setenv("TF_LOG", "TRACE")
+	s.inject(faultproxy.Refuse("", "will not take "+scenePassword), "UserManager.AddUser")
+	s.inject(faultproxy.Refuse("", "will not take "+sceneAPIKey), "Cloud.AddCredentials")
+	s.inject(faultproxy.Refuse("", "will not take it"), "ModelManager.ModifyModelAccess", "ApplicationOffers.ModifyOfferAccess", "KeyManager.AddKeys", "Cloud.AddCloud", "Cloud.AddCloud")
+	s.Config(s.plan(""))
+	refused := s.Run("apply", "-auto-approve").ExpectHidden(sceneSecrets...)
+	for _, kind := range []string{"user", `access "write"`, "access to offer", "SSH key", "credential", "cloud", "Kubernetes cloud"} {
+		refused.ExpectError("Cannot create "+kind, "will not take")
 	}
-	applyIntoFaults(tf, "timeout", plan, expiring,
-		thenHang("Application.AddRelation", "Client.FullStatus"), thenHang("ApplicationOffers.Offer", "ApplicationOffers.ApplicationOffers")).ExpectError("timed out")
-	harness.Equal(t, tf.Tainted(), []string{"juju_integration.db", "juju_offer.db"})
-	tf.Apply(plan)
-	tf.ExpectAttr("juju_integration.db", "id", tf.Juju.UUID(tf.Model)+":db:db:web:db")
-}
+	s.expect(false)
+	harness.Equal(t, s.State().Managed(), nil)
+	s.Setenv("TF_LOG", "WARN")
 
-func TestUpdate_storesOnlyWhatHappened(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
-	tf.ApplyOnly(harness.MachineModel + appHCL("web", webCharm))
-	plan := harness.MachineModel + appHCL("web", webCharm, "config = { port = 81 }", `constraints = "mem=1G"`, "units = 2", "expose {}")
-	tf.Front.Inject(faultproxy.Rule{Call: "Application.SetConstraints", Fault: faultproxy.Refuse("not valid", "the controller says no")})
-	tf.ApplyFails(plan, `Cannot update application "web"`, "the controller says no").At("constraints")
-	stored := tf.Attrs(webAddress)
-	harness.Equal(t, []string{stored["config.port"], stored["constraints"], stored["units"], stored["expose.#"]}, []string{"81", "", "1", "0"})
-	tf.Apply(plan, "-refresh=false")
-	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0", "web/1"})
-}
+	hung := s.meet(faultproxy.Hang())
+	running := s.StartApply(s.plan(""))
+	for _, injection := range hung {
+		running.Await(injection.Reached())
+	}
+	harness.Equal(t, running.Interrupt().Wait().ExitCode, 1)
 
-func TestApplication_grantsASecretBeforeItsConfigNamesIt(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
-	secret := func(name string) string {
-		return fmt.Sprintf("resource \"juju_secret\" %q {\nmodel_uuid = juju_model.this.uuid\nvalue = { token = \"t\" }\n}\n", name)
-	}
-	plan := harness.MachineModel + secret("old") + secret("new") +
-		appHCL("web", webCharm, "granted_secrets = [juju_secret.old.secret_id]", "config = { token = juju_secret.old.secret_uri }")
-	for _, plan := range []string{plan, edited(t, plan, "juju_secret.old.", "juju_secret.new.")} {
-		tf.Front.ClearRules()
-		grant, early := tf.Front.Inject(faultproxy.Rule{Call: "Secrets.GrantSecret"}), false
-		tf.Front.Inject(faultproxy.Rule{Call: "Application.*", Params: "secret:", Before: func() { early = grant.Hits() == 0 }})
-		tf.Apply(plan)
-		harness.Equal(t, []any{grant.Hits(), early}, []any{1, false})
-	}
-	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["token"], tf.Attr("juju_secret.new", "secret_uri"))
-	harness.Equal(t, tf.Front.Counts().Calls["Secrets.RevokeSecret"], 1)
+	// Each call takes effect, and is never answered. What exists must be in the state.
+	withheld := s.meet(faultproxy.WithholdReply())
+	s.Config(s.plan(expiringHCL("create")))
+	s.Run("apply", "-auto-approve")
+	s.expectMet(withheld)
+	harness.Equal(t, len(s.State().Managed()), 7)
+
+	s.Front.ClearRules()
+	s.Apply(s.plan(""))
+	s.expect(true)
+	s.Destroy()
+	s.expect(false)
 }

@@ -42,7 +42,7 @@ func subnetBlock(label, cidr, space, settings string) string {
 	return inModelHCL("juju_subnet", label, fmt.Sprintf("cidr = %q", cidr), "space_name = "+space, settings)
 }
 
-func TestSpace_lifecycle(t *testing.T) {
+func TestSpace_lifeCycle(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl)
 	uuid := tf.Juju.AddModel(tf.Model)
 	first, second, third := control.Subnets[1], control.Subnets[2], control.Subnets[3]

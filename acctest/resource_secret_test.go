@@ -244,3 +244,14 @@ func TestSecret_invalid(t *testing.T) {
 	tf.Run("validate").ExpectError("at least one key").ExpectError("no effect without value_wo").ExpectError("secret_id", "secret's ID or URI")
 	tf.PlanFails(`resource "juju_secret" "bare" { model = local.model }`, "at least one key")
 }
+
+func countSecrets(tf *harness.Test) int { return len(liveSecrets(tf)) }
+
+// addForeignSecret makes a secret as somebody else would, and returns its ID.
+func addForeignSecret(tf *harness.Test, name string) string {
+	uri, err := secretsAPI(tf).CreateSecret(name, "", map[string]string{"token": encodedSecret("t")})
+	tf.Must(err)
+	parsed, err := secrets.ParseURI(uri)
+	tf.Must(err)
+	return parsed.ID
+}

@@ -58,7 +58,7 @@ func openPortsPlan(charm string, units int, ports string) string {
 		}`, ports)
 }
 
-func TestOpenPorts_lifecycle(t *testing.T) {
+func TestOpenPorts_lifeCycle(t *testing.T) {
 	tf := harness.New(t)
 	plan := func(units int, ports string) string { return harness.MachineModel + openPortsPlan("web", units, ports) }
 

@@ -28,39 +28,6 @@ func planOfMistakes(mistakes []mistake) (plan string) {
 	return plan
 }
 
-func TestValidate_badValues(t *testing.T) {
-	tf := harness.New(t)
-	tf.ForgetController()
-	mistakes := []mistake{
-		{appHCL("a", dbCharm, `constraints = "mem=lots"`), []string{"Invalid value for constraints", "mem=lots"}},
-		{appHCL("b", `name = "db"; channel = "14/solid"`), []string{"charm.channel", "14/solid"}},
-		{appHCL("c", `name = "db"; base = "jammy"`), []string{"charm.base", "ubuntu@22.04"}},
-		{appHCL("d", `name = "db"; base = "ubuntu@24.04"; series = "jammy"`), []string{"charm.series", "only one"}},
-		{appHCL("e", dbCharm, "units = -1"), []string{"units", "below zero"}},
-		{appHCL("f", dbCharm, `machines = ["zero"]`), []string{"machines", `"zero"`}},
-		{appHCL("g", dbCharm, `machines = ["0", "1"]`, "units = 1"), []string{"units", "2 machines"}},
-		{appHCL("h", dbCharm, `storage_directives = { data = "1G,2G" }`), []string{"storage_directives", `store "data"`}},
-		{appHCL("i", dbCharm, `endpoint_bindings = [{ spaec = "a" }]`), []string{"endpoint_bindings", `did you mean "space"`}},
-		{appHCL("j", dbCharm, `expose { cidrs = "192.0.2.1" }`), []string{"expose.cidrs", "192.0.2.1"}},
-		{appHCL("k", ""), []string{"charm", "a name or a path"}},
-		{appHCL("l", dbCharm, `timeouts { create = "soon" }`), []string{"timeouts.create", `"soon"`}},
-		{appHCL("Big_Name", dbCharm), []string{"name", "Big_Name", "lower-case"}},
-		{edited(t, appHCL("m", dbCharm), "juju_model.this.uuid", `"prod"`), []string{"model_uuid", "a name goes in"}},
-		{edited(t, appHCL("n", dbCharm), "model_uuid = juju_model.this.uuid", ""), []string{"model_uuid or model must be set"}},
-		{integrationHCL("a", `name = "a"`, `endpoint = "db"`), []string{"application", "a name or an offer_url"}},
-		{integrationHCL("b", `name = "a"`, `offer_url = "no url"`), []string{"offer_url", "no url"}},
-		{integrationHCL("c", `offer_url = "admin/b.c"`, `offer_url = "admin/b.d"`), []string{"both have an offer_url"}},
-		{edited(t, offerHCL("a", "a", "endpoints = []"), "juju_application.a.name", `"a"`), []string{"endpoints", "at least one"}},
-		{`resource "juju_model" "a" { name = "No Good" }` + "\n", []string{"name", "No Good"}},
-		{`resource "juju_model" "b" {
-		    name              = "b"
-		    target_controller = "other"
-		  }`, []string{"target_controller", "not supported"}},
-	}
-	tf.Config(harness.MachineModel + planOfMistakes(mistakes))
-	expectMistakes(tf.Run("validate"), mistakes)
-}
-
 var charmMistakes = []mistake{
 	{appHCL("channel", `name = "db"; channel = "15/stable"`), []string{`application "channel"`, "15/stable"}},
 	{appHCL("base", `name = "db"; base = "ubuntu@18.04"`), []string{`application "base"`, "18.04"}},

@@ -1,6 +1,7 @@
 package acctest
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,11 +11,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
-)
-
-const (
-	dbAddress  = "juju_application.db"
-	webAddress = "juju_application.web"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // Upstream 0.15 fails this apply, taints the database, and then destroys it over 20G against 20480M.
@@ -188,4 +185,22 @@ func TestApplication_kubernetes(t *testing.T) {
 	tf.Apply(edited(t, plan, `channel = "16/stable"`, `channel = "16/stable"`+"\n"+`base = "ubuntu@24.04"`))
 	harness.Equal(t, tf.Juju.Application(tf.Model, "db").CharmRev, 4)
 	tf.Destroy()
+}
+
+func TestApplication_grantsASecretBeforeItsConfigNamesIt(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	secret := func(name string) string {
+		return fmt.Sprintf("resource \"juju_secret\" %q {\nmodel_uuid = juju_model.this.uuid\nvalue = { token = \"t\" }\n}\n", name)
+	}
+	plan := harness.MachineModel + secret("old") + secret("new") +
+		appHCL("web", webCharm, "granted_secrets = [juju_secret.old.secret_id]", "config = { token = juju_secret.old.secret_uri }")
+	for _, plan := range []string{plan, edited(t, plan, "juju_secret.old.", "juju_secret.new.")} {
+		tf.Front.ClearRules()
+		grant, early := tf.Front.Inject(faultproxy.Rule{Call: "Secrets.GrantSecret"}), false
+		tf.Front.Inject(faultproxy.Rule{Call: "Application.*", Params: "secret:", Before: func() { early = grant.Hits() == 0 }})
+		tf.Apply(plan)
+		harness.Equal(t, []any{grant.Hits(), early}, []any{1, false})
+	}
+	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["token"], tf.Attr("juju_secret.new", "secret_uri"))
+	harness.Equal(t, tf.Front.Counts().Calls["Secrets.RevokeSecret"], 1)
 }

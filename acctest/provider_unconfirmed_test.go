@@ -8,17 +8,12 @@ import (
 	cloudapi "github.com/juju/juju/api/client/cloud"
 	"github.com/juju/juju/api/client/spaces"
 	"github.com/juju/juju/cloud"
-	"github.com/juju/juju/core/secrets"
 	"github.com/juju/names/v5"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
-
-func secondModelHCL(settings string) string {
-	return "\nresource \"juju_model\" \"new\" {\nname = \"${local.model}-new\"\n" + settings + "\n}\n"
-}
 
 // privateCloudHCL adds a cloud to a sandbox, and returns the block that puts a model on it. On a cloud that
 // other tests use, Juju may refuse a model for another's sake, and a withheld reply would hide that.
@@ -28,15 +23,6 @@ func privateCloudHCL(tf *harness.Test) string {
 	tag := names.NewCloudCredentialTag(name + "/" + tf.Account.Username + "/deployer")
 	tf.Must(clouds.AddCredential(tag.String(), cloud.NewCredential("userpass", map[string]string{"username": "u", "password": "p"})))
 	return `cloud { name = "` + name + `" }`
-}
-
-// addForeignSecret makes a secret as somebody else would, and returns its ID.
-func addForeignSecret(tf *harness.Test, name string) string {
-	uri, err := secretsAPI(tf).CreateSecret(name, "", map[string]string{"token": encodedSecret("t")})
-	tf.Must(err)
-	parsed, err := secrets.ParseURI(uri)
-	tf.Must(err)
-	return parsed.ID
 }
 
 // The controller does the work, and the network is down from then until the apply has given up.
@@ -94,7 +80,7 @@ func TestUnconfirmed_theNextApplyFindsWhatWasMade(t *testing.T) {
 }
 
 // The requests never arrive, and somebody else then takes the names.
-func TestUnconfirmed_aNamesakeIsNotAdopted(t *testing.T) {
+func TestUnconfirmed_anotherObjectOfTheSameNameIsNotAdopted(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	plan := secondModelHCL("") + inModelHCL("juju_secret", "new", `name = "api"`, `value = { token = "t" }`)
@@ -114,7 +100,7 @@ func TestUnconfirmed_aNamesakeIsNotAdopted(t *testing.T) {
 	}
 }
 
-func TestUnconfirmed_marksGiveWayToThePlansOwnText(t *testing.T) {
+func TestUnconfirmed_idempotencyTokensGiveWayToTheConfiguredText(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	plan := edited(t, harness.MachineModel, "cloud {", "config = { extra-info = \"ours\" }\ncloud {") + `
 		resource "juju_secret" "this" {
@@ -127,4 +113,50 @@ func TestUnconfirmed_marksGiveWayToThePlansOwnText(t *testing.T) {
 	harness.Equal(t, tf.Juju.ModelConfig(tf.Model)["extra-info"], "ours")
 	applyInPlace(tf, plan, "juju_secret.this")
 	harness.Equal(t, liveSecretOf(tf, "juju_secret.this").Info, "ours")
+}
+
+// The controller does the work, and then answers no look at it.
+func TestUnconfirmed_accessResourcesStayInState(t *testing.T) {
+	s := newAccessScene(t)
+	plan := s.plan("") + storagePoolHCL("late", "tmpfs", "") + inModelHCL("juju_secret", "late", `name = "late"`, `value = { token = "t" }`)
+	var done []<-chan struct{}
+	for _, rule := range []faultproxy.Rule{
+		{Call: "UserManager.AddUser"}, {Call: "KeyManager.AddKeys"}, {Call: "Cloud.AddCredentials"}, {Call: "Cloud.AddCloud", Params: "-maas"},
+		{Call: "Cloud.AddCloud", Params: "-k8s"}, {Call: "Storage.CreatePool"}, {Call: "Secrets.CreateSecrets"},
+		{Call: "ModelManager.ModifyModelAccess"}, {Call: "ApplicationOffers.ModifyOfferAccess"},
+	} {
+		done = append(done, silenceAfter(s.Test, rule))
+	}
+	running := s.StartApply(plan)
+	for _, event := range done {
+		running.Await(event)
+	}
+	s.Front.Inject(faultproxy.Rule{Call: "*", Times: faultproxy.Always, Fault: faultproxy.Hang()})
+	running.Interrupt().Wait()
+	harness.Equal(t, len(s.Tainted()), len(done))
+
+	s.Front.ClearRules()
+	s.Apply(plan)
+	s.expect(true)
+	harness.Equal(t, len(liveSecrets(s.Test)), 1)
+	s.Destroy()
+	s.expect(false)
+}
+
+// The controller does the work, and then answers nothing more until the apply has given up.
+func TestUnconfirmed_integrationAndOfferStayInState(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	scene := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + appHCL("web", webCharm, "units = 0")
+	tf.ApplyOnly(scene)
+	plan := scene + integrationHCL("db", sideHCL("web"), sideHCL("db"), timeoutsHere) + offerHCL("db", "db", `endpoint = "db"`, timeoutsHere)
+	thenHang := func(call, look string) *faultproxy.Injection {
+		return tf.Front.Inject(faultproxy.Rule{Call: call, Fault: faultproxy.WithholdReply(), Before: func() {
+			tf.Front.Inject(faultproxy.Rule{Call: look, Times: faultproxy.Always, Fault: faultproxy.Hang()})
+		}})
+	}
+	applyIntoFaults(tf, "timeout", plan, expiring,
+		thenHang("Application.AddRelation", "Client.FullStatus"), thenHang("ApplicationOffers.Offer", "ApplicationOffers.ApplicationOffers")).ExpectError("timed out")
+	harness.Equal(t, tf.Tainted(), []string{"juju_integration.db", "juju_offer.db"})
+	tf.Apply(plan)
+	tf.ExpectAttr("juju_integration.db", "id", tf.Juju.UUID(tf.Model)+":db:db:web:db")
 }

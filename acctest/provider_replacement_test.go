@@ -9,8 +9,35 @@ import (
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
+// Removal is slow here, so the new application meets the old one unless Delete waits.
+func TestReplacement_rebuildsDependants(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl, harness.Terraform("0.15.2"))
+	plan := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm) +
+		integrationHCL("db", sideHCL("web"), sideHCL("db")) + offerHCL("web", "web", `endpoints = ["website"]`)
+	tf.ApplyOnly(plan)
+	tf.Run("plan", "-replace="+dbAddress).ExpectError("Refusing to replace", "-replace")
+	tf.Must(tf.Sandbox.SetAgentDelay(tf.Model, 100*time.Millisecond))
+	tf.Apply(plan, "-replace="+webAddress)
+	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/1"})
+	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db") && tf.Juju.Offers(tf.Model)["web"] != nil, true)
+
+	tf.Plan(edited(t, plan, `name       = "web"`, `name = "shop"`)).ExpectWarning("replaces application", `integration "db:db web:db"`, `offer "web"`)
+}
+
+// With `model`, the dependants of a replaced model see no change in their own config.
+func TestReplacement_ofAModelNamedByName(t *testing.T) {
+	tf := harness.New(t)
+	plan := harness.MachineModel + edited(t, appHCL("web", webCharm), "model_uuid = juju_model.this.uuid", "model = juju_model.this.name")
+	tf.ApplyOnly(plan)
+	old := tf.Juju.UUID(tf.Model)
+	tf.Run("taint", modelAddress).ExpectSuccess()
+	applyExactly(tf, plan, harness.Actions{modelAddress: harness.Replace, webAddress: harness.Replace})
+	harness.Equal(t, tf.Juju.HasModel(old), false)
+	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"web"})
+}
+
 // Without a moved block, Terraform deletes the object at the old address while it creates the one at the new.
-func TestAddresses_newAddressWithoutAMovedBlock(t *testing.T) {
+func TestReplacement_newAddressWithoutAMovedBlock(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + appHCL("web", webCharm, "units = 0")
 	moving := func(label string) string {
@@ -39,7 +66,7 @@ func TestAddresses_newAddressWithoutAMovedBlock(t *testing.T) {
 }
 
 // A new model's UUID is unknown, so only its own plan tells that the namesake in the old model is not being replaced.
-func TestAddresses_namesakeInANewModel(t *testing.T) {
+func TestReplacement_sameNameInANewModel(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm)
 	tf.ApplyOnly(plan)
@@ -50,7 +77,7 @@ func TestAddresses_namesakeInANewModel(t *testing.T) {
 }
 
 // Terraform puts the stored value of what is ignored into the config, so the provider sees inputs that nobody wrote.
-func TestAddresses_lifecycleSettings(t *testing.T) {
+func TestReplacement_lifecycleSettings(t *testing.T) {
 	tf := harness.New(t)
 	plan := harness.MachineModel +
 		appHCL("db", dbCharm, "units = 1", "lifecycle { ignore_changes = [placement, constraints, config, charm[0].revision] }") +

@@ -2,7 +2,6 @@ package acctest
 
 import (
 	"testing"
-	"time"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
@@ -42,31 +41,4 @@ func TestGuard_refusesToLoseStorage(t *testing.T) {
 	tf.ApplyOnly(plan)
 	tf.ApplyOnly(harness.MachineModel)
 	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
-}
-
-// Removal is slow here, so the new application meets the old one unless Delete waits.
-func TestReplacement_rebuildsDependants(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, harness.Terraform("0.15.2"))
-	plan := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm) +
-		integrationHCL("db", sideHCL("web"), sideHCL("db")) + offerHCL("web", "web", `endpoints = ["website"]`)
-	tf.ApplyOnly(plan)
-	tf.Run("plan", "-replace="+dbAddress).ExpectError("Refusing to replace", "-replace")
-	tf.Must(tf.Sandbox.SetAgentDelay(tf.Model, 100*time.Millisecond))
-	tf.Apply(plan, "-replace="+webAddress)
-	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/1"})
-	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db") && tf.Juju.Offers(tf.Model)["web"] != nil, true)
-
-	tf.Plan(edited(t, plan, `name       = "web"`, `name = "shop"`)).ExpectWarning("replaces application", `integration "db:db web:db"`, `offer "web"`)
-}
-
-// With `model`, the dependants of a replaced model see no change in their own config.
-func TestReplacement_ofAModelNamedByName(t *testing.T) {
-	tf := harness.New(t)
-	plan := harness.MachineModel + edited(t, appHCL("web", webCharm), "model_uuid = juju_model.this.uuid", "model = juju_model.this.name")
-	tf.ApplyOnly(plan)
-	old := tf.Juju.UUID(tf.Model)
-	tf.Run("taint", modelAddress).ExpectSuccess()
-	applyExactly(tf, plan, harness.Actions{modelAddress: harness.Replace, webAddress: harness.Replace})
-	harness.Equal(t, tf.Juju.HasModel(old), false)
-	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"web"})
 }

@@ -7,7 +7,7 @@ import (
 	"terraform-provider-juju/acctest/sandbox/control"
 )
 
-func TestDataApplication(t *testing.T) {
+func TestDataSourceApplication(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl, harness.Kubernetes)
 	uuid, pods := tf.Juju.AddModel(tf.Model), tf.Name("pods")
 	tf.Juju.Deploy(tf.Model, "web", "web")

@@ -1,0 +1,47 @@
+package acctest
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"terraform-provider-juju/acctest/harness"
+)
+
+func TestOffer_names(t *testing.T) {
+	tf := harness.New(t)
+	plan := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + offerHCL("unnamed", "db", `endpoints = ["db"]`) +
+		offerHCL("x", "db", `endpoints = ["db"]`, `name = "x"`) + offerHCL("longer", "db", `endpoints = ["db"]`, `name = "x-two"`) + `
+		data "juju_offer" "x" { url = juju_offer.x.url }`
+	tf.Apply(plan)
+	found := tf.Attrs("data.juju_offer.x")
+	harness.Equal(t, []string{found["name"], found["application_name"], found["endpoint"], found["model"]}, []string{"x", "db", "db", tf.Model})
+	tf.ApplyFails(plan+offerHCL("twin", "db", `endpoints = ["metrics"]`), `offer "db" already exists`, "terraform import")
+	harness.Equal(t, tf.Juju.Offers(tf.Model)["db"].Endpoints[0].Name, "db")
+	harness.Equal(t, slices.Sorted(maps.Keys(tf.Juju.Offers(tf.Model))), []string{"db", "x", "x-two"})
+}
+
+// If Juju itself cuts off a relation that no unit has joined, it counts the
+// relation out twice, and can then never remove the offered application.
+func TestOffer_forcedRemovalWithNoUnits(t *testing.T) {
+	tf := harness.New(t)
+	tf.ApplyOnly(elsewhere(harness.MachineModel + appHCL("db", dbCharm, "units = 0") +
+		offerHCL("db", "db", `endpoints = ["db"]`, "allow_force_destroy = true")))
+	consumer := tf.Fork()
+	consumer.ApplyOnly(consumersPlan(`"${local.model}-other.db"`, "web"))
+	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
+	tf.Destroy()
+}
+
+// They can also drop the consuming side without telling the offer.
+func TestOffer_strandedConnection(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	offering := harness.MachineModel + appHCL("db", dbCharm, "units = 0")
+	tf.ApplyOnly(elsewhere(offering+offerHCL("db", "db", `endpoints = ["db"]`)) + consumersPlan("juju_offer.db.url", "web"))
+	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
+	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
+	destroyed := tf.Front.Counts().Calls["Application.DestroyRelation"]
+	tf.ApplyOnly(elsewhere(offering) + consumersPlan(""))
+	harness.Equal(t, len(tf.Juju.Offers(tf.Name("other"))), 0)
+	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyRelation"]-destroyed, 2) // one for each side
+}
