@@ -24,7 +24,8 @@ func TestHarness_machineCharms(t *testing.T) {
 	}
 	juju.Relate(model, "web", "db")
 	juju.Relate(model, "web", "logger:host")
-	harness.Equal(t, []bool{juju.Related(model, "db:db", "web"), juju.Related(model, "db", "logger")}, []bool{true, false})
+	juju.ExpectRelated(model, "db:db", "web")
+	juju.ExpectNotRelated(model, "db", "logger")
 
 	juju.SetConfig(model, "db", map[string]string{"port": "12345678", "ratio": "0.25"})
 	config := juju.Config(model, "db")
@@ -93,14 +94,18 @@ func TestHarness_lifeCycle(t *testing.T) {
 func TestHarness_secondController(t *testing.T) {
 	tf := harness.New(t, harness.SecondController)
 	tf.Second.Juju.AddModel(tf.Model)
-	harness.Equal(t, []bool{tf.Juju.HasModel(tf.Model), tf.Second.Juju.HasModel(tf.Model)}, []bool{false, true})
+	tf.Juju.ExpectNoModel(tf.Model)
+	tf.Second.Juju.ExpectModel(tf.Model)
 }
 
 func TestHarness_clientStore(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	tf.UseClientStore()
 	tf.ApplyOnly(harness.MachineModel)
-	harness.Equal(t, slices.ContainsFunc(tf.Front.Logins(), func(l faultproxy.Login) bool { return l.Password == tf.Account.Password }), true)
+	logins := tf.Front.Logins()
+	if !slices.ContainsFunc(logins, func(l faultproxy.Login) bool { return l.Password == tf.Account.Password }) {
+		t.Errorf("none of the %d logins had the password from the client store", len(logins))
+	}
 }
 
 func TestHarness_sweepRemovesOnlyPrefixedNames(t *testing.T) {
@@ -141,8 +146,8 @@ func TestHarness_sweepRemovesOnlyPrefixedNames(t *testing.T) {
 	}
 	harness.Equal(t, left[swept], nil)
 	harness.Equal(t, left[kept], []string{"credential", "cloud", "user"})
-	harness.Equal(t, tf.Juju.HasModel(swept), false)
-	harness.Equal(t, tf.Juju.HasModel(kept), true)
+	tf.Juju.ExpectNoModel(swept)
+	tf.Juju.ExpectModel(kept)
 
 	_, err = tf.Juju.Admin.Sweep(t.Context(), tf.Model)
 	tf.Must(err)

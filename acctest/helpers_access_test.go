@@ -130,7 +130,7 @@ func (s *accessScene) inject(fault faultproxy.Fault, calls ...string) (injection
 
 func (s *accessScene) expectMet(injections []*faultproxy.Injection) {
 	s.t.Helper()
-	for i, injection := range injections {
+	for i, injection := range harness.NotEmpty(s.t, injections) {
 		if injection.Hits() != 1 {
 			s.t.Errorf("fault %d met %d calls, want one", i, injection.Hits())
 		}

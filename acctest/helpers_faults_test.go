@@ -59,7 +59,7 @@ func faultEach(t *testing.T, tf *harness.Test, fault faultproxy.Fault, calls ...
 	}
 	return func() {
 		t.Helper()
-		for call, injection := range injections {
+		for call, injection := range harness.NotEmptyMap(t, injections) {
 			if injection.Hits() == 0 {
 				t.Errorf("no call to %s met its fault; the calls were %v", call, tf.Front.Counts().Calls)
 			}

@@ -152,7 +152,7 @@ func expectExactlyTheState(t *testing.T, tf *harness.Test) {
 	harness.Equal(t, absent, nil)
 
 	found := chaosCensus{Units: map[string]int{}}
-	for _, model := range models {
+	for _, model := range harness.NotEmpty(t, models) {
 		found.addModel(tf.Juju.Status(model))
 	}
 	harness.Equal(t, found, chaosCensusOf(state))
@@ -233,7 +233,7 @@ func startStorm(t *testing.T, tf *harness.Test, seed uint64, scale chaosScale, c
 			t.Error(err)
 		}
 	}
-	for _, charm := range charms {
+	for _, charm := range harness.NotEmpty(t, charms) {
 		breakCharmhub(charm)
 	}
 

@@ -29,7 +29,7 @@ func expectConnectedStack(t *testing.T, tf *harness.Test) {
 	// Units are counted, not named: Juju skips a number when two deployments contend.
 	harness.Equal(t, []int{len(tf.Juju.Units(tf.Model, "db")), len(tf.Juju.Units(tf.Model, "web"))}, []int{1, 1})
 	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyApplication"], 0)
-	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), true)
+	tf.Juju.ExpectRelated(tf.Model, "web", "db")
 	harness.Equal(t, len(tf.Juju.Offers(tf.Model)), 1)
 }
 
@@ -149,7 +149,7 @@ func TestConnection_clientStore(t *testing.T) {
 
 	entries, err := os.ReadDir(moved)
 	tf.Must(err)
-	for _, entry := range entries {
+	for _, entry := range harness.NotEmpty(t, entries) {
 		content, err := os.ReadFile(filepath.Join(moved, entry.Name()))
 		if want, ours := files[entry.Name()]; err != nil || !ours || !bytes.Equal(content, want) {
 			t.Errorf("the provider wrote %s in the client store", entry.Name())
@@ -230,8 +230,8 @@ func TestConnection_jaasClientCredentials(t *testing.T) {
 	tf.Must(err)
 	tf.Front.Inject(faultproxy.Rule{Call: "Admin.LoginWithClientCredentials", Times: faultproxy.Always, Fault: faultproxy.Substitute("Login", 3, string(asUser))})
 	tf.Apply(plan).ExpectHidden(secret)
-	harness.Equal(t, tf.Juju.HasModel(tf.Model), true)
-	for _, login := range tf.Front.Logins() {
+	tf.Juju.ExpectModel(tf.Model)
+	for _, login := range harness.NotEmpty(t, tf.Front.Logins()) {
 		harness.Equal(t, fmt.Sprint(login.Method, login.Version), "LoginWithClientCredentials4")
 		harness.Equal(t, string(login.Params), fmt.Sprintf(`{"client-id":%q,"client-secret":%q}`, id, secret))
 	}

@@ -77,9 +77,10 @@ func TestCreate_allOrNothing(t *testing.T) {
 				result.ExpectWarning(`Could not finish application "at-expose"`, "not tainted", "Still to do: expose")
 			}
 			tf.Apply(plan)
-			harness.Equal(t, tf.Juju.Application(tf.Model, "at-expose").Exposed, true)
+			tf.Juju.ExpectExposed(tf.Model, "at-expose")
 			harness.Equal(t, tf.Juju.Config(tf.Model, "at-config")["password"], tf.Attr("juju_secret.token", "secret_uri"))
-			harness.Equal(t, tf.Juju.Related(tf.Model, "base-logger", "far") && tf.Juju.Related(tf.Model, "base-web", "base-db"), true)
+			tf.Juju.ExpectRelated(tf.Model, "base-logger", "far")
+			tf.Juju.ExpectRelated(tf.Model, "base-web", "base-db")
 		})
 	}
 }
@@ -101,7 +102,7 @@ func expectNothingOrphaned(t *testing.T, tf *harness.Test, result *harness.Resul
 		"juju_integration.at-relate": tf.Juju.Related(tf.Model, "base-web", "base-db"),
 		"juju_offer.at-offer":        tf.Juju.Offers(tf.Model)["base-db"] != nil,
 	}
-	for _, name := range tf.Juju.Applications(tf.Model) {
+	for _, name := range harness.NotEmpty(t, tf.Juju.Applications(tf.Model)) {
 		exists["juju_application."+name] = true
 	}
 	for _, name := range []string{"at-constraints", "at-annotations"} {
@@ -112,11 +113,7 @@ func expectNothingOrphaned(t *testing.T, tf *harness.Test, result *harness.Resul
 			t.Errorf("%s exists but is not in the state: %s", address, result)
 		}
 	}
-	for _, address := range tf.Tainted() {
-		if strings.HasPrefix(address, "juju_application.") {
-			t.Errorf("%s is tainted", address)
-		}
-	}
+	harness.NotContains(t, strings.Join(tf.Tainted(), " "), "juju_application.")
 }
 
 func TestCreate_accessResourcesUnderFaults(t *testing.T) {

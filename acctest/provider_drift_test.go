@@ -22,7 +22,7 @@ func TestDrift_removedObjectsArePlannedAgain(t *testing.T) {
 	tf.Juju.DestroyModel(tf.Model)
 	missing[modelAddress], missing[dbAddress] = harness.Create, harness.Create
 	applyExactly(tf, shopPlan, missing)
-	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), true)
+	tf.Juju.ExpectRelated(tf.Model, "web", "db")
 
 	// Without a refresh, Delete itself meets what has gone.
 	tf.Juju.RemoveOffer(tf.Attr("juju_offer.db", "url"))

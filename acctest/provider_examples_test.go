@@ -29,10 +29,10 @@ func TestExamples_localCharm(t *testing.T) {
 	tf.Must(err)
 	tf.Apply(string(plan))
 
-	harness.Equal(t, tf.Juju.Related(tf.Model, "host:guests", "guest:host"), true)
+	tf.Juju.ExpectRelated(tf.Model, "host:guests", "guest:host")
 	harness.Equal(t, tf.Output("greeted"), "Terraform")
 	var leaders []string
-	for _, unit := range tf.Juju.Application(tf.Model, "host").Units {
+	for _, unit := range harness.NotEmptyMap(t, tf.Juju.Application(tf.Model, "host").Units) {
 		harness.Equal(t, unit.WorkloadStatus.Status, "active")
 		if unit.Leader {
 			leaders = append(leaders, unit.PublicAddress)

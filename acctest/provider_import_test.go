@@ -21,7 +21,7 @@ func TestImport_blocksAndGeneratedConfig(t *testing.T) {
 		  storage_provider = "tmpfs"
 		}`)
 	var imports strings.Builder
-	for _, address := range tf.State().Managed() {
+	for _, address := range harness.NotEmpty(t, tf.State().Managed()) {
 		fmt.Fprintf(&imports, "import {\n  to = %s\n  id = %q\n}\n", address, tf.Attr(address, "id"))
 	}
 	// Before any resource is declared, Terraform finds the provider only through a block.
@@ -52,7 +52,7 @@ func TestImport_generatedConfigOfMachinesSecretsAndPools(t *testing.T) {
 	tf.ApplyOnly(machineHCL("this", `placement = "lxd"`, `constraints = "mem=1G"`, `annotations = { a = "b" }`) +
 		grantedSecretHCL + secretAccessHCL("secret_id", `"web"`) + storagePoolHCL("this", "tmpfs", `attributes = { a = "b" }`))
 	imports := ""
-	for _, address := range tf.State().Managed() {
+	for _, address := range harness.NotEmpty(t, tf.State().Managed()) {
 		imports += fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", address, tf.Attr(address, "id"))
 	}
 	other := tf.Fork()

@@ -52,7 +52,7 @@ func liveAsGuest(t *testing.T, tf *harness.Test, charmSuffix string) {
 	t.Helper()
 	loginAsGuest(tf, "write")
 	tf.Apply(guestPlan(charmSuffix, "stable", 1)).ExpectNoWarnings()
-	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), true)
+	tf.Juju.ExpectRelated(tf.Model, "web", "db")
 	deployed := tf.Juju.Application(tf.Model, "db").CharmRev
 
 	tf.Apply(guestPlan(charmSuffix, "edge", 2))
@@ -67,7 +67,8 @@ func liveAsGuest(t *testing.T, tf *harness.Test, charmSuffix string) {
 	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
 
 	own := tf.Juju.UUID(tf.Model)
-	if slices.ContainsFunc(tf.Front.Logins(), func(l faultproxy.Login) bool { return l.Model != own && l.Model != faultproxy.Controller }) {
+	inAnotherModel := func(l faultproxy.Login) bool { return l.Model != own && l.Model != faultproxy.Controller }
+	if slices.ContainsFunc(harness.NotEmpty(t, tf.Front.Logins()), inAnotherModel) {
 		t.Errorf("the provider tried another model than %s: %v", own, tf.Front.Counts().Logins)
 	}
 }

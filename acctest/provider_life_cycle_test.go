@@ -20,7 +20,7 @@ func TestLifeCycle(t *testing.T) {
 		appHCL("web", webCharm, `endpoint_bindings = [{ space = "alpha" }, { endpoint = "db", space = "alpha" }]`, "expose {}", "units = 0") +
 		inOldDialect(integrationHCL("db", sideHCL("web"), sideHCL("db"))) + offerHCL("db", "db", `endpoints = ["db"]`) + wholeOutputHCL(tf, dbAddress)
 	tf.Apply(plan)
-	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), true)
+	tf.Juju.ExpectRelated(tf.Model, "web", "db")
 	harness.Equal(t, tf.Output("whole.name"), "db")
 
 	plan = edited(t, plan, "14/stable", "14/edge", "port = 1", "port = 2")

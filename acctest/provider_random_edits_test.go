@@ -29,7 +29,7 @@ func TestRandomEdits(t *testing.T) {
 					t.Logf("edit %d: %s", made, plan.edit())
 				}
 				result := tf.Apply(plan.hcl())
-				for _, name := range plan.names() {
+				for _, name := range harness.NotEmpty(t, plan.names()) {
 					if strings.Contains(result.Output, "juju_application."+name+": Destroying") {
 						t.Errorf("%s was replaced: %s", name, result)
 					}

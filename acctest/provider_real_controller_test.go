@@ -92,7 +92,7 @@ func TestRealController_applications(t *testing.T) {
 	tf.Juju.Settle(tf.Model) // the sandbox starts a unit before its storage is attached
 	tf.Juju.Eventually("the offer is in use", func() bool { return tf.Juju.Status(tf.Model).Offers["db"].ActiveConnectedCount == 1 })
 	tf.ExpectEmptyPlan()
-	harness.Equal(t, tf.Juju.Application(tf.Model, "web").Exposed, true)
+	tf.Juju.ExpectExposed(tf.Model, "web")
 	harness.Equal(t, tf.Juju.Application(tf.Model, "db").CharmRev, 1)
 	storage := tf.Juju.Status(tf.Model).Storage
 	if len(storage) != 1 || storage[0].StorageTag != "storage-data-0" || storage[0].Status.Status != "attached" {
@@ -104,7 +104,7 @@ func TestRealController_applications(t *testing.T) {
 		config      = { title = "second", port = 8080 }
 		constraints = "mem=2G cores=1"`))
 	awaitSettledModel(tf, tf.Model, "db/0", "logger/0", "logger/1", "web/0", "web/1")
-	harness.Equal(t, tf.Juju.Application(tf.Model, "web").Exposed, false)
+	tf.Juju.ExpectNotExposed(tf.Model, "web")
 	harness.Equal(t, tf.Juju.Application(tf.Model, "db").CharmRev, 3)
 	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["port"], "8080")
 	harness.Equal(t, *tf.Juju.Constraints(tf.Model, "web").Mem, 2048)
@@ -251,7 +251,7 @@ func TestRealController_restartDuringApply(t *testing.T) {
 	harness.Equal(t, len(tf.Juju.Applications(tf.Model)), 13)
 	harness.Equal(t, tf.Juju.Units(tf.Model, "db"), []string{"db/0"})
 	for i := range 12 {
-		harness.Equal(t, tf.Juju.Related(tf.Model, fmt.Sprint("web-n", i), "db"), true)
+		tf.Juju.ExpectRelated(tf.Model, fmt.Sprint("web-n", i), "db")
 	}
 	tf.Destroy()
 }

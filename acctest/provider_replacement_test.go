@@ -19,7 +19,8 @@ func TestReplacement_rebuildsDependants(t *testing.T) {
 	tf.Must(tf.Sandbox.SetAgentDelay(tf.Model, 100*time.Millisecond))
 	tf.Apply(plan, "-replace="+webAddress)
 	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/1"})
-	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db") && tf.Juju.Offers(tf.Model)["web"] != nil, true)
+	tf.Juju.ExpectRelated(tf.Model, "web", "db")
+	tf.Juju.ExpectOffer(tf.Model, "web")
 
 	tf.Plan(edited(t, plan, `name       = "web"`, `name = "shop"`)).ExpectWarning("replaces application", `integration "db:db web:db"`, `offer "web"`)
 }
@@ -32,7 +33,7 @@ func TestReplacement_ofAModelNamedByName(t *testing.T) {
 	old := tf.Juju.UUID(tf.Model)
 	tf.Run("taint", modelAddress).ExpectSuccess()
 	applyExactly(tf, plan, harness.Actions{modelAddress: harness.Replace, webAddress: harness.Replace})
-	harness.Equal(t, tf.Juju.HasModel(old), false)
+	tf.Juju.ExpectNoModel(old)
 	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"web"})
 }
 
@@ -62,7 +63,8 @@ func TestReplacement_newAddressWithoutAMovedBlock(t *testing.T) {
 	tf.Front.Inject(faultproxy.Rule{Call: "ApplicationOffers.ApplicationOffers", Delay: time.Second})
 	tf.Apply(plan + moving("third"))
 	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"db", "spare", "web"})
-	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db") && tf.Juju.Offers(tf.Model)["db"] != nil, true)
+	tf.Juju.ExpectRelated(tf.Model, "web", "db")
+	tf.Juju.ExpectOffer(tf.Model, "db")
 }
 
 // A new model's UUID is unknown, so only its own plan tells that the namesake in the old model is not being replaced.
@@ -92,5 +94,6 @@ func TestReplacement_lifecycleSettings(t *testing.T) {
 	})
 	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"db", "frozen", "shop"})
 	harness.Equal(t, []int{len(tf.Juju.Units(tf.Model, "db")), len(tf.Juju.Units(tf.Model, "frozen"))}, []int{2, 1})
-	harness.Equal(t, tf.Juju.Constraints(tf.Model, "db").Mem != nil && tf.Juju.Related(tf.Model, "shop", "db"), true)
+	harness.Equal(t, tf.Juju.Constraints(tf.Model, "db").Mem, new(uint64(1024)))
+	tf.Juju.ExpectRelated(tf.Model, "shop", "db")
 }

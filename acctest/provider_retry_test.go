@@ -56,7 +56,7 @@ func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
 	expectConnectedStack(t, tf)
 	expectFar(1)
 	harness.Equal(t, slices.Collect(maps.Keys(tf.Juju.Status(consumer).RemoteApplications)), []string{"db"})
-	harness.Equal(t, tf.Juju.Related(consumer, "far", "db"), true)
+	tf.Juju.ExpectRelated(consumer, "far", "db")
 
 	// The provider cannot tell a request that never ran from one whose reply was lost.
 	expectDropped := faultEach(t, tf, faultproxy.Drop(), "Application.AddUnits")
@@ -178,7 +178,7 @@ func TestRetry_interrupt(t *testing.T) {
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
 	removing := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyRelation"}).Done()
 	tf.Start("destroy", "-auto-approve").Await(removing).InterruptTerraform().Wait().ExpectError("integration", "interrupted after")
-	harness.Equal(t, tf.Has("juju_integration.web_db"), true)
+	tf.ExpectInState("juju_integration.web_db")
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
 	tf.Destroy()
 }
@@ -228,7 +228,7 @@ func TestRetry_parallelCreatesDoNotRace(t *testing.T) {
 	tf.Must(tf.Sandbox.ResumeAgents(consumer))
 	tf.Juju.Eventually("the offer has five connections", func() bool { return len(tf.Juju.Offers(tf.Name("0"))["db"].Connections) == 5 })
 	for i := range 5 {
-		harness.Equal(t, tf.Juju.Related(consumer, fmt.Sprint("web", i), "db"), true)
+		tf.Juju.ExpectRelated(consumer, fmt.Sprint("web", i), "db")
 	}
 	tf.ExpectEmptyPlan()
 	tf.Destroy()

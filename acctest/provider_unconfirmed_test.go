@@ -68,7 +68,7 @@ func TestUnconfirmed_theNextApplyFindsWhatWasMade(t *testing.T) {
 				tf.ApplyOnly(plan, "-refresh=false")
 				tf.ExpectEmptyPlan()
 			}
-			harness.Equal(t, tf.Juju.HasModel(first), false)
+			tf.Juju.ExpectNoModel(first)
 			harness.Equal(t, tf.Juju.ModelConfig(tf.Attr("juju_model.new", "uuid"))["extra-info"], "")
 			secret := liveSecret{Revision: 1, Value: map[string]string{"token": "t"}}
 			harness.Equal(t, liveSecrets(tf), map[string]liveSecret{lookalike: secret, tf.Attr("juju_secret.new", "secret_id"): secret})
@@ -95,7 +95,7 @@ func TestUnconfirmed_anotherObjectOfTheSameNameIsNotAdopted(t *testing.T) {
 		tf.WriteFile("terraform.tfstate", state)
 		tf.Run("apply", "-auto-approve", refresh).ExpectError("Cannot create model", "already exists", model).ExpectError(`secret "api"`, "already exists")
 		harness.Equal(t, tf.State().Managed(), nil)
-		harness.Equal(t, tf.Juju.HasModel(model), true)
+		tf.Juju.ExpectModel(model)
 		harness.Equal(t, liveSecrets(tf)[secret].Name, "api")
 	}
 }

@@ -93,7 +93,7 @@ func expectWayBack(t *testing.T, tf *harness.Test, theirs string) {
 	}
 	tf.Must(json.Unmarshal([]byte(upstreamFixture(tf, "1.5.6-types.json")), &types))
 	tf.Must(json.Unmarshal([]byte(tf.ReadFile("terraform.tfstate")), &stored))
-	for _, resource := range stored.Resources {
+	for _, resource := range harness.NotEmpty(t, stored.Resources) {
 		ours, wanted := resource.Instances[0], types[resource.Type]
 		if ours.Version != wanted.Version {
 			t.Errorf("%s is stored at version %d, and upstream reads %d", resource.Type, ours.Version, wanted.Version)
@@ -105,7 +105,7 @@ func expectWayBack(t *testing.T, tf *harness.Test, theirs string) {
 	upstream := tf.Fork()
 	upstream.WriteFile("terraform.tfstate", theirs)
 	harness.Equal(t, upstream.State().Managed(), tf.State().Managed())
-	for address, resource := range upstream.State().Resources {
+	for address, resource := range harness.NotEmptyMap(t, upstream.State().Resources) {
 		for _, path := range []string{"id", "name", "model_uuid", "uuid", "machine_id", "secret_id", "application_name", "url", "charm.0.name"} {
 			if want, stores := resource.Attributes[path]; stores {
 				tf.ExpectAttr(address, path, want)
@@ -142,7 +142,7 @@ func TestUpstreamState_coreResources(t *testing.T) {
 		}
 		swapped.Plan(plans[release]).ExpectEmpty()
 		swapped.Run("refresh").ExpectSuccess()
-		for address, stored := range swapped.State().Resources {
+		for address, stored := range harness.NotEmptyMap(t, swapped.State().Resources) {
 			harness.Equal(t, stored.Attributes["id"], ours.Resources[address].Attributes["id"])
 		}
 	}

@@ -74,7 +74,7 @@ func TestAccessSecret_faults(t *testing.T) {
 
 	tf.Front.Inject(faultproxy.Rule{Call: "Secrets.GrantSecret", Fault: faultproxy.Answer(`{"results":[{"error":{"message":"the backend is sealed"}}]}`)})
 	tf.ApplyFails(plan, "Cannot create access to secret", "backend is sealed")
-	harness.Equal(t, tf.Has("juju_access_secret.this"), false)
+	tf.ExpectNotInState("juju_access_secret.this")
 
 	// The grant that was made before the timeout stays in the state.
 	tf.Front.Inject(faultproxy.Rule{Call: "Secrets.GrantSecret", Fault: faultproxy.LoseReply()})

@@ -2,6 +2,7 @@ package acctest
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
@@ -64,8 +65,8 @@ func TestAction_lifeCycle(t *testing.T) {
 	result = tf.ApplyFails(plan+secret+actionOnDB("fails", "backup", `args = { fail = "the disk is full" }`)+actionOnDB("absent", "backup", `unit = "db/7"`),
 		`Cannot run action "backup"`, "db/1", "the disk is full")
 	result.ExpectError("no unit db/7").ExpectError(`action "restore"`, "key", "pattern")
-	for _, failure := range result.Errors {
-		harness.Equal(t, failure.Says("hunter2"), false)
+	for _, failure := range harness.NotEmpty(t, result.Errors) {
+		harness.NotContains(t, strings.ToLower(failure.Summary+" "+failure.Detail), "hunter2")
 	}
 	harness.Equal(t, tf.State().Managed(), []string{"juju_action.backup", "juju_action.restore"})
 

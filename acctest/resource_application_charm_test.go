@@ -119,7 +119,8 @@ func TestApplication_localCharmAndFile(t *testing.T) {
 	tf.PlanFails(edited(t, plan, "first.dat", "./none.dat"), "none.dat", "no such file")
 	tf.Apply(plan)
 	tf.ExpectAttr("juju_application.local", "charm.0.name", "greeter")
-	harness.Equal(t, words("local", "words") == large && words("db", "schema") == large, true)
+	harness.Equal(t, words("local", "words"), large)
+	harness.Equal(t, words("db", "schema"), large)
 
 	tf.Must(os.Rename(tf.Workspace.Path("a b#1.charm"), tf.Workspace.Path("moved.charm")))
 	tf.Must(os.Rename(tf.Workspace.Path("first.dat"), tf.Workspace.Path("second.dat")))

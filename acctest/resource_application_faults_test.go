@@ -58,7 +58,7 @@ func TestApplication_removalWithAStuckUnit(t *testing.T) {
 	skipping.WriteFile("terraform.tfstate", tf.ReadFile("terraform.tfstate"))
 	skipping.Setenv("JUJU_SKIP_FAILED_DELETION", "true")
 	skipping.ApplyOnly(harness.MachineModel).ExpectWarning("Could not delete", "web/0", "skip_failed_deletion")
-	harness.Equal(t, skipping.Has(webAddress), false)
+	skipping.ExpectNotInState(webAddress)
 
 	tf.ApplyOnly(harness.MachineModel + appHCL("web", webCharm, "force_destroy = true", "force_no_wait = true"))
 	tf.Apply(harness.MachineModel)

@@ -108,7 +108,7 @@ func TestApplication_exposeAndBindings(t *testing.T) {
 
 	tf.Apply(harness.MachineModel + appHCL("web", webCharm))
 	harness.Equal(t, bound(), []string{"alpha", "alpha", "alpha"})
-	harness.Equal(t, tf.Juju.Application(tf.Model, "web").Exposed, false)
+	tf.Juju.ExpectNotExposed(tf.Model, "web")
 }
 
 func liveDirective(t *testing.T, tf *harness.Test, name, store string) (pool string, size, count uint64) {
@@ -166,7 +166,7 @@ func TestApplication_kubernetes(t *testing.T) {
 	}
 	harness.Equal(t, image(), []string{"registry.example.com/shop/web:1", "robot", "first"})
 	harness.Equal(t, []int{tf.Juju.Application(tf.Model, "db").Scale, tf.Juju.Application(tf.Model, "pinned").Scale}, []int{3, 0})
-	harness.Equal(t, tf.Juju.Application(tf.Model, "web").Exposed, true)
+	tf.Juju.ExpectExposed(tf.Model, "web")
 	tf.ExpectAttr(dbAddress, "model_type", "caas")
 
 	// Unpinned resources follow the charm, and pins stay. A new image does not move the charm.
@@ -199,7 +199,10 @@ func TestApplication_grantsASecretBeforeItsConfigNamesIt(t *testing.T) {
 		grant, early := tf.Front.Inject(faultproxy.Rule{Call: "Secrets.GrantSecret"}), false
 		tf.Front.Inject(faultproxy.Rule{Call: "Application.*", Params: "secret:", Before: func() { early = grant.Hits() == 0 }})
 		tf.Apply(plan)
-		harness.Equal(t, []any{grant.Hits(), early}, []any{1, false})
+		harness.Equal(t, grant.Hits(), 1)
+		if early {
+			t.Error("the application's config named the secret before the secret was granted")
+		}
 	}
 	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["token"], tf.Attr("juju_secret.new", "secret_uri"))
 	harness.Equal(t, tf.Front.Counts().Calls["Secrets.RevokeSecret"], 1)

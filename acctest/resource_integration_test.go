@@ -33,7 +33,7 @@ func TestIntegration_defaultedInputs(t *testing.T) {
 	uuid := tf.Juju.UUID(tf.Model)
 	tf.ExpectAttr("juju_integration.db", "id", uuid+":db:db:web:db")
 	tf.ExpectAttr("juju_offer.db", "name", "db")
-	harness.Equal(t, tf.Juju.Related(tf.Model, "db:metrics", "logger:metrics"), true)
+	tf.Juju.ExpectRelated(tf.Model, "db:metrics", "logger:metrics")
 
 	// Spelling out the defaults, swapping the sides and changing the dialect plan nothing.
 	tf.Plan(edited(t, plan, `name = "web"`+"\n endpoint = null\n offer_url = null", `name = "db"`+"\n"+`endpoint = "db"`,
@@ -49,7 +49,8 @@ func TestIntegration_defaultedInputs(t *testing.T) {
 
 	plan = edited(t, plan, `endpoint = "metrics"`, `endpoint = "host"`)
 	applyExactly(tf, plan, harness.Actions{"juju_integration.logs": harness.Replace})
-	harness.Equal(t, []bool{tf.Juju.Related(tf.Model, "db", "logger:metrics"), tf.Juju.Related(tf.Model, "db", "logger:host")}, []bool{false, true})
+	tf.Juju.ExpectNotRelated(tf.Model, "db", "logger:metrics")
+	tf.Juju.ExpectRelated(tf.Model, "db", "logger:host")
 	tf.Destroy()
 }
 
@@ -93,7 +94,7 @@ func TestIntegration_offeringModelGoes(t *testing.T) {
 	impatient := edited(t, offeringPlan, `endpoints = ["db"]`, `endpoints = ["db"]`+"\n"+expiringHCL("delete"))
 	tf.ApplyOnly(impatient)
 	tf.Run("destroy", "-auto-approve").ExpectError(`Cannot delete offer "db"`, "relation", "allow_force_destroy")
-	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), true)
+	tf.Juju.ExpectRelated(tf.Model, "web", "db")
 	tf.ApplyOnly(edited(t, impatient, expiringHCL("delete"), "allow_force_destroy = true"))
 	tf.Destroy()
 	consumer.Destroy()
@@ -139,7 +140,7 @@ func TestIntegration_offerConsumedByHand(t *testing.T) {
 	tf.ApplyFails(offeringPlan+consumersPlan(`juju_offer.db.url; name = "web"; endpoint = "db"`, "web"), `already has something else named "web"`)
 	plan := offeringPlan + consumersPlan("juju_offer.db.url", "web")
 	tf.Apply(edited(t, plan, `resource "juju_integration" "web" {`, `resource "juju_integration" "web" {`+"\n"+`via = "198.51.100.7/24, 192.0.2.0/24"`))
-	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "theirs"), true)
+	tf.Juju.ExpectRelated(tf.Model, "web", "theirs")
 	tf.ApplyOnly(offeringPlan + consumersPlan(""))
 	harness.Equal(t, consumedOffers(tf.Juju, tf.Model), []string{"theirs"})
 }
@@ -182,10 +183,10 @@ func TestIntegration_removalWithAStuckUnit(t *testing.T) {
 	unit := tf.Juju.Units(tf.Model, "web")[0]
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, unit, control.Error, `hook failed: "db-relation-departed"`))
 	tf.ApplyFails(applications, "Cannot delete integration", "timed out", "held by "+unit, "db-relation-departed")
-	harness.Equal(t, tf.Has("juju_integration.db"), true)
+	tf.ExpectInState("juju_integration.db")
 
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, unit, control.Active, ""))
 	tf.Juju.Settle(tf.Model)
 	tf.Apply(applications)
-	harness.Equal(t, tf.Juju.Related(tf.Model, "web", "db"), false)
+	tf.Juju.ExpectNotRelated(tf.Model, "web", "db")
 }

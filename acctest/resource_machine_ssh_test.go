@@ -172,9 +172,11 @@ func TestMachine_overSSH(t *testing.T) {
 	if len(scripts) != 3 {
 		t.Fatalf("the host was sent %d scripts, want a survey, the user's set-up and the installation", len(scripts))
 	}
-	harness.Equal(t, strings.HasPrefix(commands[2], "sudo -n "), true)
-	harness.Equal(t, strings.Contains(scripts[1], "authorize '"+publicKey+` it'"'"'s $(mine)'`), true)
-	harness.Equal(t, strings.Contains(scripts[2], "tag: machine-"+machine.Id+"\n"), true)
+	if !strings.HasPrefix(commands[2], "sudo -n ") {
+		t.Errorf("the installation ran as %q, want it under sudo -n", commands[2])
+	}
+	harness.Contains(t, scripts[1], "authorize '"+publicKey+` it'"'"'s $(mine)'`)
+	harness.Contains(t, scripts[2], "tag: machine-"+machine.Id+"\n")
 
 	// A key that has moved is no reason to install again.
 	moved := tf.Plan(edited(t, plan, `"key`, `"./key`)).Expect("juju_machine.this", harness.Update)

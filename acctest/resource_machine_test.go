@@ -2,6 +2,7 @@ package acctest
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -108,7 +109,11 @@ func TestMachine_lifeCycle(t *testing.T) {
 func rewriteMachineState(tf *harness.Test, rewrite func(instance, attributes map[string]any)) {
 	var state map[string]any
 	tf.Must(json.Unmarshal([]byte(tf.ReadFile("terraform.tfstate")), &state))
-	for _, resource := range state["resources"].([]any) {
+	resources := state["resources"].([]any)
+	if len(resources) == 0 {
+		tf.Must(errors.New("the state has no resource to rewrite"))
+	}
+	for _, resource := range resources {
 		instance := resource.(map[string]any)["instances"].([]any)[0].(map[string]any)
 		delete(instance, "private")
 		rewrite(instance, instance["attributes"].(map[string]any))
@@ -189,7 +194,9 @@ func TestMachine_guard(t *testing.T) {
 	tf.Apply(database + machineHCL("data", `allow_data_loss = true`))
 	expectMachinesManaged(t, tf, 1)
 	replacement := tf.Attr("juju_machine.data", "machine_id")
-	harness.Equal(t, replacement == old, false)
+	if replacement == old {
+		t.Errorf("the tainted machine %s was not replaced", old)
+	}
 	harness.Equal(t, tf.Juju.Application(tf.Model, "db").Units["db/1"].Machine, replacement)
 }
 

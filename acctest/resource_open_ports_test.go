@@ -73,7 +73,7 @@ func TestOpenPorts_lifeCycle(t *testing.T) {
 
 	runOnUnit(t, tf, "web/1", "close-port 443")
 	drift := tf.Plan(plan(2, "443/TCP, 80")).Expect("juju_open_ports.web", harness.Update)
-	harness.Equal(t, strings.Contains(drift.Output, `"web/1" = "443/tcp"`), true)
+	harness.Contains(t, drift.Output, `"web/1" = "443/tcp"`)
 
 	// The new range overlaps a port that is open, and one unit still has the port that is dropped.
 	const wider = "icmp,70-90,53/udp"
@@ -87,7 +87,7 @@ func TestOpenPorts_lifeCycle(t *testing.T) {
 
 	tf.Run("taint", "juju_application.web").ExpectSuccess()
 	tf.ApplyOnly(plan(2, wider))
-	for _, unit := range tf.Juju.Application(tf.Model, "web").Units {
+	for _, unit := range harness.NotEmptyMap(t, tf.Juju.Application(tf.Model, "web").Units) {
 		harness.Equal(t, unit.OpenedPorts, []string{"icmp", "70-90/tcp", "53/udp"})
 	}
 
@@ -131,7 +131,7 @@ func TestOpenPorts_faults(t *testing.T) {
 
 	tf.Front.Inject(faultproxy.Rule{Call: "Action.Run", Fault: faultproxy.Refuse("unauthorized access", "permission denied")})
 	tf.ApplyFails(plan("80", "5m"), "admin access")
-	harness.Equal(t, tf.Has("juju_open_ports.web"), false)
+	tf.ExpectNotInState("juju_open_ports.web")
 
 	// A command that timed out must not open its port later.
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))

@@ -96,8 +96,8 @@ func TestSecret_lifeCycle(t *testing.T) {
 	tf.Apply(second).ExpectHidden(hidden...)
 	want := liveSecret{Name: "renamed", Revision: 2, Value: map[string]string{"token": "second-s3cret"}}
 	harness.Equal(t, liveSecrets(tf)[id], want)
-	for _, secret := range liveSecrets(tf) {
-		harness.Equal(t, strings.HasPrefix(secret.Name, "spare"), false)
+	for _, secret := range harness.NotEmptyMap(t, liveSecrets(tf)) {
+		harness.NotContains(t, secret.Name, "spare")
 	}
 
 	overwriteSecret(tf, "juju_secret.main", "foreign-s3cret")
@@ -151,7 +151,11 @@ func TestSecret_writeOnly(t *testing.T) {
 			model = local.model
 			`+content+"\n}").ExpectHidden("s3cret", encodedSecret(wantToken))
 		harness.Equal(t, liveSecretOf(tf, "juju_secret.this"), liveSecret{Revision: wantRevision, Value: map[string]string{"token": wantToken}})
-		harness.Equal(t, strings.Contains(tf.ReadFile("terraform.tfstate"), "s3cret"), !strings.Contains(content, "value_wo"))
+		if state := tf.ReadFile("terraform.tfstate"); strings.Contains(content, "value_wo") {
+			harness.NotContains(t, state, "s3cret")
+		} else {
+			harness.Contains(t, state, "s3cret")
+		}
 	}
 	writeOnly := func(token string, version int) string {
 		return fmt.Sprintf("value_wo = { token = %q }\nvalue_wo_version = %d", token, version)

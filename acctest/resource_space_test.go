@@ -137,7 +137,7 @@ func TestSpace_faults(t *testing.T) {
 
 	moved, made := withheld("Spaces.MoveSubnets", ""), withheld("Spaces.CreateSpaces", "space-refused")
 	tf.StartApply(edited(t, plan, briefly, "")).Await(moved).Await(made).Interrupt().Wait()
-	harness.Equal(t, tf.Has("juju_space.refused"), true)
+	tf.ExpectInState("juju_space.refused")
 	tf.Front.ClearRules()
 
 	lost := []*faultproxy.Injection{

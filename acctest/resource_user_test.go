@@ -31,6 +31,13 @@ func passwordWorks(tf *harness.Test, name, password string) bool {
 	return err == nil
 }
 
+func expectPasswordWorks(t *testing.T, tf *harness.Test, name, password string) {
+	t.Helper()
+	if !passwordWorks(tf, name, password) {
+		t.Errorf("user %s cannot log in with %q; the controller has %+v", name, password, localUser(tf, name))
+	}
+}
+
 func TestUser_lifeCycle(t *testing.T) {
 	tf := harness.New(t, harness.Superuser)
 	name, users := tf.Name("dev"), usermanager.NewClient(tf.Juju.Controller())
@@ -50,12 +57,12 @@ func TestUser_lifeCycle(t *testing.T) {
 	}
 	tf.ApplyOnly(plan("First", "first-password"))
 	tf.ExpectAttr("juju_user.dev", "id", "user:"+name)
-	harness.Equal(t, passwordWorks(tf, name, "first-password"), true)
+	expectPasswordWorks(t, tf, name, "first-password")
 
 	// Neither change makes the user anew, or Juju would show the new display name.
 	tf.Apply(plan("Second", "second-password")).ExpectWarning("cannot change the display name", `"First"`)
 	harness.Equal(t, localUser(tf, name).DisplayName, "First")
-	harness.Equal(t, passwordWorks(tf, name, "second-password"), true)
+	expectPasswordWorks(t, tf, name, "second-password")
 
 	// A disabled user still exists. An import lacks only the password.
 	tf.Must(users.DisableUser(name))
@@ -73,7 +80,7 @@ func TestUser_lifeCycle(t *testing.T) {
 
 	tf.Must(users.RemoveUser(name))
 	tf.ApplyOnly(plan("Third", "third-password"))
-	harness.Equal(t, passwordWorks(tf, name, "third-password"), true)
+	expectPasswordWorks(t, tf, name, "third-password")
 	harness.Equal(t, modelAccessOf(tf, tf.Model, name), []string{"write"})
 
 	// To somebody who may not see the user, the user is not gone.

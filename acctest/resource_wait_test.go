@@ -2,7 +2,6 @@ package acctest
 
 import (
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -48,7 +47,7 @@ func TestWait_failureHarmsNothing(t *testing.T) {
 	tf.Must(tf.Sandbox.Settle(tf.Model))
 	result := tf.ApplyFails(waitPlan(briefly), "Cannot finish the wait", "Timed out",
 		"web/1 (blocked, agent idle: needs a database)", "logger/0 (waiting, agent idle: no logs yet)")
-	harness.Equal(t, strings.Contains(result.Output, "web/0"), false)
+	harness.NotContains(t, result.Output, "web/0")
 	harness.Equal(t, tf.State().Managed(), []string{"juju_application.logger", "juju_application.web", "juju_integration.logs", "juju_model.this"})
 	harness.Equal(t, tf.Tainted(), nil)
 
@@ -90,7 +89,7 @@ func TestWait_settlesAndCanBeInterrupted(t *testing.T) {
 
 	third := tf.Front.Inject(faultproxy.Rule{Call: "Client.FullStatus", Skip: 2})
 	tf.StartApply(plan("1h")).Await(third.Reached()).Interrupt().Wait()
-	harness.Equal(t, tf.Has("juju_wait.this"), false)
+	tf.ExpectNotInState("juju_wait.this")
 
 	// The unit is ready at the first look, and then not for a while.
 	var recovered atomic.Bool
@@ -98,6 +97,8 @@ func TestWait_settlesAndCanBeInterrupted(t *testing.T) {
 	tf.Front.Inject(faultproxy.Rule{Call: "Client.FullStatus", Skip: 10, Before: func() { setStatus(control.Active); recovered.Store(true) }})
 	tf.Setenv("TF_LOG", "INFO")
 	result := tf.ApplyOnly(plan("1s"))
-	harness.Equal(t, recovered.Load(), true)
-	harness.Equal(t, strings.Contains(result.Log, "web/0 (maintenance, agent idle: restarting)"), true)
+	if !recovered.Load() {
+		t.Errorf("the wait ended while the unit was still in maintenance: %s", result)
+	}
+	harness.Contains(t, result.Log, "web/0 (maintenance, agent idle: restarting)")
 }

@@ -10,9 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"terraform-provider-juju/acctest/harness/admin"
 	"terraform-provider-juju/acctest/harness/terraform"
 	"terraform-provider-juju/acctest/sandbox/control"
@@ -225,13 +222,4 @@ func (tf *Test) commandContext() context.Context {
 	ctx, cancel := context.WithTimeoutCause(tf.ctx, limit, fmt.Errorf("the command took over %v", limit))
 	tf.t.Cleanup(cancel)
 	return ctx
-}
-
-// Equal fails the test, and lets it go on, unless got equals want. Nil and
-// empty collections are equal.
-func Equal[T any](t testing.TB, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Errorf("unexpected value (-want +got):\n%s", diff)
-	}
 }

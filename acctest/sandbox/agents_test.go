@@ -2,7 +2,6 @@ package main_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -37,15 +36,21 @@ func TestLifeCycle(t *testing.T) {
 		equal(t, "the status of db", status.Applications["db"].Status.Status, "active")
 		unit := status.Applications["db"].Units["db/0"]
 		equal(t, "the agent", unit.AgentStatus.Status, "idle")
-		equal(t, "leadership", unit.Leader, true)
-		equal(t, "having an address", unit.Address+unit.PublicAddress != "", true)
+		if !unit.Leader {
+			t.Errorf("the unit is not the leader: %+v", unit)
+		}
+		if unit.Address+unit.PublicAddress == "" {
+			t.Errorf("the unit has no address: %+v", unit)
+		}
 		equal(t, "the number of relations", len(status.Relations), 2)
 		for _, relation := range status.Relations {
 			equal(t, relation.Key, relation.Status.Status, "joined")
 		}
 
 		check(t, sandbox.SetLeader(m.name, "web/1"))
-		equal(t, "the leadership of web/1", m.status().Applications["web"].Units["web/1"].Leader, true)
+		if units := m.status().Applications["web"].Units; !units["web/1"].Leader {
+			t.Errorf("web/1 is not the leader: %+v", units)
+		}
 
 		check(t, sandbox.PauseAgents(m.name))
 		check(t, m.apps.DestroyRelation(nil, nil, "web", "db"))
@@ -159,7 +164,7 @@ func TestMachines(t *testing.T) {
 		equal(t, "the error", result.Error, nil)
 	}
 	script := must(machines.ProvisioningScript(params.ProvisioningScriptParams{MachineId: "1", Nonce: "manual:host:1"}))
-	equal(t, "the script naming the agent", strings.Contains(script, "machine-1"), true)
+	contains(t, "the script", script, "machine-1")
 	m.settled()
 	m.deployWith(application.DeployFromRepositoryArg{
 		CharmName: "web", Placement: []*instance.Placement{instance.MustParsePlacement("lxd:0")},
@@ -168,7 +173,9 @@ func TestMachines(t *testing.T) {
 	status := m.settled()
 	equal(t, "the container", status.Machines["0"].Containers["0/lxd/0"].AgentStatus.Status, "started")
 	equal(t, "the manual machine", status.Machines["1"].AgentStatus.Status, "started")
-	equal(t, "having a hostname", status.Machines["0"].Hostname != "", true)
+	if machine := status.Machines["0"]; machine.Hostname == "" {
+		t.Errorf("the machine has no hostname: %+v", machine)
+	}
 	equal(t, "the space of eth1", status.Machines["0"].NetworkInterfaces["eth1"].Space, "public")
 	equal(t, "the status of web", status.Applications["web"].Status.Status, "active")
 }
@@ -242,7 +249,7 @@ func testCrossModelRelations(t *testing.T, host *control.Sandbox) {
 
 	url := consume("first")
 	becomes("first", "active")
-	equal(t, "the refusal", strings.Contains(fmt.Sprint(offers.DestroyOffers(false, url)), "offer has 1 relation"), true)
+	contains(t, "the refusal", fmt.Sprint(offers.DestroyOffers(false, url)), "offer has 1 relation")
 	consuming.settled()
 	check(t, consuming.apps.DestroyRelation(nil, nil, "web", "first"))
 	offering.await("the connection to go", func(s *params.FullStatus) bool { return s.Offers["first"].TotalConnectedCount == 0 })

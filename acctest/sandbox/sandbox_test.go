@@ -3,6 +3,7 @@ package main_test
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"net/http/cookiejar"
 	"os"
 	"os/exec"
@@ -66,7 +67,8 @@ func TestCharmsThatAssumeKubernetes(t *testing.T) {
 			check(t, errors.Join(errs...))
 			equal(t, "the status", m.settled().Applications["sidecar"].Status.Status, "active")
 		} else {
-			equal(t, "the refusal", len(errs) == 1 && strings.Contains(errs[0].Error(), "Kubernetes"), true)
+			equal(t, "the number of errors", len(errs), 1)
+			contains(t, "the refusal", fmt.Sprint(errs), "Kubernetes")
 		}
 	})
 }
@@ -150,7 +152,9 @@ func TestMongodEndsWithAKilledSandbox(t *testing.T) {
 	line, err := bufio.NewReader(stdout).ReadString('\n')
 	check(t, errors.Join(err, cmd.Process.Kill()))
 	_ = cmd.Wait() // it was killed
-	equal(t, "the line starting with ready", strings.HasPrefix(line, "ready"), true)
+	if !strings.HasPrefix(line, "ready") {
+		t.Errorf("the line is %q, want it to start with ready", line)
+	}
 
 	log := must(os.ReadFile(filepath.Join(dir, "mongod.log")))
 	found := regexp.MustCompile(`"pid":(\d+).*"dbPath":"([^"]+)"`).FindSubmatch(log)

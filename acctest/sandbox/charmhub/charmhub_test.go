@@ -67,6 +67,13 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
+func contains(t *testing.T, what, text, part string) {
+	t.Helper()
+	if !strings.Contains(text, part) {
+		t.Errorf("%s is %q, want %q in it", what, text, part)
+	}
+}
+
 func newFixture(t *testing.T) fixture {
 	const resources = "resources: {site: {type: file, filename: site.txt}}\n"
 	dir := t.TempDir()
@@ -158,7 +165,7 @@ func TestPublishMovesOnlyItsCharm(t *testing.T) {
 	check(t, f.Publish(charmhub.Publication{Charm: "copy", CopyOf: "listed", Number: 3, Channels: []string{"stable"}}))
 	for charm, want := range map[string]int{"copy": 3, "listed": 1} {
 		installed := f.refresh(juju.InstallOneFromRevision(charm, 1))
-		equal(t, "the name in the metadata", strings.Contains(installed.Entity.MetadataYAML, "name: "+charm), true)
+		contains(t, "the metadata", installed.Entity.MetadataYAML, "name: "+charm)
 		equal(t, "the head of "+charm, f.refresh(juju.RefreshOne("", installed.ID, 1, "14/stable", ubuntu("22.04"))).Entity.Revision, want)
 	}
 }
@@ -171,7 +178,9 @@ func TestDownloads(t *testing.T) {
 	equal(t, "the hash", fmt.Sprintf("%x", sha256.Sum256(data)), download.HashSHA256)
 	archive := must(zip.NewReader(bytes.NewReader(data), int64(len(data))))
 	equal(t, "the first file", archive.File[0].Name, "dispatch")
-	equal(t, "being executable", archive.File[0].Mode()&0o100 != 0, true)
+	if mode := archive.File[0].Mode(); mode&0o100 == 0 {
+		t.Errorf("the mode is %v, want an executable", mode)
+	}
 
 	download = f.refresh(juju.InstallOneFromRevision("listed", 2)).Entity.Resources[0].Download
 	data = get(download.URL)
@@ -202,11 +211,11 @@ func TestFaults(t *testing.T) {
 	for kind, want := range map[charmhub.Fault]string{charmhub.ServerError: "server error", charmhub.HTMLPage: "text/html"} {
 		check(t, f.Fail("open", 1, kind))
 		equal(t, "another charm's error", ask("listed", time.Minute), "<nil>")
-		equal(t, "the error saying "+want, strings.Contains(ask("open", time.Minute), want), true)
+		contains(t, "the error", ask("open", time.Minute), want)
 		equal(t, "the next error", ask("open", time.Minute), "<nil>")
 	}
 	equal(t, "the requests about one charm", f.Requests("open"), 4)
 	equal(t, "all requests", f.Requests(""), 6)
 	check(t, f.Fail("", 1, charmhub.Silence))
-	equal(t, "the error being a timeout", strings.Contains(ask("listed", 100*time.Millisecond), "deadline exceeded"), true)
+	contains(t, "the error", ask("listed", 100*time.Millisecond), "deadline exceeded")
 }
