@@ -11,7 +11,7 @@
 // resource made is checked in that resource's life cycle, and juju_subnet is tested with juju_space.
 //
 // A helper that is about one resource stays with that resource's tests. The other shared helpers are in
-// hcl_test.go and helpers_*_test.go. harness_test.go and assertions_test.go check the tests' own tools.
+// hcl_test.go and helpers_*_test.go. harness_*test.go and assertions_test.go check the tests' own tools.
 package acctest
 
 import (

@@ -89,8 +89,7 @@ func (tf *Test) Reimport(address, id string) {
 	tf.ExpectEmptyPlan()
 }
 
-// Destroy destroys everything, and checks that the controller no longer has the
-// models, applications, integrations, offers and machines that were in the state.
+// Destroy destroys everything, and checks that the controller has nothing left of what was in the state.
 func (tf *Test) Destroy(args ...string) *Result {
 	tf.t.Helper()
 	before := tf.State()
@@ -98,17 +97,25 @@ func (tf *Test) Destroy(args ...string) *Result {
 	if left := tf.State().Managed(); len(left) > 0 {
 		tf.t.Fatalf("after destroy the state still has %v", left)
 	}
+	if left := tf.Leftovers(before); len(left) > 0 {
+		tf.t.Fatalf("after destroy the controller still has %v", left)
+	}
+	return result
+}
+
+// Leftovers returns the addresses in a state whose objects a controller still has. A type of
+// resource that the harness cannot look for ends the test.
+func (tf *Test) Leftovers(state *terraform.State) (addresses []string) {
+	tf.t.Helper()
 	for _, side := range []*Side{&tf.Side, tf.Second} {
 		if side == nil {
 			continue
 		}
-		present, _, err := side.Juju.Admin.Survey(before)
+		present, _, err := side.Juju.Admin.SurveyFor(side.Account.Username, state)
 		tf.Must(err)
-		if len(present) > 0 {
-			tf.t.Fatalf("after destroy the controller still has %v", present)
-		}
+		addresses = append(addresses, present...)
 	}
-	return result
+	return addresses
 }
 
 func (tf *Test) result(result *terraform.Result, err error) *Result {
