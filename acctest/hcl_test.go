@@ -72,12 +72,12 @@ func wholeOutputHCL(tf *harness.Test, address string) string {
 	return "\noutput \"whole\" { value = " + address + " }\n"
 }
 
-// edited replaces pairs of texts in a plan, each of which must be there.
+// edited replaces pairs of texts in a configuration, each of which must be there.
 func edited(t *testing.T, plan string, pairs ...string) string {
 	t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
 		if !strings.Contains(plan, pairs[i]) {
-			t.Fatalf("the plan has no %q", pairs[i])
+			t.Fatalf("the configuration has no %q", pairs[i])
 		}
 		plan = strings.ReplaceAll(plan, pairs[i], pairs[i+1])
 	}
@@ -182,7 +182,7 @@ func secondModelHCL(settings string) string {
 	return "\nresource \"juju_model\" \"new\" {\nname = \"${local.model}-new\"\n" + settings + "\n}\n"
 }
 
-// inOldDialect rewrites a plan as upstream's 0.x releases took it.
+// inOldDialect rewrites a configuration as upstream's 0.x releases took it.
 func inOldDialect(plan string) string {
 	return regexp.MustCompile(`model_uuid( *)= juju_model\.(\w+)\.uuid`).ReplaceAllString(plan, "model$1= juju_model.$2.name")
 }

@@ -14,7 +14,7 @@ import (
 
 const timeoutsHere = "# timeouts"
 
-// applyIntoFaults applies a plan until every injection is done with its call, and then ends the apply in the named way.
+// applyIntoFaults applies a configuration until every injection is done with its call, and then ends the apply in the named way.
 func applyIntoFaults(tf *harness.Test, ending, plan, timeout string, injections ...*faultproxy.Injection) *harness.Result {
 	defer tf.Front.ClearRules()
 	if strings.HasPrefix(ending, "timeout") {

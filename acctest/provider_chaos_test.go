@@ -88,7 +88,7 @@ func runChaosSeed(t *testing.T, seed uint64, scale chaosScale) {
 		applied.Duration.Seconds(), planned.Duration.Seconds(), destroyed.Duration.Seconds(), storm.lost.Hits(), storm.outageAt, storm.strikes)
 }
 
-// copyChaosExample makes the example the test's plan, with copies of its charms, whose names it returns.
+// copyChaosExample makes the example the test's configuration, with copies of its charms, whose names it returns.
 func copyChaosExample(tf *harness.Test) (charms []string) {
 	example := os.DirFS(chaosExample)
 	folders, err := fs.ReadDir(example, "charms")

@@ -177,7 +177,7 @@ func TestConnection_settingsAsPeopleTypeThem(t *testing.T) {
 func TestConnection_refusalsAreFinalAndKeepSecrets(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	tf.Setenv("TF_LOG", "TRACE")
-	// Were any of these retried, the command would outlast the test's patience.
+	// Were any of these retried, the command would outlast the harness's time limit.
 	tf.Setenv("JUJU_CONNECTION_TIMEOUT", "1h")
 
 	const wrong = "not-the-right-password"

@@ -20,7 +20,7 @@ func TestExamples_localCharm(t *testing.T) {
 	tf.Must(packer.Close())
 	tf.WriteFile("greeter.charm", archive.String())
 
-	// The example's files are the whole plan, and its variables are all that the test sets.
+	// The example's files are the whole configuration, and its variables are all that the test sets.
 	tf.Setenv("TF_VAR_cloud", tf.MachineCloud())
 	tf.Setenv("TF_VAR_model", tf.Model)
 	tf.Must(os.Remove(tf.Workspace.Path("locals.tf")))

@@ -37,7 +37,7 @@ func TestGuard_refusesToLoseStorage(t *testing.T) {
 	tf.Apply(harness.MachineModel + appHCL("db", dbCharm, "allow_data_loss = true"))
 	harness.Equal(t, tf.Juju.Units(tf.Model, "db"), []string{"db/1"})
 
-	// Taking it out of the plan is a request to destroy it.
+	// Taking it out of the configuration is a request to destroy it.
 	tf.ApplyOnly(plan)
 	tf.ApplyOnly(harness.MachineModel)
 	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)

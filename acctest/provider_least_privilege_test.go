@@ -29,9 +29,9 @@ func guestPlan(charmSuffix, channel string, units int) string {
 		  charm { name = "web%[1]s" }
 		}
 		# Juju lets only one of two deployments add a charm at a time.
-		resource "juju_application" "twin" {
+		resource "juju_application" "duplicate" {
 		  model = local.model
-		  name  = "twin"
+		  name  = "duplicate"
 		  charm { name = "web%[1]s" }
 		}
 		resource "juju_integration" "web_db" {

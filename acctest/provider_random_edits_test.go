@@ -94,7 +94,7 @@ func expectAsWanted(t *testing.T, tf *harness.Test, plan *editedPlan, name strin
 	harness.Equal(t, got, want)
 }
 
-// wantedApp is what a randomly edited plan says of one application, by meaning.
+// wantedApp is what a randomly edited configuration says of one application, by meaning.
 type wantedApp struct {
 	database     bool
 	edge, trust  bool
@@ -107,7 +107,7 @@ type wantedApp struct {
 	integratedTo string // a database's name, for a web application
 }
 
-// editedPlan is a plan that changes at random, and is spelled anew each time it is written.
+// editedPlan is a configuration that changes at random, and is spelled anew each time it is written.
 type editedPlan struct {
 	random     *rand.Rand
 	kubernetes bool
@@ -174,7 +174,7 @@ func (p *editedPlan) editByKind(app *wantedApp) {
 	}
 }
 
-// hcl spells the plan in one of the many ways that mean the same.
+// hcl spells the configuration in one of the many ways that mean the same.
 func (p *editedPlan) hcl() string {
 	plan := harness.MachineModel
 	if p.kubernetes {

@@ -117,7 +117,7 @@ func TestRealController_applications(t *testing.T) {
 	tf.Destroy()
 }
 
-// tenantModel is the administrator's plan: a model, and a user who has no other.
+// tenantModel is the administrator's configuration: a model, and a user who has no other.
 const tenantModel = harness.MachineModel + `
 resource "juju_user" "tenant" {
   name     = "${local.model}-tenant"
@@ -131,7 +131,7 @@ resource "juju_access_model" "tenant" {
 }
 `
 
-// tenantWorkload is that user's plan. It takes an edition and the ports.
+// tenantWorkload is that user's configuration. It takes an edition and the ports.
 const tenantWorkload = `
 resource "juju_machine" "host" {
   model             = local.model

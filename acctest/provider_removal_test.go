@@ -22,7 +22,7 @@ func TestRemoval_waitsWithoutReadingTheModel(t *testing.T) {
 	}
 	tf.ApplyOnly(harness.MachineModel + stack(0) + stack(1) + stack(2))
 
-	// The status that an apply reads at its start must not make a replaced object look like a namesake.
+	// The status that an apply reads at its start must not make the name of a replaced object look taken.
 	replaced := tf.ApplyOnly(harness.MachineModel+stack(0)+stack(1)+stack(2), "-replace=juju_application.db0")
 	for _, warning := range harness.NotEmpty(t, replaced.Warnings) {
 		harness.Equal(t, warning.Summary, fmt.Sprintf(`The plan replaces application "db0" in model %q`, tf.Model))

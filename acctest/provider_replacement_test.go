@@ -67,7 +67,8 @@ func TestReplacement_newAddressWithoutAMovedBlock(t *testing.T) {
 	tf.Juju.ExpectOffer(tf.Model, "db")
 }
 
-// A new model's UUID is unknown, so only its own plan tells that the namesake in the old model is not being replaced.
+// A new model's UUID is unknown, so only its own plan tells that the application
+// of the same name in the old model is not being replaced.
 func TestReplacement_sameNameInANewModel(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm)

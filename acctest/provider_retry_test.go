@@ -156,7 +156,7 @@ func TestRetry_anOutageOutlastsATimeout(t *testing.T) {
 
 func TestRetry_interrupt(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.SandboxControl)
-	// Left alone, each of these waits would outlast the test's patience.
+	// Left alone, each of these waits would outlast the harness's time limit.
 	var made atomic.Int64
 	bothMade := make(chan struct{})
 	tf.Front.Inject(faultproxy.Rule{Call: "Application.Deploy*", Times: 2, Fault: faultproxy.WithholdReply(), After: func() {

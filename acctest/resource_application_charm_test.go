@@ -88,7 +88,7 @@ func packCharm(tf *harness.Test, file, greeting string) {
 	})
 }
 
-// writeCharmArchive zips the files, each executable, beside the plan.
+// writeCharmArchive zips the files, each executable, beside the configuration.
 func writeCharmArchive(tf *harness.Test, file string, files map[string]string) {
 	var archive bytes.Buffer
 	writer := zip.NewWriter(&archive)

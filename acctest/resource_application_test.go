@@ -56,7 +56,7 @@ func TestApplication_config(t *testing.T) {
 	tf.ExpectAttr(dbAddress, "config.ratio", "2.0")
 	reimportBy(tf, func(id string) string { return tf.Model + id[strings.Index(id, ":"):] }, dbAddress)
 
-	// A key that the plan never named is left alone, one that it drops is reset, and drift is undone.
+	// A key that the configuration never named is left alone, one that it drops is reset, and drift is undone.
 	tf.Juju.SetConfig(tf.Model, "web", map[string]string{"debug": "true", "port": "9"})
 	plan = edited(t, plan, `"2.0"`, `"0.25"`, "trust = true", "", `"1.10"`, `"1.1"`)
 	applyInPlace(tf, plan, dbAddress, webAddress)

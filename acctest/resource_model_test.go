@@ -67,7 +67,7 @@ func TestModel_lifeCycle(t *testing.T) {
 	tf.Must(settings.SetModelConstraints(constraints))
 	tf.PlanFails(edited(t, plan, "no-proxy                    = null", `firewall-mode = "none"`), "firewall-mode", "cannot change")
 
-	// An import takes every key that is set. One that the plan does not name is never reset.
+	// An import takes every key that is set. One that the configuration does not name is never reset.
 	plan = edited(t, plan, "cloud { name = local.machine_cloud }", "")
 	tf.Config(plan)
 	tf.Reimport(modelAddress, tf.Model)

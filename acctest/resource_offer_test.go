@@ -16,7 +16,7 @@ func TestOffer_names(t *testing.T) {
 	tf.Apply(plan)
 	found := tf.Attrs("data.juju_offer.x")
 	harness.Equal(t, []string{found["name"], found["application_name"], found["endpoint"], found["model"]}, []string{"x", "db", "db", tf.Model})
-	tf.ApplyFails(plan+offerHCL("twin", "db", `endpoints = ["metrics"]`), `offer "db" already exists`, "terraform import")
+	tf.ApplyFails(plan+offerHCL("duplicate", "db", `endpoints = ["metrics"]`), `offer "db" already exists`, "terraform import")
 	harness.Equal(t, tf.Juju.Offers(tf.Model)["db"].Endpoints[0].Name, "db")
 	harness.Equal(t, slices.Sorted(maps.Keys(tf.Juju.Offers(tf.Model))), []string{"db", "x", "x-two"})
 }

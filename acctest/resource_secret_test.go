@@ -218,7 +218,7 @@ func TestSecret_faults(t *testing.T) {
 	failing := func(info, limit string) string {
 		return inModelHCL("juju_secret", info, `info = "`+info+`"`, `value = { token = "s3cret" }`, `timeouts { create = "`+limit+`" }`)
 	}
-	other.ApplyFails(plan(0, "namesake")+failing("refused", "5m"), `secret "api"`, "already exists", "terraform import").
+	other.ApplyFails(plan(0, "duplicate")+failing("refused", "5m"), `secret "api"`, "already exists", "terraform import").
 		ExpectError("will not take").ExpectHidden("s3cret or", encodedSecret("s3cret"))
 	other.ApplyFails(failing("unheard", expiring), "timed out", "not known whether")
 	harness.Equal(t, other.Tainted(), []string{"juju_secret.unheard"})

@@ -127,7 +127,7 @@ func TestSpace_faults(t *testing.T) {
 		return silenceAfter(tf, faultproxy.Rule{Call: call, Params: params})
 	}
 
-	// What landed is kept in state, and what did not is an error.
+	// What took effect is kept in state, and what did not is an error.
 	tf.Front.Inject(faultproxy.Rule{Call: "Spaces.CreateSpaces", Params: "space-refused", Fault: faultproxy.Refuse("", "spaces are frozen")})
 	tf.Front.Inject(faultproxy.Rule{Call: "Spaces.MoveSubnets", Fault: faultproxy.Refuse("", "subnets are frozen")})
 	withheld("Spaces.CreateSpaces", "space-slow")

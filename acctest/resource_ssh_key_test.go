@@ -64,7 +64,7 @@ func TestSSHKey_lifeCycle(t *testing.T) {
 	harness.Equal(t, numberedKeysIn(tf), []string{"key2", "key3", "renamed"})
 	tf.Reimport("juju_ssh_key.each[1]", "sshkey:"+tf.Model+":key3@example.test")
 
-	// A key that was removed by hand comes back, or is simply done with if it has left the plan.
+	// A key that was removed by hand comes back, or is simply done with if it has left the configuration.
 	keys := keymanager.NewClient(tf.Juju.Conn(tf.Model))
 	_, err := keys.DeleteKeys("admin", fingerprints[3])
 	tf.Must(err)

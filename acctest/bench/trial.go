@@ -27,7 +27,7 @@ var errLeftOut = errors.New("the step is left out of the results")
 type trial struct {
 	provider
 	sandbox   *control.Sandbox
-	front     *faultproxy.Front
+	proxy     *faultproxy.Front
 	juju      *admin.Controller
 	workspace *terraform.Workspace
 
@@ -43,16 +43,16 @@ func (t *trial) run(ctx context.Context, s subject, rtt time.Duration) (err erro
 	account := admin.SandboxAccount(t.sandbox.Info)
 	t.juju = admin.New(account)
 	defer t.juju.Close()
-	if t.front, err = faultproxy.Start(faultproxy.Config{Upstream: t.sandbox.Info.Address, UpstreamCA: account.CACert}); err != nil {
+	if t.proxy, err = faultproxy.Start(faultproxy.Config{Upstream: t.sandbox.Info.Address, UpstreamCA: account.CACert}); err != nil {
 		return err
 	}
-	defer t.front.Close()
-	t.front.SetRTT(rtt)
+	defer t.proxy.Close()
+	t.proxy.SetRTT(rtt)
 	if t.workspace, err = t.tool.Copy(ctx, s.dir); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, t.workspace.Remove()) }()
-	t.workspace.Setenv(account.Through(t.front).Env()...)
+	t.workspace.Setenv(account.Through(t.proxy).Env()...)
 	t.workspace.Setenv(s.variables...)
 	delete(t.workspace.Env, "TF_LOG") // users keep no log
 	for _, step := range []func(context.Context) error{t.apply, t.plan, t.update, t.destroy} {
@@ -182,7 +182,7 @@ func (t *trial) time(ctx context.Context, step string, args ...string) error {
 	if err := t.settle(); err != nil {
 		return err
 	}
-	t.front.ResetCounts()
+	t.proxy.ResetCounts()
 	process, err := t.workspace.Start(ctx, args...)
 	if err != nil {
 		return err
@@ -202,7 +202,7 @@ func (t *trial) time(ctx context.Context, step string, args ...string) error {
 	case result.ExitCode != 0:
 		return errors.New(result.String())
 	}
-	counts := t.front.Counts()
+	counts := t.proxy.Counts()
 	t.results = append(t.results, row{step: step, calls: counts.Calls, figures: figures{
 		result.Duration.Seconds(),
 		float64(counts.TotalLogins()),

@@ -9,13 +9,13 @@ import (
 	"terraform-provider-juju/acctest/harness/terraform"
 )
 
-// Config makes hcl the whole plan, less the boilerplate that the harness adds.
+// Config makes hcl the whole configuration, less the boilerplate that the harness adds.
 func (tf *Test) Config(hcl string) {
 	tf.t.Helper()
 	tf.WriteFile("main.tf", hcl+"\n")
 }
 
-// Init initialises the workspace again, as a plan with modules needs.
+// Init initialises the workspace again, as a configuration with modules needs.
 func (tf *Test) Init(hcl string) {
 	tf.t.Helper()
 	tf.Config(hcl)

@@ -27,7 +27,7 @@ func (r *Result) ExpectSuccess() *Result {
 }
 
 // ExpectError expects a failure, with one error that holds all the phrases. The
-// lines of the plan that Terraform quotes do not count.
+// lines of the configuration that Terraform quotes do not count.
 func (r *Result) ExpectError(phrases ...string) *Result {
 	r.t.Helper()
 	if r.ExitCode != 1 || !anySays(r.Errors, phrases) {
@@ -36,7 +36,7 @@ func (r *Result) ExpectError(phrases ...string) *Result {
 	return r
 }
 
-// At expects an error or a warning to point at a line of the plan that holds text.
+// At expects an error or a warning to point at a line of the configuration that holds text.
 func (r *Result) At(text string) *Result {
 	r.t.Helper()
 	points := func(d terraform.Diagnostic) bool { return strings.Contains(d.Source, terraform.Normalise(text)) }

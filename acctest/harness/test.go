@@ -198,14 +198,14 @@ func (tf *Test) RestartController() {
 	}
 }
 
-// WriteFile writes a file beside the plan, and returns its full path.
+// WriteFile writes a file beside the configuration, and returns its full path.
 func (tf *Test) WriteFile(name, content string) string {
 	tf.t.Helper()
 	tf.Must(tf.Workspace.WriteFile(name, content))
 	return tf.Workspace.Path(name)
 }
 
-// ReadFile reads a file beside the plan, such as terraform.tfstate.
+// ReadFile reads a file beside the configuration, such as terraform.tfstate.
 func (tf *Test) ReadFile(name string) string {
 	tf.t.Helper()
 	content, err := os.ReadFile(tf.Workspace.Path(name))

@@ -62,7 +62,7 @@ func TestLifeCycle(t *testing.T) {
 		m.remove(removal("db"))
 		m.await("an empty model", func(s *params.FullStatus) bool { return len(s.Applications)+len(s.Machines) == 0 })
 		m.deploy("web", 1)
-		equal(t, "the status of a namesake", m.settled().Applications["web"].Status.Status, "active")
+		equal(t, "the status of a new application of the same name", m.settled().Applications["web"].Status.Status, "active")
 	})
 }
 

@@ -96,7 +96,7 @@ func (p problem) elementWasKept(stored Values) bool {
 }
 
 // configured holds the resources of a plan as "type.name", and what they set as
-// "type.name.block.attribute". Namesakes in different modules are merged.
+// "type.name.block.attribute". Resources of one name in different modules are merged.
 type configured map[string]bool
 
 // sets is true when in doubt: for a resource that is declared elsewhere.

@@ -11,16 +11,16 @@ import (
 	"github.com/juju/names/v5"
 )
 
-// link ties a relation with a consumed offer to its twin in the offering model,
+// link ties a relation with a consumed offer to its counterpart in the offering model,
 // where a proxy application stands for the consumer.
 type link struct {
-	relationID    int
-	offeringModel string
-	proxy         string
-	twinKey       string
+	relationID     int
+	offeringModel  string
+	proxy          string
+	counterpartKey string
 	// offered is the application behind the offer.
 	offered string
-	// host is set for an offer on another controller, which makes the twin itself.
+	// host is set for an offer on another controller, which makes the counterpart itself.
 	host *foreignHost
 }
 
@@ -39,7 +39,7 @@ func (m *model) inModel(uuid string, do func(*state.State) error) error {
 	return do(other.State)
 }
 
-// stepLink keeps a consuming relation and its twin alike.
+// stepLink keeps a consuming relation and its counterpart alike.
 func (m *model) stepLink(relation *state.Relation) error {
 	key := relation.String()
 	if l := m.links[key]; l != nil && (l.relationID != relation.Id() || relation.Life() != state.Alive) {
@@ -77,26 +77,26 @@ func (m *model) mirror(st *state.State, relation *state.Relation, remote *state.
 			return err
 		}
 		m.links[key] = l
-		m.follow(l.offeringModel, task{relationKind, l.twinKey}, task{relationKind, key})
+		m.follow(l.offeringModel, task{relationKind, l.counterpartKey}, task{relationKind, key})
 	}
 	l := m.links[key]
-	twin, err := st.KeyRelation(l.twinKey)
+	counterpart, err := st.KeyRelation(l.counterpartKey)
 	if err != nil {
 		return err
 	}
-	if twin.Life() != state.Alive {
-		return errors.NotFoundf("live relation %q", l.twinKey)
+	if counterpart.Life() != state.Alive {
+		return errors.NotFoundf("live relation %q", l.counterpartKey)
 	}
-	if twin.Suspended() != relation.Suspended() {
-		return relation.SetSuspended(twin.Suspended(), twin.SuspendedReason())
+	if counterpart.Suspended() != relation.Suspended() {
+		return relation.SetSuspended(counterpart.Suspended(), counterpart.SuspendedReason())
 	}
-	if err := copyUnits(m.st, relation, local[0].ApplicationName, twin, l.proxy); err != nil {
+	if err := copyUnits(m.st, relation, local[0].ApplicationName, counterpart, l.proxy); err != nil {
 		return err
 	}
-	return copyUnits(st, twin, l.offered, relation, remote.Name())
+	return copyUnits(st, counterpart, l.offered, relation, remote.Name())
 }
 
-// register makes the twin relation and the offer's connection. It may be repeated.
+// register makes the counterpart relation and the offer's connection. It may be repeated.
 func (m *model) register(st *state.State, relation *state.Relation, remote *state.RemoteApplication, consumer charm.Relation) (*link, error) {
 	offer, offered, err := offeredEndpoint(st, relation, remote)
 	if err != nil {
@@ -115,9 +115,9 @@ func (m *model) register(st *state.State, relation *state.Relation, remote *stat
 	if ignore(err, errors.AlreadyExists) != nil {
 		return nil, err
 	}
-	twin, err := st.EndpointsRelation(offered, proxy)
+	counterpart, err := st.EndpointsRelation(offered, proxy)
 	if errors.Is(err, errors.NotFound) {
-		twin, err = st.AddRelation(offered, proxy)
+		counterpart, err = st.AddRelation(offered, proxy)
 	}
 	if err != nil {
 		return nil, err
@@ -126,10 +126,10 @@ func (m *model) register(st *state.State, relation *state.Relation, remote *stat
 		SourceModelUUID: m.uuid,
 		OfferUUID:       offer.OfferUUID,
 		Username:        m.consumingUser(remote),
-		RelationId:      twin.Id(),
-		RelationKey:     twin.String(),
+		RelationId:      counterpart.Id(),
+		RelationKey:     counterpart.String(),
 	})
-	l := &link{relationID: relation.Id(), offeringModel: st.ModelUUID(), proxy: proxy.ApplicationName, twinKey: twin.String(), offered: offer.ApplicationName}
+	l := &link{relationID: relation.Id(), offeringModel: st.ModelUUID(), proxy: proxy.ApplicationName, counterpartKey: counterpart.String(), offered: offer.ApplicationName}
 	return l, ignore(err, errors.AlreadyExists)
 }
 
@@ -162,7 +162,7 @@ func (m *model) consumingUser(remote *state.RemoteApplication) string {
 	return m.info.Owner().Id()
 }
 
-// unlink ends a relation's twin. The offer's connection lasts until the offering units have left it.
+// unlink ends a relation's counterpart. The offer's connection lasts until the offering units have left it.
 func (m *model) unlink(key string) error {
 	l := m.links[key]
 	if l == nil {
@@ -177,8 +177,8 @@ func (m *model) unlink(key string) error {
 		return nil
 	}
 	err := m.inModel(l.offeringModel, func(st *state.State) error {
-		// A twin that is dying already takes the proxy with it.
-		if twin, err := st.KeyRelation(l.twinKey); err == nil && twin.Life() != state.Alive {
+		// A counterpart that is dying already takes the proxy with it.
+		if counterpart, err := st.KeyRelation(l.counterpartKey); err == nil && counterpart.Life() != state.Alive {
 			return nil
 		}
 		proxy, err := st.RemoteApplication(l.proxy)

@@ -25,7 +25,7 @@ func (m *model) stepStatefulSet(app *state.Application) error {
 		if err := app.UpdateCloudService(m.uuid+"-"+app.Name(), []network.SpaceAddress{address}); err != nil {
 			return err
 		}
-		// Juju drops a status that repeats the last in its history, a namesake's included.
+		// Juju drops a status that repeats the last in its history, even that of an earlier unit of the same name.
 		for _, step := range []status.Status{status.Waiting, status.Active} {
 			if err := app.SetOperatorStatus(status.StatusInfo{Status: step}); err != nil {
 				return err

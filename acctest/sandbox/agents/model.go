@@ -148,7 +148,7 @@ func (m *model) next() (t task, left time.Duration) {
 	return t, left
 }
 
-// forgetRemoved comes before each step, which may be for a namesake of something removed.
+// forgetRemoved comes before each step, which may be for something with the name of what was removed.
 func (m *model) forgetRemoved() {
 	m.agents.mu.Lock()
 	removals := m.removals

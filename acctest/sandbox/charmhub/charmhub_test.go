@@ -202,8 +202,8 @@ func TestInfo(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	f := newFixture(t)
-	ask := func(charm string, patience time.Duration) string {
-		ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ask := func(charm string, timeout time.Duration) string {
+		ctx, cancel := context.WithTimeout(t.Context(), timeout)
 		defer cancel()
 		_, err := f.client.Refresh(ctx, must(juju.InstallOneFromRevision(charm, 1)))
 		return fmt.Sprint(err)

@@ -89,7 +89,7 @@ type Options struct {
 	Name string
 	// Charms are folders of charms for the local Charmhub.
 	Charms []string
-	// RTT is added to each round trip through the front addresses.
+	// RTT is added to each round trip through the fault proxy's addresses.
 	RTT time.Duration
 	// AgentDelay is how long each step of an agent takes, unless set for a model.
 	AgentDelay time.Duration

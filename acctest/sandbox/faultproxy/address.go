@@ -22,7 +22,7 @@ const (
 
 // Address is one loopback address of a Front.
 type Address struct {
-	front    *Front
+	proxy    *Front
 	addr     net.Addr
 	accepted chan *link
 	// anchors are the two ends of an idle connection to this address. They keep
@@ -40,7 +40,7 @@ func openAddress(f *Front) (*Address, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Address{front: f, addr: listener.Addr(), accepted: make(chan *link), links: map[*link]struct{}{}}
+	a := &Address{proxy: f, addr: listener.Addr(), accepted: make(chan *link), links: map[*link]struct{}{}}
 	if a.anchors[0], err = net.Dial("tcp", a.String()); err != nil {
 		discard(listener)
 		return nil, err
@@ -60,7 +60,7 @@ func (a *Address) String() string { return a.addr.String() }
 func (a *Address) SetMode(mode Mode) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.front.ctx.Err() != nil {
+	if a.proxy.ctx.Err() != nil {
 		return
 	}
 	a.setSilent(mode == Silent)
@@ -114,7 +114,7 @@ func (a *Address) waitAudible(ctx context.Context) bool {
 
 func (a *Address) listen(listener net.Listener) {
 	a.listener = listener
-	a.front.workers.Go(func() {
+	a.proxy.workers.Go(func() {
 		for {
 			socket, err := listener.Accept()
 			if err != nil {
@@ -134,11 +134,11 @@ func (a *Address) stopListening() {
 
 func (a *Address) admit(socket *net.TCPConn) {
 	l := newLink(a, socket)
-	a.front.counters.update(func(c *Counts) { c.Connections++ })
+	a.proxy.counters.update(func(c *Counts) { c.Connections++ })
 	a.mu.Lock()
 	a.links[l] = struct{}{}
 	a.mu.Unlock()
-	a.front.workers.Go(func() {
+	a.proxy.workers.Go(func() {
 		l.run()
 		a.mu.Lock()
 		defer a.mu.Unlock()
@@ -165,7 +165,7 @@ func (l linkListener) Accept() (net.Conn, error) {
 	select {
 	case accepted := <-l.address.accepted:
 		return accepted, nil
-	case <-l.address.front.ctx.Done():
+	case <-l.address.proxy.ctx.Done():
 		return nil, net.ErrClosed
 	}
 }

@@ -92,7 +92,7 @@ func TestModes(t *testing.T) {
 	open := x.dial(0)
 
 	x.Address(0).SetMode(Refusing)
-	if _, _, err := x.tryDial(0, "/api", patience); !errors.Is(err, syscall.ECONNREFUSED) {
+	if _, _, err := x.tryDial(0, "/api", timeout); !errors.Is(err, syscall.ECONNREFUSED) {
 		t.Errorf("dialling a refusing address: %v", err)
 	}
 	open.call("A", 1, "B", `1`)
@@ -119,7 +119,7 @@ func TestModes(t *testing.T) {
 
 func TestHandshakeRefusalIsPassedOn(t *testing.T) {
 	x := newFixture(t)
-	_, response, err := x.tryDial(0, "/model/starting/api", patience)
+	_, response, err := x.tryDial(0, "/model/starting/api", timeout)
 	if response == nil || response.StatusCode != http.StatusServiceUnavailable {
 		t.Errorf("got %v, %v", response, err)
 	}
@@ -234,7 +234,7 @@ func TestHTTPRequests(t *testing.T) {
 	transport := &http.Transport{TLSClientConfig: x.tls()}
 	defer transport.CloseIdleConnections()
 	post := func() string {
-		response, err := (&http.Client{Transport: transport, Timeout: patience}).
+		response, err := (&http.Client{Transport: transport, Timeout: timeout}).
 			Post("https://"+x.Addresses()[2]+"/charms", "text/plain", strings.NewReader("zip"))
 		if err != nil {
 			return "broken"

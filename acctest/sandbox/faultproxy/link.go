@@ -34,17 +34,17 @@ type segment struct {
 func newLink(address *Address, socket *net.TCPConn) *link {
 	l := &link{socket: socket, address: address}
 	l.Conn, l.pipe = net.Pipe()
-	l.ctx, l.end = context.WithCancel(address.front.ctx)
+	l.ctx, l.end = context.WithCancel(address.proxy.ctx)
 	return l
 }
 
 // run carries data until either side closes or the link is cut.
 func (l *link) run() {
-	front := l.address.front
+	proxy := l.address.proxy
 	var carriers sync.WaitGroup
 	carriers.Go(func() {
 		// TCP's own handshake takes a round trip.
-		if sleep(l.ctx, time.Duration(front.rtt.Load())) {
+		if sleep(l.ctx, time.Duration(proxy.rtt.Load())) {
 			l.carry(l.socket, l.pipe, func(c *Counts, n int64) { c.BytesToController += n })
 		}
 	})
@@ -60,13 +60,13 @@ func (l *link) run() {
 // all of its data has arrived.
 func (l *link) carry(from, to net.Conn, count func(*Counts, int64)) {
 	segments := make(chan segment, segmentsInFlight)
-	l.address.front.workers.Go(func() { l.receive(from, segments) })
+	l.address.proxy.workers.Go(func() { l.receive(from, segments) })
 	defer l.end()
 	for s := range segments {
 		if !sleep(l.ctx, time.Until(s.due)) || !l.address.waitAudible(l.ctx) {
 			return
 		}
-		l.address.front.counters.update(func(c *Counts) { count(c, int64(len(s.data))) })
+		l.address.proxy.counters.update(func(c *Counts) { count(c, int64(len(s.data))) })
 		if _, err := to.Write(s.data); err != nil {
 			return
 		}
@@ -80,7 +80,7 @@ func (l *link) receive(from net.Conn, segments chan<- segment) {
 	for {
 		n, err := from.Read(buffer)
 		if n > 0 {
-			oneWay := time.Duration(l.address.front.rtt.Load()) / 2
+			oneWay := time.Duration(l.address.proxy.rtt.Load()) / 2
 			select {
 			case segments <- segment{bytes.Clone(buffer[:n]), time.Now().Add(oneWay)}:
 			case <-l.ctx.Done():

@@ -15,7 +15,7 @@ import (
 	"go.uber.org/goleak"
 )
 
-const patience = 2 * time.Minute
+const timeout = 2 * time.Minute
 
 const loginResponse = `{"servers":[[{"value":"controller.invalid","port":17070}]],"server-version":"3.6.25",
 	"controller-tag":"controller-1","facades":[{"name":"Application","versions":[15,19,22]},
@@ -97,12 +97,12 @@ func (x *fixture) tryDial(address int, path string, timeout time.Duration) (*cli
 		return nil, response, err
 	}
 	x.t.Cleanup(func() { discard(conn) })
-	return &client{fixture: x, conn: conn}, response, conn.SetReadDeadline(time.Now().Add(patience))
+	return &client{fixture: x, conn: conn}, response, conn.SetReadDeadline(time.Now().Add(timeout))
 }
 
 func (x *fixture) dial(address int) *client {
 	x.t.Helper()
-	c, _, err := x.tryDial(address, "/model/m1/api", patience)
+	c, _, err := x.tryDial(address, "/model/m1/api", timeout)
 	x.check(err)
 	return c
 }

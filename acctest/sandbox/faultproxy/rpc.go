@@ -41,7 +41,7 @@ type watch struct {
 
 // session relays one websocket.
 type session struct {
-	front              *Front
+	proxy              *Front
 	link               *link
 	model              string
 	client, controller *socket
@@ -86,7 +86,7 @@ func (f *Front) serveWebsocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s := &session{
-		front:      f,
+		proxy:      f,
 		link:       l,
 		model:      modelOf(r.URL.Path),
 		client:     &socket{Conn: client},
@@ -136,11 +136,11 @@ func (s *session) onCall(kind int, frame []byte) {
 		return
 	}
 	s.record(c)
-	if refusal := s.front.currentPersona().refusal(c); refusal != nil {
+	if refusal := s.proxy.currentPersona().refusal(c); refusal != nil {
 		s.reply(reply{RequestID: c.RequestID, wireError: *refusal})
 		return
 	}
-	rule := s.front.rules.find(func(rule *Rule) bool { return rule.picksCall(c.name(), c.Params) })
+	rule := s.proxy.rules.find(func(rule *Rule) bool { return rule.picksCall(c.name(), c.Params) })
 	if rule == nil {
 		s.forward(c, frame, nil)
 		return
@@ -150,11 +150,11 @@ func (s *session) onCall(kind int, frame []byte) {
 
 func (s *session) record(c call) {
 	if !isLogin(c.name()) {
-		s.front.counters.update(func(counts *Counts) { counts.Calls[c.name()]++ })
+		s.proxy.counters.update(func(counts *Counts) { counts.Calls[c.name()]++ })
 		return
 	}
-	s.front.counters.update(func(counts *Counts) { counts.Logins[s.model]++ })
-	s.front.recordLogin(s.link.address.String(), s.model, c)
+	s.proxy.counters.update(func(counts *Counts) { counts.Logins[s.model]++ })
+	s.proxy.recordLogin(s.link.address.String(), s.model, c)
 }
 
 func (s *session) apply(rule *Rule, c call, frame []byte) {
@@ -192,7 +192,7 @@ func (s *session) forward(c call, frame []byte, rule *Rule) {
 func (s *session) onReply(kind int, frame []byte) {
 	r, w := s.claim(frame)
 	if w.login && r.Error == "" {
-		response, err := s.front.rewriteLogin(r.Response)
+		response, err := s.proxy.rewriteLogin(r.Response)
 		if err != nil {
 			s.fail(r.RequestID, err)
 			return
