@@ -9,6 +9,7 @@ import (
 	"github.com/juju/juju/api/client/storage"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/harness/terraform"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
@@ -24,9 +25,8 @@ func TestRemoval_waitsWithoutReadingTheModel(t *testing.T) {
 
 	// The status that an apply reads at its start must not make the name of a replaced object look taken.
 	replaced := tf.ApplyOnly(harness.MachineModel+stack(0)+stack(1)+stack(2), "-replace=juju_application.db0")
-	for _, warning := range harness.NotEmpty(t, replaced.Warnings) {
-		harness.Equal(t, warning.Summary, fmt.Sprintf(`The plan replaces application "db0" in model %q`, tf.Model))
-	}
+	harmless := fmt.Sprintf(`The plan replaces application "db0" in model %q`, tf.Model)
+	harness.Equal(t, slices.DeleteFunc(replaced.Warnings, func(d terraform.Diagnostic) bool { return d.Summary == harmless }), nil)
 
 	tf.Must(tf.Sandbox.Settle(tf.Model))
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
