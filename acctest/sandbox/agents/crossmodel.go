@@ -129,7 +129,10 @@ func (m *model) register(st *state.State, relation *state.Relation, remote *stat
 		RelationId:      counterpart.Id(),
 		RelationKey:     counterpart.String(),
 	})
-	l := &link{relationID: relation.Id(), offeringModel: st.ModelUUID(), proxy: proxy.ApplicationName, counterpartKey: counterpart.String(), offered: offer.ApplicationName}
+	l := &link{
+		relationID: relation.Id(), offeringModel: st.ModelUUID(), proxy: proxy.ApplicationName,
+		counterpartKey: counterpart.String(), offered: offer.ApplicationName,
+	}
 	return l, ignore(err, errors.AlreadyExists)
 }
 
