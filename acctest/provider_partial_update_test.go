@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 const partialUpdateSecretHCL = `
@@ -37,9 +37,9 @@ func TestPartialUpdate_revocationOutlastsAnOutage(t *testing.T) {
 	saved := tf.Plan(one).Expect(access, harness.Update)
 
 	tf.Setenv("JUJU_CONNECTION_TIMEOUT", "1")
-	tf.Front.SetMode(front.Refusing)
+	tf.Front.SetMode(faultproxy.Refusing)
 	tf.Run("apply", saved.File).ExpectError("Cannot update access to secret")
-	tf.Front.SetMode(front.Up)
+	tf.Front.SetMode(faultproxy.Up)
 	tf.Unsetenv("JUJU_CONNECTION_TIMEOUT")
 	harness.Equal(t, liveSecretOf(tf, "juju_secret.this").Grantees, []string{"a", "b"})
 
@@ -54,7 +54,7 @@ func TestPartialUpdate_grantBeforeARefusalIsRevokedOnRevert(t *testing.T) {
 	}
 	tf.ApplyOnly(configuration())
 
-	tf.Front.Inject(front.Rule{Call: "Application.SetConfigs", Fault: front.Refuse("not valid", "the controller says no")})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.SetConfigs", Fault: faultproxy.Refuse("not valid", "the controller says no")})
 	tf.ApplyFails(configuration("granted_secrets = [juju_secret.this.secret_id]", "config = { token = juju_secret.this.secret_uri }"),
 		"Cannot update application", "controller says no")
 	harness.Equal(t, liveSecretOf(tf, "juju_secret.this").Grantees, []string{"web"})

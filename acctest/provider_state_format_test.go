@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
-	"terraform-provider-juju/acctest/sandbox/front"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 var recordState = flag.Bool("state.record", false, "rewrite testdata/state/state.json with PROVIDER_BIN; see the README there")
@@ -104,7 +104,7 @@ func recordStateFixture(tf *harness.Test) {
 		}
 	}
 	recorder.Run("refresh").ExpectSuccess()
-	unanswered := tf.Front.Inject(front.Rule{Call: "Application.DestroyApplication", Fault: front.Hang()})
+	unanswered := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", Fault: faultproxy.Hang()})
 	recorder.Start("destroy", "-auto-approve", "-target=juju_application.removing").Await(unanswered.Reached()).Interrupt().Wait()
 
 	state := recorder.ReadFile("terraform.tfstate")
