@@ -225,7 +225,7 @@ func (m *Model) applicationInfo(ctx context.Context, name string) (*params.Appli
 // goneIfApplicationIs turns "not found" into proof, unless it is only about a part of an application that exists.
 func (m *Model) goneIfApplicationIs(ctx context.Context, err error, name string) error {
 	if transport.Is(err, transport.NotFound) && !transport.IsMissing(err) {
-		if status, lookErr := m.status.fresh(ctx); lookErr != nil || status.HasApplication(name) {
+		if status, lookErr := m.status.Fresh(ctx); lookErr != nil || status.HasApplication(name) {
 			return cmp.Or(lookErr, err)
 		}
 	}
@@ -234,7 +234,7 @@ func (m *Model) goneIfApplicationIs(ctx context.Context, err error, name string)
 
 // ApplicationNameTaken reports whether a live application has that name. One that is very new may be missed.
 func (m *Model) ApplicationNameTaken(ctx context.Context, name string) (bool, error) {
-	status, err := m.status.recent(ctx)
+	status, err := m.status.Recent(ctx)
 	if err != nil || !status.HasApplication(name) {
 		return false, err
 	}

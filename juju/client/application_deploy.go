@@ -248,7 +248,7 @@ func (m *Model) BaseOfPlacement(ctx context.Context, directives []string) (strin
 	if len(ids) == 0 {
 		return "", nil
 	}
-	status, err := m.status.containing(ctx, func(s *Status) bool { return s.hasMachine(ids[0]) })
+	status, err := m.status.Containing(ctx, func(s *Status) bool { return s.hasMachine(ids[0]) })
 	if err != nil {
 		return "", err
 	}
@@ -262,7 +262,7 @@ func (m *Model) awaitPlacementMachines(ctx context.Context, directives []string)
 	if len(ids) == 0 {
 		return nil
 	}
-	return m.status.await(ctx, func(status *Status) (bool, string, error) {
+	return m.status.Await(ctx, func(status *Status) (bool, string, error) {
 		for _, id := range ids {
 			machine, ok := status.machine(id)
 			switch {

@@ -46,7 +46,7 @@ func (m *Model) CanRollBack(ctx context.Context, deployed Deployed, placement []
 	if !deployed.Confirmed || onOldMachine {
 		return false, nil
 	}
-	status, err := m.status.fresh(ctx)
+	status, err := m.status.Fresh(ctx)
 	if err != nil {
 		return false, err
 	}

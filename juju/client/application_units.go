@@ -138,7 +138,7 @@ func (m *Model) addUnit(ctx context.Context, application, directive string, befo
 	var named []string
 	err := m.session.WriteOnce(ctx, func(conn *transport.Conn) (err error) {
 		if conn.Repeated() {
-			if atResend, err = m.status.fresh(ctx); err != nil {
+			if atResend, err = m.status.Fresh(ctx); err != nil {
 				return err
 			}
 		}
@@ -196,7 +196,7 @@ func (m *Model) removeUnits(ctx context.Context, units []Unit, how Removal) erro
 			return fmt.Errorf("removing unit %s: %w", unit.Name, err)
 		}
 	}
-	return m.status.await(ctx, func(status *Status) (bool, string, error) {
+	return m.status.Await(ctx, func(status *Status) (bool, string, error) {
 		left := slices.DeleteFunc(status.Units(), func(live Unit) bool {
 			return !slices.ContainsFunc(units, func(u Unit) bool { return u.Name == live.Name })
 		})
@@ -215,7 +215,7 @@ func (m *Model) freshUnits(ctx context.Context, application string) ([]Unit, err
 			return units, err
 		}
 	}
-	status, err := m.status.fresh(ctx)
+	status, err := m.status.Fresh(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/charmhub"
 	"terraform-provider-juju/juju/client/transport"
 )
 
@@ -38,7 +39,7 @@ type Release struct {
 type charmCatalogue struct {
 	releases memo[Release]
 	metadata memo[*Charm]
-	hubs     silentHubs
+	stores   charmhub.MetadataReader
 }
 
 // Resolve asks the controller which revision it would deploy, once for each charm in a run.
@@ -89,7 +90,7 @@ func SameCharm(a, b string) bool { return CharmName(a) == CharmName(b) }
 
 func (m *Model) withModelDefaults(ctx context.Context, spec CharmSpec) (CharmSpec, error) {
 	if spec.Arch == "" {
-		modelConstraints, err := m.constraints.recent(ctx)
+		modelConstraints, err := m.constraints.Recent(ctx)
 		if err != nil {
 			return spec, err
 		}

@@ -6,15 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"sync"
-	"time"
 
 	"github.com/juju/charm/v12"
 	"github.com/juju/charm/v12/resource"
 	"github.com/juju/juju/api/base"
 	commoncharms "github.com/juju/juju/api/common/charms"
-	"github.com/juju/juju/charmhub"
 
 	"terraform-provider-juju/juju/client/transport"
 )
@@ -113,62 +109,19 @@ func (m *Model) Describe(ctx context.Context, release Release) (*Charm, error) {
 	}
 	key := fmt.Sprintf("charm %s revision %d at %s", release.Name, release.Revision, hub)
 	found, hubErr := m.client.charms.metadata.get(ctx, key, func() (*Charm, error) {
-		return m.client.charms.hubs.ask(ctx, hub, release)
+		metadata, err := m.client.charms.stores.Read(ctx, hub, release.Name, release.Revision)
+		if err != nil {
+			return nil, err
+		}
+		found := newCharm(metadata.Meta, metadata.Config, nil)
+		found.Bases = metadata.Bases
+		return found, nil
 	})
 	if hubErr == nil {
 		return found, nil
 	}
 	if found, err = m.charmInModel(ctx, release.url); err != nil {
 		return nil, fmt.Errorf("%w: Charmhub: %v; the model: %v", ErrNoMetadata, hubErr, err)
-	}
-	return found, nil
-}
-
-// hubTimeout leaves a plan check the time to ask the model instead.
-const hubTimeout = 4 * time.Second
-
-// silentHubs remembers stores that did not answer: a controller often reaches one that its clients cannot.
-type silentHubs struct{ failures sync.Map }
-
-func (s *silentHubs) ask(ctx context.Context, hub string, release Release) (*Charm, error) {
-	if failure, ok := s.failures.Load(hub); ok {
-		return nil, failure.(error)
-	}
-	ctx, cancel := context.WithTimeout(ctx, hubTimeout)
-	defer cancel()
-	found, err := askCharmhub(ctx, hub, release)
-	if err != nil && ctx.Err() != nil {
-		s.failures.Store(hub, err)
-	}
-	return found, err
-}
-
-func askCharmhub(ctx context.Context, hub string, release Release) (*Charm, error) {
-	request, err := charmhub.InstallOneFromRevision(release.Name, release.Revision)
-	if err != nil {
-		return nil, err
-	}
-	reply, err := refreshOne(ctx, hub, request)
-	if err != nil {
-		return nil, err
-	}
-	if reply.Error != nil {
-		return nil, errors.New(reply.Error.Message)
-	}
-	entity := reply.Entity
-	meta, err := charm.ReadMeta(strings.NewReader(entity.MetadataYAML))
-	if err != nil {
-		return nil, err
-	}
-	var config *charm.Config
-	if text := strings.TrimSpace(entity.ConfigYAML); text != "" && text != "{}" {
-		if config, err = charm.ReadConfig(strings.NewReader(text)); err != nil {
-			return nil, err
-		}
-	}
-	found := newCharm(meta, config, nil)
-	for _, b := range entity.Bases {
-		found.Bases = append(found.Bases, storeBase(b))
 	}
 	return found, nil
 }

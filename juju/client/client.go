@@ -9,10 +9,12 @@ package client
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/juju/juju/rpc/params"
 
+	"terraform-provider-juju/juju/client/readcache"
 	"terraform-provider-juju/juju/client/transport"
 )
 
@@ -21,7 +23,7 @@ type Client struct {
 	pool       *transport.Pool
 	controller *transport.Session
 	locks      locks
-	directory  *shared[[]ModelIdentity]
+	directory  *readcache.Cache[[]ModelIdentity]
 	charms     charmCatalogue
 	claims     claims
 
@@ -36,7 +38,7 @@ type Client struct {
 func New(settings *transport.Settings) *Client {
 	pool := transport.New(settings)
 	c := &Client{pool: pool, controller: pool.Controller(), models: map[string]*Model{}}
-	c.directory = newShared(c.controller, c.listModels)
+	c.directory = readcache.New(c.controller, c.listModels)
 	return c
 }
 
@@ -114,4 +116,16 @@ func readOne[R any](ctx context.Context, s *transport.Session, facade, method st
 		return err
 	})
 	return result, err
+}
+
+// findIn picks an item of a shared list, or proves with a fresh one that it is gone.
+func findIn[T any](ctx context.Context, list *readcache.Cache[[]T], gone *GoneError, wanted func(T) bool) (none T, err error) {
+	all, err := list.Containing(ctx, func(all []T) bool { return slices.ContainsFunc(all, wanted) })
+	if err != nil {
+		return none, err
+	}
+	if i := slices.IndexFunc(all, wanted); i >= 0 {
+		return all[i], nil
+	}
+	return none, gone
 }

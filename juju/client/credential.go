@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/juju/juju/rpc/params"
 
+	"terraform-provider-juju/juju/client/clientstore"
 	"terraform-provider-juju/juju/client/transport"
 )
 
@@ -152,4 +154,33 @@ func (c *Client) credentialTags(ctx context.Context, user, cloud string) ([]stri
 	item, err := readOne(ctx, c.controller, "Cloud", "UserCredentials", args,
 		func(r params.StringsResult) *params.Error { return r.Error })
 	return item.Result, err
+}
+
+// ClientCredentials returns the credentials in Juju's client store on this machine.
+func ClientCredentials() CredentialStore { return clientCredentials{} }
+
+type clientCredentials struct{}
+
+func (clientCredentials) Get(_ context.Context, name CredentialName) (Credential, error) {
+	stored, err := clientstore.GetCredential(name.Cloud, name.Name)
+	if errors.Is(err, clientstore.ErrNotFound) {
+		err = &GoneError{"client credential", name.Name}
+	}
+	return Credential(stored), err
+}
+
+func (clientCredentials) Add(ctx context.Context, name CredentialName, credential Credential) error {
+	err := clientstore.AddCredential(ctx, name.Cloud, name.Name, clientstore.Credential(credential))
+	if errors.Is(err, clientstore.ErrAlreadyExists) {
+		return &TakenError{"client credential", name.Name, name.ID(true, false)}
+	}
+	return err
+}
+
+func (clientCredentials) Put(ctx context.Context, name CredentialName, credential Credential) error {
+	return clientstore.PutCredential(ctx, name.Cloud, name.Name, clientstore.Credential(credential))
+}
+
+func (clientCredentials) Remove(ctx context.Context, name CredentialName) error {
+	return clientstore.RemoveCredential(ctx, name.Cloud, name.Name)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/juju/juju/rpc/params"
 
-	"terraform-provider-juju/juju/client/transport"
+	"terraform-provider-juju/juju/client/kubernetes"
 )
 
 // KubernetesCloudType is the type of every cloud that is a cluster.
@@ -17,7 +17,7 @@ const KubernetesCloudType = "kubernetes"
 // KubernetesCloud is a cluster as a cloud, with one credential of the user's.
 type KubernetesCloud struct {
 	Name, Credential string
-	Config           *Kubeconfig
+	Config           *kubernetes.Kubeconfig
 	// ServiceAccount gives Juju an account of its own, in place of the kubeconfig's user.
 	ServiceAccount bool
 	// These count only when the cloud is added.
@@ -30,12 +30,12 @@ func (k KubernetesCloud) ID() string { return k.Name + ":" + k.Credential }
 func (k KubernetesCloud) credentialName() CredentialName { return CredentialName{k.Name, k.Credential} }
 
 func (k KubernetesCloud) definition() (Cloud, error) {
-	authority, err := k.Config.authority()
+	authority, err := k.Config.CACertificate()
 	return Cloud{
-		Name: k.Name, Type: KubernetesCloudType, Endpoints: CloudEndpoints{API: k.Config.cluster.Server},
+		Name: k.Name, Type: KubernetesCloudType, Endpoints: CloudEndpoints{API: k.Config.Server()},
 		AuthTypes: []string{"certificate", "clientcertificate", "oauth2", "oauth2withcert", "userpass"},
 		// An empty certificate, unlike none, displaces the one before.
-		CACertificates: []string{authority}, SkipTLSVerify: k.Config.cluster.Insecure,
+		CACertificates: []string{authority}, SkipTLSVerify: k.Config.Insecure(),
 	}, err
 }
 
@@ -70,7 +70,7 @@ func (c *Client) AddKubernetesCloud(ctx context.Context, k KubernetesCloud) (add
 		err = c.addCloud(ctx, k.ID(), args)
 	}
 	if err == nil {
-		return true, c.Credentials().Add(ctx, k.credentialName(), credential)
+		return true, c.Credentials().Add(ctx, k.credentialName(), Credential(credential))
 	}
 	if _, taken := errors.AsType[*TakenError](err); k.ServiceAccount && !taken {
 		look, cancel := LastLook(ctx)
@@ -80,18 +80,23 @@ func (c *Client) AddKubernetesCloud(ctx context.Context, k KubernetesCloud) (add
 	return IsUnconfirmed(err), err
 }
 
-func (c *Client) kubernetesCredential(ctx context.Context, k KubernetesCloud) (Credential, error) {
+func (c *Client) kubernetesCredential(ctx context.Context, k KubernetesCloud) (kubernetes.Credential, error) {
 	if !k.ServiceAccount {
-		return k.Config.ownCredential()
+		return k.Config.UserCredential()
 	}
 	account, cluster, err := c.reachServiceAccount(ctx, k)
 	if err != nil {
-		return Credential{}, err
+		return kubernetes.Credential{}, err
 	}
-	return account.ensure(ctx, cluster)
+	return account.Ensure(ctx, cluster)
 }
 
-func (c *Client) reachServiceAccount(ctx context.Context, k KubernetesCloud) (serviceAccount, *transport.Cluster, error) {
+func (c *Client) serviceAccountOf(ctx context.Context, cloud string) (kubernetes.ServiceAccount, error) {
+	login, err := c.controller.Login(ctx)
+	return kubernetes.ServiceAccountFor(login.ControllerUUID, cloud), err
+}
+
+func (c *Client) reachServiceAccount(ctx context.Context, k KubernetesCloud) (kubernetes.ServiceAccount, *kubernetes.Cluster, error) {
 	account, err := c.serviceAccountOf(ctx, k.Name)
 	if err != nil {
 		return account, nil, err
@@ -99,19 +104,19 @@ func (c *Client) reachServiceAccount(ctx context.Context, k KubernetesCloud) (se
 	if k.Config == nil {
 		return account, nil, errors.New("there is no kubeconfig to reach the cluster with")
 	}
-	cluster, err := k.Config.connect(ctx)
+	cluster, err := k.Config.Connect(ctx)
 	return account, cluster, err
 }
 
 // LeftoverError says that all went well, except that a service account is still in the cluster.
 type LeftoverError struct {
-	account serviceAccount
+	account kubernetes.ServiceAccount
 	cause   error
 }
 
 func (e *LeftoverError) Error() string {
 	return fmt.Sprintf("%v. If the cluster still exists, delete the ClusterRoleBinding, ClusterRole, ServiceAccount and Secret named %s (namespace %s)",
-		e.cause, e.account.name(), accountNamespace)
+		e.cause, e.account.Name(), kubernetes.AccountNamespace)
 }
 
 // clusterFarewell bounds the tidying of a cluster, which may have been destroyed first.
@@ -122,7 +127,7 @@ func (c *Client) removeServiceAccount(ctx context.Context, k KubernetesCloud) er
 	defer cancel()
 	account, cluster, err := c.reachServiceAccount(ctx, k)
 	if err == nil {
-		err = account.remove(ctx, cluster)
+		err = account.Remove(ctx, cluster)
 	}
 	if err != nil {
 		return &LeftoverError{account, err}
@@ -140,7 +145,7 @@ func (c *Client) hasOwnServiceAccount(ctx context.Context, k KubernetesCloud) (b
 	if IsGone(err) {
 		return k.ServiceAccount, nil
 	}
-	return credential.Attributes[kubeAccountAttribute] == account.id, err
+	return account.Issued(kubernetes.Credential(credential)), err
 }
 
 // UpdateKubernetesCloud gives the cloud its kubeconfig's address and a credential to match. It may return a LeftoverError.
@@ -168,7 +173,7 @@ func (c *Client) UpdateKubernetesCloud(ctx context.Context, k KubernetesCloud) e
 	if err := c.UpdateCloud(ctx, cloud); err != nil {
 		return err
 	}
-	if err := c.Credentials().Put(ctx, k.credentialName(), credential); err != nil || !hadAccount || k.ServiceAccount {
+	if err := c.Credentials().Put(ctx, k.credentialName(), Credential(credential)); err != nil || !hadAccount || k.ServiceAccount {
 		return err
 	}
 	return c.removeServiceAccount(ctx, k)

@@ -34,3 +34,27 @@ func (l *locks) take(ctx context.Context, words ...string) (release func(), err 
 		return nil, fmt.Errorf("waiting for another resource that is busy with %s: %w", key, ctx.Err())
 	}
 }
+
+// memo remembers one answer for each key for the whole run. Failures are not remembered.
+type memo[V any] struct {
+	turns   locks
+	answers sync.Map
+}
+
+func (m *memo[V]) get(ctx context.Context, key string, fetch func() (V, error)) (V, error) {
+	var none V
+	release, err := m.turns.take(ctx, key)
+	if err != nil {
+		return none, err
+	}
+	defer release()
+	if answer, ok := m.answers.Load(key); ok {
+		return answer.(V), nil
+	}
+	answer, err := fetch()
+	if err != nil {
+		return none, err
+	}
+	m.answers.Store(key, answer)
+	return answer, nil
+}

@@ -109,7 +109,7 @@ func (s *Status) machinesWhere(matches func(Machine) bool) (ids []string) {
 
 // Machine reads a machine or a container.
 func (m *Model) Machine(ctx context.Context, id string) (Machine, error) {
-	current, err := m.status.containing(ctx, func(s *Status) bool { return s.hasMachine(id) })
+	current, err := m.status.Containing(ctx, func(s *Status) bool { return s.hasMachine(id) })
 	if err != nil {
 		return Machine{}, err
 	}
@@ -138,7 +138,7 @@ func (m *Model) machineArgs(ctx context.Context, spec MachineSpec) (args params.
 		args.Placement = m.placementArgs([]string{spec.Placement})[0]
 		if _, _, container := containerDirective(spec.Placement); !container && spec.Constraints == "" {
 			// After a cloud's directive, Juju would leave the model's constraints out.
-			if spec.Constraints, err = m.constraints.recent(ctx); err != nil {
+			if spec.Constraints, err = m.constraints.Recent(ctx); err != nil {
 				return args, err
 			}
 		}
@@ -156,7 +156,7 @@ func (m *Model) machineArgs(ctx context.Context, spec MachineSpec) (args params.
 
 // addMachine adds one machine. If the reply is lost, it is the new one that fits.
 func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, directive string, fits func(Machine) bool) (string, error) {
-	before, err := m.status.fresh(ctx)
+	before, err := m.status.Fresh(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -170,7 +170,7 @@ func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, di
 		kind:    "machine",
 		request: func(conn *transport.Conn) (string, error) { return requestMachine(conn, args) },
 		lookalikes: func(ctx context.Context) ([]string, error) {
-			now, err := m.status.fresh(ctx)
+			now, err := m.status.Fresh(ctx)
 			if err != nil {
 				return nil, err
 			}
@@ -206,7 +206,7 @@ func requestMachine(conn *transport.Conn, args params.AddMachineParams) (string,
 
 // AwaitHostname waits until a machine's agent has started and reported its hostname.
 func (m *Model) AwaitHostname(ctx context.Context, id string) (hostname string, err error) {
-	err = m.status.await(ctx, func(s *Status) (bool, string, error) {
+	err = m.status.Await(ctx, func(s *Status) (bool, string, error) {
 		machine, err := s.findMachine(id)
 		hostname = machine.Hostname
 		if err == nil && machine.instance.Status == status.ProvisioningError.String() {
@@ -223,7 +223,7 @@ func (m *Model) MachineAnnotations(ctx context.Context, id string) (map[string]s
 	annotations, err := m.annotationsOf(ctx, machineTag(id))
 	if err != nil && !IsUnanswered(err) {
 		// Juju answers "permission denied" for a machine that is gone.
-		if now, lookErr := m.status.fresh(ctx); lookErr == nil && !now.hasMachine(id) {
+		if now, lookErr := m.status.Fresh(ctx); lookErr == nil && !now.hasMachine(id) {
 			return nil, &GoneError{"machine", id}
 		}
 	}

@@ -3,23 +3,19 @@ package client
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
-	"github.com/juju/juju/core/arch"
 	"github.com/juju/juju/core/instance"
 	"github.com/juju/juju/rpc/params"
-	"github.com/juju/utils/v3"
 
-	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/sshhost"
 	"terraform-provider-juju/juju/client/transport"
 )
 
 // ManualHost is a computer that exists, and the way to log in to it.
 type ManualHost struct {
-	transport.SSHLogin
+	sshhost.Login
 	// AuthorizedKeys may log in as the user "ubuntu" afterwards, as `juju ssh` does.
 	AuthorizedKeys []string
 }
@@ -43,24 +39,20 @@ func (m *Model) EnlistMachine(ctx context.Context, host ManualHost) (string, err
 	if ids := current.machinesWhere(isHost); len(ids) > 0 {
 		return "", &TakenError{"a machine at", host.Address, m.UUID + ":" + ids[0]}
 	}
-	shell, err := transport.DialSSH(ctx, host.SSHLogin)
+	shell, err := sshhost.Dial(ctx, host.Login)
 	if err != nil {
 		return "", err
 	}
 	defer shell.Close()
 
-	facts, err := shell.RunAsRoot(ctx, surveyScript)
-	if err != nil {
-		return "", fmt.Errorf("examining the host, where the user must be root or need no password for sudo: %w", err)
-	}
-	args, err := parseSurvey(facts)
+	facts, err := shell.Prepare(ctx, host.AuthorizedKeys)
 	if err != nil {
 		return "", err
 	}
-	if _, err := shell.RunAsRoot(ctx, ubuntuUserScript+authorizeScript(host.AuthorizedKeys)); err != nil {
-		return "", fmt.Errorf(`setting up the user "ubuntu": %w`, err)
+	args := params.AddMachineParams{
+		Base: new(baseArg(facts.Base)), InstanceId: instance.Id(host.instanceID()), Nonce: host.instanceID() + ":" + rand.Text(),
+		HardwareCharacteristics: instance.HardwareCharacteristics{Arch: &facts.Arch, CpuCores: &facts.Cores, Mem: &facts.MemoryMiB},
 	}
-	args.InstanceId, args.Nonce = instance.Id(host.instanceID()), host.instanceID()+":"+rand.Text()
 	id, err := m.addMachine(ctx, args, "", isHost)
 	if err != nil {
 		return id, err
@@ -71,7 +63,7 @@ func (m *Model) EnlistMachine(ctx context.Context, host ManualHost) (string, err
 	return id, err
 }
 
-func (m *Model) installAgent(ctx context.Context, shell *transport.Shell, id, nonce string) error {
+func (m *Model) installAgent(ctx context.Context, shell *sshhost.Shell, id, nonce string) error {
 	var reply params.ProvisioningScriptResult
 	// Each call gives the agent a new password, and the script holds the latest.
 	err := m.session.Write(ctx, func(conn *transport.Conn) error {
@@ -96,58 +88,4 @@ func (m *Model) withdrawMachine(ctx context.Context, id string) bool {
 		_ = m.awaitMachineGone(ctx, id) // Juju finishes the removal whether or not we see it
 	}
 	return err == nil
-}
-
-// surveyScript changes nothing.
-const surveyScript = `set -e
-. /etc/os-release
-echo "base=$ID@$VERSION_ID"
-echo "arch=$(uname -m)"
-echo "cores=$(getconf _NPROCESSORS_ONLN)"
-echo "memory-kib=$(awk '/^MemTotal:/ { print $2 }' /proc/meminfo)"
-echo "agents=$(ls /etc/systemd/system /lib/systemd/system 2>/dev/null | grep -c '^jujud-machine-')"
-`
-
-func parseSurvey(output string) (args params.AddMachineParams, err error) {
-	facts := map[string]string{}
-	for line := range strings.Lines(output) {
-		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-		facts[name] = value
-	}
-	base, baseErr := canon.Base(facts["base"])
-	cores, coresErr := strconv.ParseUint(facts["cores"], 10, 64)
-	memory, memoryErr := strconv.ParseUint(facts["memory-kib"], 10, 64)
-	switch {
-	case errors.Join(baseErr, coresErr, memoryErr) != nil, base == "", facts["arch"] == "":
-		return args, fmt.Errorf("the host does not describe itself as a Linux system that Juju can use: %.200q", output)
-	case facts["agents"] != "0":
-		return args, errors.New("the host already has a Juju agent. If no model uses it any more, run /sbin/remove-juju-services there")
-	}
-	args.Base = new(baseArg(base))
-	args.HardwareCharacteristics = instance.HardwareCharacteristics{
-		Arch: new(arch.NormaliseArch(facts["arch"])), CpuCores: &cores, Mem: new(memory / 1024),
-	}
-	return args, nil
-}
-
-// ubuntuUserScript sets up the account that Juju expects.
-const ubuntuUserScript = `set -e
-getent group ubuntu >/dev/null || groupadd ubuntu
-getent passwd ubuntu >/dev/null || useradd --create-home --shell /bin/bash --gid ubuntu ubuntu
-mkdir -p /etc/sudoers.d
-(umask 0337; echo 'ubuntu ALL=(ALL) NOPASSWD:ALL' >/etc/sudoers.d/90-juju-ubuntu)
-`
-
-// authorizeScript adds keys to that account, and keeps those that it has.
-func authorizeScript(keys []string) string {
-	var script strings.Builder
-	script.WriteString(`authorize() {
-  printf '%s\n' "$1" | su ubuntu -s /bin/sh -c 'umask 077; IFS= read -r key; mkdir -p ~/.ssh
-    grep -qsxF -e "$key" ~/.ssh/authorized_keys || printf "\n%s\n" "$key" >>~/.ssh/authorized_keys'
-}
-`)
-	for _, key := range keys {
-		script.WriteString("authorize " + utils.ShQuote(key) + "\n")
-	}
-	return script.String()
 }

@@ -16,7 +16,7 @@ import (
 func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error {
 	var machine Machine
 	others := newPatience()
-	err := m.status.await(ctx, func(s *Status) (done bool, waitingFor string, err error) {
+	err := m.status.Await(ctx, func(s *Status) (done bool, waitingFor string, err error) {
 		if machine, err = s.findMachine(id); err != nil || how.Force || len(machine.Containers) == 0 {
 			return true, "", err
 		}
@@ -44,7 +44,7 @@ func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error
 }
 
 func (m *Model) awaitMachineGone(ctx context.Context, id string) error {
-	return m.status.await(ctx, func(s *Status) (bool, string, error) {
+	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
 		return !s.hasMachine(id), "machine " + id + " to go", nil
 	})
 }
@@ -68,7 +68,7 @@ func (m *Model) RemoveSpareHost(ctx context.Context, container, directive string
 	if _, named, ok := containerDirective(directive); !ok || named != "" || id == "" {
 		return nil
 	}
-	current, err := m.status.fresh(ctx)
+	current, err := m.status.Fresh(ctx)
 	if err != nil {
 		return err
 	}

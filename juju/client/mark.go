@@ -37,7 +37,7 @@ func (c *Client) MarkedModel(ctx context.Context, name string, mark Mark) (*Mode
 		return nil, err
 	}
 	if m != nil {
-		config, err := m.config.fresh(ctx)
+		config, err := m.config.Fresh(ctx)
 		if err != nil {
 			return nil, err
 		}

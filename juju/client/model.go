@@ -254,7 +254,7 @@ func (m *Model) Destroy(ctx context.Context, how Removal) error {
 }
 
 func (m *Model) awaitGone(ctx context.Context) error {
-	err := m.client.directory.await(ctx, func(all []ModelIdentity) (bool, string, error) {
+	err := m.client.directory.Await(ctx, func(all []ModelIdentity) (bool, string, error) {
 		return !slices.Contains(all, m.ModelIdentity), fmt.Sprintf("model %q to go", m.Name), nil
 	})
 	return m.blameUnits(ctx, err, "it still holds", (*Status).Units)

@@ -10,6 +10,7 @@ import (
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/names/v5"
 
+	"terraform-provider-juju/juju/client/readcache"
 	"terraform-provider-juju/juju/client/transport"
 )
 
@@ -36,16 +37,16 @@ type Model struct {
 	client  *Client
 	session *transport.Session
 
-	status      *shared[*Status]
-	config      *shared[map[string]params.ConfigValue]
-	constraints *shared[string]
-	spaces      *shared[[]Space]
-	subnets     *shared[map[string]string]
-	directives  *shared[map[string]Stores]
-	resources   *shared[map[string]map[string]Resource]
-	offers      *shared[[]Offer]
-	secrets     *shared[[]Secret]
-	pools       *shared[[]StoragePool]
+	status      *readcache.Cache[*Status]
+	config      *readcache.Cache[map[string]params.ConfigValue]
+	constraints *readcache.Cache[string]
+	spaces      *readcache.Cache[[]Space]
+	subnets     *readcache.Cache[map[string]string]
+	directives  *readcache.Cache[map[string]Stores]
+	resources   *readcache.Cache[map[string]map[string]Resource]
+	offers      *readcache.Cache[[]Offer]
+	secrets     *readcache.Cache[[]Secret]
+	pools       *readcache.Cache[[]StoragePool]
 
 	dyingApplications *rollCall[string]
 	dyingRelations    *rollCall[int]
@@ -62,16 +63,16 @@ func (c *Client) adopt(identity ModelIdentity) *Model {
 		return m
 	}
 	m := &Model{ModelIdentity: identity, client: c, session: c.pool.Model(identity.UUID)}
-	m.status = newShared(m.session, m.fetchStatus)
-	m.config = newShared(m.session, m.fetchConfig)
-	m.constraints = newShared(m.session, m.fetchConstraints)
-	m.spaces = newShared(m.session, m.fetchSpaces)
-	m.subnets = newShared(m.session, m.fetchSubnets)
-	m.directives = newShared(m.session, m.fetchAllStores)
-	m.resources = newShared(m.session, m.fetchAllResources)
-	m.offers = newShared(c.controller, m.fetchOffers)
-	m.pools = newShared(m.session, m.fetchPools)
-	m.secrets = newShared(m.session, m.fetchSecrets)
+	m.status = readcache.New(m.session, m.fetchStatus)
+	m.config = readcache.New(m.session, m.fetchConfig)
+	m.constraints = readcache.New(m.session, m.fetchConstraints)
+	m.spaces = readcache.New(m.session, m.fetchSpaces)
+	m.subnets = readcache.New(m.session, m.fetchSubnets)
+	m.directives = readcache.New(m.session, m.fetchAllStores)
+	m.resources = readcache.New(m.session, m.fetchAllResources)
+	m.offers = readcache.New(c.controller, m.fetchOffers)
+	m.pools = readcache.New(m.session, m.fetchPools)
+	m.secrets = readcache.New(m.session, m.fetchSecrets)
 	m.dyingApplications = newRollCall(m.session, m.askAboutApplications)
 	m.dyingRelations = newRollCall(m.session, m.askAboutRelations)
 	c.models[identity.UUID] = m
@@ -95,7 +96,7 @@ func (c *Client) Model(ctx context.Context, ref string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := c.directory.containing(ctx, func(all []ModelIdentity) bool {
+	all, err := c.directory.Containing(ctx, func(all []ModelIdentity) bool {
 		return len(modelsNamed(all, owner, name, user)) > 0
 	})
 	if err != nil {
@@ -137,7 +138,7 @@ func (c *Client) modelByUUID(ctx context.Context, uuid string) (*Model, error) {
 	if known != nil {
 		return known, nil
 	}
-	all, err := c.directory.recent(ctx)
+	all, err := c.directory.Recent(ctx)
 	if err != nil {
 		return nil, err
 	}

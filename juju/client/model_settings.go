@@ -35,7 +35,7 @@ func (s ModelSetting) Chosen() bool {
 
 // Config reads every config key of the model, inherited ones included.
 func (m *Model) Config(ctx context.Context) (map[string]ModelSetting, error) {
-	values, err := m.config.current(ctx)
+	values, err := m.config.Current(ctx)
 	settings := make(map[string]ModelSetting, len(values))
 	for key, value := range values {
 		settings[key] = ModelSetting{key, value}
@@ -45,7 +45,7 @@ func (m *Model) Config(ctx context.Context) (map[string]ModelSetting, error) {
 
 // setting reads one key for a decision that need not see this run's writes.
 func (m *Model) setting(ctx context.Context, key string) (string, error) {
-	values, err := m.config.recent(ctx)
+	values, err := m.config.Recent(ctx)
 	return canon.FormatValue(values[key].Value), err
 }
 
@@ -61,7 +61,7 @@ func (m *Model) fetchConfig(ctx context.Context) (map[string]params.ConfigValue,
 
 // ChangeConfig sets some keys and resets others to the values that they inherit.
 func (m *Model) ChangeConfig(ctx context.Context, set map[string]string, reset []string) error {
-	defer m.config.forget()
+	defer m.config.Forget()
 	if len(set) > 0 {
 		if err := write(ctx, m.session, "ModelConfig", "ModelSet", params.ModelSet{Config: configArgs(set)}); err != nil {
 			return err
@@ -83,7 +83,7 @@ func configArgs(config map[string]string) map[string]any {
 }
 
 // Constraints reads the model's constraints.
-func (m *Model) Constraints(ctx context.Context) (string, error) { return m.constraints.current(ctx) }
+func (m *Model) Constraints(ctx context.Context) (string, error) { return m.constraints.Current(ctx) }
 
 func (m *Model) fetchConstraints(ctx context.Context) (string, error) {
 	reply, err := read[params.GetConstraintsResults](ctx, m.session, "ModelConfig", "GetModelConstraints", nil)
@@ -92,7 +92,7 @@ func (m *Model) fetchConstraints(ctx context.Context) (string, error) {
 
 // SetConstraints replaces the model's constraints.
 func (m *Model) SetConstraints(ctx context.Context, text string) error {
-	defer m.constraints.forget()
+	defer m.constraints.Forget()
 	parsed, err := constraints.Parse(text)
 	if err != nil {
 		return err

@@ -82,7 +82,7 @@ func (m *Model) lookUpOffer(ctx context.Context, name string) (Offer, error) {
 
 // OfferNameTaken reports whether the model has an offer of that name. One that is very new may be missed.
 func (m *Model) OfferNameTaken(ctx context.Context, name string) (bool, error) {
-	status, err := m.status.recent(ctx)
+	status, err := m.status.Recent(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -197,7 +197,7 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error 
 	if err != nil {
 		return err
 	}
-	return m.offers.await(ctx, func(all []Offer) (bool, string, error) {
+	return m.offers.Await(ctx, func(all []Offer) (bool, string, error) {
 		return !slices.ContainsFunc(all, func(o Offer) bool { return o.Name == name }), "the offer to go", nil
 	})
 }

@@ -80,7 +80,7 @@ func (m *Model) consume(ctx context.Context, offer OfferRef) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	status, err := m.status.fresh(ctx)
+	status, err := m.status.Fresh(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -211,7 +211,7 @@ func (m *Model) removeConsumed(ctx context.Context, alias string, dead bool) err
 }
 
 func (m *Model) awaitConsumedGone(ctx context.Context, alias string) error {
-	return m.status.await(ctx, func(status *Status) (bool, string, error) {
+	return m.status.Await(ctx, func(status *Status) (bool, string, error) {
 		_, exists := status.full.RemoteApplications[alias]
 		return !exists, fmt.Sprintf("consumed offer %q to go", alias), nil
 	})

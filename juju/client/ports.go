@@ -118,7 +118,7 @@ func (m *Model) awaitScripts(ctx context.Context, tool string, tasks []Task) err
 		}
 	}
 	// This reading also keeps later readers from one that predates the commands.
-	status, err := m.status.fresh(ctx)
+	status, err := m.status.Fresh(ctx)
 	if err != nil {
 		return err
 	}

@@ -99,7 +99,7 @@ type Integration struct {
 // Integration reads a relation; its sides may be given in either order, and
 // without endpoints if Relate left it unconfirmed. One whose offer has been removed is as good as gone.
 func (m *Model) Integration(ctx context.Context, wanted Relation) (Integration, error) {
-	status, err := m.status.containing(ctx, func(s *Status) bool { return s.hasRelation(wanted) })
+	status, err := m.status.Containing(ctx, func(s *Status) bool { return s.hasRelation(wanted) })
 	if err != nil {
 		return Integration{}, err
 	}
@@ -126,7 +126,7 @@ func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relati
 	}
 	var made Relation
 	appeared := func(ctx context.Context) (bool, error) {
-		status, err := m.status.fresh(ctx)
+		status, err := m.status.Fresh(ctx)
 		if err != nil {
 			return false, err
 		}
@@ -185,9 +185,9 @@ func (r Relation) ID() string {
 // relationsBefore finds what already joins two endpoints. An older status is
 // enough to show that nothing does, which spares a status for each new relation.
 func (m *Model) relationsBefore(ctx context.Context, a, b Endpoint) ([]Relation, error) {
-	status, err := m.status.recent(ctx)
+	status, err := m.status.Recent(ctx)
 	if err == nil && len(status.relationsBetween(a, b)) > 0 {
-		status, err = m.status.fresh(ctx)
+		status, err = m.status.Fresh(ctx)
 	}
 	if err != nil {
 		return nil, err

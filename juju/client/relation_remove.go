@@ -28,7 +28,7 @@ func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
 // unrelateByNumber removes a relation within the model, if an older status still
 // knows its number. Juju never uses a number again.
 func (m *Model) unrelateByNumber(ctx context.Context, relation Relation) (found bool, err error) {
-	status, err := m.status.recent(ctx)
+	status, err := m.status.Recent(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -59,7 +59,7 @@ func (m *Model) unrelateByEndpoints(ctx context.Context, relation Relation) erro
 	}
 	var last *Status
 	forced, grace := false, patience{time.Now().Add(farSideGrace)}
-	err := m.status.await(ctx, func(status *Status) (bool, string, error) {
+	err := m.status.Await(ctx, func(status *Status) (bool, string, error) {
 		last = status
 		var err error
 		// A far side that is dead, or has gone already, will never say goodbye.
@@ -92,7 +92,7 @@ func (m *Model) destroyRelation(ctx context.Context, relation Relation, force bo
 		return err
 	}
 	// Juju has several ways of saying that an application, an endpoint or the relation is missing.
-	if status, lookErr := m.status.fresh(ctx); lookErr == nil && !status.hasRelation(relation) {
+	if status, lookErr := m.status.Fresh(ctx); lookErr == nil && !status.hasRelation(relation) {
 		return nil
 	}
 	return err

@@ -33,7 +33,7 @@ func (m *Model) blameUnits(ctx context.Context, err error, lead string, holders 
 	}
 	look, cancel := LastLook(ctx)
 	defer cancel()
-	if status, lookErr := m.status.fresh(look); lookErr == nil && len(holders(status)) > 0 {
+	if status, lookErr := m.status.Fresh(look); lookErr == nil && len(holders(status)) > 0 {
 		return fmt.Errorf("%w; %s %s", err, lead, DescribeUnits(holders(status)))
 	}
 	return err

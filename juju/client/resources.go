@@ -100,7 +100,7 @@ func (s ResourceSpec) hash(source string, image bool) (string, error) {
 
 // Resources reads an application's resources, through one call for the whole model.
 func (m *Model) Resources(ctx context.Context, application string) (map[string]Resource, error) {
-	all, err := m.resources.containing(ctx, func(all map[string]map[string]Resource) bool { return all[application] != nil })
+	all, err := m.resources.Containing(ctx, func(all map[string]map[string]Resource) bool { return all[application] != nil })
 	return all[application], err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/juju/juju/rpc/params"
 
+	"terraform-provider-juju/juju/client/readcache"
 	"terraform-provider-juju/juju/client/transport"
 )
 
@@ -21,14 +22,14 @@ const rollCallPause = 50 * time.Millisecond
 type rollCall[K comparable] struct {
 	// ask returns each object's error, which is nil if it exists.
 	ask     func(context.Context, []K) ([]error, error)
-	answers *shared[map[K]error]
+	answers *readcache.Cache[map[K]error]
 
 	awaited sync.Map // a set of *K, so that two waiters for one object stay apart
 }
 
-func newRollCall[K comparable](writes writeCounter, ask func(context.Context, []K) ([]error, error)) *rollCall[K] {
+func newRollCall[K comparable](writes readcache.WriteCounter, ask func(context.Context, []K) ([]error, error)) *rollCall[K] {
 	r := &rollCall[K]{ask: ask}
-	r.answers = newShared(writes, r.fetch)
+	r.answers = readcache.New(writes, r.fetch)
 	return r
 }
 
@@ -36,7 +37,7 @@ func newRollCall[K comparable](writes writeCounter, ask func(context.Context, []
 func (r *rollCall[K]) awaitGone(ctx context.Context, key K, described string) error {
 	r.awaited.Store(&key, true)
 	defer r.awaited.Delete(&key)
-	return r.answers.await(ctx, func(answers map[K]error) (bool, string, error) {
+	return r.answers.Await(ctx, func(answers map[K]error) (bool, string, error) {
 		switch failure := answers[key]; {
 		case transport.IsMissing(failure):
 			return true, "", nil

@@ -12,12 +12,16 @@ import (
 	"github.com/juju/juju/rpc/params"
 )
 
+type noWrites struct{}
+
+func (noWrites) Generation() uint64 { return 0 }
+
 func TestRollCall_oneCallServesEveryWaiter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began, calls := time.Now(), 0
 		// Object n takes n seconds to go.
 		isGone := func(n int) bool { return time.Since(began) >= time.Duration(n)*time.Second }
-		roll := newRollCall(&slowSource{}, func(_ context.Context, objects []int) ([]error, error) {
+		roll := newRollCall(noWrites{}, func(_ context.Context, objects []int) ([]error, error) {
 			calls++
 			failures := make([]error, len(objects))
 			for i, n := range objects {
@@ -49,7 +53,7 @@ func TestRollCall_onlyTheObjectsOwnAbsenceIsProof(t *testing.T) {
 			"waiting for it to go": {&params.Error{Code: params.CodeNotFound, Message: `space with ID "3" not found`}},
 			"with 0 results":       {},
 		} {
-			roll := newRollCall(&slowSource{}, func(context.Context, []int) ([]error, error) { return failures, nil })
+			roll := newRollCall(noWrites{}, func(context.Context, []int) ([]error, error) { return failures, nil })
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			err := roll.awaitGone(ctx, 1, "it")
 			cancel()
@@ -63,7 +67,7 @@ func TestRollCall_onlyTheObjectsOwnAbsenceIsProof(t *testing.T) {
 func TestRollCall_aTimeoutNamesTheObjectAndTheOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		calls := 0
-		roll := newRollCall(&slowSource{}, func(ctx context.Context, _ []int) ([]error, error) {
+		roll := newRollCall(noWrites{}, func(ctx context.Context, _ []int) ([]error, error) {
 			if calls++; calls == 1 {
 				return []error{nil}, nil
 			}

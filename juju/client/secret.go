@@ -146,7 +146,7 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 			return canon.SecretID(item.Result)
 		},
 		lookalikes: func(ctx context.Context) (ids []string, err error) {
-			all, err := m.secrets.fresh(ctx)
+			all, err := m.secrets.Fresh(ctx)
 			for _, secret := range all {
 				if mark.isIn(secret.Info) {
 					ids = append(ids, secret.ID)

@@ -52,7 +52,7 @@ func grantsOfSecret(id string) string { return "the grants of secret " + id }
 
 // SecretsGrantedTo returns the IDs of the users' secrets that an application may read, in order.
 func (m *Model) SecretsGrantedTo(ctx context.Context, application string) ([]string, error) {
-	all, err := m.secrets.current(ctx)
+	all, err := m.secrets.Current(ctx)
 	if transport.Is(err, transport.NotSupported) {
 		return nil, nil // Juju 2.9 has no secrets
 	}

@@ -46,7 +46,7 @@ func spaceNames(spaces []Space) []string {
 
 // SpaceNames lists the model's spaces. The list is fresh if it lacks any of wanted.
 func (m *Model) SpaceNames(ctx context.Context, wanted []string) ([]string, error) {
-	all, err := m.spaces.containing(ctx, func(all []Space) bool {
+	all, err := m.spaces.Containing(ctx, func(all []Space) bool {
 		have := spaceNames(all)
 		return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(have, name) })
 	})
@@ -106,7 +106,7 @@ func (m *Model) RemoveSpace(ctx context.Context, name string) error {
 
 // requireUnexposed refuses what Juju allows: it can no longer report on an application that is exposed to a removed space.
 func (m *Model) requireUnexposed(ctx context.Context, space string) error {
-	status, err := m.status.fresh(ctx)
+	status, err := m.status.Fresh(ctx)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (m *Model) whileNetworkInUse(ctx context.Context, remove func() error) erro
 		if !transport.Is(err, transport.InUse) {
 			return true, "", err
 		}
-		if status, statusErr := m.status.fresh(ctx); statusErr == nil && status.removesApplications() {
+		if status, statusErr := m.status.Fresh(ctx); statusErr == nil && status.removesApplications() {
 			others = newPatience()
 		}
 		if others.over() {

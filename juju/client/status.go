@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/client/readcache"
 )
 
 // Status is one reading of a whole model. Readers share it and must not change it.
@@ -163,11 +165,11 @@ func (s *Status) machine(id string) (params.MachineStatus, bool) {
 }
 
 // Status returns a reading that shows every write of this run.
-func (m *Model) Status(ctx context.Context) (*Status, error) { return m.status.current(ctx) }
+func (m *Model) Status(ctx context.Context) (*Status, error) { return m.status.Current(ctx) }
 
 // ReadAhead starts on the status that the refresh of anything in the model is about to ask for.
 func (m *Model) ReadAhead(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sharedAge)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readcache.MaxAge)
 	go func() {
 		defer cancel()
 		_, _ = m.Status(ctx) // a reader that needs it meets the same error
@@ -176,7 +178,7 @@ func (m *Model) ReadAhead(ctx context.Context) {
 
 // statusWith returns a status that has the application, or proof that it is gone.
 func (m *Model) statusWith(ctx context.Context, application string) (*Status, error) {
-	status, err := m.status.containing(ctx, func(s *Status) bool { return s.HasApplication(application) })
+	status, err := m.status.Containing(ctx, func(s *Status) bool { return s.HasApplication(application) })
 	if err == nil && !status.HasApplication(application) {
 		return nil, &GoneError{"application", application}
 	}

@@ -26,7 +26,7 @@ func (m *Model) KeepsDirectives(ctx context.Context) (bool, error) {
 // Stores reads an application's stores, through one call for the whole model.
 // Where the controller does not show directives, they describe the storage that exists.
 func (m *Model) Stores(ctx context.Context, application string) (Stores, error) {
-	all, err := m.directives.containing(ctx, func(all map[string]Stores) bool { return all[application] != nil })
+	all, err := m.directives.Containing(ctx, func(all map[string]Stores) bool { return all[application] != nil })
 	return all[application], err
 }
 

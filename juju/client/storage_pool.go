@@ -45,7 +45,7 @@ func (m *Model) StoragePool(ctx context.Context, name string) (StoragePool, erro
 
 // StorageProviders lists the providers that the model's pools can use.
 func (m *Model) StorageProviders(ctx context.Context) ([]string, error) {
-	all, err := m.pools.recent(ctx)
+	all, err := m.pools.Recent(ctx)
 	providers := make([]string, len(all))
 	for i, pool := range all {
 		providers[i] = pool.Provider

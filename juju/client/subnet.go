@@ -14,7 +14,7 @@ import (
 
 // Subnets gives the space of each subnet, by CIDR. It is fresh if it lacks wanted. Callers must not change it.
 func (m *Model) Subnets(ctx context.Context, wanted string) (map[string]string, error) {
-	return m.subnets.containing(ctx, func(spaceOf map[string]string) bool { return spaceOf[wanted] != "" })
+	return m.subnets.Containing(ctx, func(spaceOf map[string]string) bool { return spaceOf[wanted] != "" })
 }
 
 func (m *Model) fetchSubnets(ctx context.Context) (map[string]string, error) {
@@ -53,7 +53,7 @@ func (m *Model) MoveSubnet(ctx context.Context, cidr, space string) error {
 		return fmt.Errorf("recovering the subnets of a removed space: %w", err)
 	}
 	moved := func(ctx context.Context) (bool, error) {
-		spaceOf, err := m.subnets.fresh(ctx)
+		spaceOf, err := m.subnets.Fresh(ctx)
 		return spaceOf[cidr] == space, err
 	}
 	switch err = m.moveSubnets(ctx, []string{cidr}, space); {
@@ -69,7 +69,7 @@ func (m *Model) MoveSubnet(ctx context.Context, cidr, space string) error {
 // in AlphaSpace but are in no space, and make moves fail. Only a new space can take them in.
 func (m *Model) recoverStrandedSubnets(ctx context.Context) error {
 	const shelter = "terraform-stranded-subnets"
-	spaces, err := m.spaces.current(ctx)
+	spaces, err := m.spaces.Current(ctx)
 	if err != nil {
 		return err
 	}

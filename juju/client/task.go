@@ -113,7 +113,7 @@ func (m *Model) awaitTask(ctx context.Context, id string) (task Task, err error)
 // outdateStatus keeps later readers from a status that predates a task's end. A
 // task changes the model long after the write that queued it.
 func (m *Model) outdateStatus(ctx context.Context) {
-	if _, err := m.status.fresh(ctx); err != nil {
-		m.status.forget()
+	if _, err := m.status.Fresh(ctx); err != nil {
+		m.status.Forget()
 	}
 }

@@ -79,7 +79,7 @@ func (m *Model) Await(ctx context.Context, goal Goal, progress func(waitingFor s
 		reported   string
 	)
 	wanted := strings.Join(goal.Statuses, " or ") + " and idle"
-	return m.status.await(ctx, func(s *Status) (bool, string, error) {
+	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
 		now := goal.survey(s)
 		switch {
 		case goal.FailOnError && len(now.failed) > 0:

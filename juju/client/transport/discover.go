@@ -127,11 +127,11 @@ func (g *given) consultStore() (*storedController, error) {
 		return nil, err
 	case err != nil:
 		return nil, fmt.Errorf("%s, and %w", g.missing(), err)
-	case namedInBlock && g.addresses.isSet() && g.addresses.origin != g.block && !stored.listsAny(addresses):
+	case namedInBlock && g.addresses.isSet() && g.addresses.origin != g.block && !listsAny(stored.Controller, addresses):
 		return nil, fmt.Errorf("%s names the controller %q, but %s holds none of its addresses; unset one of the two",
 			g.block, stored.name.text, g.addresses.origin)
 	}
-	stored.guessed = g.addresses.isSet() && !namedInBlock && !stored.listsAny(addresses)
+	stored.guessed = g.addresses.isSet() && !namedInBlock && !listsAny(stored.Controller, addresses)
 	if stored.guessed && !stored.couldBe(g.caCertificate) {
 		if enough {
 			return nil, nil
@@ -217,7 +217,7 @@ func (g *given) setCredentials(s *Settings, stored *storedController) error {
 		if err != nil {
 			return fmt.Errorf("%s, and %w", g.missingLogin(), err)
 		}
-		user = user.or(value{account.User, account.file})
+		user = user.or(value{account.User, account.File})
 		if !secret.isSet() {
 			if secretName, secret.origin, err = stored.lendSecret(account, c); err != nil {
 				return fmt.Errorf("password is not set in the provider block or in JUJU_PASSWORD, and %w", err)

@@ -118,7 +118,7 @@ func TestAStoredPasswordGoesOnlyToItsOwnController(t *testing.T) {
 		t.Error("a server without the stored controller's certificate could get its password")
 	}
 	_, err = Discover(Input{Addresses: "other.test", CACertificate: testCA})
-	wantError(t, err, unclassified, "username is not set", "is not the one at other.test:17070")
+	wantError(t, err, Unclassified, "username is not set", "is not the one at other.test:17070")
 
 	own, err := Discover(Input{Addresses: "other.test", Username: "eve", Password: "p"})
 	must(t, err)
@@ -180,7 +180,7 @@ func TestWrongSettingsNameTheFieldAndItsOrigin(t *testing.T) {
 			setenv(t, c.env)
 			writeStore(t, c.files)
 			_, err := Discover(c.in)
-			wantError(t, err, unclassified, c.want)
+			wantError(t, err, Unclassified, c.want)
 		})
 	}
 }
@@ -188,7 +188,7 @@ func TestWrongSettingsNameTheFieldAndItsOrigin(t *testing.T) {
 func TestTheStoreMattersOnlyForWhatIsMissing(t *testing.T) {
 	store := mock.ClearEnvironment(t)
 	_, err := Discover(Input{})
-	wantError(t, err, unclassified, "JUJU_CONTROLLER_ADDRESSES", filepath.Join(store, "controllers.yaml"))
+	wantError(t, err, Unclassified, "JUJU_CONTROLLER_ADDRESSES", filepath.Join(store, "controllers.yaml"))
 
 	writeStore(t, map[string]string{"controllers.yaml": "{broken"})
 	_, err = Discover(Input{Addresses: "a.test", Username: "eve", Password: "p"})
@@ -199,9 +199,9 @@ func TestExplicitIgnoresTheEnvironmentAndTheStore(t *testing.T) {
 	twoControllers(t)
 	setenv(t, "JUJU_CONTROLLER_ADDRESSES=a.test JUJU_PASSWORD=p")
 	_, err := Explicit(Input{Username: "eve", Password: "p"}, "offering_controllers")
-	wantError(t, err, unclassified, "controller_addresses is not set in offering_controllers")
+	wantError(t, err, Unclassified, "controller_addresses is not set in offering_controllers")
 	_, err = Explicit(Input{Addresses: "prod.test", Username: "admin"}, "offering_controllers")
-	wantError(t, err, unclassified, "offering_controllers needs username and password")
+	wantError(t, err, Unclassified, "offering_controllers needs username and password")
 }
 
 func snapshot(t *testing.T, dir string) map[string]time.Time {
@@ -297,5 +297,5 @@ func TestAStoreThatLacksOnlyTheAccountAsksForAUser(t *testing.T) {
 	t.Setenv("JUJU_DATA", dir)
 	must(t, os.WriteFile(filepath.Join(dir, "controllers.yaml"), []byte("controllers: {c: {api-endpoints: [127.0.0.1]}}\ncurrent-controller: c\n"), 0o600))
 	_, err := Discover(Input{})
-	wantError(t, err, unclassified, "username is not set", "accounts.yaml")
+	wantError(t, err, Unclassified, "username is not set", "accounts.yaml")
 }

@@ -175,5 +175,5 @@ func (e *endpoint) untrusted() error {
 	if e.trust.roots != nil {
 		against = "the ca_certificate from " + e.trust.origin
 	}
-	return Errorf(unclassified, "cannot verify the controller's certificate against %s: %s", against, e.report())
+	return Errorf(Unclassified, "cannot verify the controller's certificate against %s: %s", against, e.report())
 }

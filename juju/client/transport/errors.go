@@ -13,7 +13,8 @@ import (
 type Kind int
 
 const (
-	unclassified Kind = iota
+	// Unclassified is the kind of every other error. Is never reports it.
+	Unclassified Kind = iota
 	// NotFound means that the controller says the object does not exist.
 	NotFound
 	// ModelGone means that the controller says the model does not exist.
@@ -41,7 +42,7 @@ const (
 // Is reports whether err is of one of the kinds. It is false for nil.
 func Is(err error, kinds ...Kind) bool {
 	return slices.ContainsFunc(classify(err), func(r rule) bool {
-		return r.kind != unclassified && slices.Contains(kinds, r.kind)
+		return r.kind != Unclassified && slices.Contains(kinds, r.kind)
 	})
 }
 
@@ -87,8 +88,8 @@ type networkError struct {
 
 func (e *networkError) Error() string { return e.cause.Error() }
 
-// interrupted describes an operation whose context ended. Empty details are left out.
-func interrupted(ctx context.Context, started time.Time, details ...string) error {
+// ContextError describes an operation whose context ended. Empty details are left out.
+func ContextError(ctx context.Context, started time.Time, details ...string) error {
 	what := "interrupted"
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		what = "timed out"
@@ -102,7 +103,8 @@ func interrupted(ctx context.Context, started time.Time, details ...string) erro
 	return &verdict{kind: Interrupted, text: strings.Join(parts, "; "), ended: ctx.Err()}
 }
 
-func lastCause(err error) string {
+// LastCause words err as a detail of a timeout error. It is "" for nil.
+func LastCause(err error) string {
 	if err == nil {
 		return ""
 	}

@@ -2,11 +2,15 @@ package transport
 
 import (
 	"context"
+	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -88,9 +92,9 @@ func (t *queryTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 		if resp != nil {
 			_ = resp.Body.Close()
 		}
-		return nil, interrupted(req.Context(), started, lastCause(last))
+		return nil, ContextError(req.Context(), started, LastCause(last))
 	}
-	return nil, Errorf(unclassified, "%v", errors.Unwrap(err)) // the outer client adds the URL again
+	return nil, Errorf(Unclassified, "%v", errors.Unwrap(err)) // the outer client adds the URL again
 }
 
 // passingQueryFault returns what went wrong with a query, if another try may go better.
@@ -113,4 +117,54 @@ func passingQueryFault(ctx context.Context, resp *http.Response, err error) erro
 		}
 	}
 	return nil
+}
+
+// NewJSONTransport returns a transport for ExchangeJSON. A nil proxy leaves the choice to the proxy variables.
+func NewJSONTransport(config *tls.Config, proxy *url.URL) *http.Transport {
+	limits := defaultTiming()
+	base := &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		DialContext:           (&net.Dialer{Timeout: limits.handshake}).DialContext,
+		TLSClientConfig:       config.Clone(),
+		TLSHandshakeTimeout:   limits.handshake,
+		ResponseHeaderTimeout: limits.stall,
+	}
+	if proxy != nil {
+		base.Proxy = http.ProxyURL(proxy)
+	}
+	return base
+}
+
+// ExchangeJSON makes one request to a JSON API, which errors call server. An error gets its Kind from the HTTP status,
+// and is marked for Poll if another try may help. answered is called as soon as a reply of any status arrives.
+func ExchangeJSON(base http.RoundTripper, req *http.Request, server string, result any, answered func()) error {
+	resp, err := base.RoundTrip(req)
+	if isCertificateError(err) {
+		return Errorf(Unclassified, "%s at %s: %v", server, req.URL.Host, err)
+	} else if err != nil {
+		return Busy(Errorf(Unclassified, "%v", err))
+	}
+	defer func() { _ = resp.Body.Close() }()
+	answered()
+	content, err := io.ReadAll(io.LimitReader(resp.Body, 1<<20))
+	if err != nil {
+		return Busy(Errorf(Unclassified, "%v", err))
+	}
+	if resp.StatusCode < http.StatusMultipleChoices {
+		if result != nil && json.Unmarshal(content, result) != nil {
+			return fmt.Errorf("%s's answer is not the JSON that was expected", server)
+		}
+		return nil
+	}
+	answer := (&statusError{resp.StatusCode}).Error()
+	var status struct{ Message string }
+	if json.Unmarshal(content, &status) == nil && status.Message != "" {
+		answer = fmt.Sprintf("%s: %s", answer, status.Message)
+	}
+	kinds := map[int]Kind{http.StatusNotFound: NotFound, http.StatusConflict: AlreadyExists, http.StatusUnauthorized: Denied, http.StatusForbidden: Denied}
+	err = Errorf(kinds[resp.StatusCode], "%s answered %s", server, answer)
+	if isPassingStatus(resp.StatusCode) {
+		return Busy(err)
+	}
+	return err
 }

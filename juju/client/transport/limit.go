@@ -32,7 +32,7 @@ func AwaitRead(ctx context.Context, done <-chan struct{}) bool {
 		case <-done:
 			return nil
 		case <-ctx.Done():
-			return interrupted(ctx, started, "last cause: no reply from the controller yet")
+			return ContextError(ctx, started, "last cause: no reply from the controller yet")
 		}
 	}) == nil
 }

@@ -75,7 +75,7 @@ func (l *link) call(ctx context.Context, req request, result any) error {
 	}
 	message, err := json.Marshal(req)
 	if err != nil {
-		return Errorf(unclassified, "cannot encode the request %s.%s: %v", req.Facade, req.Method, err)
+		return Errorf(Unclassified, "cannot encode the request %s.%s: %v", req.Facade, req.Method, err)
 	}
 	replies := l.expect(req.ID)
 	defer l.forget(req.ID)
@@ -111,7 +111,7 @@ func (r reply) decode(req request, result any) error {
 		return nil
 	}
 	if err := json.Unmarshal(r.Response, result); err != nil {
-		return Errorf(unclassified, "cannot decode the reply to %s.%s: %v", req.Facade, req.Method, err)
+		return Errorf(Unclassified, "cannot decode the reply to %s.%s: %v", req.Facade, req.Method, err)
 	}
 	return nil
 }

@@ -127,7 +127,7 @@ func (s *Session) loginError(err error) error {
 	case Is(err, NotSupported) && c.clientID != "":
 		return Errorf(Denied, "cannot log in to %s as %s: only JAAS takes client_id and client_secret: %s", target, c.description, reason)
 	}
-	return Errorf(unclassified, "cannot log in to %s as %s: %s", target, c.description, reason)
+	return Errorf(Unclassified, "cannot log in to %s as %s: %s", target, c.description, reason)
 }
 
 func (p *Pool) authenticate(ctx context.Context, l *link) (result params.LoginResult, err error) {
@@ -190,7 +190,7 @@ func (l *link) redirection(ctx context.Context, refusal *rpc.RequestError) error
 	origin := "the redirect by " + l.route.address.String()
 	addresses := l.usable(info.Servers)
 	if len(addresses) == 0 {
-		return Errorf(unclassified, "%s names no usable address", origin)
+		return Errorf(Unclassified, "%s names no usable address", origin)
 	}
 	t, err := parseTrust(value{text: info.CACert, origin: origin})
 	if err != nil {
@@ -222,7 +222,7 @@ func (l *link) usable(servers [][]params.HostPort) []address {
 func (l *link) accept(result params.LoginResult) error {
 	number, err := version.Parse(result.ServerVersion)
 	if err != nil {
-		return Errorf(unclassified, "the controller at %s gave the version %q, which is not one of Juju's", l.route.address, result.ServerVersion)
+		return Errorf(Unclassified, "the controller at %s gave the version %q, which is not one of Juju's", l.route.address, result.ServerVersion)
 	}
 	if number.Major >= 4 {
 		return Errorf(NotSupported, "Juju %s is not supported: this provider works with Juju 2.9 and 3", number)

@@ -50,26 +50,26 @@ var errorCases = []struct {
 	{"controller/model has persistent storage", `model contains persistent storage`, HasStorage, giveUp},
 	{"bad request", `endpoint "db" is not exposed`, NotExposed, giveUp},
 
-	{"excessive contention", `state changing too quickly; try again soon`, unclassified, repeat},
-	{"", `cannot add application "db": state changing too quickly; try again soon`, unclassified, repeat},
-	{"try again", `try again`, unclassified, repeat},
-	{"", `cannot read settings: not master`, unclassified, repeat},
-	{"already exists", `charm "ch:amd64/db-7" already exists`, unclassified, repeat},
-	{"already exists", `role binding "model-prod" already exists`, unclassified, repeat},
-	{"", `rolebindings.rbac.authorization.k8s.io "model-prod" already exists`, unclassified, repeat},
-	{"", `resolving with preferred channel: server error "https://store.example/v2/charms/refresh"`, unclassified, repeat},
-	{"", `unexpected content-type from server "text/html"`, unclassified, repeat},
-	{"", `Post "https://store.example/v2/charms/refresh": net/http: TLS handshake timeout`, unclassified, repeat},
-	{"", `Post "https://store.example/v2/charms/refresh": EOF`, unclassified, repeat},
-	{"not found", `model cache: model "` + modelUUID + `" not found`, unclassified, reconnect},
-	{"upgrade in progress", `upgrade in progress`, unclassified, reconnect},
-	{"", `login failed - maintenance in progress`, unclassified, reconnect},
-	{"", `migration in progress, model is importing`, unclassified, reconnect},
+	{"excessive contention", `state changing too quickly; try again soon`, Unclassified, repeat},
+	{"", `cannot add application "db": state changing too quickly; try again soon`, Unclassified, repeat},
+	{"try again", `try again`, Unclassified, repeat},
+	{"", `cannot read settings: not master`, Unclassified, repeat},
+	{"already exists", `charm "ch:amd64/db-7" already exists`, Unclassified, repeat},
+	{"already exists", `role binding "model-prod" already exists`, Unclassified, repeat},
+	{"", `rolebindings.rbac.authorization.k8s.io "model-prod" already exists`, Unclassified, repeat},
+	{"", `resolving with preferred channel: server error "https://store.example/v2/charms/refresh"`, Unclassified, repeat},
+	{"", `unexpected content-type from server "text/html"`, Unclassified, repeat},
+	{"", `Post "https://store.example/v2/charms/refresh": net/http: TLS handshake timeout`, Unclassified, repeat},
+	{"", `Post "https://store.example/v2/charms/refresh": EOF`, Unclassified, repeat},
+	{"not found", `model cache: model "` + modelUUID + `" not found`, Unclassified, reconnect},
+	{"upgrade in progress", `upgrade in progress`, Unclassified, reconnect},
+	{"", `login failed - maintenance in progress`, Unclassified, reconnect},
+	{"", `migration in progress, model is importing`, Unclassified, reconnect},
 
-	{"", `selecting releases: charm or bundle not found for channel "9/edge", base "amd64/ubuntu/22.04"`, unclassified, giveUp},
-	{"", `unexpected charm-hub url "https://store.example/x/v2/charms/refresh" when parsing headers`, unclassified, giveUp},
-	{"", `Get "https://cluster.example/version": dial tcp: connection refused`, unclassified, giveUp},
-	{"not valid", `storage pool not found`, unclassified, giveUp},
+	{"", `selecting releases: charm or bundle not found for channel "9/edge", base "amd64/ubuntu/22.04"`, Unclassified, giveUp},
+	{"", `unexpected charm-hub url "https://store.example/x/v2/charms/refresh" when parsing headers`, Unclassified, giveUp},
+	{"", `Get "https://cluster.example/version": dial tcp: connection refused`, Unclassified, giveUp},
+	{"not valid", `storage pool not found`, Unclassified, giveUp},
 }
 
 func TestErrorsAreClassifiedHoweverTheyAreWrapped(t *testing.T) {
@@ -99,7 +99,7 @@ func TestErrorsAreClassifiedHoweverTheyAreWrapped(t *testing.T) {
 func TestQuotedTextMatchesNoRule(t *testing.T) {
 	for _, c := range errorCases {
 		err := errors.New(`option "port" expected int, got ` + strconv.Quote(c.text))
-		wantError(t, err, unclassified)
+		wantError(t, err, Unclassified)
 		if _, again := passing(err); again {
 			t.Errorf("%q would be retried", err)
 		}
@@ -117,7 +117,7 @@ func TestErrorsMadeOnThisSide(t *testing.T) {
 	wantError(t, jujuerrors.NewAlreadyExists(errors.New("taken"), "adding"), AlreadyExists)
 	wantError(t, Busy(coded("", "offer has 1 relation")), InUse)
 	wantError(t, fmt.Errorf("waiting: %w", context.Canceled), Interrupted)
-	wantError(t, &networkError{cause: errors.New("host not found")}, unclassified)
+	wantError(t, &networkError{cause: errors.New("host not found")}, Unclassified)
 	wantError(t, Errorf(InUse, "space: %w", coded("not found", "x")), InUse)
 }
 

@@ -190,9 +190,9 @@ func (s *Session) connectOnce(ctx context.Context, e *endpoint) (*link, error) {
 
 // interrupted describes an operation that ran out of time, with the state of each address.
 func (s *Session) interrupted(ctx context.Context, started time.Time, last error) error {
-	cause := lastCause(last)
+	cause := LastCause(last)
 	if last == nil {
 		cause = "last cause: no reply from the controller yet"
 	}
-	return interrupted(ctx, started, cause, "addresses: "+s.currentEndpoint().report())
+	return ContextError(ctx, started, cause, "addresses: "+s.currentEndpoint().report())
 }

@@ -218,7 +218,7 @@ func TestWrongCertificateFailsAtOnce(t *testing.T) {
 		in.CACertificate = ca
 		pool := poolFor(t, in)
 		pool.timing.grace = 10 * time.Millisecond
-		wantError(t, pool.Controller().Read(testContext(t), status), unclassified, want, server.Address, "x509")
+		wantError(t, pool.Controller().Read(testContext(t), status), Unclassified, want, server.Address, "x509")
 	}
 	wantCalls(t, server, "Admin.Login", 0)
 }
@@ -232,7 +232,7 @@ func TestLoginRefusals(t *testing.T) {
 		"unknown model": {always(coded("model not found", `unknown model: "`+modelUUID+`"`)), ModelGone, modelUUID},
 		"removed model": {always(coded("not found", "model "+modelUUID+" has been removed")), ModelGone, modelUUID},
 		"unknown user":  {always(coded("not found", `user "admin" not found`)), Denied, "cannot log in"},
-		"echo":          {always(errors.New("bad login " + mock.Password)), unclassified, "bad login (hidden)"},
+		"echo":          {always(errors.New("bad login " + mock.Password)), Unclassified, "bad login (hidden)"},
 		"Juju 4":        {loginWith(func(r *params.LoginResult) { r.ServerVersion = "4.0-beta7" }), NotSupported, "Juju 4.0-beta7 is not supported"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -333,7 +333,7 @@ func TestAJAASRedirectIsFollowed(t *testing.T) {
 func TestARedirectLoopEnds(t *testing.T) {
 	server := newServer(t)
 	server.Handle("Admin.Login", always(redirectTo(server)))
-	wantError(t, poolFor(t, inputFor(server)).Model(modelUUID).Read(testContext(t), status), unclassified, "redirected more than 3 times")
+	wantError(t, poolFor(t, inputFor(server)).Model(modelUUID).Read(testContext(t), status), Unclassified, "redirected more than 3 times")
 }
 
 func TestJAASClientCredentialsOnTheWire(t *testing.T) {

@@ -74,7 +74,7 @@ func Poll(ctx context.Context, check func() (done bool, waitingFor string, err e
 			return nil
 		case err == nil, isBusy(err), ctx.Err() != nil && Is(err, Interrupted):
 			if !sleep(ctx, interval) {
-				return interrupted(ctx, started, waiting, lastCause(err))
+				return ContextError(ctx, started, waiting, LastCause(err))
 			}
 		default:
 			return err

@@ -56,7 +56,7 @@ func (s *Session) Upload(ctx context.Context, u Upload, result any) error {
 		return nil
 	}
 	if err := json.NewDecoder(resp.Body).Decode(result); err != nil {
-		return Errorf(unclassified, "cannot decode the reply to the upload: %v", err)
+		return Errorf(Unclassified, "cannot decode the reply to the upload: %v", err)
 	}
 	return nil
 }
@@ -87,7 +87,7 @@ func (u Upload) send(c *Conn) (*http.Response, error) {
 	maps.Copy(req.Header, u.Header)
 	if u.Size > 0 {
 		if req.Body, err = u.Open(); err != nil {
-			return nil, Errorf(unclassified, "cannot open the upload: %v", err)
+			return nil, Errorf(Unclassified, "cannot open the upload: %v", err)
 		}
 		req.ContentLength = u.Size
 	}
@@ -120,7 +120,7 @@ func (l *link) roundTrip(req *http.Request) (*http.Response, error) {
 	case caller.Err() != nil:
 		return nil, caller.Err()
 	case body.fault.Load() != nil:
-		return nil, Errorf(unclassified, "cannot read the upload: %v", *body.fault.Load())
+		return nil, Errorf(Unclassified, "cannot read the upload: %v", *body.fault.Load())
 	default:
 		err = &networkError{cause: fmt.Errorf("uploading to %s: %v", l.route.address, cmp.Or(context.Cause(ctx), err)), sent: true}
 	}
@@ -178,7 +178,7 @@ func replyError(status int, content []byte) error {
 	if isPassingStatus(status) {
 		return &networkError{cause: refusal, sent: true}
 	}
-	kind := unclassified
+	kind := Unclassified
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		kind = Denied
 	}

@@ -118,10 +118,10 @@ func TestUploadRefusalsAreFinal(t *testing.T) {
 		kind  Kind
 		text  string
 	}{
-		"Juju's own 500": {answer(500, "application/json", `{"error":{"message":"fingerprint mismatch"}}`), unclassified, "fingerprint mismatch"},
-		"charm":          {answer(400, "application/json", `{"error":"invalid charm archive","error-code":"bad request"}`), unclassified, "invalid charm archive"},
+		"Juju's own 500": {answer(500, "application/json", `{"error":{"message":"fingerprint mismatch"}}`), Unclassified, "fingerprint mismatch"},
+		"charm":          {answer(400, "application/json", `{"error":"invalid charm archive","error-code":"bad request"}`), Unclassified, "invalid charm archive"},
 		"no application": {answer(404, "application/json", `{"message":"application \"db\" not found","code":"not found"}`), NotFound, "db"},
-		"no route":       {answer(404, "text/plain", "404 page not found"), unclassified, "HTTP 404"},
+		"no route":       {answer(404, "text/plain", "404 page not found"), Unclassified, "HTTP 404"},
 		"access":         {answer(403, "text/plain", "authorization failed"), Denied, "authorization failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -144,7 +144,7 @@ func TestUploadOfABadSourceIsFinal(t *testing.T) {
 	missing.Open = func() (io.ReadCloser, error) { return nil, errors.New("file not found") }
 	session := poolFor(t, inputFor(server)).Model(modelUUID)
 	for text, u := range map[string]Upload{"no longer 8 bytes": shorter, "no longer 6 bytes": longer, "bad disk": unreadable, "cannot open": missing} {
-		wantError(t, session.Upload(testContext(t), u, nil), unclassified, text)
+		wantError(t, session.Upload(testContext(t), u, nil), Unclassified, text)
 	}
 }
 

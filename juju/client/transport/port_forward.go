@@ -13,27 +13,19 @@ import (
 	"strings"
 
 	"github.com/gorilla/websocket"
-)
 
-// kubeConfig is the proxy-config that Juju stores for a controller that runs in Kubernetes.
-type kubeConfig struct {
-	APIHost    string `yaml:"api-host"`
-	CACert     string `yaml:"ca-cert"`
-	Namespace  string `yaml:"namespace"`
-	RemotePort string `yaml:"remote-port"`
-	Service    string `yaml:"service"`
-	Token      string `yaml:"service-account-token"`
-}
+	"terraform-provider-juju/juju/client/clientstore"
+)
 
 // kubeTunnel reaches a controller by port forwarding. It uses the websocket form of the protocol,
 // which Juju's proxy role allows, because client-go would weigh on every start of the binary.
 type kubeTunnel struct {
-	config kubeConfig
+	config clientstore.KubernetesProxy
 	api    *url.URL
 	tls    *tls.Config
 }
 
-func newKubeTunnel(config kubeConfig, origin string) (*kubeTunnel, error) {
+func newKubeTunnel(config clientstore.KubernetesProxy, origin string) (*kubeTunnel, error) {
 	host := strings.TrimSpace(config.APIHost)
 	if !strings.Contains(host, "://") {
 		host = "https://" + host

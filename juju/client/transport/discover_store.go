@@ -2,74 +2,23 @@ package transport
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/juju/juju/juju/osenv"
-	"gopkg.in/yaml.v3"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/clientstore"
 )
 
-// The client store is read here and not with Juju's jujuclient package, which
-// takes locks, rewrites old files, and links the whole Kubernetes client.
-
-// storedController is an entry of controllers.yaml.
+// storedController is the entry of the client store that the settings are completed from.
 type storedController struct {
-	UUID           string   `yaml:"uuid"`
-	Endpoints      []string `yaml:"api-endpoints"`
-	PublicHostname string   `yaml:"public-hostname"`
-	CACert         string   `yaml:"ca-cert"`
-	Proxy          *struct {
-		Type   string     `yaml:"type"`
-		Config kubeConfig `yaml:"config"`
-	} `yaml:"proxy-config"`
-
+	clientstore.Controller
 	name    value
 	file    string
 	guessed bool // the addresses were given, and nothing says that they are this controller's
-}
-
-// storedAccount is an entry of accounts.yaml.
-type storedAccount struct {
-	User         string `yaml:"user"`
-	Password     string `yaml:"password"`
-	SessionToken string `yaml:"access-token"`
-
-	file string
-}
-
-func readStoreFile(path string) ([]byte, error) {
-	content, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s", path)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the Juju client store cannot be read: %w", err)
-	}
-	return []byte(canon.FileText(content)), nil
-}
-
-func readStoreYAML(path string, into any) error {
-	content, err := readStoreFile(path)
-	if err != nil {
-		return err
-	}
-	if err := yaml.Unmarshal(content, into); err != nil {
-		return fmt.Errorf("%s is not valid (%s)", path, canon.YAMLFault(err))
-	}
-	return nil
 }
 
 // controllerName adds the prefix of JUJU_MODEL to the ways to name a controller, as Juju's CLI does.
@@ -91,17 +40,14 @@ func (g *given) findController(addresses []address) (*storedController, error) {
 	if err != nil {
 		return nil, err
 	}
-	var store struct {
-		Controllers map[string]storedController `yaml:"controllers"`
-		Current     string                      `yaml:"current-controller"`
-	}
-	file := osenv.JujuXDGDataHomePath("controllers.yaml")
-	if err := readStoreYAML(file, &store); err != nil {
+	store, err := clientstore.ReadControllers()
+	if err != nil {
 		return nil, err
 	}
+	file := store.File
 	known := slices.Sorted(maps.Keys(store.Controllers))
 	for _, candidate := range append([]string{store.Current}, known...) {
-		if entry := store.Controllers[candidate]; entry.listsAny(addresses) {
+		if listsAny(store.Controllers[candidate], addresses) {
 			name = name.or(value{candidate, "its address in " + file})
 		}
 	}
@@ -116,11 +62,10 @@ func (g *given) findController(addresses []address) (*storedController, error) {
 	case !ok:
 		return nil, fmt.Errorf("the controller %q (from %s) is not in %s, which has: %s", name.text, name.origin, file, strings.Join(known, ", "))
 	}
-	entry.name, entry.file = name, file
-	return &entry, nil
+	return &storedController{Controller: entry, name: name, file: file}, nil
 }
 
-func (c *storedController) listsAny(addresses []address) bool {
+func listsAny(c clientstore.Controller, addresses []address) bool {
 	return slices.ContainsFunc(c.Endpoints, func(text string) bool {
 		a, err := parseAddress(text)
 		return err == nil && slices.Contains(addresses, a)
@@ -153,17 +98,12 @@ func (c *storedController) addresses() ([]address, error) {
 }
 
 // account returns the controller's account, provided that it is the wanted user's.
-func (c *storedController) account(wanted value) (storedAccount, error) {
-	var store struct {
-		Accounts map[string]storedAccount `yaml:"controllers"`
-	}
-	file := filepath.Join(filepath.Dir(c.file), "accounts.yaml")
-	if err := readStoreYAML(file, &store); err != nil {
-		return storedAccount{}, err
-	}
-	account := store.Accounts[c.name.text]
-	account.file = file
+func (c *storedController) account(wanted value) (clientstore.Account, error) {
+	account, err := clientstore.ReadAccount(c.name.text)
+	file := account.File
 	switch {
+	case err != nil:
+		return account, err
 	case account.User == "":
 		return account, fmt.Errorf("%s has no account for the controller %q; run `juju login`", file, c.name.text)
 	case wanted.isSet() && canon.UserKey(wanted.text) != canon.UserKey(account.User):
@@ -173,48 +113,20 @@ func (c *storedController) account(wanted value) (storedAccount, error) {
 }
 
 // lendSecret puts the account's password, token or cookies in creds, and says which it was and from where.
-func (c *storedController) lendSecret(account storedAccount, creds *credentials) (name, origin string, err error) {
+func (c *storedController) lendSecret(account clientstore.Account, creds *credentials) (name, origin string, err error) {
 	if account.Password != "" {
 		creds.password = account.Password
-		return "password", account.file, nil
+		return "password", account.File, nil
 	}
 	creds.advice = "; run `juju login`, or set a password"
 	if account.SessionToken != "" {
 		creds.sessionToken = account.SessionToken
-		return "session token", account.file, nil
+		return "session token", account.File, nil
 	}
-	file := filepath.Join(filepath.Dir(c.file), "cookies", c.name.text+".json")
-	if creds.jar, err = readCookies(file); err != nil {
+	file := clientstore.CookieFile(c.name.text)
+	if creds.jar, err = clientstore.ReadCookies(file); err != nil {
 		return "", "", fmt.Errorf("%w; run `juju login`", err)
 	}
 	creds.cookieURL = &url.URL{Scheme: "https", Host: cmp.Or(c.PublicHostname, c.UUID), Path: "/"}
 	return "cookies", file, nil
-}
-
-// readCookies loads the cookies of `juju login` into a jar that lives in memory only.
-func readCookies(path string) (http.CookieJar, error) {
-	content, err := readStoreFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var entries []struct {
-		Name, Value, Domain, Path string
-		HostOnly                  bool
-		Expires                   time.Time
-	}
-	if json.Unmarshal(content, &entries) != nil {
-		return nil, fmt.Errorf("%s is not a cookie file", path)
-	}
-	jar, err := cookiejar.New(nil)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range entries {
-		cookie := &http.Cookie{Name: e.Name, Value: e.Value, Path: e.Path, Expires: e.Expires}
-		if !e.HostOnly {
-			cookie.Domain = e.Domain
-		}
-		jar.SetCookies(&url.URL{Scheme: "https", Host: e.Domain}, []*http.Cookie{cookie})
-	}
-	return jar, nil
 }

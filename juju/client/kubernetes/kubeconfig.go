@@ -1,4 +1,5 @@
-package client
+// Package kubernetes reads kubeconfig files and manages the service account through which Juju uses a cluster.
+package kubernetes
 
 import (
 	"cmp"
@@ -19,7 +20,6 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"terraform-provider-juju/juju/canon"
-	"terraform-provider-juju/juju/client/transport"
 )
 
 // Kubeconfig is the current context of a kubeconfig file. No error quotes the file, which holds secrets.
@@ -126,7 +126,14 @@ func kubeMaterial(field, data, path string) (string, error) {
 	return canon.FileText(content), nil
 }
 
-func (k *Kubeconfig) authority() (string, error) {
+// Server returns the cluster's address as the kubeconfig writes it.
+func (k *Kubeconfig) Server() string { return k.cluster.Server }
+
+// Insecure reports whether the kubeconfig sets insecure-skip-tls-verify.
+func (k *Kubeconfig) Insecure() bool { return k.cluster.Insecure }
+
+// CACertificate returns the PEM text of the cluster's authority, or "" if there is none.
+func (k *Kubeconfig) CACertificate() (string, error) {
 	if k.cluster.Insecure {
 		return "", nil
 	}
@@ -146,6 +153,12 @@ func (u kubeUser) login() (kubeLogin, error) {
 	return kubeLogin{certificate, key, strings.TrimSpace(token), u.Username, u.Password}, cmp.Or(certificateErr, keyErr, tokenErr)
 }
 
+// Credential is a login to a cluster, in the form of a Juju cloud credential.
+type Credential struct {
+	AuthType   string
+	Attributes map[string]string
+}
+
 // The attributes of a Kubernetes credential.
 const (
 	kubeTokenAttribute   = "Token"
@@ -163,8 +176,8 @@ func (l kubeLogin) credential() (Credential, bool) {
 	return Credential{"userpass", map[string]string{"username": l.username, "password": l.password}}, l.username != ""
 }
 
-// ownCredential is the kubeconfig's user, for Juju to use from now on.
-func (k *Kubeconfig) ownCredential() (Credential, error) {
+// UserCredential is the kubeconfig's user, for Juju to use from now on.
+func (k *Kubeconfig) UserCredential() (Credential, error) {
 	login, err := k.user.login()
 	credential, ok := login.credential()
 	if err == nil && !ok {
@@ -196,8 +209,8 @@ func (p *kubePlugin) run(ctx context.Context) (kubeLogin, error) {
 	return kubeLogin{certificate: answer.Status.ClientCertificateData, key: answer.Status.ClientKeyData, token: answer.Status.Token}, nil
 }
 
-// connect prepares requests to the cluster as the kubeconfig's user.
-func (k *Kubeconfig) connect(ctx context.Context) (*transport.Cluster, error) {
+// Connect prepares requests to the cluster as the kubeconfig's user.
+func (k *Kubeconfig) Connect(ctx context.Context) (*Cluster, error) {
 	login, err := k.user.login()
 	if _, ok := login.credential(); err == nil && !ok && k.user.Plugin != nil {
 		login, err = k.user.Plugin.run(ctx)
@@ -205,21 +218,21 @@ func (k *Kubeconfig) connect(ctx context.Context) (*transport.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	cluster := &transport.Cluster{Server: k.server}
-	if cluster.TLS, err = k.tlsConfig(login); err != nil {
+	cluster := &Cluster{server: k.server}
+	if cluster.tls, err = k.tlsConfig(login); err != nil {
 		return nil, err
 	}
 	if k.cluster.ProxyURL != "" {
-		if cluster.Proxy, err = url.Parse(k.cluster.ProxyURL); err != nil {
+		if cluster.proxy, err = url.Parse(k.cluster.ProxyURL); err != nil {
 			return nil, errors.New("the kubeconfig's proxy-url is not a URL")
 		}
 	}
 	switch {
 	case k.server.Scheme != "https": // as kubectl does, send no secret in the clear
 	case login.token != "":
-		cluster.Authorization = "Bearer " + login.token
+		cluster.authorization = "Bearer " + login.token
 	case login.username != "":
-		cluster.Authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(login.username+":"+login.password))
+		cluster.authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(login.username+":"+login.password))
 	case login.certificate == "":
 		return nil, errors.New("the kubeconfig's user has no client certificate, token, password or exec plugin")
 	}
@@ -228,7 +241,7 @@ func (k *Kubeconfig) connect(ctx context.Context) (*transport.Cluster, error) {
 
 func (k *Kubeconfig) tlsConfig(login kubeLogin) (*tls.Config, error) {
 	config := &tls.Config{ServerName: k.cluster.ServerName, InsecureSkipVerify: k.cluster.Insecure, MinVersion: tls.VersionTLS12}
-	authority, err := k.authority()
+	authority, err := k.CACertificate()
 	if err != nil {
 		return nil, err
 	}

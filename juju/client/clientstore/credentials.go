@@ -1,4 +1,4 @@
-package client
+package clientstore
 
 import (
 	"cmp"
@@ -30,11 +30,20 @@ const (
 	authTypeKey          = "auth-type"
 )
 
-// ClientCredentials returns the credentials in Juju's client store on this machine.
-func ClientCredentials() CredentialStore { return credentialFile{} }
+// Credential is an entry of credentials.yaml.
+type Credential struct {
+	AuthType   string
+	Attributes map[string]string
+}
 
-// FitsClientStore returns an error for a name or an attribute that means something else in the client store.
-func FitsClientStore(name string, attributes []string) error {
+// The errors about a credential's name.
+var (
+	ErrNotFound      = errors.New("the client store has no such credential")
+	ErrAlreadyExists = errors.New("the client store already has a credential of that name")
+)
+
+// CheckCredential returns an error for a name or an attribute that means something else in the client store.
+func CheckCredential(name string, attributes []string) error {
 	switch {
 	case name == defaultCredentialKey, name == defaultRegionKey:
 		return fmt.Errorf("the Juju client store cannot hold a credential named %q", name)
@@ -44,75 +53,77 @@ func FitsClientStore(name string, attributes []string) error {
 	return nil
 }
 
-type credentialFile struct{}
-
 // credentialDocument holds as nodes whatever is not being changed, so that it is written back as it was read.
 type credentialDocument struct {
 	Clouds map[string]map[string]yaml.Node `yaml:"credentials"`
 	Others map[string]yaml.Node            `yaml:",inline"`
 }
 
-func (credentialFile) path() string { return osenv.JujuXDGDataHomePath("credentials.yaml") }
+func credentialsPath() string { return osenv.JujuXDGDataHomePath("credentials.yaml") }
 
-func (f credentialFile) damaged(cause error) error {
-	return fmt.Errorf("%s is not a valid credentials file (%s)", f.path(), canon.YAMLFault(cause))
+func damaged(cause error) error {
+	return fmt.Errorf("%s is not a valid credentials file (%s)", credentialsPath(), canon.YAMLFault(cause))
 }
 
 // load needs no lock, since every writer replaces the file whole.
-func (f credentialFile) load() (credentialDocument, error) {
+func load() (credentialDocument, error) {
 	var document credentialDocument
-	content, err := os.ReadFile(f.path())
+	content, err := os.ReadFile(credentialsPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return document, err
 	}
 	if err := yaml.Unmarshal(content, &document); err != nil {
-		return document, f.damaged(err)
+		return document, damaged(err)
 	}
 	return document, nil
 }
 
-func (f credentialFile) Get(_ context.Context, name CredentialName) (Credential, error) {
-	document, err := f.load()
+// GetCredential reads a credential, or returns ErrNotFound.
+func GetCredential(cloud, name string) (Credential, error) {
+	document, err := load()
 	if err != nil {
 		return Credential{}, err
 	}
-	entry, ok := document.Clouds[name.Cloud][name.Name]
+	entry, ok := document.Clouds[cloud][name]
 	if !ok {
-		return Credential{}, &GoneError{"client credential", name.Name}
+		return Credential{}, ErrNotFound
 	}
 	var attributes map[string]string
 	if err := entry.Decode(&attributes); err != nil {
-		return Credential{}, f.damaged(err)
+		return Credential{}, damaged(err)
 	}
 	authType := attributes[authTypeKey]
 	delete(attributes, authTypeKey)
 	return Credential{authType, attributes}, nil
 }
 
-func (f credentialFile) Add(ctx context.Context, name CredentialName, credential Credential) error {
-	return f.edit(ctx, name.Cloud, func(entries map[string]yaml.Node) error {
-		if _, taken := entries[name.Name]; taken {
-			return &TakenError{"client credential", name.Name, name.ID(true, false)}
+// AddCredential stores a new credential, or returns ErrAlreadyExists.
+func AddCredential(ctx context.Context, cloud, name string, credential Credential) error {
+	return edit(ctx, cloud, func(entries map[string]yaml.Node) error {
+		if _, taken := entries[name]; taken {
+			return ErrAlreadyExists
 		}
-		entries[name.Name] = credentialNode(credential)
+		entries[name] = credentialNode(credential)
 		return nil
 	})
 }
 
-func (f credentialFile) Put(ctx context.Context, name CredentialName, credential Credential) error {
-	return f.edit(ctx, name.Cloud, func(entries map[string]yaml.Node) error {
-		entries[name.Name] = credentialNode(credential)
+// PutCredential stores a credential, replacing any of that name.
+func PutCredential(ctx context.Context, cloud, name string, credential Credential) error {
+	return edit(ctx, cloud, func(entries map[string]yaml.Node) error {
+		entries[name] = credentialNode(credential)
 		return nil
 	})
 }
 
-func (f credentialFile) Remove(ctx context.Context, name CredentialName) error {
-	if _, err := f.Get(ctx, name); IsGone(err) {
+// RemoveCredential removes a credential, if it is there.
+func RemoveCredential(ctx context.Context, cloud, name string) error {
+	if _, err := GetCredential(cloud, name); errors.Is(err, ErrNotFound) {
 		return nil
 	}
-	return f.edit(ctx, name.Cloud, func(entries map[string]yaml.Node) error {
-		delete(entries, name.Name)
-		if entries[defaultCredentialKey].Value == name.Name {
+	return edit(ctx, cloud, func(entries map[string]yaml.Node) error {
+		delete(entries, name)
+		if entries[defaultCredentialKey].Value == name {
 			delete(entries, defaultCredentialKey)
 		}
 		return nil
@@ -132,13 +143,13 @@ func credentialNode(credential Credential) yaml.Node {
 }
 
 // edit changes one cloud's entries while it holds the store's lock.
-func (f credentialFile) edit(ctx context.Context, cloud string, change func(map[string]yaml.Node) error) error {
+func edit(ctx context.Context, cloud string, change func(map[string]yaml.Node) error) error {
 	lock, err := mutex.Acquire(mutex.Spec{Name: storeLockName(), Clock: clock.WallClock, Delay: 20 * time.Millisecond, Cancel: ctx.Done()})
 	if err != nil {
 		return fmt.Errorf("waiting for another program to finish with Juju's client store: %w", cmp.Or(ctx.Err(), err))
 	}
 	defer lock.Release()
-	document, err := f.load()
+	document, err := load()
 	if err != nil {
 		return err
 	}
@@ -152,15 +163,15 @@ func (f credentialFile) edit(ctx context.Context, cloud string, change func(map[
 		delete(clouds, cloud)
 	}
 	document.Clouds = clouds
-	return f.save(document)
+	return save(document)
 }
 
-func (f credentialFile) save(document credentialDocument) error {
+func save(document credentialDocument) error {
 	content, err := yaml.Marshal(document)
 	if err != nil || yaml.Unmarshal(content, new(credentialDocument)) != nil {
-		return fmt.Errorf("%s cannot be rewritten without damage; if it uses YAML anchors, spell them out", f.path())
+		return fmt.Errorf("%s cannot be rewritten without damage; if it uses YAML anchors, spell them out", credentialsPath())
 	}
-	path := f.path()
+	path := credentialsPath()
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}

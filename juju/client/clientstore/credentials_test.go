@@ -1,4 +1,4 @@
-package client
+package clientstore
 
 import (
 	"fmt"
@@ -21,7 +21,7 @@ func storeWith(t *testing.T, content string) string {
 	return path
 }
 
-func TestClientCredentials_takeTurnsWithJuju(t *testing.T) {
+func TestCredentials_takeTurnsWithJuju(t *testing.T) {
 	storeWith(t, "")
 	const each = 10
 	juju := jujuclient.NewFileClientStore()
@@ -29,7 +29,7 @@ func TestClientCredentials_takeTurnsWithJuju(t *testing.T) {
 	for n := range each {
 		var writers errgroup.Group
 		writers.Go(func() error {
-			return ClientCredentials().Add(t.Context(), CredentialName{fmt.Sprint("ours", n), "x"}, Credential{AuthType: "empty"})
+			return AddCredential(t.Context(), fmt.Sprint("ours", n), "x", Credential{AuthType: "empty"})
 		})
 		writers.Go(func() error {
 			return juju.UpdateCredential(fmt.Sprint("theirs", n), cloud.CloudCredential{AuthCredentials: map[string]cloud.Credential{"x": cloud.NewEmptyCredential()}})
@@ -43,7 +43,7 @@ func TestClientCredentials_takeTurnsWithJuju(t *testing.T) {
 	}
 }
 
-func TestClientCredentials_removalKeepsTheRest(t *testing.T) {
+func TestCredentials_removalKeepsTheRest(t *testing.T) {
 	storeWith(t, `
 credentials:
   maas:
@@ -52,7 +52,7 @@ credentials:
     old: {auth-type: oauth1, maas-oauth: one}
     kept: {auth-type: oauth1, maas-oauth: "007"}
 `)
-	if err := ClientCredentials().Remove(t.Context(), CredentialName{"maas", "old"}); err != nil {
+	if err := RemoveCredential(t.Context(), "maas", "old"); err != nil {
 		t.Fatal(err)
 	}
 	left, err := jujuclient.NewFileClientStore().CredentialForCloud("maas")
@@ -64,10 +64,10 @@ credentials:
 	}
 }
 
-func TestClientCredentials_damagedFileIsNeitherQuotedNorOverwritten(t *testing.T) {
+func TestCredentials_damagedFileIsNeitherQuotedNorOverwritten(t *testing.T) {
 	const damaged = "credentials: hush"
 	path := storeWith(t, damaged)
-	err := ClientCredentials().Put(t.Context(), CredentialName{"maas", "new"}, Credential{AuthType: "empty"})
+	err := PutCredential(t.Context(), "maas", "new", Credential{AuthType: "empty"})
 	if err == nil || strings.Contains(err.Error(), "hush") || !strings.Contains(err.Error(), "line 1") {
 		t.Errorf("got the error %v, want one that gives the line and does not quote it", err)
 	}

@@ -1,4 +1,5 @@
-package transport
+// Package sshhost logs in to an existing host over SSH and prepares it to become a Juju machine.
+package sshhost
 
 import (
 	"bytes"
@@ -15,10 +16,12 @@ import (
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
+
+	"terraform-provider-juju/juju/client/transport"
 )
 
-// SSHLogin is the way in to a host. Address is "host:port".
-type SSHLogin struct {
+// Login is the way in to a host. Address is "host:port".
+type Login struct {
 	User, Address string
 	Key           ssh.Signer
 }
@@ -29,19 +32,19 @@ type Shell struct {
 	isRoot bool
 }
 
-// DialSSH logs in to a host, and waits for one that does not answer yet: it may
+// Dial logs in to a host, and waits for one that does not answer yet: it may
 // have been made a moment ago. A host that ~/.ssh/known_hosts lists must show
 // that key, and any other is taken on trust.
-func DialSSH(ctx context.Context, login SSHLogin) (shell *Shell, err error) {
+func Dial(ctx context.Context, login Login) (shell *Shell, err error) {
 	config := &ssh.ClientConfig{User: login.User, Auth: []ssh.AuthMethod{ssh.PublicKeys(login.Key)}}
 	verify, err := knownHosts(login.Address, config)
 	if err != nil {
 		return nil, err
 	}
-	err = Poll(ctx, func() (bool, string, error) {
-		greeted := false
+	err = transport.Poll(ctx, func() (bool, string, error) {
+		sawHostKey := false
 		config.HostKeyCallback = func(host string, remote net.Addr, key ssh.PublicKey) error {
-			greeted = true
+			sawHostKey = true
 			return verify(host, remote, key)
 		}
 		client, err := handshakeSSH(ctx, login.Address, config)
@@ -50,10 +53,10 @@ func DialSSH(ctx context.Context, login SSHLogin) (shell *Shell, err error) {
 		case err == nil:
 			shell = &Shell{client: client, isRoot: login.User == "root"}
 			return true, "", nil
-		case greeted && ctx.Err() == nil, incompatible:
-			return false, "", Errorf(unclassified, "logging in to %s as %q: %v", login.Address, login.User, err)
+		case sawHostKey && ctx.Err() == nil, incompatible:
+			return false, "", transport.Errorf(transport.Unclassified, "logging in to %s as %q: %v", login.Address, login.User, err)
 		}
-		return false, "SSH at " + login.Address, Busy(err)
+		return false, "SSH at " + login.Address, transport.Busy(err)
 	})
 	return shell, err
 }
@@ -87,11 +90,11 @@ func knownHosts(address string, config *ssh.ClientConfig) (ssh.HostKeyCallback, 
 		return nil, fmt.Errorf("reading the known SSH hosts: %w", err)
 	}
 	// The package tells which keys it has for a host only when it is shown another.
-	stranger, err := ssh.NewPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
+	dummyKey, err := ssh.NewPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
 	if err != nil {
 		return nil, err
 	}
-	if mismatch, ok := errors.AsType[*knownhosts.KeyError](check(address, &net.TCPAddr{}, stranger)); ok && len(mismatch.Want) > 0 {
+	if mismatch, ok := errors.AsType[*knownhosts.KeyError](check(address, &net.TCPAddr{}, dummyKey)); ok && len(mismatch.Want) > 0 {
 		config.HostKeyAlgorithms = algorithmsPreferring(mismatch.Want)
 	}
 	return func(host string, remote net.Addr, key ssh.PublicKey) error {
@@ -143,25 +146,25 @@ func (s *Shell) RunAsRoot(ctx context.Context, script string) (string, error) {
 	if !s.isRoot {
 		command = "sudo -n " + command
 	}
-	var output, complaints bytes.Buffer
+	var output, stderr bytes.Buffer
 	session, err := s.client.NewSession()
 	if err == nil {
 		defer func() { _ = session.Close() }()
-		session.Stdin, session.Stdout, session.Stderr = strings.NewReader(script), &output, &complaints
+		session.Stdin, session.Stdout, session.Stderr = strings.NewReader(script), &output, &stderr
 		err = session.Run(command)
 	}
 	switch {
 	case err == nil:
 		return output.String(), nil
 	case ctx.Err() != nil:
-		return "", interrupted(ctx, started)
+		return "", transport.ContextError(ctx, started)
 	}
-	return "", Errorf(unclassified, "%s", strings.Join(append([]string{err.Error()}, lastComplaints(complaints.String(), script)...), "; "))
+	return "", transport.Errorf(transport.Unclassified, "%s", strings.Join(append([]string{err.Error()}, lastErrorLines(stderr.String(), script)...), "; "))
 }
 
-// lastComplaints picks the last lines that a failed script printed. Juju's
+// lastErrorLines picks the last lines that a failed script printed. Juju's
 // scripts hold passwords and trace themselves, so echoes of the script are left out.
-func lastComplaints(printed, script string) (lines []string) {
+func lastErrorLines(printed, script string) (lines []string) {
 	for line := range strings.Lines(printed) {
 		line = strings.TrimSpace(line)
 		echo := strings.HasPrefix(line, "+") || strings.Contains(script, strings.Trim(line, `'"`))

@@ -1,4 +1,4 @@
-package client
+package kubernetes
 
 import (
 	"context"
@@ -11,25 +11,30 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// serviceAccount is Juju's own way into a cluster. It is named and labelled as
+// ServiceAccount is Juju's own way into a cluster. It is named and labelled as
 // by `juju add-k8s`, so that `juju remove-k8s` can remove it too.
-type serviceAccount struct{ id string }
+type ServiceAccount struct{ id string }
+
+// AccountNamespace holds the service account and its token.
+const AccountNamespace = "kube-system"
 
 const (
-	accountLabel     = "juju-credential"
-	accountNamespace = "kube-system"
-	rbacGroup        = "rbac.authorization.k8s.io"
-	accountSecrets   = "api/v1/namespaces/" + accountNamespace + "/secrets"
+	accountLabel   = "juju-credential"
+	rbacGroup      = "rbac.authorization.k8s.io"
+	accountSecrets = "api/v1/namespaces/" + AccountNamespace + "/secrets"
 )
 
-// serviceAccountOf gives a cloud the same account every time, so that no second try leaves a second one.
-func (c *Client) serviceAccountOf(ctx context.Context, cloud string) (serviceAccount, error) {
-	login, err := c.controller.Login(ctx)
-	digest := sha256.Sum256([]byte(login.ControllerUUID + "/" + cloud))
-	return serviceAccount{hex.EncodeToString(digest[:8])}, err
+// ServiceAccountFor derives the account's name from the controller and the cloud, so that a retry makes no second account.
+func ServiceAccountFor(controllerUUID, cloud string) ServiceAccount {
+	digest := sha256.Sum256([]byte(controllerUUID + "/" + cloud))
+	return ServiceAccount{hex.EncodeToString(digest[:8])}
 }
 
-func (a serviceAccount) name() string { return accountLabel + "-" + a.id }
+// Issued reports whether the credential holds this account's token.
+func (a ServiceAccount) Issued(c Credential) bool { return c.Attributes[kubeAccountAttribute] == a.id }
+
+// Name returns the name that each of the account's objects has in the cluster.
+func (a ServiceAccount) Name() string { return accountLabel + "-" + a.id }
 
 // kubeObject has the fields of the four kinds of object that make up an account.
 type kubeObject struct {
@@ -65,42 +70,42 @@ type kubeReference struct {
 }
 
 // objects lists the account's parts in the order in which they are made.
-func (a serviceAccount) objects() []kubeObject {
+func (a ServiceAccount) objects() []kubeObject {
 	const rbac = rbacGroup + "/v1"
 	all := []string{"*"}
-	plain := kubeMetadata{Name: a.name(), Labels: map[string]string{accountLabel: a.id}}
+	plain := kubeMetadata{Name: a.Name(), Labels: map[string]string{accountLabel: a.id}}
 	annotated := plain
-	annotated.Annotations = map[string]string{"kubernetes.io/service-account.name": a.name()}
+	annotated.Annotations = map[string]string{"kubernetes.io/service-account.name": a.Name()}
 	return []kubeObject{
-		{collection: "api/v1/namespaces/" + accountNamespace + "/serviceaccounts", APIVersion: "v1", Kind: "ServiceAccount", Metadata: plain},
+		{collection: "api/v1/namespaces/" + AccountNamespace + "/serviceaccounts", APIVersion: "v1", Kind: "ServiceAccount", Metadata: plain},
 		{collection: "apis/" + rbac + "/clusterroles", APIVersion: rbac, Kind: "ClusterRole", Metadata: plain,
 			Rules: []kubeRule{{APIGroups: all, Resources: all, Verbs: all}, {NonResourceURLs: all, Verbs: all}}},
 		{collection: "apis/" + rbac + "/clusterrolebindings", APIVersion: rbac, Kind: "ClusterRoleBinding", Metadata: plain,
-			RoleRef:  kubeReference{APIGroup: rbacGroup, Kind: "ClusterRole", Name: a.name()},
-			Subjects: []kubeReference{{Kind: "ServiceAccount", Name: a.name(), Namespace: accountNamespace}}},
+			RoleRef:  kubeReference{APIGroup: rbacGroup, Kind: "ClusterRole", Name: a.Name()},
+			Subjects: []kubeReference{{Kind: "ServiceAccount", Name: a.Name(), Namespace: AccountNamespace}}},
 		{collection: accountSecrets, APIVersion: "v1", Kind: "Secret", Metadata: annotated, Type: "kubernetes.io/service-account-token"},
 	}
 }
 
-// ensure makes whatever the account lacks, and returns its credential.
-func (a serviceAccount) ensure(ctx context.Context, cluster *transport.Cluster) (Credential, error) {
+// Ensure makes whatever the account lacks, and returns its credential.
+func (a ServiceAccount) Ensure(ctx context.Context, cluster *Cluster) (Credential, error) {
 	for _, object := range a.objects() {
-		if err := cluster.Do(ctx, http.MethodPost, object.collection, object, nil); err != nil && !transport.Is(err, transport.AlreadyExists) {
-			return Credential{}, fmt.Errorf("making the %s %s in the cluster: %w", object.Kind, a.name(), err)
+		if err := cluster.do(ctx, http.MethodPost, object.collection, object, nil); err != nil && !transport.Is(err, transport.AlreadyExists) {
+			return Credential{}, fmt.Errorf("making the %s %s in the cluster: %w", object.Kind, a.Name(), err)
 		}
 	}
 	var secret struct{ Data struct{ Token []byte } }
 	err := transport.Poll(ctx, func() (bool, string, error) {
-		err := cluster.Do(ctx, http.MethodGet, accountSecrets+"/"+a.name(), nil, &secret)
-		return len(secret.Data.Token) > 0, "the cluster to issue a token for " + a.name(), err
+		err := cluster.do(ctx, http.MethodGet, accountSecrets+"/"+a.Name(), nil, &secret)
+		return len(secret.Data.Token) > 0, "the cluster to issue a token for " + a.Name(), err
 	})
 	return Credential{"oauth2", map[string]string{kubeTokenAttribute: string(secret.Data.Token), kubeAccountAttribute: a.id}}, err
 }
 
-// remove goes on past a refusal, so that as little as possible stays.
-func (a serviceAccount) remove(ctx context.Context, cluster *transport.Cluster) (failure error) {
+// Remove goes on past a refusal, so that as little as possible stays.
+func (a ServiceAccount) Remove(ctx context.Context, cluster *Cluster) (failure error) {
 	for _, object := range slices.Backward(a.objects()) {
-		err := cluster.Do(ctx, http.MethodDelete, object.collection+"/"+a.name(), nil, nil)
+		err := cluster.do(ctx, http.MethodDelete, object.collection+"/"+a.Name(), nil, nil)
 		if err != nil && failure == nil && !transport.Is(err, transport.NotFound) {
 			failure = err
 		}
