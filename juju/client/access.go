@@ -87,9 +87,10 @@ func (c *Client) OfferAccess(ctx context.Context, url canon.OfferURL) (*AccessLi
 			return offer.Users, err
 		},
 		modify: func(conn *transport.Conn, action, level, user string) error {
-			return despiteOtherModels(callItems(conn, "ApplicationOffers", "ModifyOfferAccess", params.ModifyOfferAccessRequest{Changes: []params.ModifyOfferAccess{{
+			changes := []params.ModifyOfferAccess{{
 				OfferURL: url.String(), UserTag: userTag(user), Action: params.OfferAction(action), Access: params.OfferAccessPermission(level),
-			}}}))
+			}}
+			return callItems(conn, "ApplicationOffers", "ModifyOfferAccess", params.ModifyOfferAccessRequest{Changes: changes})
 		},
 	}, nil
 }
@@ -161,7 +162,7 @@ func (a *AccessList) Change(ctx context.Context, held, wanted Grants) (Grants, e
 		}
 	}
 	// In this same run, a user or an offer that the plan names by plain text may be on its way.
-	others := newPatience()
+	others := newRetryWindow()
 	err = a.client.controller.Write(ctx, func(conn *transport.Conn) error {
 		// Each attempt looks again, since revoking a level that a user lacks would raise that user.
 		view, err := a.Read(ctx)

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -56,7 +55,7 @@ func (m *Model) Actions(ctx context.Context, application string) (map[string]Act
 
 // AwaitReceiver waits until a unit, or the application's leader for "", can take an action of the current charm, and returns its name.
 func (m *Model) AwaitReceiver(ctx context.Context, application, unit string) (receiver string, err error) {
-	others := newPatience()
+	others := newRetryWindow()
 	err = m.awaitApplication(ctx, application, func(s *Status) (bool, string, error) {
 		units := livingUnits(s.UnitsOf(application))
 		i := slices.IndexFunc(units, func(u Unit) bool { return u.Name == unit || unit == "" && u.Leader })
@@ -92,40 +91,26 @@ func (m *Model) StartAction(ctx context.Context, request ActionRequest) (id stri
 		return "", err
 	}
 	defer unlock()
-	var earlier []string
-	if err := m.session.Read(ctx, func(conn *transport.Conn) (err error) {
-		earlier, err = request.tasks(conn)
-		return err
-	}); err != nil {
+	earlier, err := request.tasks(ctx, m.session)
+	if err != nil {
 		return "", err
 	}
-	queued := func(conn *transport.Conn) (bool, error) {
-		all, err := request.tasks(conn)
+	queued := func(ctx context.Context) (bool, error) {
+		all, err := request.tasks(ctx, m.session)
 		if i := slices.IndexFunc(all, func(id string) bool { return !slices.Contains(earlier, id) }); i >= 0 {
 			id = all[i]
 		}
 		return id != "", err
 	}
-
-	sent := false
-	err = m.session.WriteAtMostOnce(ctx, func(conn *transport.Conn) (err error) {
-		sent = true
+	send := func(conn *transport.Conn) (err error) {
 		id, err = request.enqueue(conn)
 		return err
-	}, queued)
-	if !sent || !IsUnanswered(err) && !errors.Is(err, transport.ErrOutcomeUnknown) {
-		return id, err
 	}
-	if ctx.Err() != nil && landed(ctx, func(ctx context.Context) (found bool, err error) {
-		err = m.session.Read(ctx, func(conn *transport.Conn) (err error) {
-			found, err = queued(conn)
-			return err
-		})
-		return found, err
-	}) {
-		return id, nil
+	err = writeRequest{send: send, tookEffect: queued, resend: resendNever}.confirm(ctx, m.session)
+	if IsUnconfirmed(err) {
+		return "", fmt.Errorf("it is not known whether Juju queued the action: %w", err)
 	}
-	return "", &UnconfirmedError{fmt.Errorf("it is not known whether Juju queued the action: %w", err)}
+	return id, err
 }
 
 func (r ActionRequest) enqueue(conn *transport.Conn) (string, error) {
@@ -144,8 +129,8 @@ func (r ActionRequest) enqueue(conn *transport.Conn) (string, error) {
 }
 
 // tasks lists the IDs of the tasks that this request could have made.
-func (r ActionRequest) tasks(conn *transport.Conn) (ids []string, err error) {
-	reply, err := call[params.OperationResults](conn, "Action", "ListOperations", params.OperationQueryArgs{
+func (r ActionRequest) tasks(ctx context.Context, s *transport.Session) (ids []string, err error) {
+	reply, err := read[params.OperationResults](ctx, s, "Action", "ListOperations", params.OperationQueryArgs{
 		Units: []string{r.Unit}, ActionNames: []string{r.Action}, Limit: new(math.MaxInt32),
 	})
 	for _, operation := range reply.Results {

@@ -278,12 +278,12 @@ func (m *Model) Outcome(ctx context.Context, name string) (Outcome, error) {
 
 // awaitMachines waits a short while for Juju to give each unit a machine, which it does just after accepting it.
 func (m *Model) awaitMachines(ctx context.Context, name string) (machines []string, err error) {
-	assignment := newPatience()
+	assignment := newRetryWindow()
 	err = transport.Poll(ctx, func() (bool, string, error) {
 		units, err := m.freshUnits(ctx, name)
 		machines = Machines(units)
 		assigned := !slices.ContainsFunc(units, func(u Unit) bool { return u.Machine == "" })
-		return assigned || assignment.over(), "its units to be given machines", err
+		return assigned || assignment.expired(), "its units to be given machines", err
 	})
 	return machines, err
 }

@@ -55,9 +55,8 @@ func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, err
 		return deployed, err
 	}
 
-	sent, refused := false, false
-	err = m.session.Write(ctx, func(conn *transport.Conn) error {
-		sent = true
+	refused := false
+	send := func(conn *transport.Conn) error {
 		err := request(conn)
 		var answer *params.Error
 		refused = refused || errors.As(err, &answer)
@@ -66,20 +65,23 @@ func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, err
 		}
 		deployed.Confirmed = deployed.Confirmed || err == nil
 		return err
-	})
-	deployed.MayExist = err == nil || deployed.Confirmed
+	}
+	mayExist := func(ctx context.Context) (bool, error) {
+		if deployed.Confirmed || !refused { // a request that the controller never refused may still be running there
+			return true, nil
+		}
+		_, err := m.applicationInfo(ctx, spec.Name)
+		return err == nil, ignoreGone(err)
+	}
+	foundLate, err := writeRequest{send: send, tookEffect: mayExist}.run(ctx, m.session)
+	deployed.MayExist = err == nil || deployed.Confirmed || foundLate
 	switch {
-	case deployed.MayExist:
-	case transport.Is(err, transport.AlreadyExists):
+	case IsUnconfirmed(err): // MayExist tells the caller instead
+		err = errors.Unwrap(err)
+	case !deployed.MayExist && transport.Is(err, transport.AlreadyExists):
 		if _, lookErr := m.applicationInfo(ctx, spec.Name); lookErr == nil {
 			err = m.applicationTaken(spec.Name)
 		}
-	case sent && IsUnanswered(err):
-		// A request that the controller never refused may still be running there.
-		deployed.MayExist = !refused || landed(ctx, func(ctx context.Context) (bool, error) {
-			_, err := m.applicationInfo(ctx, spec.Name)
-			return err == nil, ignoreGone(err)
-		})
 	}
 	return deployed, err
 }

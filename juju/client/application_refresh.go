@@ -70,19 +70,16 @@ func (m *Model) Refresh(ctx context.Context, application string, refresh Refresh
 		return Release{}, err
 	}
 	// The relation that a refresh would break may be leaving in this same run.
-	leaving := newPatience()
-	return release, m.session.Write(ctx, func(conn *transport.Conn) error {
+	leaving := newRetryWindow()
+	return release, writeWhenUnused(ctx, m.session, leaving, func(conn *transport.Conn) error {
 		if conn.Repeated() { // a pending ID serves only once
 			if err := stage(); err != nil {
 				return err
 			}
 		}
 		err := conn.Call("Application", "SetCharm", args, nil)
-		if transport.Is(err, transport.InUse) {
-			if m.losesRelation(func(r Relation) bool { return r.involves(application) }) {
-				leaving = newPatience()
-			}
-			return leaving.retry(err)
+		if m.losesRelation(func(r Relation) bool { return r.involves(application) }) {
+			leaving.extend()
 		}
 		return err
 	})

@@ -16,7 +16,7 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 		ApplicationTag: applicationTag(name), DestroyStorage: !how.KeepStorage, Force: how.Force, MaxWait: how.maxWait(),
 	}}}
 	// The consumers of its offer may be leaving.
-	err := m.writeWhenUnused(ctx, func(conn *transport.Conn) error { return callItems(conn, "Application", "DestroyApplication", args) })
+	err := writeWhenUnused(ctx, m.session, &retryWindow{}, bulkCall("Application", "DestroyApplication", args))
 	// "Not found" may also be about a unit's storage, so only the wait proves that it is gone.
 	if transport.Is(err, transport.NotFound) {
 		if _, lookErr := m.applicationInfo(ctx, name); IsGone(lookErr) {

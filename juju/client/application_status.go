@@ -55,7 +55,7 @@ func (s *Status) unitsToCome(application string) int {
 
 // awaitApplication polls until check is done. Another resource of the run may be about to deploy the application.
 func (m *Model) awaitApplication(ctx context.Context, name string, check func(*Status) (done bool, waitingFor string, err error)) error {
-	others := newPatience()
+	others := newRetryWindow()
 	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
 		if !s.HasApplication(name) {
 			return false, fmt.Sprintf("application %q to exist", name), others.retry(&GoneError{"application", name})

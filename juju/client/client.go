@@ -68,7 +68,12 @@ func write(ctx context.Context, s *transport.Session, facade, method string, arg
 
 // writeItems makes one bulk call that is safe to repeat, and fails if any item did.
 func writeItems(ctx context.Context, s *transport.Session, facade, method string, args any) error {
-	return s.Write(ctx, func(conn *transport.Conn) error { return callItems(conn, facade, method, args) })
+	return s.Write(ctx, bulkCall(facade, method, args))
+}
+
+// bulkCall returns callItems in the form that a session runs.
+func bulkCall(facade, method string, args any) func(*transport.Conn) error {
+	return func(conn *transport.Conn) error { return callItems(conn, facade, method, args) }
 }
 
 func call[R any](conn *transport.Conn, facade, method string, args any) (R, error) {

@@ -100,5 +100,6 @@ func (c *Client) UpdateCloud(ctx context.Context, cloud Cloud) error {
 
 // RemoveCloud removes a cloud that has no models, with every user's credentials for it.
 func (c *Client) RemoveCloud(ctx context.Context, name string) error {
-	return c.removeWhenUnused(ctx, "Cloud", "RemoveClouds", entities(cloudTag(name)))
+	remove := bulkCall("Cloud", "RemoveClouds", entities(cloudTag(name)))
+	return ignoreGone(writeWhenUnused(ctx, c.controller, newRetryWindow(), remove))
 }

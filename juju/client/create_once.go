@@ -34,22 +34,19 @@ func (m *Model) createOnce(ctx context.Context, c creation) (id string, err erro
 		}
 		return found != "", err
 	}
-	sent, resent := false, false
-	err = m.session.WriteOnce(ctx, func(conn *transport.Conn) (err error) {
-		sent, resent = true, conn.Repeated()
+	resent := false
+	send := func(conn *transport.Conn) (err error) {
+		resent = conn.Repeated()
 		id, err = c.request(conn)
 		return err
-	}, func(*transport.Conn) (bool, error) { return recognise(ctx) })
-	switch {
-	case err == nil:
-	case resent && transport.Is(err, transport.AlreadyExists): // the first request may have run late
-		if found, _ := recognise(ctx); !found {
-			return "", err
-		}
-	case !sent || !IsUnanswered(err):
+	}
+	request := writeRequest{send: send, tookEffect: recognise, resend: resendIfNoEffect, unconfirmedNote: notKnownIfMade(c.kind)}
+	found, err := request.run(ctx, m.session)
+	if resent && transport.Is(err, transport.AlreadyExists) { // the first request may have run late
+		found, _ = recognise(ctx)
+	}
+	if err != nil && !found {
 		return "", err
-	case !landed(ctx, recognise):
-		return "", &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the %s", err, c.kind)}
 	}
 	m.created.Store(createdObject{c.kind, id}, true)
 	if resent && err == nil {

@@ -28,8 +28,8 @@ type Credential struct {
 	Attributes map[string]string
 }
 
-func (c Credential) conceal(err error) error {
-	return conceal(err, slices.Collect(maps.Values(c.Attributes))...)
+func (c Credential) redactError(err error) error {
+	return transport.RedactError(err, slices.Collect(maps.Values(c.Attributes))...)
 }
 
 // CredentialStore is a place that keeps credentials.
@@ -109,9 +109,9 @@ func (s controllerCredentials) Add(ctx context.Context, name CredentialName, cre
 	}
 	// Juju would overwrite a namesake.
 	object := uniqueObject{&TakenError{"credential", name.Name, name.ID(false, true)}, func(ctx context.Context) error { return s.find(ctx, name) }}
-	cloud := newPatience() // it may be on its way in this same run
+	cloud := newRetryWindow() // it may be on its way in this same run
 	return s.client.createUnique(ctx, s.client.controller, object, func(conn *transport.Conn) error {
-		err := credential.conceal(callItems(conn, "Cloud", "AddCredentials", params.TaggedCredentials{Credentials: tagged}))
+		err := credential.redactError(callItems(conn, "Cloud", "AddCredentials", params.TaggedCredentials{Credentials: tagged}))
 		if transport.Is(err, transport.NotFound) {
 			return cloud.retry(err)
 		}
@@ -125,7 +125,7 @@ func (s controllerCredentials) Put(ctx context.Context, name CredentialName, cre
 	if err != nil {
 		return err
 	}
-	return credential.conceal(s.client.controller.Write(ctx, func(conn *transport.Conn) error {
+	return credential.redactError(s.client.controller.Write(ctx, func(conn *transport.Conn) error {
 		item, err := callOne(conn, "Cloud", "UpdateCredentialsCheckModels", params.UpdateCredentialArgs{Credentials: tagged},
 			func(r params.UpdateCredentialResult) *params.Error { return r.Error })
 		var objections []string
@@ -146,7 +146,9 @@ func (s controllerCredentials) Remove(ctx context.Context, name CredentialName) 
 	if err != nil {
 		return err
 	}
-	return s.client.removeWhenUnused(ctx, "Cloud", "RevokeCredentialsCheckModels", params.RevokeCredentialArgs{Credentials: []params.RevokeCredentialArg{{Tag: tag}}})
+	args := params.RevokeCredentialArgs{Credentials: []params.RevokeCredentialArg{{Tag: tag}}}
+	revoke := bulkCall("Cloud", "RevokeCredentialsCheckModels", args)
+	return ignoreGone(writeWhenUnused(ctx, s.client.controller, newRetryWindow(), revoke))
 }
 
 func (c *Client) credentialTags(ctx context.Context, user, cloud string) ([]string, error) {

@@ -15,16 +15,16 @@ import (
 // it is gone. Unless forced, it changes nothing on a machine whose containers stay.
 func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error {
 	var machine Machine
-	others := newPatience()
+	others := newRetryWindow()
 	err := m.status.Await(ctx, func(s *Status) (done bool, waitingFor string, err error) {
 		if machine, err = s.findMachine(id); err != nil || how.Force || len(machine.Containers) == 0 {
 			return true, "", err
 		}
 		containers := strings.Join(machine.Containers, ", ")
 		if slices.ContainsFunc(machine.Containers, s.machineIsLeaving) {
-			others = newPatience()
+			others.extend()
 		}
-		if others.over() {
+		if others.expired() {
 			err = fmt.Errorf("it hosts the containers %s: remove them first", containers)
 		}
 		return false, "the containers " + containers + " to go", err
@@ -36,7 +36,7 @@ func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error
 		return err
 	}
 	// Its units' storage may still be on its way out.
-	err = m.writeWhenUnused(ctx, func(conn *transport.Conn) error { return destroyMachine(conn, id, how) })
+	err = writeWhenUnused(ctx, m.session, &retryWindow{}, func(conn *transport.Conn) error { return destroyMachine(conn, id, how) })
 	if err != nil {
 		return m.goneIfModelIs(ctx, err)
 	}

@@ -110,9 +110,8 @@ func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, 
 		}
 		return err == nil, ignoreGone(err)
 	}
-	sent, leftovers := false, newPatience()
-	err = c.controller.Write(ctx, func(conn *transport.Conn) error {
-		sent = true
+	leftovers := newRetryWindow()
+	send := func(conn *transport.Conn) error {
 		reply, refusal := call[params.ModelInfo](conn, "ModelManager", "CreateModel", args)
 		if !transport.Is(refusal, transport.AlreadyExists) {
 			info = &reply
@@ -129,14 +128,10 @@ func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, 
 		}
 		return leftovers.retry(fmt.Errorf("%w; no model has that name, so an earlier one left something behind "+
 			"(on Kubernetes, delete its namespace)", refusal))
-	})
-	switch {
-	case !sent || !IsUnanswered(err):
-		return info, err
-	case landed(ctx, made):
-		return info, nil
 	}
-	return nil, &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the model, which the next run finds out", err)}
+	note := notKnownIfMade("model") + ", which the next run finds out"
+	err = writeRequest{send: send, tookEffect: made, unconfirmedNote: note}.confirm(ctx, c.controller)
+	return info, err
 }
 
 func (c *Client) awaitFreeModelName(ctx context.Context, name string) error {

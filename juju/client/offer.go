@@ -43,23 +43,11 @@ func (m ModelIdentity) OfferURL(name string) string {
 	return canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name}.String()
 }
 
-// despiteOtherModels repeats a call that names an offer's model. Juju looks through all
-// models for that name, and fails with the UUID of any that is removed meanwhile.
-func despiteOtherModels(err error) error {
-	if transport.Is(err, transport.ModelGone) {
-		return transport.Busy(err)
-	}
-	return err
-}
-
 // FindOffer reads an offer that the user may see. Juju answers alike for one that is gone and one that is hidden.
 func (c *Client) FindOffer(ctx context.Context, url canon.OfferURL) (Offer, error) {
-	var item params.ApplicationOfferResult
-	err := c.controller.Read(ctx, func(conn *transport.Conn) (err error) {
-		item, err = callOne(conn, "ApplicationOffers", "ApplicationOffers", params.OfferURLs{OfferURLs: []string{url.String()}},
-			func(r params.ApplicationOfferResult) *params.Error { return r.Error })
-		return despiteOtherModels(err)
-	})
+	args := params.OfferURLs{OfferURLs: []string{url.String()}}
+	item, err := readOne(ctx, c.controller, "ApplicationOffers", "ApplicationOffers", args,
+		func(r params.ApplicationOfferResult) *params.Error { return r.Error })
 	switch {
 	case transport.Is(err, transport.NotFound), err == nil && item.Result == nil:
 		return Offer{}, &GoneError{"offer", url.String()}
@@ -107,11 +95,8 @@ func (s *Status) OffersOf(application string) []string {
 
 func (m *Model) fetchOffers(ctx context.Context) ([]Offer, error) {
 	args := params.OfferFilters{Filters: []params.OfferFilter{{OwnerName: m.Owner, ModelName: m.Name}}}
-	var reply params.QueryApplicationOffersResultsV5
-	err := m.client.controller.Read(ctx, func(conn *transport.Conn) (err error) {
-		reply, err = call[params.QueryApplicationOffersResultsV5](conn, "ApplicationOffers", "ListApplicationOffers", args)
-		return despiteOtherModels(err)
-	})
+	reply, err := read[params.QueryApplicationOffersResultsV5](ctx, m.client.controller,
+		"ApplicationOffers", "ListApplicationOffers", args)
 	var all []Offer
 	for _, raw := range reply.Results {
 		// Offers are found by the model's name, which a newer model may have taken.
@@ -140,17 +125,15 @@ func (m *Model) CreateOffer(ctx context.Context, offer Offer) error {
 	if taken {
 		return &TakenError{"offer", offer.Name, m.OfferURL(offer.Name)}
 	}
-	switch err = m.PutOffer(ctx, offer); {
-	case !IsUnanswered(err):
-		return err
-	case landed(ctx, exists):
-		return nil
-	}
-	return &UnconfirmedError{err}
+	return writeRequest{send: m.offerRequest(offer), tookEffect: exists}.confirm(ctx, m.client.controller)
 }
 
 // PutOffer gives an offer these endpoints and no others.
 func (m *Model) PutOffer(ctx context.Context, offer Offer) error {
+	return m.client.controller.Write(ctx, m.offerRequest(offer))
+}
+
+func (m *Model) offerRequest(offer Offer) func(*transport.Conn) error {
 	endpoints := map[string]string{}
 	for _, name := range offer.Endpoints {
 		endpoints[name] = name
@@ -159,14 +142,14 @@ func (m *Model) PutOffer(ctx context.Context, offer Offer) error {
 		ModelTag: m.tag(), OfferName: offer.Name, ApplicationName: offer.Application, Endpoints: endpoints,
 	}}}
 	// In this same run, the application may be on its way or a consumer of a dropped endpoint leaving.
-	others := newPatience()
-	return m.client.controller.Write(ctx, func(conn *transport.Conn) error {
+	others := newRetryWindow()
+	return func(conn *transport.Conn) error {
 		err := callItems(conn, "ApplicationOffers", "Offer", args)
 		if transport.Is(err, transport.NotFound, transport.InUse) {
 			return others.retry(err)
 		}
 		return err
-	})
+	}
 }
 
 // RemoveOffer removes an offer once its consumers have left. With force, it
@@ -175,23 +158,15 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error 
 	if _, err := m.Offer(ctx, name); err != nil {
 		return err
 	}
-	remove := func(givenUp func() bool) error {
-		return m.client.controller.Write(ctx, func(conn *transport.Conn) error {
-			err := m.destroyOffer(conn, name, false)
-			if transport.Is(err, transport.InUse) && !givenUp() {
-				return transport.Busy(err)
-			}
-			return err
-		})
-	}
-	err := remove(patience{time.Now().Add(consumerGrace)}.over)
+	remove := func(conn *transport.Conn) error { return m.destroyOffer(conn, name, false) }
+	err := writeWhenUnused(ctx, m.client.controller, retryWindowOf(consumerGrace), remove)
 	switch {
 	case !transport.Is(err, transport.InUse) || ctx.Err() != nil:
 	case force:
 		err = m.cutOffConsumers(ctx, name)
 	default:
 		if err = m.dropDeparted(ctx, name); err == nil {
-			err = remove(func() bool { return false })
+			err = writeWhenUnused(ctx, m.client.controller, &retryWindow{}, remove)
 		}
 	}
 	if err != nil {
@@ -223,7 +198,7 @@ func (m *Model) destroyOffer(conn *transport.Conn, name string, force bool) erro
 	if transport.Is(err, transport.NotFound) {
 		return nil
 	}
-	return despiteOtherModels(err)
+	return err
 }
 
 // consumerGrace lets relations that were just removed leave the offering side in good order.

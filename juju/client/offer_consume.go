@@ -130,7 +130,7 @@ func (m *Model) sendConsume(ctx context.Context, offer OfferRef, alias string, d
 // consumeDetails waits a short while, since a URL written as plain text does not order the offer first.
 func (c *Client) consumeDetails(ctx context.Context, url canon.OfferURL) (details params.ConsumeOfferDetails, err error) {
 	args := params.ConsumeOfferDetailsArg{OfferURLs: params.OfferURLs{OfferURLs: []string{url.String()}, BakeryVersion: bakery.LatestVersion}}
-	offering := newPatience()
+	offering := newRetryWindow()
 	err = c.controller.Read(ctx, func(conn *transport.Conn) error {
 		item, err := callOne(conn, "ApplicationOffers", "GetConsumeDetails", args,
 			func(r params.ConsumeOfferDetailsResult) *params.Error { return r.Error })

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -139,9 +140,8 @@ func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relati
 		return false, nil
 	}
 	args := params.AddRelation{Endpoints: []string{a.String(), b.String()}, ViaCIDRs: via}
-	deploys, sent := newPatience(), false
-	err = m.session.Write(ctx, func(conn *transport.Conn) error {
-		sent = true
+	deploys := newRetryWindow()
+	send := func(conn *transport.Conn) error {
 		reply, err := call[params.AddRelationResults](conn, "Application", "AddRelation", args)
 		switch {
 		case err == nil:
@@ -163,15 +163,14 @@ func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relati
 			return &TakenError{"integration", made.String(), m.UUID + ":" + made.ID()}
 		}
 		return err
-	})
-	switch {
-	case !sent || !IsUnanswered(err):
-	case landed(ctx, appeared):
-		return made, nil
-	case len(before) == 0:
-		return Relation{a, b}, &UnconfirmedError{err}
 	}
-	return made, err
+	switch err = (writeRequest{send: send, tookEffect: appeared}).confirm(ctx, m.session); {
+	case !IsUnconfirmed(err):
+		return made, err
+	case len(before) > 0: // a later run could not tell the new relation from the one that was there
+		return made, errors.Unwrap(err)
+	}
+	return Relation{a, b}, err
 }
 
 // AnyEndpoint stands in an ID for an endpoint that Juju has yet to infer.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/juju/juju/rpc/params"
 )
@@ -58,12 +57,12 @@ func (m *Model) unrelateByEndpoints(ctx context.Context, relation Relation) erro
 		return err
 	}
 	var last *Status
-	forced, grace := false, patience{time.Now().Add(farSideGrace)}
+	forced, grace := false, retryWindowOf(farSideGrace)
 	err := m.status.Await(ctx, func(status *Status) (bool, string, error) {
 		last = status
 		var err error
 		// A far side that is dead, or has gone already, will never say goodbye.
-		if status.hasRelation(relation) && !forced && (status.endsAtDeadOffer(relation) || grace.over() && m.isStranded(ctx, status, relation)) {
+		if status.hasRelation(relation) && !forced && (status.endsAtDeadOffer(relation) || grace.expired() && m.isStranded(ctx, status, relation)) {
 			forced, err = true, m.destroyRelation(ctx, relation, true)
 		}
 		return !status.hasRelation(relation), fmt.Sprintf("relation %q to go", relation), err

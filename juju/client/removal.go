@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/juju/juju/core/life"
-
-	"terraform-provider-juju/juju/client/transport"
 )
 
 // Removal says how an application or a model is removed.
@@ -40,26 +38,3 @@ func (m *Model) blameUnits(ctx context.Context, err error, lead string, holders 
 }
 
 func isDying(l life.Value) bool { return l == life.Dying || l == life.Dead }
-
-// writeWhenUnused is a write that waits for as long as its object is in use.
-func (m *Model) writeWhenUnused(ctx context.Context, do func(*transport.Conn) error) error {
-	return m.session.Write(ctx, func(conn *transport.Conn) error {
-		err := do(conn)
-		if transport.Is(err, transport.InUse) {
-			return transport.Busy(err)
-		}
-		return err
-	})
-}
-
-// removeWhenUnused removes something that the models of this same run may be about to let go of.
-func (c *Client) removeWhenUnused(ctx context.Context, facade, method string, args any) error {
-	models := newPatience()
-	return c.controller.Write(ctx, func(conn *transport.Conn) error {
-		err := callItems(conn, facade, method, args)
-		if transport.Is(err, transport.InUse) {
-			return models.retry(err)
-		}
-		return ignoreGone(err)
-	})
-}

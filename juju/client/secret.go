@@ -36,8 +36,8 @@ func (v SecretValue) encoded() map[string]string {
 	return encoded
 }
 
-func (v SecretValue) conceal(err error) error {
-	return conceal(err, slices.AppendSeq(slices.Collect(maps.Values(v)), maps.Values(v.encoded()))...)
+func (v SecretValue) redactError(err error) error {
+	return transport.RedactError(err, slices.AppendSeq(slices.Collect(maps.Values(v)), maps.Values(v.encoded()))...)
 }
 
 // Holds reports whether the secret's checksum proves that it has this value.
@@ -64,7 +64,7 @@ func secretOf(raw params.ListSecretResult) (Secret, error) {
 // fetchSecrets lists the users' secrets, and leaves out those that charms own.
 func (m *Model) fetchSecrets(ctx context.Context) (all []Secret, err error) {
 	owner := m.tag()
-	racing := newPatience()
+	racing := newRetryWindow()
 	err = m.session.Read(ctx, func(conn *transport.Conn) error {
 		reply, err := call[params.ListSecretResults](conn, "Secrets", "ListSecrets", params.ListSecretsArgs{Filter: params.SecretsFilter{OwnerTag: &owner}})
 		if transport.Is(err, transport.NotFound) {
@@ -141,7 +141,7 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 			item, err := callOne(conn, "Secrets", "CreateSecrets", params.CreateSecretArgs{Args: []params.CreateSecretArg{arg}},
 				func(r params.StringResult) *params.Error { return r.Error })
 			if err != nil {
-				return "", value.conceal(err)
+				return "", value.redactError(err)
 			}
 			return canon.SecretID(item.Result)
 		},
@@ -169,7 +169,7 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 
 // SetSecretValue adds a revision, unless the latest one has this value.
 func (m *Model) SetSecretValue(ctx context.Context, id string, value SecretValue) error {
-	return value.conceal(m.updateSecret(ctx, id, params.UpsertSecretArg{Content: params.SecretContentParams{Data: value.encoded()}}))
+	return value.redactError(m.updateSecret(ctx, id, params.UpsertSecretArg{Content: params.SecretContentParams{Data: value.encoded()}}))
 }
 
 // SetSecretInfo replaces a secret's description.

@@ -21,7 +21,7 @@ func (m *Model) GrantSecret(ctx context.Context, secret string, applications ...
 		return err
 	}
 	args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(id), Applications: applications}
-	deployment := newPatience()
+	deployment := newRetryWindow()
 	return m.session.Write(ctx, func(conn *transport.Conn) error {
 		err := callItems(conn, "Secrets", "GrantSecret", args)
 		if !transport.Is(err, transport.NotFound, transport.Dying) {

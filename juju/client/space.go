@@ -78,7 +78,7 @@ func (m *Model) claimSpaceName(ctx context.Context, name, method string, args an
 		_, err := m.Space(ctx, name)
 		return err
 	}}
-	return m.client.createUnique(ctx, m.session, object, func(conn *transport.Conn) error { return callItems(conn, "Spaces", method, args) })
+	return m.client.createUnique(ctx, m.session, object, bulkCall("Spaces", method, args))
 }
 
 // RemoveSpace removes a space that nothing uses, and returns its subnets to AlphaSpace.
@@ -96,7 +96,7 @@ func (m *Model) RemoveSpace(ctx context.Context, name string) error {
 			if err := m.removeSpace(ctx, name, true); err != nil {
 				return err
 			}
-			if err := m.moveSubnets(ctx, space.CIDRs, AlphaSpace); err != nil {
+			if err := m.session.Write(ctx, moveSubnets(space.CIDRs, AlphaSpace)); err != nil {
 				return err
 			}
 		}
@@ -144,16 +144,16 @@ func (m *Model) removeSpace(ctx context.Context, name string, dryRun bool) error
 // whileNetworkInUse repeats a removal that applications stand in the way of: for a
 // short while, as this run may be about to remove them, and for as long as any is going.
 func (m *Model) whileNetworkInUse(ctx context.Context, remove func() error) error {
-	others := newPatience()
+	others := newRetryWindow()
 	return transport.Poll(ctx, func() (bool, string, error) {
 		err := remove()
 		if !transport.Is(err, transport.InUse) {
 			return true, "", err
 		}
 		if status, statusErr := m.status.Fresh(ctx); statusErr == nil && status.removesApplications() {
-			others = newPatience()
+			others.extend()
 		}
-		if others.over() {
+		if others.expired() {
 			return false, "", err
 		}
 		return false, "it to be free: " + err.Error(), nil

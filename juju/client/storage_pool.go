@@ -59,9 +59,7 @@ func (m *Model) CreateStoragePool(ctx context.Context, pool StoragePool) error {
 		_, err := m.StoragePool(ctx, pool.Name)
 		return err
 	}}
-	return m.client.createUnique(ctx, m.session, object, func(conn *transport.Conn) error {
-		return callItems(conn, "Storage", "CreatePool", pool.args())
-	})
+	return m.client.createUnique(ctx, m.session, object, bulkCall("Storage", "CreatePool", pool.args()))
 }
 
 // UpdateStoragePool gives a pool these attributes and no others.
@@ -73,16 +71,13 @@ func (m *Model) UpdateStoragePool(ctx context.Context, pool StoragePool) error {
 // long as storage is being removed, and otherwise for a short while.
 func (m *Model) RemoveStoragePool(ctx context.Context, name string) error {
 	args := params.StoragePoolDeleteArgs{Pools: []params.StoragePoolDeleteArg{{Name: name}}}
-	users := newPatience()
-	err := m.session.Write(ctx, func(conn *transport.Conn) error {
+	window := newRetryWindow()
+	err := writeWhenUnused(ctx, m.session, window, func(conn *transport.Conn) error {
 		err := callItems(conn, "Storage", "RemovePool", args)
-		if !transport.Is(err, transport.InUse) {
-			return err
+		if transport.Is(err, transport.InUse) && storageIsLeaving(conn) {
+			window.extend()
 		}
-		if storageIsLeaving(conn) {
-			users = newPatience()
-		}
-		return users.retry(err)
+		return err
 	})
 	return ignoreGone(m.goneIfModelIs(ctx, err))
 }

@@ -33,7 +33,7 @@ func (m *Model) listSubnets(ctx context.Context) ([]params.Subnet, error) {
 
 // MoveSubnet puts a subnet into a space, which another resource of the run may be about to make.
 func (m *Model) MoveSubnet(ctx context.Context, cidr, space string) error {
-	others := newPatience()
+	others := newRetryWindow()
 	err := transport.Poll(ctx, func() (bool, string, error) {
 		_, err := m.Space(ctx, space)
 		if IsGone(err) {
@@ -56,13 +56,7 @@ func (m *Model) MoveSubnet(ctx context.Context, cidr, space string) error {
 		spaceOf, err := m.subnets.Fresh(ctx)
 		return spaceOf[cidr] == space, err
 	}
-	switch err = m.moveSubnets(ctx, []string{cidr}, space); {
-	case !IsUnanswered(err):
-		return err
-	case landed(ctx, moved):
-		return nil
-	}
-	return &UnconfirmedError{err}
+	return writeRequest{send: moveSubnets([]string{cidr}, space), tookEffect: moved}.confirm(ctx, m.session)
 }
 
 // recoverStrandedSubnets repairs what "juju remove-space" leaves behind: subnets that are shown
@@ -119,13 +113,13 @@ func (m *Model) ReleaseSubnet(ctx context.Context, cidr, space string) error {
 			if err != nil || spaceOf[cidr] != space || space == AlphaSpace {
 				return err
 			}
-			return m.moveSubnets(ctx, unclaimed, AlphaSpace)
+			return m.session.Write(ctx, moveSubnets(unclaimed, AlphaSpace))
 		})
 	})
 }
 
-func (m *Model) moveSubnets(ctx context.Context, cidrs []string, space string) error {
-	return m.session.Write(ctx, func(conn *transport.Conn) error {
+func moveSubnets(cidrs []string, space string) func(*transport.Conn) error {
+	return func(conn *transport.Conn) error {
 		move := params.MoveSubnetsParam{SpaceTag: spaceTag(space)}
 		for _, cidr := range cidrs {
 			found, err := callOne(conn, "Subnets", "SubnetsByCIDR", params.CIDRParams{CIDRS: []string{cidr}},
@@ -151,5 +145,5 @@ func (m *Model) moveSubnets(ctx context.Context, cidrs []string, space string) e
 		_, err := callOne(conn, "Spaces", "MoveSubnets", params.MoveSubnetsParams{Args: []params.MoveSubnetsParam{move}},
 			func(r params.MoveSubnetsResult) *params.Error { return r.Error })
 		return err
-	})
+	}
 }

@@ -53,14 +53,14 @@ func (c *Client) AddUser(ctx context.Context, user LocalUser, password string) e
 	}}
 	args := params.AddUsers{Users: []params.AddUser{{Username: user.Name, DisplayName: user.DisplayName, Password: password}}}
 	return c.createUnique(ctx, c.controller, object, func(conn *transport.Conn) error {
-		return conceal(callItems(conn, "UserManager", "AddUser", args), password)
+		return transport.RedactError(callItems(conn, "UserManager", "AddUser", args), password)
 	})
 }
 
 // SetPassword changes a user's password.
 func (c *Client) SetPassword(ctx context.Context, name, password string) error {
 	args := params.EntityPasswords{Changes: []params.EntityPassword{{Tag: userTag(name), Password: password}}}
-	return conceal(writeItems(ctx, c.controller, "UserManager", "SetPassword", args), password)
+	return transport.RedactError(writeItems(ctx, c.controller, "UserManager", "SetPassword", args), password)
 }
 
 // RemoveUser removes a user, with all of that user's access.

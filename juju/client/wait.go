@@ -73,7 +73,7 @@ func (g Goal) obstacle(s *Status, unit Unit) string {
 // Await waits until the goal is met. progress hears each new account of what is not ready.
 func (m *Model) Await(ctx context.Context, goal Goal, progress func(waitingFor string)) error {
 	var (
-		others     = newPatience()
+		others     = newRetryWindow()
 		previous   survey
 		quietSince time.Time
 		reported   string
@@ -84,7 +84,7 @@ func (m *Model) Await(ctx context.Context, goal Goal, progress func(waitingFor s
 		switch {
 		case goal.FailOnError && len(now.failed) > 0:
 			return false, "", &UnitsFailedError{now.failed}
-		case len(now.absent) > 0 && others.over():
+		case len(now.absent) > 0 && others.expired():
 			return false, "", &GoneError{"application", now.absent[0]}
 		}
 		// An agent's timestamp reveals a hook that ran between two polls.

@@ -68,19 +68,6 @@ func (c credentials) authorize(req *http.Request) {
 	}
 }
 
-// redact removes the secrets from a server's words.
-func (c credentials) redact(text string) string {
-	for _, secret := range []string{c.password, c.clientSecret, c.sessionToken} {
-		if len(secret) >= minRedacted {
-			text = strings.ReplaceAll(text, secret, hidden)
-		}
-	}
-	return text
-}
-
-// minRedacted spares ordinary words: hiding "password" in Juju's own message would give it away.
-const minRedacted = 9
-
 // redirect says that another controller serves the model.
 type redirect struct{ to *endpoint }
 
@@ -111,7 +98,7 @@ func (s *Session) loginError(err error) error {
 	if _, again := passing(err); again || moved {
 		return err
 	}
-	reason := c.redact(err.Error())
+	reason := redact(err.Error(), shortestRedactedLogin, c.password, c.clientSecret, c.sessionToken)
 	target := "the controller"
 	if s.isModel {
 		target = "model " + s.uuid

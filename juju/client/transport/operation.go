@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -149,6 +150,9 @@ func (op *operation) judge(c *Conn, err error) outcome {
 		err = seen.broken
 	}
 	why, ok := passing(err)
+	if !ok && Is(err, ModelGone) && slices.Contains(callsAcrossModels, seen.lastCall) {
+		why, ok = rule{then: repeat, reason: "another model was removed while an offer was looked up"}, true
+	}
 	if !ok && seen.statusRaced {
 		// If it keeps happening, the model itself may be what went.
 		why, ok = rule{then: repeat, reason: "something was removed while status was read"}, true

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflogtest"
+	"github.com/juju/juju/rpc/params"
 	"github.com/juju/loggo"
 	"golang.org/x/sync/errgroup"
 
@@ -206,4 +207,18 @@ func TestLogsNameCallsAndHoldNoSecret(t *testing.T) {
 	if loggo.DefaultContext().Writer(loggo.DefaultWriterName) != nil {
 		t.Error("Juju's libraries still log to stderr")
 	}
+}
+
+func TestOnlyCallsAcrossModelsOutlastAnotherModelsRemoval(t *testing.T) {
+	server := newServer(t)
+	controller := poolFor(t, inputFor(server)).Controller()
+	call := func(method string) error {
+		server.Handle("ApplicationOffers."+method, script(coded(params.CodeNotFound, `model "`+modelUUID+`" not found`)))
+		return controller.Read(testContext(t), func(c *Conn) error { return c.APICall("ApplicationOffers", 5, "", method, nil, nil) })
+	}
+	for _, method := range []string{"ApplicationOffers", "ListApplicationOffers", "DestroyOffers", "ModifyOfferAccess"} {
+		must(t, call(method))
+		wantCalls(t, server, "ApplicationOffers."+method, 2)
+	}
+	wantError(t, call("Offer"), ModelGone)
 }

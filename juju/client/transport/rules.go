@@ -100,6 +100,13 @@ var rules = []rule{
 	{code: uncoded, text: ` not supported$`, kind: NotSupported, reason: "the cloud or model cannot do it"},
 }
 
+// callsAcrossModels find an offer's model by looking through all models for its name. They fail with ModelGone
+// if any model at all is removed meanwhile, so for them that error is worth another try.
+var callsAcrossModels = []string{
+	"ApplicationOffers.ApplicationOffers", "ApplicationOffers.ListApplicationOffers",
+	"ApplicationOffers.DestroyOffers", "ApplicationOffers.ModifyOfferAccess",
+}
+
 // patterns are compiled on first use, since most runs of the binary meet no error.
 var patterns = sync.OnceValue(func() []*regexp.Regexp {
 	compiled := make([]*regexp.Regexp, len(rules))

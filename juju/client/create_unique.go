@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"fmt"
 
 	"terraform-provider-juju/juju/client/transport"
 )
@@ -42,9 +41,7 @@ func (c *Client) createUnique(ctx context.Context, s *transport.Session, object 
 	if err := object.requireFree(ctx); err != nil {
 		return err
 	}
-	sent := false
-	err = s.Write(ctx, func(conn *transport.Conn) error {
-		sent = true
+	send := func(conn *transport.Conn) error {
 		switch err := add(conn); {
 		case !transport.Is(err, transport.AlreadyExists):
 			return err
@@ -52,12 +49,6 @@ func (c *Client) createUnique(ctx context.Context, s *transport.Session, object 
 			return nil
 		}
 		return object.taken
-	})
-	switch {
-	case !sent || !IsUnanswered(err):
-		return err
-	case landed(ctx, object.exists):
-		return nil
 	}
-	return &UnconfirmedError{fmt.Errorf("%w; it is not known whether Juju made the %s", err, object.taken.Kind)}
+	return writeRequest{send: send, tookEffect: object.exists, unconfirmedNote: notKnownIfMade(object.taken.Kind)}.confirm(ctx, s)
 }
