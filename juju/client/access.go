@@ -45,7 +45,7 @@ type AccessList struct {
 	object, owner string
 	levels        []string
 	// standing is what Juju grants by itself, and where a user's access returns to.
-	standing Grants
+	defaults Grants
 	fetch    func(context.Context) (Grants, error)
 	modify   func(conn *transport.Conn, action, level, user string) error
 }
@@ -81,7 +81,7 @@ func (c *Client) OfferAccess(ctx context.Context, url canon.OfferURL) (*AccessLi
 	}
 	url = url.WithOwner(caller)
 	return &AccessList{
-		client: c, object: "access to offer " + url.String(), owner: url.Owner, levels: OfferLevels, standing: Grants{everyone: "read"},
+		client: c, object: "access to offer " + url.String(), owner: url.Owner, levels: OfferLevels, defaults: Grants{everyone: "read"},
 		fetch: func(ctx context.Context) (Grants, error) {
 			offer, err := c.FindOffer(ctx, url)
 			return offer.Users, err
@@ -116,7 +116,7 @@ func (a *AccessList) Read(ctx context.Context) (AccessView, error) {
 }
 
 // role says why a user's access is never lowered, or is "".
-func (v AccessView) role(user string) string {
+func (v AccessView) protection(user string) string {
 	switch canon.UserKey(user) {
 	case canon.UserKey(v.list.owner):
 		return "owns the model"
@@ -129,15 +129,15 @@ func (v AccessView) role(user string) string {
 // Explicit leaves out the owner, the caller, and what Juju grants by itself.
 func (v AccessView) Explicit() Grants {
 	grants := maps.Clone(v.Grants)
-	maps.DeleteFunc(grants, func(user, level string) bool { return v.role(user) != "" || v.list.standing.Of(user) == level })
+	maps.DeleteFunc(grants, func(user, level string) bool { return v.protection(user) != "" || v.list.defaults.Of(user) == level })
 	return grants
 }
 
 // Permits refuses to lower the access of the owner or the caller.
 func (v AccessView) Permits(wanted Grants) error {
 	for _, user := range slices.Sorted(maps.Keys(wanted)) {
-		if role := v.role(user); role != "" && v.list.rank(wanted[user]) < v.list.rank(v.Of(user)) {
-			return fmt.Errorf("user %q %s, so that user's %s access is not lowered to %s; leave the user out", user, role, v.Of(user), wanted[user])
+		if protection := v.protection(user); protection != "" && v.list.rank(wanted[user]) < v.list.rank(v.Of(user)) {
+			return fmt.Errorf("user %q %s, so that user's %s access is not lowered to %s; leave the user out", user, protection, v.Of(user), wanted[user])
 		}
 	}
 	return nil
@@ -151,35 +151,35 @@ func (a *AccessList) rank(level string) int { return slices.Index(a.levels, leve
 func (a *AccessList) Change(ctx context.Context, held, wanted Grants) (Grants, error) {
 	now := Grants{}
 	maps.Copy(now, held)
-	release, err := a.client.locks.take(ctx, a.object)
+	release, err := a.client.locks.lock(ctx, a.object)
 	if err != nil {
 		return now, err
 	}
 	defer release()
 	for user, level := range wanted {
-		if other := a.client.claims.on(a.object, canon.UserKey(user)); other != "" && other != level {
+		if other := a.client.grantedThisRun.get(a.object, canon.UserKey(user)); other != "" && other != level {
 			return now, fmt.Errorf("another resource gives user %q %s access, and this one %s; a user has one level, so name the user once", user, other, level)
 		}
 	}
 	// In this same run, a user or an offer that the plan names by plain text may be on its way.
-	others := newRetryWindow()
+	window := newRetryWindow()
 	err = a.client.controller.Write(ctx, func(conn *transport.Conn) error {
 		// Each attempt looks again, since revoking a level that a user lacks would raise that user.
 		view, err := a.Read(ctx)
 		if err == nil {
-			err = view.give(conn, wanted, now)
+			err = view.grantWanted(conn, wanted, now)
 		}
-		if gone := IsGone(err) || transport.Is(err, transport.NotFound); gone && len(wanted) > 0 {
-			return others.retry(err)
+		if gone := IsNotFound(err) || transport.Is(err, transport.NotFound); gone && len(wanted) > 0 {
+			return window.retry(err)
 		} else if err != nil {
 			return err
 		}
-		return view.takeBack(conn, wanted, now)
+		return view.revokeUnwanted(conn, wanted, now)
 	})
 	return now, err
 }
 
-func (v AccessView) give(conn *transport.Conn, wanted, now Grants) error {
+func (v AccessView) grantWanted(conn *transport.Conn, wanted, now Grants) error {
 	if err := v.Permits(wanted); err != nil {
 		return err
 	}
@@ -191,19 +191,19 @@ func (v AccessView) give(conn *transport.Conn, wanted, now Grants) error {
 		if err != nil {
 			return fmt.Errorf("giving user %q %s access: %w", user, wanted[user], err)
 		}
-		v.list.client.claims.add(v.list.object, canon.UserKey(user), wanted[user])
+		v.list.client.grantedThisRun.add(v.list.object, canon.UserKey(user), wanted[user])
 	}
 	return nil
 }
 
-// takeBack leaves a user alone whom somebody else has since given a level.
-func (v AccessView) takeBack(conn *transport.Conn, wanted, now Grants) error {
+// revokeUnwanted leaves a user alone whom somebody else has since given a level.
+func (v AccessView) revokeUnwanted(conn *transport.Conn, wanted, now Grants) error {
 	for _, user := range slices.Sorted(maps.Keys(now)) {
 		if _, stays := wanted[user]; stays {
 			continue
 		}
-		if v.Of(user) == now[user] && v.role(user) == "" && v.list.client.claims.on(v.list.object, canon.UserKey(user)) == "" {
-			if err := ignoreGone(v.set(conn, user, v.list.standing.Of(user))); err != nil {
+		if v.Of(user) == now[user] && v.protection(user) == "" && v.list.client.grantedThisRun.get(v.list.object, canon.UserKey(user)) == "" {
+			if err := ignoreNotFound(v.set(conn, user, v.list.defaults.Of(user))); err != nil {
 				return fmt.Errorf("revoking the access of user %q: %w", user, err)
 			}
 		}

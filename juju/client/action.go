@@ -50,12 +50,12 @@ func (m *Model) Actions(ctx context.Context, application string) (map[string]Act
 	for name, action := range item.Actions {
 		specs[name] = action.Params
 	}
-	return specs, m.goneIfApplicationIs(ctx, err, application)
+	return specs, m.notFoundIfApplicationGone(ctx, err, application)
 }
 
 // AwaitReceiver waits until a unit, or the application's leader for "", can take an action of the current charm, and returns its name.
 func (m *Model) AwaitReceiver(ctx context.Context, application, unit string) (receiver string, err error) {
-	others := newRetryWindow()
+	window := newRetryWindow()
 	err = m.awaitApplication(ctx, application, func(s *Status) (bool, string, error) {
 		units := livingUnits(s.UnitsOf(application))
 		i := slices.IndexFunc(units, func(u Unit) bool { return u.Name == unit || unit == "" && u.Leader })
@@ -63,10 +63,10 @@ func (m *Model) AwaitReceiver(ctx context.Context, application, unit string) (re
 		case i >= 0:
 			receiver = units[i].Name
 			return units[i].AgentStatus != "allocating" && !units[i].refreshing, units[i].String() + " to run its charm", nil
-		case s.unitsToCome(application) > 0:
+		case s.pendingUnits(application) > 0:
 			return false, "the application's units to be added", nil
 		case len(units) == 0:
-			return false, "the application to have a unit", others.retry(fmt.Errorf("application %q has no units", application))
+			return false, "the application to have a unit", window.retry(fmt.Errorf("application %q has no units", application))
 		case unit == "":
 			return false, "a leader among " + DescribeUnits(units), nil
 		}
@@ -86,7 +86,7 @@ type ActionRequest struct {
 // no key that makes the request safe to repeat, so after a lost reply the task is
 // recognised as the one with these arguments that was not there before.
 func (m *Model) StartAction(ctx context.Context, request ActionRequest) (id string, err error) {
-	unlock, err := m.client.locks.take(ctx, "action", request.Action, "on", request.Unit, "in model", m.UUID)
+	unlock, err := m.client.locks.lock(ctx, "action", request.Action, "on", request.Unit, "in model", m.UUID)
 	if err != nil {
 		return "", err
 	}

@@ -131,7 +131,7 @@ func (m *Model) Application(ctx context.Context, name string) (*Application, err
 
 func (m *Model) settingsOf(ctx context.Context, name string) (applicationReply, error) {
 	reply, err := read[applicationReply](ctx, m.session, "Application", "Get", params.ApplicationGet{ApplicationName: name, BranchName: masterBranch})
-	return reply, m.goneIfModelIs(ctx, m.goneIfApplicationIs(ctx, err, name))
+	return reply, m.notFoundIfModelGone(ctx, m.notFoundIfApplicationGone(ctx, err, name))
 }
 
 // masterBranch is the config generation that units run.
@@ -184,8 +184,8 @@ func (m *Model) CharmOf(ctx context.Context, app *Application) (*Charm, error) {
 	return m.charmInModel(ctx, app.Charm.url)
 }
 
-// charmOf is CharmOf without a status; it needs write access.
-func (m *Model) charmOf(ctx context.Context, application string) (*Charm, error) {
+// charmByApplicationName is CharmOf without a status; it needs write access.
+func (m *Model) charmByApplicationName(ctx context.Context, application string) (*Charm, error) {
 	release, err := m.releaseOf(ctx, application)
 	if err != nil {
 		return nil, err
@@ -200,7 +200,7 @@ func (m *Model) releaseOf(ctx context.Context, application string) (Release, err
 		err = reply.Error
 	}
 	if err != nil {
-		return Release{}, m.goneIfApplicationIs(ctx, err, application)
+		return Release{}, m.notFoundIfApplicationGone(ctx, err, application)
 	}
 	url, err := charm.ParseURL(reply.URL)
 	if err != nil {
@@ -214,7 +214,7 @@ func (m *Model) applicationInfo(ctx context.Context, name string) (*params.Appli
 	item, err := readOne(ctx, m.session, "Application", "ApplicationsInfo", entities(applicationTag(name)),
 		func(r params.ApplicationInfoResult) *params.Error { return r.Error })
 	if err != nil {
-		return nil, m.goneIfApplicationIs(ctx, err, name)
+		return nil, m.notFoundIfApplicationGone(ctx, err, name)
 	}
 	if item.Result == nil {
 		return nil, fmt.Errorf("the controller returned nothing on application %q", name)
@@ -222,14 +222,14 @@ func (m *Model) applicationInfo(ctx context.Context, name string) (*params.Appli
 	return item.Result, nil
 }
 
-// goneIfApplicationIs turns "not found" into proof, unless it is only about a part of an application that exists.
-func (m *Model) goneIfApplicationIs(ctx context.Context, err error, name string) error {
+// notFoundIfApplicationGone turns "not found" into proof, unless it is only about a part of an application that exists.
+func (m *Model) notFoundIfApplicationGone(ctx context.Context, err error, name string) error {
 	if transport.Is(err, transport.NotFound) && !transport.IsMissing(err) {
 		if status, lookErr := m.status.Fresh(ctx); lookErr != nil || status.HasApplication(name) {
 			return cmp.Or(lookErr, err)
 		}
 	}
-	return goneIfNotFound(err, "application", name)
+	return asNotFound(err, "application", name)
 }
 
 // ApplicationNameTaken reports whether a live application has that name. One that is very new may be missed.
@@ -238,8 +238,8 @@ func (m *Model) ApplicationNameTaken(ctx context.Context, name string) (bool, er
 	if err != nil || !status.HasApplication(name) {
 		return false, err
 	}
-	namesake, err := m.applicationInfo(ctx, name) // this run may have removed it since
-	return err == nil && namesake.Life == "alive", ignoreGone(err)
+	existing, err := m.applicationInfo(ctx, name) // this run may have removed it since
+	return err == nil && existing.Life == "alive", ignoreNotFound(err)
 }
 
 // Outcome is what Juju decided about an application that was just deployed or changed.
@@ -278,12 +278,12 @@ func (m *Model) Outcome(ctx context.Context, name string) (Outcome, error) {
 
 // awaitMachines waits a short while for Juju to give each unit a machine, which it does just after accepting it.
 func (m *Model) awaitMachines(ctx context.Context, name string) (machines []string, err error) {
-	assignment := newRetryWindow()
+	window := newRetryWindow()
 	err = transport.Poll(ctx, func() (bool, string, error) {
 		units, err := m.freshUnits(ctx, name)
 		machines = Machines(units)
 		assigned := !slices.ContainsFunc(units, func(u Unit) bool { return u.Machine == "" })
-		return assigned || assignment.expired(), "its units to be given machines", err
+		return assigned || window.expired(), "its units to be given machines", err
 	})
 	return machines, err
 }

@@ -71,7 +71,7 @@ func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, err
 			return true, nil
 		}
 		_, err := m.applicationInfo(ctx, spec.Name)
-		return err == nil, ignoreGone(err)
+		return err == nil, ignoreNotFound(err)
 	}
 	foundLate, err := writeRequest{send: send, tookEffect: mayExist}.run(ctx, m.session)
 	deployed.MayExist = err == nil || deployed.Confirmed || foundLate
@@ -90,7 +90,7 @@ func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, err
 // ours, since its name was free just before.
 func (m *Model) confirmLostDeploy(ctx context.Context, deployed *Deployed, clash error) error {
 	release, err := m.releaseOf(ctx, deployed.Name)
-	if IsGone(err) {
+	if IsNotFound(err) {
 		return clash
 	}
 	deployed.Charm = release
@@ -98,18 +98,18 @@ func (m *Model) confirmLostDeploy(ctx context.Context, deployed *Deployed, clash
 }
 
 func (m *Model) applicationTaken(name string) error {
-	return &TakenError{"application", name, m.UUID + ":" + name}
+	return &AlreadyExistsError{"application", name, m.UUID + ":" + name}
 }
 
 func (m *Model) awaitFreeApplicationName(ctx context.Context, name string) error {
-	namesake, err := m.applicationInfo(ctx, name)
-	var gone *GoneError
+	existing, err := m.applicationInfo(ctx, name)
+	var gone *NotFoundError
 	switch {
 	case errors.As(err, &gone):
 		return nil
 	case err != nil:
 		return err
-	case namesake.Life == "alive":
+	case existing.Life == "alive":
 		return m.applicationTaken(name)
 	}
 	return m.awaitApplicationGone(ctx, name)

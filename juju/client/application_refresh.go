@@ -70,16 +70,16 @@ func (m *Model) Refresh(ctx context.Context, application string, refresh Refresh
 		return Release{}, err
 	}
 	// The relation that a refresh would break may be leaving in this same run.
-	leaving := newRetryWindow()
-	return release, writeWhenUnused(ctx, m.session, leaving, func(conn *transport.Conn) error {
+	window := newRetryWindow()
+	return release, writeWhenUnused(ctx, m.session, window, func(conn *transport.Conn) error {
 		if conn.Repeated() { // a pending ID serves only once
 			if err := stage(); err != nil {
 				return err
 			}
 		}
 		err := conn.Call("Application", "SetCharm", args, nil)
-		if m.losesRelation(func(r Relation) bool { return r.involves(application) }) {
-			leaving.extend()
+		if m.isRemovingRelation(func(r Relation) bool { return r.involves(application) }) {
+			window.extend()
 		}
 		return err
 	})

@@ -19,30 +19,30 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	err := writeWhenUnused(ctx, m.session, &retryWindow{}, bulkCall("Application", "DestroyApplication", args))
 	// "Not found" may also be about a unit's storage, so only the wait proves that it is gone.
 	if transport.Is(err, transport.NotFound) {
-		if _, lookErr := m.applicationInfo(ctx, name); IsGone(lookErr) {
+		if _, lookErr := m.applicationInfo(ctx, name); IsNotFound(lookErr) {
 			return nil
 		}
 	}
 	if err != nil {
-		return m.goneIfModelIs(ctx, err)
+		return m.notFoundIfModelGone(ctx, err)
 	}
 	return m.awaitApplicationGone(ctx, name)
 }
 
 func (m *Model) awaitApplicationGone(ctx context.Context, name string) error {
 	err := m.dyingApplications.awaitGone(ctx, name, fmt.Sprintf("application %q", name))
-	return m.blameUnits(ctx, err, "it still has", func(s *Status) []Unit { return s.UnitsOf(name) })
+	return m.withBlockingUnits(ctx, err, "it still has", func(s *Status) []Unit { return s.UnitsOf(name) })
 }
 
-func (m *Model) askAboutApplications(ctx context.Context, names []string) ([]error, error) {
-	return m.askAbout(ctx, "Application", "ApplicationsInfo", applicationEntities(names))
+func (m *Model) applicationErrors(ctx context.Context, names []string) ([]error, error) {
+	return m.bulkErrors(ctx, "Application", "ApplicationsInfo", applicationEntities(names))
 }
 
 // CanRollBack reports whether removing an application that was just deployed
 // harms nothing else: nothing is related to it, and it sits on no machine that
 // was there before, since Juju removes a machine with its last unit.
 func (m *Model) CanRollBack(ctx context.Context, deployed Deployed, placement []string) (bool, error) {
-	onOldMachine := slices.ContainsFunc(placement, func(directive string) bool { return looseness(directive) <= containerOnMachine })
+	onOldMachine := slices.ContainsFunc(placement, func(directive string) bool { return placementKind(directive) <= containerOnMachine })
 	if !deployed.Confirmed || onOldMachine {
 		return false, nil
 	}

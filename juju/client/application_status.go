@@ -41,8 +41,8 @@ func (m *Model) ApplicationStatus(ctx context.Context, name string) (Application
 	return app, nil
 }
 
-// unitsToCome counts the units that Juju has yet to add: pods up to the scale, or one subordinate for each principal.
-func (s *Status) unitsToCome(application string) int {
+// pendingUnits counts the units that Juju has yet to add: pods up to the scale, or one subordinate for each principal.
+func (s *Status) pendingUnits(application string) int {
 	raw := s.full.Applications[application]
 	wanted := raw.Scale
 	for _, principal := range raw.SubordinateTo {
@@ -55,10 +55,10 @@ func (s *Status) unitsToCome(application string) int {
 
 // awaitApplication polls until check is done. Another resource of the run may be about to deploy the application.
 func (m *Model) awaitApplication(ctx context.Context, name string, check func(*Status) (done bool, waitingFor string, err error)) error {
-	others := newRetryWindow()
+	window := newRetryWindow()
 	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
 		if !s.HasApplication(name) {
-			return false, fmt.Sprintf("application %q to exist", name), others.retry(&GoneError{"application", name})
+			return false, fmt.Sprintf("application %q to exist", name), window.retry(&NotFoundError{"application", name})
 		}
 		return check(s)
 	})

@@ -26,11 +26,11 @@ type Layout struct {
 // the expendable ones go first, then the newest, and the leader last.
 func (l Layout) Rearrange(units []Unit) (add []string, remove []Unit) {
 	spare := slices.Clone(units)
-	slices.SortStableFunc(spare, func(a, b Unit) int { return l.worth(b) - l.worth(a) })
+	slices.SortStableFunc(spare, func(a, b Unit) int { return l.keepPriority(b) - l.keepPriority(a) })
 
 	directives := slices.Clone(l.Placement[:min(len(l.Placement), l.Count)])
 	// Exact directives choose first, so that a loose one does not take their unit.
-	slices.SortStableFunc(directives, func(a, b string) int { return looseness(a) - looseness(b) })
+	slices.SortStableFunc(directives, func(a, b string) int { return placementKind(a) - placementKind(b) })
 	directives = append(directives, make([]string, l.Count-len(directives))...)
 	for _, directive := range directives {
 		if i := slices.IndexFunc(spare, func(u Unit) bool { return placedAt(u, directive) }); i >= 0 {
@@ -48,7 +48,7 @@ func (l Layout) Holds(units []Unit) bool {
 	return len(add) == 0 && len(remove) == 0
 }
 
-func (l Layout) worth(u Unit) int {
+func (l Layout) keepPriority(u Unit) int {
 	switch {
 	case slices.Contains(l.Expendable, u.Name):
 		return -1
@@ -74,7 +74,7 @@ const (
 	anywhere
 )
 
-func looseness(directive string) int {
+func placementKind(directive string) int {
 	_, host, container := containerDirective(directive)
 	switch {
 	case isMachineID(directive):
@@ -159,23 +159,23 @@ func (m *Model) addUnit(ctx context.Context, application, directive string, befo
 	if err != nil || atResend == nil || len(named) != 1 {
 		return after, err
 	}
-	return m.withoutTwinUnit(ctx, named[0], before, atResend)
+	return m.removeDuplicateUnit(ctx, named[0], before, atResend)
 }
 
-// withoutTwinUnit follows a request that was sent again: a controller that had stalled may have run the
+// removeDuplicateUnit follows a request that was sent again: a controller that had stalled may have run the
 // first one after all. The second unit goes, since only that is surely ours. It returns the units that stay.
-func (m *Model) withoutTwinUnit(ctx context.Context, second string, before []Unit, atResend *Status) ([]Unit, error) {
+func (m *Model) removeDuplicateUnit(ctx context.Context, second string, before []Unit, atResend *Status) ([]Unit, error) {
 	units, err := m.freshUnits(ctx, applicationOf(second))
 	i := slices.IndexFunc(units, func(u Unit) bool { return u.Name == second })
 	if err != nil || i < 0 || len(unitsOnlyIn(units, before)) == 1 {
 		return units, err
 	}
-	twin, others := units[i], unitsOnlyIn(units, units[i:i+1])
+	duplicate, others := units[i], unitsOnlyIn(units, units[i:i+1])
 	// Juju puts a unit on any idle machine, and removes a machine along with its last unit.
-	if host, err := atResend.findMachine(twin.Machine); err == nil && len(host.Units) == 0 && !slices.Contains(Machines(others), twin.Machine) {
-		return units, fmt.Errorf("a request that was sent again made one unit too many, %s; it is left, since machine %s would go with it", second, twin.Machine)
+	if host, err := atResend.findMachine(duplicate.Machine); err == nil && len(host.Units) == 0 && !slices.Contains(Machines(others), duplicate.Machine) {
+		return units, fmt.Errorf("a request that was sent again made one unit too many, %s; it is left, since machine %s would go with it", second, duplicate.Machine)
 	}
-	return others, m.removeUnits(ctx, []Unit{twin}, Removal{})
+	return others, m.removeUnits(ctx, []Unit{duplicate}, Removal{})
 }
 
 func unitsOnlyIn(units, others []Unit) []Unit {
@@ -192,7 +192,7 @@ func (m *Model) removeUnits(ctx context.Context, units []Unit, how Removal) erro
 	for _, unit := range units {
 		args := params.DestroyUnitParams{UnitTag: unitTag(unit.Name), DestroyStorage: !how.KeepStorage, Force: how.Force, MaxWait: how.maxWait()}
 		err := writeItems(ctx, m.session, "Application", "DestroyUnit", params.DestroyUnitsParams{Units: []params.DestroyUnitParams{args}})
-		if err := ignoreGone(err); err != nil {
+		if err := ignoreNotFound(err); err != nil {
 			return fmt.Errorf("removing unit %s: %w", unit.Name, err)
 		}
 	}

@@ -35,8 +35,8 @@ type Release struct {
 	origin params.CharmOrigin
 }
 
-// charmCatalogue remembers what a run has learned about charms.
-type charmCatalogue struct {
+// charmCache remembers what a run has learned about charms.
+type charmCache struct {
 	releases memo[Release]
 	metadata memo[*Charm]
 	stores   charmhub.MetadataReader
@@ -197,7 +197,7 @@ func (m *Model) addCharm(ctx context.Context, spec CharmSpec) (Release, error) {
 		return release, err
 	}
 	// Two requests to add one charm collide.
-	unlock, err := m.client.locks.take(ctx, "charm", release.Name, m.UUID)
+	unlock, err := m.client.locks.lock(ctx, "charm", release.Name, m.UUID)
 	if err != nil {
 		return release, err
 	}

@@ -20,12 +20,12 @@ import (
 
 // Client is one controller, as one user sees it during one run.
 type Client struct {
-	pool       *transport.Pool
-	controller *transport.Session
-	locks      locks
-	directory  *readcache.Cache[[]ModelIdentity]
-	charms     charmCatalogue
-	claims     claims
+	pool           *transport.Pool
+	controller     *transport.Session
+	locks          locks
+	modelList      *readcache.Cache[[]ModelIdentity]
+	charms         charmCache
+	grantedThisRun grantedThisRun
 
 	mu     sync.Mutex
 	models map[string]*Model // by UUID
@@ -38,7 +38,7 @@ type Client struct {
 func New(settings *transport.Settings) *Client {
 	pool := transport.New(settings)
 	c := &Client{pool: pool, controller: pool.Controller(), models: map[string]*Model{}}
-	c.directory = readcache.New(c.controller, c.listModels)
+	c.modelList = readcache.New(c.controller, c.listModels)
 	return c
 }
 
@@ -124,7 +124,7 @@ func readOne[R any](ctx context.Context, s *transport.Session, facade, method st
 }
 
 // findIn picks an item of a shared list, or proves with a fresh one that it is gone.
-func findIn[T any](ctx context.Context, list *readcache.Cache[[]T], gone *GoneError, wanted func(T) bool) (none T, err error) {
+func findIn[T any](ctx context.Context, list *readcache.Cache[[]T], gone *NotFoundError, wanted func(T) bool) (none T, err error) {
 	all, err := list.Containing(ctx, func(all []T) bool { return slices.ContainsFunc(all, wanted) })
 	if err != nil {
 		return none, err

@@ -49,7 +49,7 @@ func (c Cloud) args() params.AddCloudArgs {
 func (c *Client) Cloud(ctx context.Context, name string) (Cloud, error) {
 	item, err := readOne(ctx, c.controller, "Cloud", "Cloud", entities(cloudTag(name)), func(r params.CloudResult) *params.Error { return r.Error })
 	if err != nil {
-		return Cloud{}, goneIfNotFound(err, "cloud", name)
+		return Cloud{}, asNotFound(err, "cloud", name)
 	}
 	raw := item.Cloud
 	if raw == nil {
@@ -75,7 +75,7 @@ func (c *Client) Cloud(ctx context.Context, name string) (Cloud, error) {
 }
 
 func (c *Client) uniqueCloud(name, id string) uniqueObject {
-	return uniqueObject{&TakenError{"cloud", name, id}, func(ctx context.Context) error {
+	return uniqueObject{&AlreadyExistsError{"cloud", name, id}, func(ctx context.Context) error {
 		_, err := c.Cloud(ctx, name)
 		return err
 	}}
@@ -101,5 +101,5 @@ func (c *Client) UpdateCloud(ctx context.Context, cloud Cloud) error {
 // RemoveCloud removes a cloud that has no models, with every user's credentials for it.
 func (c *Client) RemoveCloud(ctx context.Context, name string) error {
 	remove := bulkCall("Cloud", "RemoveClouds", entities(cloudTag(name)))
-	return ignoreGone(writeWhenUnused(ctx, c.controller, newRetryWindow(), remove))
+	return ignoreNotFound(writeWhenUnused(ctx, c.controller, newRetryWindow(), remove))
 }

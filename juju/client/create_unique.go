@@ -9,14 +9,14 @@ import (
 // uniqueObject is something that is known by its name alone.
 type uniqueObject struct {
 	// taken describes it, and is the error if it exists.
-	taken *TakenError
-	// find reads it, or returns a GoneError.
+	taken *AlreadyExistsError
+	// find reads it, or returns a NotFoundError.
 	find func(context.Context) error
 }
 
 func (o uniqueObject) exists(ctx context.Context) (bool, error) {
 	err := o.find(ctx)
-	if IsGone(err) {
+	if IsNotFound(err) {
 		return false, nil
 	}
 	return err == nil, err
@@ -33,7 +33,7 @@ func (o uniqueObject) requireFree(ctx context.Context) error {
 // createUnique refuses a namesake, and then runs add until it has surely taken effect or failed.
 // If ctx ends with that still open, it returns an UnconfirmedError.
 func (c *Client) createUnique(ctx context.Context, s *transport.Session, object uniqueObject, add func(*transport.Conn) error) error {
-	release, err := c.locks.take(ctx, object.taken.Kind, object.taken.ID)
+	release, err := c.locks.lock(ctx, object.taken.Kind, object.taken.ID)
 	if err != nil {
 		return err
 	}

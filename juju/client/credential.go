@@ -34,9 +34,9 @@ func (c Credential) redactError(err error) error {
 
 // CredentialStore is a place that keeps credentials.
 type CredentialStore interface {
-	// Get returns a GoneError for a credential that is not there.
+	// Get returns a NotFoundError for a credential that is not there.
 	Get(context.Context, CredentialName) (Credential, error)
-	// Add returns a TakenError for one that is.
+	// Add returns a AlreadyExistsError for one that is.
 	Add(context.Context, CredentialName, Credential) error
 	Put(context.Context, CredentialName, Credential) error
 	Remove(context.Context, CredentialName) error
@@ -59,9 +59,9 @@ func (s controllerCredentials) tag(ctx context.Context, name CredentialName) (st
 func (s controllerCredentials) find(ctx context.Context, name CredentialName) error {
 	own, err := s.client.CredentialNames(ctx, name.Cloud)
 	if err == nil && !slices.Contains(own, name.Name) {
-		return &GoneError{"credential", name.Name}
+		return &NotFoundError{"credential", name.Name}
 	}
-	return goneIfNotFound(err, "credential", name.Name)
+	return asNotFound(err, "credential", name.Name)
 }
 
 // CredentialNames lists the user's credentials for a cloud, in order.
@@ -84,8 +84,8 @@ func (s controllerCredentials) Get(ctx context.Context, name CredentialName) (Cr
 	item, err := readOne(ctx, s.client.controller, "Cloud", "CredentialContents", args, func(r params.CredentialContentResult) *params.Error { return r.Error })
 	if transport.Is(err, transport.NotFound) {
 		// Juju says the same when it does not know the cloud's type.
-		if proof := s.find(ctx, name); proof != nil {
-			return Credential{}, proof
+		if lookErr := s.find(ctx, name); lookErr != nil {
+			return Credential{}, lookErr
 		}
 	}
 	if err != nil {
@@ -108,12 +108,12 @@ func (s controllerCredentials) Add(ctx context.Context, name CredentialName, cre
 		return err
 	}
 	// Juju would overwrite a namesake.
-	object := uniqueObject{&TakenError{"credential", name.Name, name.ID(false, true)}, func(ctx context.Context) error { return s.find(ctx, name) }}
-	cloud := newRetryWindow() // it may be on its way in this same run
+	object := uniqueObject{&AlreadyExistsError{"credential", name.Name, name.ID(false, true)}, func(ctx context.Context) error { return s.find(ctx, name) }}
+	window := newRetryWindow() // it may be on its way in this same run
 	return s.client.createUnique(ctx, s.client.controller, object, func(conn *transport.Conn) error {
 		err := credential.redactError(callItems(conn, "Cloud", "AddCredentials", params.TaggedCredentials{Credentials: tagged}))
 		if transport.Is(err, transport.NotFound) {
-			return cloud.retry(err)
+			return window.retry(err)
 		}
 		return err
 	})
@@ -148,7 +148,7 @@ func (s controllerCredentials) Remove(ctx context.Context, name CredentialName) 
 	}
 	args := params.RevokeCredentialArgs{Credentials: []params.RevokeCredentialArg{{Tag: tag}}}
 	revoke := bulkCall("Cloud", "RevokeCredentialsCheckModels", args)
-	return ignoreGone(writeWhenUnused(ctx, s.client.controller, newRetryWindow(), revoke))
+	return ignoreNotFound(writeWhenUnused(ctx, s.client.controller, newRetryWindow(), revoke))
 }
 
 func (c *Client) credentialTags(ctx context.Context, user, cloud string) ([]string, error) {
@@ -166,7 +166,7 @@ type clientCredentials struct{}
 func (clientCredentials) Get(_ context.Context, name CredentialName) (Credential, error) {
 	stored, err := clientstore.GetCredential(name.Cloud, name.Name)
 	if errors.Is(err, clientstore.ErrNotFound) {
-		err = &GoneError{"client credential", name.Name}
+		err = &NotFoundError{"client credential", name.Name}
 	}
 	return Credential(stored), err
 }
@@ -174,7 +174,7 @@ func (clientCredentials) Get(_ context.Context, name CredentialName) (Credential
 func (clientCredentials) Add(ctx context.Context, name CredentialName, credential Credential) error {
 	err := clientstore.AddCredential(ctx, name.Cloud, name.Name, clientstore.Credential(credential))
 	if errors.Is(err, clientstore.ErrAlreadyExists) {
-		return &TakenError{"client credential", name.Name, name.ID(true, false)}
+		return &AlreadyExistsError{"client credential", name.Name, name.ID(true, false)}
 	}
 	return err
 }

@@ -8,25 +8,27 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// GoneError is proof that an object does not exist.
-type GoneError struct{ Kind, Name string }
+// NotFoundError is proof that an object does not exist.
+type NotFoundError struct{ Kind, Name string }
 
-func (e *GoneError) Error() string { return fmt.Sprintf("%s %q does not exist", e.Kind, e.Name) }
+func (e *NotFoundError) Error() string { return fmt.Sprintf("%s %q does not exist", e.Kind, e.Name) }
 
-// IsGone reports whether err proves that an object, or the model around it, does not exist.
-func IsGone(err error) bool {
-	var gone *GoneError
+// IsNotFound reports whether err proves that an object, or the model around it, does not exist.
+func IsNotFound(err error) bool {
+	var gone *NotFoundError
 	return errors.As(err, &gone) || transport.Is(err, transport.ModelGone)
 }
 
-// TakenError says that a live object already has the name that a new one should get.
-type TakenError struct {
+// AlreadyExistsError says that a live object already has the name that a new one should get.
+type AlreadyExistsError struct {
 	Kind, Name string
 	// ID is the ID by which the other object can be imported.
 	ID string
 }
 
-func (e *TakenError) Error() string { return fmt.Sprintf("%s %q already exists", e.Kind, e.Name) }
+func (e *AlreadyExistsError) Error() string {
+	return fmt.Sprintf("%s %q already exists", e.Kind, e.Name)
+}
 
 // UnconfirmedError says that a request to create something went out, and that
 // nobody could say what came of it. The object is ours if it exists.
@@ -50,17 +52,17 @@ func IsUnanswered(err error) bool {
 // IsDenied reports whether the user lacks the access that a call needs.
 func IsDenied(err error) bool { return transport.Is(err, transport.Denied) }
 
-// goneIfNotFound turns the controller's "not found" for an object into proof.
-func goneIfNotFound(err error, kind, name string) error {
+// asNotFound turns the controller's "not found" for an object into proof.
+func asNotFound(err error, kind, name string) error {
 	if transport.Is(err, transport.NotFound) {
-		return &GoneError{kind, name}
+		return &NotFoundError{kind, name}
 	}
 	return err
 }
 
-// ignoreGone drops an error that says that there was nothing to remove.
-func ignoreGone(err error) error {
-	if IsGone(err) || transport.Is(err, transport.NotFound) {
+// ignoreNotFound drops an error that says that there was nothing to remove.
+func ignoreNotFound(err error) error {
+	if IsNotFound(err) || transport.Is(err, transport.NotFound) {
 		return nil
 	}
 	return err

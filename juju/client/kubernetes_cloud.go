@@ -72,7 +72,7 @@ func (c *Client) AddKubernetesCloud(ctx context.Context, k KubernetesCloud) (add
 	if err == nil {
 		return true, c.Credentials().Add(ctx, k.credentialName(), Credential(credential))
 	}
-	if _, taken := errors.AsType[*TakenError](err); k.ServiceAccount && !taken {
+	if _, taken := errors.AsType[*AlreadyExistsError](err); k.ServiceAccount && !taken {
 		look, cancel := LastLook(ctx)
 		defer cancel()
 		_ = c.removeServiceAccount(look, k) // the next try takes over whatever stays
@@ -119,11 +119,11 @@ func (e *LeftoverError) Error() string {
 		e.cause, e.account.Name(), kubernetes.AccountNamespace)
 }
 
-// clusterFarewell bounds the tidying of a cluster, which may have been destroyed first.
-const clusterFarewell = 10 * time.Second
+// accountRemovalTimeout bounds the tidying of a cluster, which may have been destroyed first.
+const accountRemovalTimeout = 10 * time.Second
 
 func (c *Client) removeServiceAccount(ctx context.Context, k KubernetesCloud) error {
-	ctx, cancel := context.WithTimeout(ctx, clusterFarewell)
+	ctx, cancel := context.WithTimeout(ctx, accountRemovalTimeout)
 	defer cancel()
 	account, cluster, err := c.reachServiceAccount(ctx, k)
 	if err == nil {
@@ -142,7 +142,7 @@ func (c *Client) hasOwnServiceAccount(ctx context.Context, k KubernetesCloud) (b
 		return false, err
 	}
 	credential, err := c.Credentials().Get(ctx, k.credentialName())
-	if IsGone(err) {
+	if IsNotFound(err) {
 		return k.ServiceAccount, nil
 	}
 	return account.Issued(kubernetes.Credential(credential)), err

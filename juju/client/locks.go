@@ -13,23 +13,23 @@ type locks struct {
 	held map[string]chan struct{}
 }
 
-// take waits for its turn at what the words name, and returns the function that ends the turn.
-func (l *locks) take(ctx context.Context, words ...string) (release func(), err error) {
+// lock waits for its turn at what the words name, and returns the function that ends the turn.
+func (l *locks) lock(ctx context.Context, words ...string) (release func(), err error) {
 	key := strings.Join(words, " ")
 	l.mu.Lock()
 	if l.held == nil {
 		l.held = map[string]chan struct{}{}
 	}
-	turn, ok := l.held[key]
+	lock, ok := l.held[key]
 	if !ok {
-		turn = make(chan struct{}, 1)
-		l.held[key] = turn
+		lock = make(chan struct{}, 1)
+		l.held[key] = lock
 	}
 	l.mu.Unlock()
 
 	select {
-	case turn <- struct{}{}:
-		return func() { <-turn }, nil
+	case lock <- struct{}{}:
+		return func() { <-lock }, nil
 	case <-ctx.Done():
 		return nil, fmt.Errorf("waiting for another resource that is busy with %s: %w", key, ctx.Err())
 	}
@@ -37,13 +37,13 @@ func (l *locks) take(ctx context.Context, words ...string) (release func(), err 
 
 // memo remembers one answer for each key for the whole run. Failures are not remembered.
 type memo[V any] struct {
-	turns   locks
+	locks   locks
 	answers sync.Map
 }
 
 func (m *memo[V]) get(ctx context.Context, key string, fetch func() (V, error)) (V, error) {
 	var none V
-	release, err := m.turns.take(ctx, key)
+	release, err := m.locks.lock(ctx, key)
 	if err != nil {
 		return none, err
 	}

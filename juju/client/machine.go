@@ -82,7 +82,7 @@ func (s *Status) describeMachine(raw params.MachineStatus) Machine {
 func (s *Status) findMachine(id string) (Machine, error) {
 	raw, ok := s.machine(id)
 	if !ok {
-		return Machine{}, &GoneError{"machine", id}
+		return Machine{}, &NotFoundError{"machine", id}
 	}
 	return s.describeMachine(raw), nil
 }
@@ -160,7 +160,7 @@ func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, di
 	if err != nil {
 		return "", err
 	}
-	release, err := m.client.locks.take(ctx, "adding a machine to model", m.UUID)
+	release, err := m.client.locks.lock(ctx, "adding a machine to model", m.UUID)
 	if err != nil {
 		return "", err
 	}
@@ -169,7 +169,7 @@ func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, di
 	id, err := m.createOnce(ctx, creation{
 		kind:    "machine",
 		request: func(conn *transport.Conn) (string, error) { return requestMachine(conn, args) },
-		lookalikes: func(ctx context.Context) ([]string, error) {
+		candidates: func(ctx context.Context) ([]string, error) {
 			now, err := m.status.Fresh(ctx)
 			if err != nil {
 				return nil, err
@@ -185,7 +185,7 @@ func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, di
 		},
 	})
 	if IsUnconfirmed(err) {
-		// The request has no room for a Mark, so a later run could not tell this machine from somebody else's.
+		// The request has no room for a IdempotencyToken, so a later run could not tell this machine from somebody else's.
 		return "", fmt.Errorf("%w: if `juju machines` lists one that no resource has, import or remove it", err)
 	}
 	return id, err
@@ -224,7 +224,7 @@ func (m *Model) MachineAnnotations(ctx context.Context, id string) (map[string]s
 	if err != nil && !IsUnanswered(err) {
 		// Juju answers "permission denied" for a machine that is gone.
 		if now, lookErr := m.status.Fresh(ctx); lookErr == nil && !now.hasMachine(id) {
-			return nil, &GoneError{"machine", id}
+			return nil, &NotFoundError{"machine", id}
 		}
 	}
 	return annotations, err

@@ -28,16 +28,16 @@ func (h ManualHost) instanceID() string {
 	return "manual:" + h.Address
 }
 
-// EnlistMachine installs Juju's agent on a host. If that fails the machine is
+// ProvisionManualMachine installs Juju's agent on a host. If that fails the machine is
 // taken out of the model again; the ID comes with an error only if it could not be.
-func (m *Model) EnlistMachine(ctx context.Context, host ManualHost) (string, error) {
+func (m *Model) ProvisionManualMachine(ctx context.Context, host ManualHost) (string, error) {
 	isHost := func(found Machine) bool { return found.instanceID == host.instanceID() && !found.Dying }
 	current, err := m.Status(ctx)
 	if err != nil {
 		return "", err
 	}
 	if ids := current.machinesWhere(isHost); len(ids) > 0 {
-		return "", &TakenError{"a machine at", host.Address, m.UUID + ":" + ids[0]}
+		return "", &AlreadyExistsError{"a machine at", host.Address, m.UUID + ":" + ids[0]}
 	}
 	shell, err := sshhost.Dial(ctx, host.Login)
 	if err != nil {
@@ -57,7 +57,7 @@ func (m *Model) EnlistMachine(ctx context.Context, host ManualHost) (string, err
 	if err != nil {
 		return id, err
 	}
-	if err = m.installAgent(ctx, shell, id, args.Nonce); err != nil && m.withdrawMachine(ctx, id) {
+	if err = m.installAgent(ctx, shell, id, args.Nonce); err != nil && m.rollBackMachine(ctx, id) {
 		return "", err
 	}
 	return id, err
@@ -78,9 +78,9 @@ func (m *Model) installAgent(ctx context.Context, shell *sshhost.Shell, id, nonc
 	return nil
 }
 
-// withdrawMachine removes a machine that was just added, and reports whether Juju
+// rollBackMachine removes a machine that was just added, and reports whether Juju
 // agreed. It takes force, because there is no agent to take part.
-func (m *Model) withdrawMachine(ctx context.Context, id string) bool {
+func (m *Model) rollBackMachine(ctx context.Context, id string) bool {
 	ctx, cancel := LastLook(ctx)
 	defer cancel()
 	err := m.session.Write(ctx, func(conn *transport.Conn) error { return destroyMachine(conn, id, Removal{Force: true, NoWait: true}) })

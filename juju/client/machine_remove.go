@@ -15,16 +15,16 @@ import (
 // it is gone. Unless forced, it changes nothing on a machine whose containers stay.
 func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error {
 	var machine Machine
-	others := newRetryWindow()
+	window := newRetryWindow()
 	err := m.status.Await(ctx, func(s *Status) (done bool, waitingFor string, err error) {
 		if machine, err = s.findMachine(id); err != nil || how.Force || len(machine.Containers) == 0 {
 			return true, "", err
 		}
 		containers := strings.Join(machine.Containers, ", ")
-		if slices.ContainsFunc(machine.Containers, s.machineIsLeaving) {
-			others.extend()
+		if slices.ContainsFunc(machine.Containers, s.isRemovingMachine) {
+			window.extend()
 		}
-		if others.expired() {
+		if window.expired() {
 			err = fmt.Errorf("it hosts the containers %s: remove them first", containers)
 		}
 		return false, "the containers " + containers + " to go", err
@@ -38,7 +38,7 @@ func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error
 	// Its units' storage may still be on its way out.
 	err = writeWhenUnused(ctx, m.session, &retryWindow{}, func(conn *transport.Conn) error { return destroyMachine(conn, id, how) })
 	if err != nil {
-		return m.goneIfModelIs(ctx, err)
+		return m.notFoundIfModelGone(ctx, err)
 	}
 	return m.awaitMachineGone(ctx, id)
 }
@@ -49,7 +49,7 @@ func (m *Model) awaitMachineGone(ctx context.Context, id string) error {
 	})
 }
 
-func (s *Status) machineIsLeaving(id string) bool {
+func (s *Status) isRemovingMachine(id string) bool {
 	machine, _ := s.findMachine(id)
 	return machine.Dying || slices.ContainsFunc(machine.Units, func(u Unit) bool { return u.Dying })
 }
@@ -58,7 +58,7 @@ func (s *Status) machineIsLeaving(id string) bool {
 func destroyMachine(conn *transport.Conn, id string, how Removal) error {
 	args := params.DestroyMachinesParams{MachineTags: []string{machineTag(id)}, Force: how.Force, MaxWait: how.maxWait()}
 	_, err := callOne(conn, "MachineManager", "DestroyMachineWithParams", args, func(r params.DestroyMachineResult) *params.Error { return r.Error })
-	return ignoreGone(err)
+	return ignoreNotFound(err)
 }
 
 // RemoveSpareHost removes the machine that a directive such as "lxd" added to
@@ -73,7 +73,7 @@ func (m *Model) RemoveSpareHost(ctx context.Context, container, directive string
 		return err
 	}
 	if host, err := current.findMachine(id); err != nil || len(host.Units) > 0 || len(host.Containers) > 0 {
-		return ignoreGone(err)
+		return ignoreNotFound(err)
 	}
 	return m.RemoveMachine(ctx, id, Removal{})
 }

@@ -16,8 +16,8 @@ import (
 type ModelSpec struct {
 	Name, Cloud, Region, Credential string
 	Config                          map[string]string
-	// Mark stays on the model until Unmark.
-	Mark Mark
+	// Token stays on the model until RemoveToken.
+	Token IdempotencyToken
 }
 
 // ModelDetails says where a model runs.
@@ -52,8 +52,8 @@ func (c *Client) modelInfo(ctx context.Context, uuid string) (*params.ModelInfo,
 		func(r params.ModelInfoResult) *params.Error { return r.Error })
 	if transport.Is(err, transport.Denied, transport.NotFound, transport.ModelGone) {
 		// Juju answers "permission denied" for a model that is gone.
-		if proof := c.proveModel(ctx, uuid); IsGone(proof) {
-			return nil, proof
+		if lookErr := c.checkModelExists(ctx, uuid); IsNotFound(lookErr) {
+			return nil, lookErr
 		}
 	}
 	if err != nil {
@@ -72,14 +72,14 @@ func (c *Client) OwnModel(ctx context.Context, name string) (*Model, error) {
 		return nil, err
 	}
 	m, err := c.Model(ctx, user+"/"+name)
-	if IsGone(err) {
+	if IsNotFound(err) {
 		return nil, nil
 	}
 	return m, err
 }
 
 // CreateModel creates a model that the user owns. It waits out a dying
-// namesake and refuses a live one. After an UnconfirmedError, MarkedModel finds it if it exists.
+// namesake and refuses a live one. After an UnconfirmedError, ModelByToken finds it if it exists.
 func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, ModelDetails, error) {
 	args, err := c.modelCreateArgs(ctx, spec)
 	if err != nil {
@@ -89,44 +89,44 @@ func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, Model
 		return nil, ModelDetails{}, err
 	}
 	// Kubernetes models that are made at once trip over each other's cluster roles.
-	release, err := c.locks.take(ctx, "creating a model")
+	release, err := c.locks.lock(ctx, "creating a model")
 	if err != nil {
 		return nil, ModelDetails{}, err
 	}
 	defer release()
 
-	info, err := c.requestModel(ctx, args, spec.Mark)
+	info, err := c.requestModel(ctx, args, spec.Token)
 	if err != nil {
 		return nil, ModelDetails{}, err
 	}
-	return c.adopt(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), detailsOf(info), nil
+	return c.modelFor(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), detailsOf(info), nil
 }
 
-func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, mark Mark) (info *params.ModelInfo, err error) {
+func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, token IdempotencyToken) (info *params.ModelInfo, err error) {
 	made := func(ctx context.Context) (bool, error) {
-		m, err := c.MarkedModel(ctx, args.Name, mark)
+		m, err := c.ModelByToken(ctx, args.Name, token)
 		if err == nil {
 			info, err = c.modelInfo(ctx, m.UUID)
 		}
-		return err == nil, ignoreGone(err)
+		return err == nil, ignoreNotFound(err)
 	}
-	leftovers := newRetryWindow()
+	window := newRetryWindow()
 	send := func(conn *transport.Conn) error {
 		reply, refusal := call[params.ModelInfo](conn, "ModelManager", "CreateModel", args)
 		if !transport.Is(refusal, transport.AlreadyExists) {
 			info = &reply
 			return refusal
 		}
-		switch namesake, err := c.OwnModel(ctx, args.Name); {
+		switch existing, err := c.OwnModel(ctx, args.Name); {
 		case err != nil:
 			return err
-		case namesake != nil:
+		case existing != nil:
 			if ours, err := made(ctx); ours || err != nil {
 				return err
 			}
-			return &TakenError{"model", args.Name, namesake.UUID}
+			return &AlreadyExistsError{"model", args.Name, existing.UUID}
 		}
-		return leftovers.retry(fmt.Errorf("%w; no model has that name, so an earlier one left something behind "+
+		return window.retry(fmt.Errorf("%w; no model has that name, so an earlier one left something behind "+
 			"(on Kubernetes, delete its namespace)", refusal))
 	}
 	note := notKnownIfMade("model") + ", which the next run finds out"
@@ -135,18 +135,18 @@ func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, 
 }
 
 func (c *Client) awaitFreeModelName(ctx context.Context, name string) error {
-	namesake, err := c.OwnModel(ctx, name)
-	if err != nil || namesake == nil {
+	existing, err := c.OwnModel(ctx, name)
+	if err != nil || existing == nil {
 		return err
 	}
-	details, err := namesake.Details(ctx)
+	details, err := existing.Details(ctx)
 	switch {
 	case err != nil:
-		return ignoreGone(err)
+		return ignoreNotFound(err)
 	case !details.Dying:
-		return &TakenError{"model", name, namesake.UUID}
+		return &AlreadyExistsError{"model", name, existing.UUID}
 	}
-	return namesake.awaitGone(ctx)
+	return existing.awaitGone(ctx)
 }
 
 func (c *Client) modelCreateArgs(ctx context.Context, spec ModelSpec) (params.ModelCreateArgs, error) {
@@ -155,7 +155,7 @@ func (c *Client) modelCreateArgs(ctx context.Context, spec ModelSpec) (params.Mo
 		return params.ModelCreateArgs{}, err
 	}
 	args := params.ModelCreateArgs{Name: spec.Name, OwnerTag: userTag(login.User), CloudRegion: spec.Region, Config: configArgs(spec.Config)}
-	args.Config[modelMarkKey] = spec.Mark.addedTo(spec.Config[modelMarkKey])
+	args.Config[modelTokenKey] = spec.Token.addedTo(spec.Config[modelTokenKey])
 	if spec.Cloud == "" && (spec.Credential != "" || login.ControllerAccess != "superuser") {
 		if spec.Cloud, err = c.cloudFor(ctx, login.User, spec.Credential); err != nil {
 			return args, err
@@ -239,18 +239,18 @@ func (m *Model) SetCredential(ctx context.Context, name string) error {
 func (m *Model) Destroy(ctx context.Context, how Removal) error {
 	args := params.DestroyModelParams{ModelTag: m.tag(), DestroyStorage: new(!how.KeepStorage), Force: &how.Force, MaxWait: how.maxWait()}
 	err := writeItems(ctx, m.client.controller, "ModelManager", "DestroyModels", params.DestroyModelsParams{Models: []params.DestroyModelParams{args}})
-	if transport.Is(err, transport.Denied) && IsGone(m.client.proveModel(ctx, m.UUID)) {
+	if transport.Is(err, transport.Denied) && IsNotFound(m.client.checkModelExists(ctx, m.UUID)) {
 		return nil
 	}
-	if err := ignoreGone(err); err != nil {
+	if err := ignoreNotFound(err); err != nil {
 		return err
 	}
 	return m.awaitGone(ctx)
 }
 
 func (m *Model) awaitGone(ctx context.Context) error {
-	err := m.client.directory.Await(ctx, func(all []ModelIdentity) (bool, string, error) {
+	err := m.client.modelList.Await(ctx, func(all []ModelIdentity) (bool, string, error) {
 		return !slices.Contains(all, m.ModelIdentity), fmt.Sprintf("model %q to go", m.Name), nil
 	})
-	return m.blameUnits(ctx, err, "it still holds", (*Status).Units)
+	return m.withBlockingUnits(ctx, err, "it still holds", (*Status).Units)
 }

@@ -48,15 +48,15 @@ type Model struct {
 	secrets     *readcache.Cache[[]Secret]
 	pools       *readcache.Cache[[]StoragePool]
 
-	dyingApplications *rollCall[string]
-	dyingRelations    *rollCall[int]
+	dyingApplications *deletionPoller[string]
+	dyingRelations    *deletionPoller[int]
 
 	consumed consumedOffers
 	created  sync.Map // what createOnce has made in this run, as a set of createdObject
-	leaving  sync.Map // relations that this run is removing, as a set of Relation
+	removing sync.Map // relations that this run is removing, as a set of Relation
 }
 
-func (c *Client) adopt(identity ModelIdentity) *Model {
+func (c *Client) modelFor(identity ModelIdentity) *Model {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if m, ok := c.models[identity.UUID]; ok {
@@ -73,8 +73,8 @@ func (c *Client) adopt(identity ModelIdentity) *Model {
 	m.offers = readcache.New(c.controller, m.fetchOffers)
 	m.pools = readcache.New(m.session, m.fetchPools)
 	m.secrets = readcache.New(m.session, m.fetchSecrets)
-	m.dyingApplications = newRollCall(m.session, m.askAboutApplications)
-	m.dyingRelations = newRollCall(m.session, m.askAboutRelations)
+	m.dyingApplications = newDeletionPoller(m.session, m.applicationErrors)
+	m.dyingRelations = newDeletionPoller(m.session, m.relationErrors)
 	c.models[identity.UUID] = m
 	return m
 }
@@ -96,7 +96,7 @@ func (c *Client) Model(ctx context.Context, ref string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := c.directory.Containing(ctx, func(all []ModelIdentity) bool {
+	all, err := c.modelList.Containing(ctx, func(all []ModelIdentity) bool {
 		return len(modelsNamed(all, owner, name, user)) > 0
 	})
 	if err != nil {
@@ -105,9 +105,9 @@ func (c *Client) Model(ctx context.Context, ref string) (*Model, error) {
 	matches := modelsNamed(all, owner, name, user)
 	switch len(matches) {
 	case 0:
-		return nil, &GoneError{"model", ref}
+		return nil, &NotFoundError{"model", ref}
 	case 1:
-		return c.adopt(matches[0]), nil
+		return c.modelFor(matches[0]), nil
 	}
 	choices := make([]string, len(matches))
 	for i, m := range matches {
@@ -138,29 +138,29 @@ func (c *Client) modelByUUID(ctx context.Context, uuid string) (*Model, error) {
 	if known != nil {
 		return known, nil
 	}
-	all, err := c.directory.Recent(ctx)
+	all, err := c.modelList.Recent(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(all, func(m ModelIdentity) bool { return m.UUID == uuid }); i >= 0 {
-		return c.adopt(all[i]), nil
+		return c.modelFor(all[i]), nil
 	}
 	// The list also lacks a model to which the user lost access. Only a login tells the two apart.
-	if err := c.proveModel(ctx, uuid); err != nil {
+	if err := c.checkModelExists(ctx, uuid); err != nil {
 		return nil, err
 	}
 	info, err := c.modelInfo(ctx, uuid)
 	if err != nil {
 		return nil, err
 	}
-	return c.adopt(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), nil
+	return c.modelFor(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), nil
 }
 
-// proveModel returns a GoneError if the controller says that it has no such model.
-func (c *Client) proveModel(ctx context.Context, uuid string) error {
+// checkModelExists returns a NotFoundError if the controller says that it has no such model.
+func (c *Client) checkModelExists(ctx context.Context, uuid string) error {
 	_, err := read[params.GetConstraintsResults](ctx, c.pool.Model(uuid), "ModelConfig", "GetModelConstraints", nil)
 	if transport.Is(err, transport.ModelGone, transport.NotFound) {
-		return &GoneError{"model", uuid}
+		return &NotFoundError{"model", uuid}
 	}
 	return err
 }

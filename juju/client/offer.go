@@ -50,7 +50,7 @@ func (c *Client) FindOffer(ctx context.Context, url canon.OfferURL) (Offer, erro
 		func(r params.ApplicationOfferResult) *params.Error { return r.Error })
 	switch {
 	case transport.Is(err, transport.NotFound), err == nil && item.Result == nil:
-		return Offer{}, &GoneError{"offer", url.String()}
+		return Offer{}, &NotFoundError{"offer", url.String()}
 	case err != nil:
 		return Offer{}, err
 	}
@@ -60,7 +60,7 @@ func (c *Client) FindOffer(ctx context.Context, url canon.OfferURL) (Offer, erro
 // Offer reads one of the model's offers, through one call for them all. That
 // call needs admin access, so an offer that it lacks is surely gone.
 func (m *Model) Offer(ctx context.Context, name string) (Offer, error) {
-	return findIn(ctx, m.offers, &GoneError{"offer", m.OfferURL(name)}, func(o Offer) bool { return o.Name == name })
+	return findIn(ctx, m.offers, &NotFoundError{"offer", m.OfferURL(name)}, func(o Offer) bool { return o.Name == name })
 }
 
 // lookUpOffer is Offer through a fresh call of its own.
@@ -78,7 +78,7 @@ func (m *Model) OfferNameTaken(ctx context.Context, name string) (bool, error) {
 		return false, nil
 	}
 	_, err = m.lookUpOffer(ctx, name) // this run may have removed it since
-	return err == nil, ignoreGone(err)
+	return err == nil, ignoreNotFound(err)
 }
 
 // OffersOf lists the names of an application's offers, as far as the user may see them.
@@ -104,26 +104,26 @@ func (m *Model) fetchOffers(ctx context.Context) ([]Offer, error) {
 			all = append(all, offer)
 		}
 	}
-	return all, m.goneIfModelIs(ctx, err)
+	return all, m.notFoundIfModelGone(ctx, err)
 }
 
 // CreateOffer makes an offer, and refuses a name that is in use: Juju would overwrite the other offer.
 func (m *Model) CreateOffer(ctx context.Context, offer Offer) error {
-	unlock, err := m.client.locks.take(ctx, "offer", m.OfferURL(offer.Name))
+	unlock, err := m.client.locks.lock(ctx, "offer", m.OfferURL(offer.Name))
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	exists := func(ctx context.Context) (bool, error) {
 		_, err := m.lookUpOffer(ctx, offer.Name)
-		return err == nil, ignoreGone(err)
+		return err == nil, ignoreNotFound(err)
 	}
 	taken, err := exists(ctx)
 	if err != nil {
 		return err
 	}
 	if taken {
-		return &TakenError{"offer", offer.Name, m.OfferURL(offer.Name)}
+		return &AlreadyExistsError{"offer", offer.Name, m.OfferURL(offer.Name)}
 	}
 	return writeRequest{send: m.offerRequest(offer), tookEffect: exists}.confirm(ctx, m.client.controller)
 }
@@ -142,11 +142,11 @@ func (m *Model) offerRequest(offer Offer) func(*transport.Conn) error {
 		ModelTag: m.tag(), OfferName: offer.Name, ApplicationName: offer.Application, Endpoints: endpoints,
 	}}}
 	// In this same run, the application may be on its way or a consumer of a dropped endpoint leaving.
-	others := newRetryWindow()
+	window := newRetryWindow()
 	return func(conn *transport.Conn) error {
 		err := callItems(conn, "ApplicationOffers", "Offer", args)
 		if transport.Is(err, transport.NotFound, transport.InUse) {
-			return others.retry(err)
+			return window.retry(err)
 		}
 		return err
 	}
@@ -182,11 +182,11 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error 
 func (m *Model) cutOffConsumers(ctx context.Context, name string) error {
 	offer, err := m.lookUpOffer(ctx, name)
 	if err != nil {
-		return ignoreGone(err)
+		return ignoreNotFound(err)
 	}
 	for _, connection := range offer.connections {
 		args := params.DestroyRelation{RelationId: connection.RelationId, Force: new(true), MaxWait: Removal{Force: true, NoWait: true}.maxWait()}
-		if err := ignoreGone(write(ctx, m.session, "Application", "DestroyRelation", args)); err != nil {
+		if err := ignoreNotFound(write(ctx, m.session, "Application", "DestroyRelation", args)); err != nil {
 			return err
 		}
 	}

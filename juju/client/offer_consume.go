@@ -36,9 +36,9 @@ func (r OfferRef) consumedAs(stored string) bool {
 	return err == nil && url.String() == r.URL.String() && (r.HostName == "" || url.Controller == r.HostName || url.Controller == "")
 }
 
-// consumedNote is the model annotation that marks a consumed offer as this
+// consumedAnnotation is the model annotation that marks a consumed offer as this
 // provider's. It holds the offer's UUID, which tells a rebuilt offer from the old one.
-func consumedNote(alias string) string { return ownAnnotationPrefix + "consumed-" + alias }
+func consumedAnnotation(alias string) string { return ownAnnotationPrefix + "consumed-" + alias }
 
 // RelateToOffer joins a local endpoint to an offer, and consumes the offer if the model has not yet.
 func (m *Model) RelateToOffer(ctx context.Context, local Endpoint, offer OfferRef, via []string) (Relation, error) {
@@ -58,7 +58,7 @@ func (m *Model) RelateToOffer(ctx context.Context, local Endpoint, offer OfferRe
 // useOffer returns the offer's local name, and keeps it from being released until done is called.
 func (m *Model) useOffer(ctx context.Context, offer OfferRef) (alias string, done func(), err error) {
 	// Consumes that overlap can replace each other's result, and the relations made to it.
-	unlock, err := m.client.locks.take(ctx, "the consumed offers of model", m.UUID)
+	unlock, err := m.client.locks.lock(ctx, "the consumed offers of model", m.UUID)
 	if err != nil {
 		return "", nil, err
 	}
@@ -76,7 +76,7 @@ func (m *Model) consume(ctx context.Context, offer OfferRef) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	notes, err := m.annotationsOf(ctx, m.tag())
+	annotations, err := m.annotationsOf(ctx, m.tag())
 	if err != nil {
 		return "", err
 	}
@@ -89,10 +89,10 @@ func (m *Model) consume(ctx context.Context, offer OfferRef) (string, error) {
 		return "", fmt.Errorf("model %q already has something else named %q; give the offer another name, or none", m.Name, offer.Alias)
 	}
 	if exists {
-		noted := notes[consumedNote(alias)]
+		recordedUUID := annotations[consumedAnnotation(alias)]
 		remote := status.full.RemoteApplications[alias]
 		switch {
-		case status.isDeadOffer(alias), noted != "" && noted != details.Offer.OfferUUID:
+		case status.isDeadOffer(alias), recordedUUID != "" && recordedUUID != details.Offer.OfferUUID:
 			err = m.removeConsumed(ctx, alias, true)
 		case isDying(remote.Life):
 			err = m.awaitConsumedGone(ctx, alias)
@@ -105,7 +105,7 @@ func (m *Model) consume(ctx context.Context, offer OfferRef) (string, error) {
 			return "", err
 		}
 	}
-	if err := m.ChangeAnnotations(ctx, map[string]string{consumedNote(alias): details.Offer.OfferUUID}, nil); err != nil {
+	if err := m.ChangeAnnotations(ctx, map[string]string{consumedAnnotation(alias): details.Offer.OfferUUID}, nil); err != nil {
 		return "", err
 	}
 	return alias, m.sendConsume(ctx, offer, alias, details)
@@ -130,13 +130,13 @@ func (m *Model) sendConsume(ctx context.Context, offer OfferRef, alias string, d
 // consumeDetails waits a short while, since a URL written as plain text does not order the offer first.
 func (c *Client) consumeDetails(ctx context.Context, url canon.OfferURL) (details params.ConsumeOfferDetails, err error) {
 	args := params.ConsumeOfferDetailsArg{OfferURLs: params.OfferURLs{OfferURLs: []string{url.String()}, BakeryVersion: bakery.LatestVersion}}
-	offering := newRetryWindow()
+	window := newRetryWindow()
 	err = c.controller.Read(ctx, func(conn *transport.Conn) error {
 		item, err := callOne(conn, "ApplicationOffers", "GetConsumeDetails", args,
 			func(r params.ConsumeOfferDetailsResult) *params.Error { return r.Error })
 		if transport.Is(err, transport.NotFound, transport.ModelGone) || err == nil && item.Offer == nil {
 			// Not wrapped: it is the offer's model that may be gone, not the consumer's.
-			return offering.retry(errors.New("there is no such offer, or the user may not see it"))
+			return window.retry(errors.New("there is no such offer, or the user may not see it"))
 		}
 		details = item.ConsumeOfferDetails
 		return err
@@ -177,7 +177,7 @@ func (s *Status) endsAtDeadOffer(r Relation) bool {
 
 // releaseOffer removes a consumed offer if this provider added it and nothing uses it.
 func (m *Model) releaseOffer(ctx context.Context, alias string) error {
-	unlock, err := m.client.locks.take(ctx, "the consumed offers of model", m.UUID)
+	unlock, err := m.client.locks.lock(ctx, "the consumed offers of model", m.UUID)
 	if err != nil {
 		return err
 	}
@@ -189,14 +189,14 @@ func (m *Model) releaseOffer(ctx context.Context, alias string) error {
 	if err != nil || len(status.RelationsOf(alias)) > 0 {
 		return err
 	}
-	notes, err := m.annotationsOf(ctx, m.tag())
-	if err != nil || notes[consumedNote(alias)] == "" {
+	annotations, err := m.annotationsOf(ctx, m.tag())
+	if err != nil || annotations[consumedAnnotation(alias)] == "" {
 		return err
 	}
 	if err := m.removeConsumed(ctx, alias, status.isDeadOffer(alias)); err != nil {
 		return fmt.Errorf("removing consumed offer %q: %w", alias, err)
 	}
-	return m.ChangeAnnotations(ctx, nil, []string{consumedNote(alias)})
+	return m.ChangeAnnotations(ctx, nil, []string{consumedAnnotation(alias)})
 }
 
 func (m *Model) removeConsumed(ctx context.Context, alias string, dead bool) error {
@@ -204,7 +204,7 @@ func (m *Model) removeConsumed(ctx context.Context, alias string, dead bool) err
 	arg := params.DestroyConsumedApplicationParams{ApplicationTag: applicationTag(alias), Force: &dead, MaxWait: Removal{Force: dead, NoWait: true}.maxWait()}
 	err := writeItems(ctx, m.session, "Application", "DestroyConsumedApplications",
 		params.DestroyConsumedApplicationsParams{Applications: []params.DestroyConsumedApplicationParams{arg}})
-	if err := ignoreGone(err); err != nil {
+	if err := ignoreNotFound(err); err != nil {
 		return err
 	}
 	return m.awaitConsumedGone(ctx, alias)

@@ -26,12 +26,12 @@ func (m *Model) portsOf(application string) string {
 // ClaimPorts keeps the rest of this run from closing an application's ports. It then waits until the
 // application has every unit that it is due, started or not, and returns them.
 func (m *Model) ClaimPorts(ctx context.Context, application string, ports []string) (units []Unit, err error) {
-	if err := m.client.claim(ctx, m.portsOf(application), ports...); err != nil {
+	if err := m.client.recordGrants(ctx, m.portsOf(application), ports...); err != nil {
 		return nil, err
 	}
 	err = m.awaitApplication(ctx, application, func(s *Status) (bool, string, error) {
 		units = livingUnits(s.UnitsOf(application))
-		return s.unitsToCome(application) == 0, "the application's units to be added", nil
+		return s.pendingUnits(application) == 0, "the application's units to be added", nil
 	})
 	return units, err
 }
@@ -43,14 +43,14 @@ func (m *Model) OpenPorts(ctx context.Context, ports PortsByUnit) (touched bool,
 
 // ClosePorts closes ports on the units of an application that have them.
 func (m *Model) ClosePorts(ctx context.Context, application string, ports []string) error {
-	return m.client.letGo(ctx, m.portsOf(application), ports, func(unclaimed []string) error {
+	return m.client.revokeUnlessGranted(ctx, m.portsOf(application), ports, func(revocable []string) error {
 		app, err := m.ApplicationStatus(ctx, application)
 		if err != nil || app.Dying {
 			return err
 		}
 		open := PortsByUnit{}
 		for _, unit := range app.Units {
-			for _, port := range unclaimed {
+			for _, port := range revocable {
 				// Kubernetes does not show them in status.
 				if slices.Contains(unit.OpenPorts, port) || m.Kubernetes() && unit.AgentStatus != "allocating" {
 					open[unit.Name] = append(open[unit.Name], port)
@@ -75,7 +75,7 @@ func (m *Model) runPortTool(ctx context.Context, tool string, ports PortsByUnit)
 		queued, err := m.queueScript(ctx, script, unitsByScript[script])
 		tasks = append(tasks, queued...)
 		if err != nil {
-			m.withdraw(ctx, tasks)
+			m.cancelTasks(ctx, tasks)
 			return len(tasks) > 0 || IsUnanswered(err), err
 		}
 	}
@@ -110,7 +110,7 @@ func (m *Model) awaitScripts(ctx context.Context, tool string, tasks []Task) err
 	for i, queued := range tasks {
 		task, err := m.awaitTask(ctx, queued.ID)
 		if err != nil {
-			m.withdraw(ctx, tasks[i:])
+			m.cancelTasks(ctx, tasks[i:])
 			return err
 		}
 		if task.scriptFailure() != "" {
@@ -149,8 +149,8 @@ func (t Task) scriptFailure() string {
 	return fmt.Sprintf("status %s, exit code %v", t.Status, code)
 }
 
-// withdraw cancels commands that nobody waits for any more, so that they do not change ports later.
-func (m *Model) withdraw(ctx context.Context, tasks []Task) {
+// cancelTasks cancels commands that nobody waits for any more, so that they do not change ports later.
+func (m *Model) cancelTasks(ctx context.Context, tasks []Task) {
 	if len(tasks) == 0 {
 		return
 	}

@@ -106,7 +106,7 @@ func (m *Model) Integration(ctx context.Context, wanted Relation) (Integration, 
 	}
 	relation, ok := status.relation(wanted)
 	if !ok || status.endsAtDeadOffer(relation) {
-		return Integration{}, &GoneError{"integration", wanted.String()}
+		return Integration{}, &NotFoundError{"integration", wanted.String()}
 	}
 	found := Integration{Relation: relation, Offers: map[string]string{}}
 	for _, end := range []Endpoint{relation.Provider, relation.Requirer} {
@@ -140,7 +140,7 @@ func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relati
 		return false, nil
 	}
 	args := params.AddRelation{Endpoints: []string{a.String(), b.String()}, ViaCIDRs: via}
-	deploys := newRetryWindow()
+	window := newRetryWindow()
 	send := func(conn *transport.Conn) error {
 		reply, err := call[params.AddRelationResults](conn, "Application", "AddRelation", args)
 		switch {
@@ -151,7 +151,7 @@ func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relati
 			return transport.Busy(err)
 		case transport.Is(err, transport.NotFound):
 			// With plain names, Terraform does not know to deploy the applications first.
-			return deploys.retry(err)
+			return window.retry(err)
 		case transport.Is(err, transport.AlreadyExists):
 			found, lookErr := appeared(ctx)
 			if lookErr != nil || found && conn.Repeated() {
@@ -160,7 +160,7 @@ func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relati
 			if len(before) > 0 {
 				made = before[0]
 			}
-			return &TakenError{"integration", made.String(), m.UUID + ":" + made.ID()}
+			return &AlreadyExistsError{"integration", made.String(), m.UUID + ":" + made.ID()}
 		}
 		return err
 	}

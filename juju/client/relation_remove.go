@@ -11,14 +11,14 @@ import (
 // Unrelate removes a relation and waits until it is gone. A consumed offer that
 // this provider added goes with its last relation.
 func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
-	m.leaving.Store(relation, true)
-	defer m.leaving.Delete(relation)
+	m.removing.Store(relation, true)
+	defer m.removing.Delete(relation)
 
 	found, err := m.unrelateByNumber(ctx, relation)
 	if err == nil && !found {
 		err = m.unrelateByEndpoints(ctx, relation)
 	}
-	return m.blameUnits(ctx, m.goneIfModelIs(ctx, err), "it is held by", func(s *Status) []Unit {
+	return m.withBlockingUnits(ctx, m.notFoundIfModelGone(ctx, err), "it is held by", func(s *Status) []Unit {
 		units := append(s.UnitsOf(relation.Provider.Application), s.UnitsOf(relation.Requirer.Application)...)
 		return slices.DeleteFunc(units, func(u Unit) bool { return u.Status != "error" })
 	})
@@ -36,19 +36,19 @@ func (m *Model) unrelateByNumber(ctx context.Context, relation Relation) (found 
 		return false, nil
 	}
 	if err := write(ctx, m.session, "Application", "DestroyRelation", params.DestroyRelation{RelationId: number}); err != nil {
-		return false, ignoreGone(err)
+		return false, ignoreNotFound(err)
 	}
 	return true, m.dyingRelations.awaitGone(ctx, number, fmt.Sprintf("relation %q", relation))
 }
 
-// askAboutRelations resumes relations within the model, which changes nothing,
+// relationErrors resumes relations within the model, which changes nothing,
 // since only one across models can be suspended. No read asks about single relations.
-func (m *Model) askAboutRelations(ctx context.Context, numbers []int) ([]error, error) {
+func (m *Model) relationErrors(ctx context.Context, numbers []int) ([]error, error) {
 	args := params.RelationSuspendedArgs{Args: make([]params.RelationSuspendedArg, len(numbers))}
 	for i, number := range numbers {
 		args.Args[i].RelationId = number
 	}
-	return m.askAbout(ctx, "Application", "SetRelationsSuspended", args)
+	return m.bulkErrors(ctx, "Application", "SetRelationsSuspended", args)
 }
 
 // unrelateByEndpoints polls the model's status, which also shows what has become of a far side.
@@ -57,7 +57,7 @@ func (m *Model) unrelateByEndpoints(ctx context.Context, relation Relation) erro
 		return err
 	}
 	var last *Status
-	forced, grace := false, retryWindowOf(farSideGrace)
+	forced, grace := false, retryWindowOf(remoteSideGrace)
 	err := m.status.Await(ctx, func(status *Status) (bool, string, error) {
 		last = status
 		var err error
@@ -97,9 +97,9 @@ func (m *Model) destroyRelation(ctx context.Context, relation Relation, force bo
 	return err
 }
 
-// losesRelation reports whether this run is removing a relation that matches.
-func (m *Model) losesRelation(matches func(Relation) bool) (found bool) {
-	m.leaving.Range(func(relation, _ any) bool {
+// isRemovingRelation reports whether this run is removing a relation that matches.
+func (m *Model) isRemovingRelation(matches func(Relation) bool) (found bool) {
+	m.removing.Range(func(relation, _ any) bool {
 		found = matches(relation.(Relation))
 		return !found
 	})

@@ -10,8 +10,8 @@ import (
 	"terraform-provider-juju/juju/canon"
 )
 
-// farSideGrace lets the two sides of a relation across models part in good order.
-const farSideGrace = 10 * time.Second
+// remoteSideGrace lets the two sides of a relation across models part in good order.
+const remoteSideGrace = 10 * time.Second
 
 // isStranded reports whether a leaving relation waits only for an offering model
 // that has already dropped it. Juju can lose the news that the far units have
@@ -41,7 +41,7 @@ func (m *Model) isStranded(ctx context.Context, status *Status, relation Relatio
 		}
 	}
 	for _, other := range status.RelationsOf(far) {
-		if !m.losesRelation(func(r Relation) bool { return r.key() == other.key() }) {
+		if !m.isRemovingRelation(func(r Relation) bool { return r.key() == other.key() }) {
 			unexplained--
 		}
 	}
@@ -56,14 +56,14 @@ type departure struct{ modelTag, offerURL string }
 func (m *Model) dropDeparted(ctx context.Context, name string) error {
 	offer, err := m.lookUpOffer(ctx, name)
 	if err != nil {
-		return ignoreGone(err)
+		return ignoreNotFound(err)
 	}
 	for _, connection := range offer.connections {
 		if _, left := m.client.departed.Load(departure{connection.SourceModelTag, m.OfferURL(name)}); !left {
 			continue
 		}
 		err := write(ctx, m.session, "Application", "DestroyRelation", params.DestroyRelation{RelationId: connection.RelationId})
-		if err = ignoreGone(err); err != nil {
+		if err = ignoreNotFound(err); err != nil {
 			return err
 		}
 	}

@@ -24,15 +24,15 @@ func (r Removal) maxWait() *time.Duration {
 	return nil
 }
 
-// blameUnits adds to the error of a removal that timed out the units that hold it up.
-func (m *Model) blameUnits(ctx context.Context, err error, lead string, holders func(*Status) []Unit) error {
+// withBlockingUnits adds to the error of a removal that timed out the units that hold it up.
+func (m *Model) withBlockingUnits(ctx context.Context, err error, lead string, blockers func(*Status) []Unit) error {
 	if err == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return err
 	}
 	look, cancel := LastLook(ctx)
 	defer cancel()
-	if status, lookErr := m.status.Fresh(look); lookErr == nil && len(holders(status)) > 0 {
-		return fmt.Errorf("%w; %s %s", err, lead, DescribeUnits(holders(status)))
+	if status, lookErr := m.status.Fresh(look); lookErr == nil && len(blockers(status)) > 0 {
+		return fmt.Errorf("%w; %s %s", err, lead, DescribeUnits(blockers(status)))
 	}
 	return err
 }

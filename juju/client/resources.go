@@ -197,7 +197,7 @@ func (m *Model) UploadResources(ctx context.Context, deployed Deployed, spec Res
 	if len(deployed.uploads) == 0 {
 		return nil
 	}
-	declared, err := m.charmOf(ctx, deployed.Name)
+	declared, err := m.charmByApplicationName(ctx, deployed.Name)
 	if err != nil {
 		return err
 	}

@@ -64,12 +64,12 @@ func secretOf(raw params.ListSecretResult) (Secret, error) {
 // fetchSecrets lists the users' secrets, and leaves out those that charms own.
 func (m *Model) fetchSecrets(ctx context.Context) (all []Secret, err error) {
 	owner := m.tag()
-	racing := newRetryWindow()
+	window := newRetryWindow()
 	err = m.session.Read(ctx, func(conn *transport.Conn) error {
 		reply, err := call[params.ListSecretResults](conn, "Secrets", "ListSecrets", params.ListSecretsArgs{Filter: params.SecretsFilter{OwnerTag: &owner}})
 		if transport.Is(err, transport.NotFound) {
 			// One secret that is removed while the list is put together fails the whole list.
-			return racing.retry(err)
+			return window.retry(err)
 		}
 		if err != nil {
 			return err
@@ -82,7 +82,7 @@ func (m *Model) fetchSecrets(ctx context.Context) (all []Secret, err error) {
 		}
 		return nil
 	})
-	return all, m.goneIfModelIs(ctx, err)
+	return all, m.notFoundIfModelGone(ctx, err)
 }
 
 // Secret reads a secret by its ID or URI.
@@ -91,12 +91,12 @@ func (m *Model) Secret(ctx context.Context, ref string) (Secret, error) {
 	if err != nil {
 		return Secret{}, err
 	}
-	return findIn(ctx, m.secrets, &GoneError{"secret", id}, func(s Secret) bool { return s.ID == id })
+	return findIn(ctx, m.secrets, &NotFoundError{"secret", id}, func(s Secret) bool { return s.ID == id })
 }
 
 // SecretNamed reads a secret by its name.
 func (m *Model) SecretNamed(ctx context.Context, name string) (Secret, error) {
-	return findIn(ctx, m.secrets, &GoneError{"secret", name}, func(s Secret) bool { return s.Name == name && name != "" })
+	return findIn(ctx, m.secrets, &NotFoundError{"secret", name}, func(s Secret) bool { return s.Name == name && name != "" })
 }
 
 // RevealSecret reads a secret's latest value, which takes admin access to the model.
@@ -107,7 +107,7 @@ func (m *Model) RevealSecret(ctx context.Context, id string) (SecretValue, error
 	case err != nil:
 		return nil, err
 	case len(reply.Results) == 0:
-		return nil, &GoneError{"secret", id}
+		return nil, &NotFoundError{"secret", id}
 	case reply.Results[0].Value == nil:
 		return nil, fmt.Errorf("the controller did not show the value of secret %q", id)
 	case reply.Results[0].Value.Error != nil:
@@ -117,26 +117,26 @@ func (m *Model) RevealSecret(ctx context.Context, id string) (SecretValue, error
 	return secrets.NewSecretValue(reply.Results[0].Value.Data).Values()
 }
 
-// secretsTurn lets one change to a model's secrets run at a time: on
+// lockSecrets lets one change to a model's secrets run at a time: on
 // Kubernetes, each of them sets up the same role binding.
-func (m *Model) secretsTurn(ctx context.Context) (release func(), err error) {
-	return m.client.locks.take(ctx, "the secrets of model", m.UUID)
+func (m *Model) lockSecrets(ctx context.Context) (release func(), err error) {
+	return m.client.locks.lock(ctx, "the secrets of model", m.UUID)
 }
 
 // CreateSecret makes a secret, which need not have a name, and returns its ID. Its description bears
-// the mark until SetSecretInfo. After an UnconfirmedError, MarkedSecret finds it if it exists.
-func (m *Model) CreateSecret(ctx context.Context, name, info string, value SecretValue, mark Mark) (string, error) {
-	release, err := m.secretsTurn(ctx)
+// the mark until SetSecretInfo. After an UnconfirmedError, SecretByToken finds it if it exists.
+func (m *Model) CreateSecret(ctx context.Context, name, info string, value SecretValue, token IdempotencyToken) (string, error) {
+	release, err := m.lockSecrets(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer release()
 
 	arg := params.CreateSecretArg{UpsertSecretArg: params.UpsertSecretArg{
-		Label: optional(name), Description: new(mark.addedTo(info)), Content: params.SecretContentParams{Data: value.encoded()},
+		Label: optional(name), Description: new(token.addedTo(info)), Content: params.SecretContentParams{Data: value.encoded()},
 	}}
 	id, err := m.createOnce(ctx, creation{
-		kind: "secret", marked: true,
+		kind: "secret", hasToken: true,
 		request: func(conn *transport.Conn) (string, error) {
 			item, err := callOne(conn, "Secrets", "CreateSecrets", params.CreateSecretArgs{Args: []params.CreateSecretArg{arg}},
 				func(r params.StringResult) *params.Error { return r.Error })
@@ -145,22 +145,22 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 			}
 			return canon.SecretID(item.Result)
 		},
-		lookalikes: func(ctx context.Context) (ids []string, err error) {
+		candidates: func(ctx context.Context) (ids []string, err error) {
 			all, err := m.secrets.Fresh(ctx)
 			for _, secret := range all {
-				if mark.isIn(secret.Info) {
+				if token.isIn(secret.Info) {
 					ids = append(ids, secret.ID)
 				}
 			}
 			return ids, err
 		},
 		discard: func(ctx context.Context, id string) error {
-			return ignoreGone(writeItems(ctx, m.session, "Secrets", "RemoveSecrets", deleteSecretArgs(id)))
+			return ignoreNotFound(writeItems(ctx, m.session, "Secrets", "RemoveSecrets", deleteSecretArgs(id)))
 		},
 	})
 	switch {
 	case transport.Is(err, transport.AlreadyExists) && name != "":
-		return "", &TakenError{"secret", name, m.UUID + ":" + name}
+		return "", &AlreadyExistsError{"secret", name, m.UUID + ":" + name}
 	case IsUnconfirmed(err):
 		return "", fmt.Errorf("%w, which the next run finds out", err)
 	}
@@ -200,7 +200,7 @@ func (m *Model) RemoveSecret(ctx context.Context, id string) error {
 	err := m.changeSecrets(ctx, "RemoveSecrets", deleteSecretArgs(id))
 	if err != nil && !IsUnanswered(err) {
 		// "Not found" may also be about its backend.
-		if _, proof := m.Secret(ctx, id); IsGone(proof) {
+		if _, lookErr := m.Secret(ctx, id); IsNotFound(lookErr) {
 			return nil
 		}
 	}
@@ -212,7 +212,7 @@ func deleteSecretArgs(id string) params.DeleteSecretArgs {
 }
 
 func (m *Model) changeSecrets(ctx context.Context, method string, args any) error {
-	release, err := m.secretsTurn(ctx)
+	release, err := m.lockSecrets(ctx)
 	if err != nil {
 		return err
 	}

@@ -17,21 +17,21 @@ func (m *Model) GrantSecret(ctx context.Context, secret string, applications ...
 	if err != nil || len(applications) == 0 {
 		return err
 	}
-	if err := m.client.claim(ctx, grantsOfSecret(id), applications...); err != nil {
+	if err := m.client.recordGrants(ctx, grantsOfSecret(id), applications...); err != nil {
 		return err
 	}
 	args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(id), Applications: applications}
-	deployment := newRetryWindow()
+	window := newRetryWindow()
 	return m.session.Write(ctx, func(conn *transport.Conn) error {
 		err := callItems(conn, "Secrets", "GrantSecret", args)
 		if !transport.Is(err, transport.NotFound, transport.Dying) {
 			return err
 		}
 		// Juju answers alike for a missing secret, which is not worth waiting for.
-		if _, proof := m.Secret(ctx, id); IsGone(proof) {
-			return proof
+		if _, lookErr := m.Secret(ctx, id); IsNotFound(lookErr) {
+			return lookErr
 		}
-		return deployment.retry(err)
+		return window.retry(err)
 	})
 }
 
@@ -42,9 +42,9 @@ func (m *Model) RevokeSecret(ctx context.Context, secret string, applications ..
 	if err != nil || len(applications) == 0 {
 		return err
 	}
-	return m.client.letGo(ctx, grantsOfSecret(id), applications, func(unclaimed []string) error {
-		args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(id), Applications: unclaimed}
-		return ignoreGone(m.goneIfModelIs(ctx, writeItems(ctx, m.session, "Secrets", "RevokeSecret", args)))
+	return m.client.revokeUnlessGranted(ctx, grantsOfSecret(id), applications, func(revocable []string) error {
+		args := params.GrantRevokeUserSecretArg{URI: canon.SecretURI(id), Applications: revocable}
+		return ignoreNotFound(m.notFoundIfModelGone(ctx, writeItems(ctx, m.session, "Secrets", "RevokeSecret", args)))
 	})
 }
 

@@ -33,7 +33,7 @@ func (m *Model) fetchSpaces(ctx context.Context) ([]Space, error) {
 			all[i].CIDRs = append(all[i].CIDRs, subnet.CIDR)
 		}
 	}
-	return all, m.goneIfModelIs(ctx, err)
+	return all, m.notFoundIfModelGone(ctx, err)
 }
 
 func spaceNames(spaces []Space) []string {
@@ -55,26 +55,26 @@ func (m *Model) SpaceNames(ctx context.Context, wanted []string) ([]string, erro
 
 // Space reads one space, through one call for them all.
 func (m *Model) Space(ctx context.Context, name string) (Space, error) {
-	return findIn(ctx, m.spaces, &GoneError{"space", name}, func(s Space) bool { return s.Name == name })
+	return findIn(ctx, m.spaces, &NotFoundError{"space", name}, func(s Space) bool { return s.Name == name })
 }
 
 // CreateSpace makes a space with no subnets.
 func (m *Model) CreateSpace(ctx context.Context, name string) error {
-	return m.claimSpaceName(ctx, name, "CreateSpaces", params.CreateSpacesParams{
+	return m.takeSpaceName(ctx, name, "CreateSpaces", params.CreateSpacesParams{
 		Spaces: []params.CreateSpaceParams{{SpaceTag: spaceTag(name), Public: true}},
 	})
 }
 
 // RenameSpace renames a space. Its subnets, and the bindings and constraints that name it, follow.
 func (m *Model) RenameSpace(ctx context.Context, from, to string) error {
-	return m.claimSpaceName(ctx, to, "RenameSpace", params.RenameSpacesParams{
+	return m.takeSpaceName(ctx, to, "RenameSpace", params.RenameSpacesParams{
 		Changes: []params.RenameSpaceParams{{FromSpaceTag: spaceTag(from), ToSpaceTag: spaceTag(to)}},
 	})
 }
 
-// claimSpaceName makes a call that gives a space a name that is free.
-func (m *Model) claimSpaceName(ctx context.Context, name, method string, args any) error {
-	object := uniqueObject{&TakenError{"space", name, m.UUID + ":" + name}, func(ctx context.Context) error {
+// takeSpaceName makes a call that gives a space a name that is free.
+func (m *Model) takeSpaceName(ctx context.Context, name, method string, args any) error {
+	object := uniqueObject{&AlreadyExistsError{"space", name, m.UUID + ":" + name}, func(ctx context.Context) error {
 		_, err := m.Space(ctx, name)
 		return err
 	}}
@@ -83,7 +83,7 @@ func (m *Model) claimSpaceName(ctx context.Context, name, method string, args an
 
 // RemoveSpace removes a space that nothing uses, and returns its subnets to AlphaSpace.
 func (m *Model) RemoveSpace(ctx context.Context, name string) error {
-	return m.whileNetworkInUse(ctx, func() error {
+	return m.retryWhileNetworkInUse(ctx, func() error {
 		space, err := m.Space(ctx, name)
 		if err != nil {
 			return err
@@ -137,30 +137,30 @@ func (m *Model) removeSpace(ctx context.Context, name string, dryRun bool) error
 		if len(uses) > 0 {
 			return transport.Errorf(transport.InUse, "it is still named by %s; apply a change to that first", strings.Join(uses, ", "))
 		}
-		return ignoreGone(err)
+		return ignoreNotFound(err)
 	})
 }
 
-// whileNetworkInUse repeats a removal that applications stand in the way of: for a
+// retryWhileNetworkInUse repeats a removal that applications stand in the way of: for a
 // short while, as this run may be about to remove them, and for as long as any is going.
-func (m *Model) whileNetworkInUse(ctx context.Context, remove func() error) error {
-	others := newRetryWindow()
+func (m *Model) retryWhileNetworkInUse(ctx context.Context, remove func() error) error {
+	window := newRetryWindow()
 	return transport.Poll(ctx, func() (bool, string, error) {
 		err := remove()
 		if !transport.Is(err, transport.InUse) {
 			return true, "", err
 		}
-		if status, statusErr := m.status.Fresh(ctx); statusErr == nil && status.removesApplications() {
-			others.extend()
+		if status, statusErr := m.status.Fresh(ctx); statusErr == nil && status.isRemovingApplications() {
+			window.extend()
 		}
-		if others.expired() {
+		if window.expired() {
 			return false, "", err
 		}
 		return false, "it to be free: " + err.Error(), nil
 	})
 }
 
-func (s *Status) removesApplications() bool {
+func (s *Status) isRemovingApplications() bool {
 	for _, application := range s.full.Applications {
 		if isDying(application.Life) {
 			return true

@@ -40,7 +40,7 @@ func (m *Model) SSHKey(ctx context.Context, identifier string) (SSHKey, error) {
 	args := params.ListSSHKeys{Entities: entities(keyUser), Mode: ssh.FullKeys}
 	item, err := readOne(ctx, m.session, "KeyManager", "ListKeys", args, func(r params.StringsResult) *params.Error { return r.Error })
 	if err != nil {
-		return SSHKey{}, m.goneIfModelIs(ctx, err)
+		return SSHKey{}, m.notFoundIfModelGone(ctx, err)
 	}
 	var commented []SSHKey
 	for _, line := range item.Result {
@@ -54,7 +54,7 @@ func (m *Model) SSHKey(ctx context.Context, identifier string) (SSHKey, error) {
 	}
 	switch len(commented) {
 	case 0:
-		return SSHKey{}, &GoneError{"SSH key", identifier}
+		return SSHKey{}, &NotFoundError{"SSH key", identifier}
 	case 1:
 		return commented[0], nil
 	}
@@ -68,7 +68,7 @@ func (m *Model) SSHKey(ctx context.Context, identifier string) (SSHKey, error) {
 
 // changeSSHKeys runs one change at a time: Juju rewrites the whole list for each, so overlapping ones would lose keys.
 func (m *Model) changeSSHKeys(ctx context.Context, change func() error) error {
-	release, err := m.client.locks.take(ctx, m.sshKeyList())
+	release, err := m.client.locks.lock(ctx, m.sshKeyList())
 	if err != nil {
 		return err
 	}
@@ -83,19 +83,19 @@ const lastKeyLeft = "the last key"
 
 // AddSSHKey adds a key, and refuses one that the model has. It takes the place of a last key that had to stay.
 func (m *Model) AddSSHKey(ctx context.Context, key SSHKey) error {
-	object := uniqueObject{&TakenError{"SSH key", key.Fingerprint, m.SSHKeyID(key)}, func(ctx context.Context) error {
+	object := uniqueObject{&AlreadyExistsError{"SSH key", key.Fingerprint, m.SSHKeyID(key)}, func(ctx context.Context) error {
 		_, err := m.SSHKey(ctx, key.Fingerprint)
 		return err
 	}}
 	return m.changeSSHKeys(ctx, func() error {
-		left, noneLeft := ParseSSHKey(m.client.claims.on(m.sshKeyList(), lastKeyLeft))
+		left, noneLeft := ParseSSHKey(m.client.grantedThisRun.get(m.sshKeyList(), lastKeyLeft))
 		if left.Fingerprint == key.Fingerprint {
 			return m.swapSSHKey(ctx, left, key)
 		}
 		if err := m.client.createUnique(ctx, m.session, object, key.add); err != nil {
 			return err
 		}
-		m.client.claims.add(m.sshKeyList(), key.Fingerprint, key.Line)
+		m.client.grantedThisRun.add(m.sshKeyList(), key.Fingerprint, key.Line)
 		if noneLeft == nil {
 			_ = m.releaseSSHKey(ctx, left) // its own resource has warned that it may stay
 		}
@@ -118,13 +118,13 @@ func (m *Model) swapSSHKey(ctx context.Context, old, key SSHKey) error {
 	if err == nil && !canon.SSHKeyEqual(present.Line, key.Line) {
 		err = m.deleteSSHKey(ctx, present)
 	}
-	if err != nil && !IsGone(err) {
+	if err != nil && !IsNotFound(err) {
 		return err
 	}
 	if err := m.session.Write(ctx, key.add); err != nil && !transport.Is(err, transport.AlreadyExists) {
 		return err
 	}
-	m.client.claims.add(m.sshKeyList(), key.Fingerprint, key.Line)
+	m.client.grantedThisRun.add(m.sshKeyList(), key.Fingerprint, key.Line)
 	return m.releaseSSHKey(ctx, old)
 }
 
@@ -133,18 +133,18 @@ func (m *Model) RemoveSSHKey(ctx context.Context, key SSHKey) error {
 	return m.changeSSHKeys(ctx, func() error {
 		err := m.releaseSSHKey(ctx, key)
 		if errors.Is(err, ErrLastSSHKey) {
-			m.client.claims.add(m.sshKeyList(), lastKeyLeft, key.Line)
+			m.client.grantedThisRun.add(m.sshKeyList(), lastKeyLeft, key.Line)
 		}
 		return err
 	})
 }
 
 func (m *Model) releaseSSHKey(ctx context.Context, key SSHKey) error {
-	if m.client.claims.on(m.sshKeyList(), key.Fingerprint) != "" {
+	if m.client.grantedThisRun.get(m.sshKeyList(), key.Fingerprint) != "" {
 		return nil
 	}
 	if _, err := m.SSHKey(ctx, key.Fingerprint); err != nil {
-		return ignoreGone(err)
+		return ignoreNotFound(err)
 	}
 	return m.deleteSSHKey(ctx, key)
 }
@@ -154,5 +154,5 @@ func (m *Model) deleteSSHKey(ctx context.Context, key SSHKey) error {
 	if transport.Is(err, transport.InUse) {
 		return ErrLastSSHKey
 	}
-	return ignoreGone(err)
+	return ignoreNotFound(err)
 }

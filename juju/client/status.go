@@ -75,16 +75,16 @@ func DescribeUnits(units []Unit) string {
 func (m *Model) fetchStatus(ctx context.Context) (*Status, error) {
 	full, err := read[params.FullStatus](ctx, m.session, "Client", "FullStatus", params.StatusParams{})
 	if err != nil {
-		return nil, m.goneIfModelIs(ctx, err)
+		return nil, m.notFoundIfModelGone(ctx, err)
 	}
 	return newStatus(full), nil
 }
 
-// goneIfModelIs explains a refusal on a connection that has outlived its model.
-func (m *Model) goneIfModelIs(ctx context.Context, err error) error {
-	if err != nil && !IsUnanswered(err) && !IsGone(err) {
-		if _, proof := m.client.modelInfo(ctx, m.UUID); IsGone(proof) {
-			return proof
+// notFoundIfModelGone explains a refusal on a connection that has outlived its model.
+func (m *Model) notFoundIfModelGone(ctx context.Context, err error) error {
+	if err != nil && !IsUnanswered(err) && !IsNotFound(err) {
+		if _, lookErr := m.client.modelInfo(ctx, m.UUID); IsNotFound(lookErr) {
+			return lookErr
 		}
 	}
 	return err
@@ -180,7 +180,7 @@ func (m *Model) ReadAhead(ctx context.Context) {
 func (m *Model) statusWith(ctx context.Context, application string) (*Status, error) {
 	status, err := m.status.Containing(ctx, func(s *Status) bool { return s.HasApplication(application) })
 	if err == nil && !status.HasApplication(application) {
-		return nil, &GoneError{"application", application}
+		return nil, &NotFoundError{"application", application}
 	}
 	return status, err
 }

@@ -35,12 +35,12 @@ func (m *Model) fetchPools(ctx context.Context) ([]StoragePool, error) {
 			all[i].Attributes[key] = canon.FormatValue(value)
 		}
 	}
-	return all, m.goneIfModelIs(ctx, err)
+	return all, m.notFoundIfModelGone(ctx, err)
 }
 
 // StoragePool reads one pool, through one call for them all.
 func (m *Model) StoragePool(ctx context.Context, name string) (StoragePool, error) {
-	return findIn(ctx, m.pools, &GoneError{"storage pool", name}, func(p StoragePool) bool { return p.Name == name })
+	return findIn(ctx, m.pools, &NotFoundError{"storage pool", name}, func(p StoragePool) bool { return p.Name == name })
 }
 
 // StorageProviders lists the providers that the model's pools can use.
@@ -55,7 +55,7 @@ func (m *Model) StorageProviders(ctx context.Context) ([]string, error) {
 
 // CreateStoragePool makes a pool, and refuses a name that is in use.
 func (m *Model) CreateStoragePool(ctx context.Context, pool StoragePool) error {
-	object := uniqueObject{&TakenError{"storage pool", pool.Name, m.UUID + ":" + pool.Name}, func(ctx context.Context) error {
+	object := uniqueObject{&AlreadyExistsError{"storage pool", pool.Name, m.UUID + ":" + pool.Name}, func(ctx context.Context) error {
 		_, err := m.StoragePool(ctx, pool.Name)
 		return err
 	}}
@@ -74,15 +74,15 @@ func (m *Model) RemoveStoragePool(ctx context.Context, name string) error {
 	window := newRetryWindow()
 	err := writeWhenUnused(ctx, m.session, window, func(conn *transport.Conn) error {
 		err := callItems(conn, "Storage", "RemovePool", args)
-		if transport.Is(err, transport.InUse) && storageIsLeaving(conn) {
+		if transport.Is(err, transport.InUse) && isRemovingStorage(conn) {
 			window.extend()
 		}
 		return err
 	})
-	return ignoreGone(m.goneIfModelIs(ctx, err))
+	return ignoreNotFound(m.notFoundIfModelGone(ctx, err))
 }
 
-func storageIsLeaving(conn *transport.Conn) bool {
+func isRemovingStorage(conn *transport.Conn) bool {
 	item, err := callOne(conn, "Storage", "ListStorageDetails", params.StorageFilters{Filters: []params.StorageFilter{{}}},
 		func(r params.StorageDetailsListResult) *params.Error { return r.Error })
 	return err == nil && slices.ContainsFunc(item.Result, func(details params.StorageDetails) bool { return isDying(details.Life) })

@@ -23,7 +23,7 @@ func (m *Model) fetchSubnets(ctx context.Context) (map[string]string, error) {
 	for _, subnet := range all {
 		spaceOf[subnet.CIDR] = strings.TrimPrefix(subnet.SpaceTag, spaceTag(""))
 	}
-	return spaceOf, m.goneIfModelIs(ctx, err)
+	return spaceOf, m.notFoundIfModelGone(ctx, err)
 }
 
 func (m *Model) listSubnets(ctx context.Context) ([]params.Subnet, error) {
@@ -33,18 +33,18 @@ func (m *Model) listSubnets(ctx context.Context) ([]params.Subnet, error) {
 
 // MoveSubnet puts a subnet into a space, which another resource of the run may be about to make.
 func (m *Model) MoveSubnet(ctx context.Context, cidr, space string) error {
-	others := newRetryWindow()
+	window := newRetryWindow()
 	err := transport.Poll(ctx, func() (bool, string, error) {
 		_, err := m.Space(ctx, space)
-		if IsGone(err) {
-			err = others.retry(err)
+		if IsNotFound(err) {
+			err = window.retry(err)
 		}
 		return true, "the space to exist", err
 	})
 	if err != nil {
 		return err
 	}
-	unlock, err := m.client.locks.take(ctx, "the subnets of model", m.UUID)
+	unlock, err := m.client.locks.lock(ctx, "the subnets of model", m.UUID)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (m *Model) MoveSubnet(ctx context.Context, cidr, space string) error {
 // recoverStrandedSubnets repairs what "juju remove-space" leaves behind: subnets that are shown
 // in AlphaSpace but are in no space, and make moves fail. Only a new space can take them in.
 func (m *Model) recoverStrandedSubnets(ctx context.Context) error {
-	const shelter = "terraform-stranded-subnets"
+	const temporarySpace = "terraform-stranded-subnets"
 	spaces, err := m.spaces.Current(ctx)
 	if err != nil {
 		return err
@@ -79,16 +79,16 @@ func (m *Model) recoverStrandedSubnets(ctx context.Context) error {
 		}
 	}
 	switch {
-	case slices.Contains(spaceNames(spaces), shelter): // an earlier run was cut short
+	case slices.Contains(spaceNames(spaces), temporarySpace): // an earlier run was cut short
 	case len(stranded) == 0:
 		return nil
 	default:
-		args := params.CreateSpacesParams{Spaces: []params.CreateSpaceParams{{SpaceTag: spaceTag(shelter), CIDRs: stranded}}}
-		if err := m.claimSpaceName(ctx, shelter, "CreateSpaces", args); err != nil {
+		args := params.CreateSpacesParams{Spaces: []params.CreateSpaceParams{{SpaceTag: spaceTag(temporarySpace), CIDRs: stranded}}}
+		if err := m.takeSpaceName(ctx, temporarySpace, "CreateSpaces", args); err != nil {
 			return err
 		}
 	}
-	return m.RemoveSpace(ctx, shelter)
+	return m.RemoveSpace(ctx, temporarySpace)
 }
 
 // isFanOverlay reports whether a subnet follows another one from space to space.
@@ -102,18 +102,18 @@ func (m *Model) subnetsOf(space string) string {
 
 // ClaimSubnet keeps the rest of this run from releasing a subnet from a space.
 func (m *Model) ClaimSubnet(ctx context.Context, cidr, space string) error {
-	return m.client.claim(ctx, m.subnetsOf(space), cidr)
+	return m.client.recordGrants(ctx, m.subnetsOf(space), cidr)
 }
 
 // ReleaseSubnet returns a subnet to AlphaSpace, unless it has already left the given space.
 func (m *Model) ReleaseSubnet(ctx context.Context, cidr, space string) error {
-	return m.whileNetworkInUse(ctx, func() error {
-		return m.client.letGo(ctx, m.subnetsOf(space), []string{cidr}, func(unclaimed []string) error {
+	return m.retryWhileNetworkInUse(ctx, func() error {
+		return m.client.revokeUnlessGranted(ctx, m.subnetsOf(space), []string{cidr}, func(revocable []string) error {
 			spaceOf, err := m.Subnets(ctx, cidr)
 			if err != nil || spaceOf[cidr] != space || space == AlphaSpace {
 				return err
 			}
-			return m.session.Write(ctx, moveSubnets(unclaimed, AlphaSpace))
+			return m.session.Write(ctx, moveSubnets(revocable, AlphaSpace))
 		})
 	})
 }
@@ -128,7 +128,7 @@ func moveSubnets(cidrs []string, space string) func(*transport.Conn) error {
 				return err
 			}
 			if len(found.Subnets) == 0 {
-				return &GoneError{"subnet", cidr}
+				return &NotFoundError{"subnet", cidr}
 			}
 			for _, subnet := range found.Subnets {
 				switch {

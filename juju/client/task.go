@@ -88,14 +88,14 @@ func jsonText(value any) string {
 // Task reads a task. Juju prunes old ones.
 func (m *Model) Task(ctx context.Context, id string) (Task, error) {
 	raw, err := readOne(ctx, m.session, "Action", "Actions", entities(taskTag(id)), taskError)
-	return taskOf(raw), goneIfNotFound(err, "task", id)
+	return taskOf(raw), asNotFound(err, "task", id)
 }
 
 // AwaitTask waits until a task has ended, well or badly.
 func (m *Model) AwaitTask(ctx context.Context, id string) (Task, error) {
 	task, err := m.awaitTask(ctx, id)
 	if err == nil {
-		m.outdateStatus(ctx)
+		m.invalidateStatus(ctx)
 	}
 	return task, err
 }
@@ -110,9 +110,9 @@ func (m *Model) awaitTask(ctx context.Context, id string) (task Task, err error)
 	return task, err
 }
 
-// outdateStatus keeps later readers from a status that predates a task's end. A
+// invalidateStatus keeps later readers from a status that predates a task's end. A
 // task changes the model long after the write that queued it.
-func (m *Model) outdateStatus(ctx context.Context) {
+func (m *Model) invalidateStatus(ctx context.Context) {
 	if _, err := m.status.Fresh(ctx); err != nil {
 		m.status.Forget()
 	}

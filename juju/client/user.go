@@ -40,14 +40,14 @@ func (c *Client) LocalUser(ctx context.Context, name string) (LocalUser, error) 
 		return r.Result != nil && canon.UserKey(r.Result.Username) == canon.UserKey(name)
 	})
 	if i < 0 {
-		return LocalUser{}, &GoneError{"user", name}
+		return LocalUser{}, &NotFoundError{"user", name}
 	}
 	return LocalUser{all.Results[i].Result.Username, all.Results[i].Result.DisplayName}, nil
 }
 
 // AddUser makes a user who can log in, and refuses a name that is in use.
 func (c *Client) AddUser(ctx context.Context, user LocalUser, password string) error {
-	object := uniqueObject{&TakenError{"user", user.Name, UserID(user.Name)}, func(ctx context.Context) error {
+	object := uniqueObject{&AlreadyExistsError{"user", user.Name, UserID(user.Name)}, func(ctx context.Context) error {
 		_, err := c.LocalUser(ctx, user.Name)
 		return err
 	}}
@@ -68,7 +68,7 @@ func (c *Client) RemoveUser(ctx context.Context, name string) error {
 	err := writeItems(ctx, c.controller, "UserManager", "RemoveUser", entities(userTag(name)))
 	if err != nil && !IsUnanswered(err) {
 		// Juju refuses to remove a user twice, with an error of no particular kind.
-		if _, lookErr := c.LocalUser(ctx, name); IsGone(lookErr) {
+		if _, lookErr := c.LocalUser(ctx, name); IsNotFound(lookErr) {
 			return nil
 		}
 	}

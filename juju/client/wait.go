@@ -22,24 +22,24 @@ type Goal struct {
 }
 
 // survey is how one status stands to a goal.
-type survey struct {
+type readiness struct {
 	absent    []string // applications
 	obstacles []string
 	failed    []Unit
 	idleSince map[string]time.Time // by unit
 }
 
-func (g Goal) survey(s *Status) survey {
+func (g Goal) readiness(s *Status) readiness {
 	applications := g.Applications
 	if len(applications) == 0 {
 		applications = slices.Sorted(maps.Keys(s.full.Applications))
 	}
-	found := survey{idleSince: map[string]time.Time{}}
+	found := readiness{idleSince: map[string]time.Time{}}
 	for _, name := range applications {
 		if !s.HasApplication(name) {
 			found.absent = append(found.absent, name)
 			found.obstacles = append(found.obstacles, name+" (does not exist)")
-		} else if missing := s.unitsToCome(name); missing > 0 {
+		} else if missing := s.pendingUnits(name); missing > 0 {
 			found.obstacles = append(found.obstacles, fmt.Sprintf("%s (%d of its units yet to be added)", name, missing))
 		}
 		for _, unit := range s.units[name] {
@@ -73,19 +73,19 @@ func (g Goal) obstacle(s *Status, unit Unit) string {
 // Await waits until the goal is met. progress hears each new account of what is not ready.
 func (m *Model) Await(ctx context.Context, goal Goal, progress func(waitingFor string)) error {
 	var (
-		others     = newRetryWindow()
-		previous   survey
+		window     = newRetryWindow()
+		previous   readiness
 		quietSince time.Time
 		reported   string
 	)
 	wanted := strings.Join(goal.Statuses, " or ") + " and idle"
 	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
-		now := goal.survey(s)
+		now := goal.readiness(s)
 		switch {
 		case goal.FailOnError && len(now.failed) > 0:
 			return false, "", &UnitsFailedError{now.failed}
-		case len(now.absent) > 0 && others.expired():
-			return false, "", &GoneError{"application", now.absent[0]}
+		case len(now.absent) > 0 && window.expired():
+			return false, "", &NotFoundError{"application", now.absent[0]}
 		}
 		// An agent's timestamp reveals a hook that ran between two polls.
 		if quietSince.IsZero() || len(previous.obstacles) > 0 || !maps.EqualFunc(previous.idleSince, now.idleSince, time.Time.Equal) {

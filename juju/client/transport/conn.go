@@ -18,7 +18,7 @@ import (
 type Conn struct {
 	ctx      context.Context
 	session  *Session
-	link     *link
+	rpc      *rpcConn
 	repeated bool
 
 	mu   sync.Mutex
@@ -49,10 +49,10 @@ func (c *Conn) Repeated() bool { return c.repeated }
 // APICall implements base.APICaller.
 func (c *Conn) APICall(facade string, version int, id, method string, args, result any) error {
 	if version == 0 {
-		return Errorf(NotSupported, "the controller (Juju %s) does not offer the %s API", c.link.login.Version, facade)
+		return Errorf(NotSupported, "the controller (Juju %s) does not offer the %s API", c.rpc.login.Version, facade)
 	}
 	name, started := facade+"."+method, time.Now()
-	err := c.link.call(c.ctx, request{Facade: facade, Version: version, Object: id, Method: method, Params: args}, result)
+	err := c.rpc.call(c.ctx, request{Facade: facade, Version: version, Object: id, Method: method, Params: args}, result)
 	c.record(name, err)
 	tflog.Debug(c.ctx, "Called Juju", map[string]any{
 		"call": name, "version": version, "model": c.session.uuid, "ms": time.Since(started).Milliseconds(), "failed": err != nil,
@@ -87,7 +87,7 @@ func (c *Conn) history() history {
 }
 
 // BestFacadeVersion implements base.APICaller. It is 0 when no version is shared.
-func (c *Conn) BestFacadeVersion(facade string) int { return c.link.facades[facade] }
+func (c *Conn) BestFacadeVersion(facade string) int { return c.rpc.facades[facade] }
 
 // ModelTag implements base.APICaller.
 func (c *Conn) ModelTag() (names.ModelTag, bool) {
@@ -101,13 +101,13 @@ func (c *Conn) HTTPClient() (*httprequest.Client, error) { return c.httpClient(c
 func (c *Conn) RootHTTPClient() (*httprequest.Client, error) { return c.httpClient(""), nil }
 
 func (c *Conn) httpClient(root string) *httprequest.Client {
-	return &httprequest.Client{BaseURL: c.link.route.address.url("https", root).String(), Doer: connDoer{c}}
+	return &httprequest.Client{BaseURL: c.rpc.route.address.url("https", root).String(), Doer: connDoer{c}}
 }
 
 type connDoer struct{ conn *Conn }
 
 func (d connDoer) Do(req *http.Request) (*http.Response, error) {
-	resp, err := d.conn.link.roundTrip(req.Clone(d.conn.ctx))
+	resp, err := d.conn.rpc.roundTrip(req.Clone(d.conn.ctx))
 	d.conn.record("HTTP "+req.Method, err)
 	return resp, err
 }

@@ -26,7 +26,7 @@ func (p *Pool) discharger() discharger {
 // renewLogin asks an external user's identity provider for the cookie that the controller demands.
 func (p *Pool) renewLogin(ctx context.Context, demand *bakery.Macaroon) error {
 	client := p.discharger()
-	way := &outageWatch{RoundTripper: client.Transport}
+	way := &outageDetector{RoundTripper: client.Transport}
 	client.Transport = way
 	err := client.HandleError(ctx, p.settings.credentials.cookieURL, &httpbakery.Error{
 		Code: httpbakery.ErrDischargeRequired,
@@ -41,13 +41,13 @@ func (p *Pool) renewLogin(ctx context.Context, demand *bakery.Macaroon) error {
 	return Errorf(Denied, "the login has expired and was not renewed: %v", err)
 }
 
-// outageWatch tells an outage from a refusal, which the bakery's errors do not.
-type outageWatch struct {
+// outageDetector tells an outage from a refusal, which the bakery's errors do not.
+type outageDetector struct {
 	http.RoundTripper
 	down bool // as of the last request
 }
 
-func (w *outageWatch) RoundTrip(req *http.Request) (*http.Response, error) {
+func (w *outageDetector) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := w.RoundTripper.RoundTrip(req)
 	if err != nil {
 		w.down = !isCertificateError(err)

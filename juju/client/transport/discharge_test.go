@@ -20,12 +20,12 @@ import (
 )
 
 // externalUser sets up a controller that sends its user to an identity provider. That
-// meets each of the first requests with a fault, and judges the others by verdict.
-func externalUser(t *testing.T, verdict error, faults ...http.HandlerFunc) (requests *atomic.Int32) {
+// meets each of the first requests with a fault, and judges the others by kindError.
+func externalUser(t *testing.T, kindError error, faults ...http.HandlerFunc) (requests *atomic.Int32) {
 	key, mux := bakery.MustGenerateKey(), http.NewServeMux()
 	httpbakery.NewDischarger(httpbakery.DischargerParams{Key: key, CheckerP: httpbakery.ThirdPartyCaveatCheckerPFunc(
 		func(context.Context, httpbakery.ThirdPartyCaveatCheckerParams) ([]checkers.Caveat, error) {
-			return nil, verdict
+			return nil, kindError
 		},
 	)}).AddMuxHandlers(mux, "/")
 	requests = new(atomic.Int32)

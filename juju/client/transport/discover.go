@@ -20,8 +20,8 @@ type Input struct {
 	Origin string
 }
 
-// given holds the settings as text, each with its origin.
-type given struct {
+// rawSettings holds the settings as text, each with its origin.
+type rawSettings struct {
 	block string // the origin of the fields that came in the Input
 
 	addresses, username, password, caCertificate value
@@ -58,13 +58,13 @@ func Explicit(in Input, origin string) (*Settings, error) {
 	return g.settings(nil)
 }
 
-func gather(in Input, origin string, getenv func(string) string) given {
+func gather(in Input, origin string, getenv func(string) string) rawSettings {
 	field := func(text, variable string, clean func(string) string) value {
 		return value{clean(text), origin}.or(value{clean(getenv(variable)), variable})
 	}
 	// A password may begin or end with a space, but a line end comes from the file that it was read from.
 	line := func(text string) string { return strings.TrimRight(strings.TrimPrefix(text, byteOrderMark), "\r\n") }
-	return given{
+	return rawSettings{
 		block:         origin,
 		addresses:     field(in.Addresses, "JUJU_CONTROLLER_ADDRESSES", trim),
 		username:      field(in.Username, "JUJU_USERNAME", trim),
@@ -77,12 +77,12 @@ func gather(in Input, origin string, getenv func(string) string) given {
 	}
 }
 
-func (g *given) hasLogin() bool {
+func (g *rawSettings) hasLogin() bool {
 	return g.clientID.isSet() || g.username.isSet() && g.password.isSet()
 }
 
 // chooseLogin keeps one way to log in. One that the block names wins over one in the environment.
-func (g *given) chooseLogin() error {
+func (g *rawSettings) chooseLogin() error {
 	inBlock := func(a, b value) bool { return a.origin == g.block || b.origin == g.block }
 	user, client := g.username.or(g.password), g.clientID.or(g.clientSecret)
 	if user.isSet() && client.isSet() {
@@ -106,7 +106,7 @@ func (g *given) chooseLogin() error {
 }
 
 // consultStore returns the store's entry for the controller, or nil if it is not needed.
-func (g *given) consultStore() (*storedController, error) {
+func (g *rawSettings) consultStore() (*storedController, error) {
 	namedInBlock := g.controller.origin == g.block
 	enough := g.addresses.isSet() && g.hasLogin() && !namedInBlock
 	if enough && g.caCertificate.isSet() {
@@ -131,8 +131,8 @@ func (g *given) consultStore() (*storedController, error) {
 		return nil, fmt.Errorf("%s names the controller %q, but %s holds none of its addresses; unset one of the two",
 			g.block, stored.name.text, g.addresses.origin)
 	}
-	stored.guessed = g.addresses.isSet() && !namedInBlock && !listsAny(stored.Controller, addresses)
-	if stored.guessed && !stored.couldBe(g.caCertificate) {
+	stored.unverified = g.addresses.isSet() && !namedInBlock && !listsAny(stored.Controller, addresses)
+	if stored.unverified && !stored.matchesCA(g.caCertificate) {
 		if enough {
 			return nil, nil
 		}
@@ -141,14 +141,14 @@ func (g *given) consultStore() (*storedController, error) {
 	return stored, nil
 }
 
-func (g *given) missing() string {
+func (g *rawSettings) missing() string {
 	if !g.addresses.isSet() {
 		return "controller_addresses is not set in the provider block or in JUJU_CONTROLLER_ADDRESSES"
 	}
 	return g.missingLogin()
 }
 
-func (g *given) missingLogin() string {
+func (g *rawSettings) missingLogin() string {
 	if !g.username.isSet() {
 		return "username is not set in the provider block or in JUJU_USERNAME"
 	}
@@ -156,9 +156,9 @@ func (g *given) missingLogin() string {
 }
 
 // settings parses what was given, and fills the gaps from stored, which may be nil if there are none.
-func (g *given) settings(stored *storedController) (*Settings, error) {
+func (g *rawSettings) settings(stored *storedController) (*Settings, error) {
 	s := &Settings{}
-	if stored != nil && (!stored.guessed || !g.hasLogin()) {
+	if stored != nil && (!stored.unverified || !g.hasLogin()) {
 		s.describe("controller", stored.name.text, stored.name.origin)
 	}
 	err := errors.Join(g.setAddresses(s, stored), g.setTrust(s, stored), g.setCredentials(s, stored), g.setTimeout(s))
@@ -168,7 +168,7 @@ func (g *given) settings(stored *storedController) (*Settings, error) {
 	return s, nil
 }
 
-func (g *given) setAddresses(s *Settings, stored *storedController) (err error) {
+func (g *rawSettings) setAddresses(s *Settings, stored *storedController) (err error) {
 	if g.addresses.isSet() {
 		s.addressOrigin = g.addresses.origin
 		s.addresses, err = parseAddresses(g.addresses)
@@ -180,12 +180,12 @@ func (g *given) setAddresses(s *Settings, stored *storedController) (err error) 
 	return err
 }
 
-func (g *given) setTrust(s *Settings, stored *storedController) (err error) {
+func (g *rawSettings) setTrust(s *Settings, stored *storedController) (err error) {
 	if g.caCertificate.isSet() || stored == nil {
 		s.trust, err = parseTrust(g.caCertificate)
 	} else {
 		s.trust, err = parseTrust(value{stored.CACert, stored.file})
-		if stored.guessed {
+		if stored.unverified {
 			// The store's password goes only to a server that the store's CA vouches for.
 			s.trust.public = g.hasLogin()
 		} else {
@@ -201,7 +201,7 @@ func (g *given) setTrust(s *Settings, stored *storedController) (err error) {
 	return err
 }
 
-func (g *given) setCredentials(s *Settings, stored *storedController) error {
+func (g *rawSettings) setCredentials(s *Settings, stored *storedController) error {
 	c := &s.credentials
 	if g.clientID.isSet() {
 		c.clientID, c.clientSecret = g.clientID.text, g.clientSecret.text
@@ -219,7 +219,7 @@ func (g *given) setCredentials(s *Settings, stored *storedController) error {
 		}
 		user = user.or(value{account.User, account.File})
 		if !secret.isSet() {
-			if secretName, secret.origin, err = stored.lendSecret(account, c); err != nil {
+			if secretName, secret.origin, err = stored.useStoredSecret(account, c); err != nil {
 				return fmt.Errorf("password is not set in the provider block or in JUJU_PASSWORD, and %w", err)
 			}
 		}
@@ -234,7 +234,7 @@ func (g *given) setCredentials(s *Settings, stored *storedController) error {
 	return nil
 }
 
-func (g *given) setTimeout(s *Settings) (err error) {
+func (g *rawSettings) setTimeout(s *Settings) (err error) {
 	timeout := g.timeout.or(value{defaultConnectionTimeout.String(), "the default"})
 	if s.connectionTimeout, err = ParseTimeout(timeout.text); err != nil {
 		return fmt.Errorf("connection_timeout from %s: %w", timeout.origin, err)

@@ -16,13 +16,13 @@ import (
 // storedController is the entry of the client store that the settings are completed from.
 type storedController struct {
 	clientstore.Controller
-	name    value
-	file    string
-	guessed bool // the addresses were given, and nothing says that they are this controller's
+	name       value
+	file       string
+	unverified bool // the addresses were given, and nothing says that they are this controller's
 }
 
 // controllerName adds the prefix of JUJU_MODEL to the ways to name a controller, as Juju's CLI does.
-func (g *given) controllerName() (value, error) {
+func (g *rawSettings) controllerName() (value, error) {
 	named := g.controller
 	prefix, _, qualified := strings.Cut(trim(os.Getenv("JUJU_MODEL")), ":")
 	if !qualified || prefix == "" || named.origin == g.block {
@@ -35,7 +35,7 @@ func (g *given) controllerName() (value, error) {
 }
 
 // findController returns the named entry, else the one with any of the addresses, else the current one.
-func (g *given) findController(addresses []address) (*storedController, error) {
+func (g *rawSettings) findController(addresses []address) (*storedController, error) {
 	name, err := g.controllerName()
 	if err != nil {
 		return nil, err
@@ -72,8 +72,8 @@ func listsAny(c clientstore.Controller, addresses []address) bool {
 	})
 }
 
-// couldBe reports whether the entry has a CA that can tell its controller from others, and ca is no other.
-func (c *storedController) couldBe(ca value) bool {
+// matchesCA reports whether the entry has a CA that can tell its controller from others, and ca is no other.
+func (c *storedController) matchesCA(ca value) bool {
 	ours, err := parseTrust(value{text: c.CACert})
 	if err != nil || ours.roots == nil {
 		return false
@@ -90,7 +90,7 @@ func (c *storedController) addresses() ([]address, error) {
 	if c.Proxy.Type != "kubernetes-port-forward" {
 		return nil, fmt.Errorf("proxy-config in %s has the unknown type %q", c.file, c.Proxy.Type)
 	}
-	tunnel, err := newKubeTunnel(c.Proxy.Config, c.file)
+	tunnel, err := newPortForward(c.Proxy.Config, c.file)
 	if err != nil {
 		return nil, err
 	}
@@ -112,8 +112,8 @@ func (c *storedController) account(wanted value) (clientstore.Account, error) {
 	return account, nil
 }
 
-// lendSecret puts the account's password, token or cookies in creds, and says which it was and from where.
-func (c *storedController) lendSecret(account clientstore.Account, creds *credentials) (name, origin string, err error) {
+// useStoredSecret puts the account's password, token or cookies in creds, and says which it was and from where.
+func (c *storedController) useStoredSecret(account clientstore.Account, creds *credentials) (name, origin string, err error) {
 	if account.Password != "" {
 		creds.password = account.Password
 		return "password", account.File, nil

@@ -16,8 +16,8 @@ import (
 // address is one way to a controller.
 type address struct {
 	hostPort string
-	prefix   string      // a path, for a controller behind an ingress
-	tunnel   *kubeTunnel // if set, the way leads through the Kubernetes API
+	prefix   string       // a path, for a controller behind an ingress
+	tunnel   *portForward // if set, the way leads through the Kubernetes API
 }
 
 func (a address) String() string {
@@ -136,8 +136,8 @@ func (e *endpoint) hasAnswered() bool {
 	return e.answered
 }
 
-// patience is how much longer to wait for a first answer. The first call starts the clock.
-func (e *endpoint) patience(timeout time.Duration) time.Duration {
+// timeLeft is how much longer to wait for a first answer. The first call starts the clock.
+func (e *endpoint) timeLeft(timeout time.Duration) time.Duration {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.answered {

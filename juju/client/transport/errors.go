@@ -49,19 +49,19 @@ func Is(err error, kinds ...Kind) bool {
 // Errorf returns an error of the given kind, whatever its text says. It is for
 // what Juju reports in a result and not as an error, such as a space in use.
 func Errorf(kind Kind, format string, args ...any) error {
-	return &verdict{kind: kind, text: fmt.Errorf(format, args...).Error()}
+	return &kindError{kind: kind, text: fmt.Errorf(format, args...).Error()}
 }
 
-// verdict is an error whose kind is settled. Nothing that it quotes is
+// kindError is an error whose kind is settled. Nothing that it quotes is
 // classified, so a timeout whose last cause was "not found" proves nothing.
-type verdict struct {
+type kindError struct {
 	kind  Kind
 	text  string
 	ended error // the context's error, for Interrupted
 }
 
-func (v *verdict) Error() string { return v.text }
-func (v *verdict) Unwrap() error { return v.ended }
+func (v *kindError) Error() string { return v.text }
+func (v *kindError) Unwrap() error { return v.ended }
 
 // Busy marks err so that the enclosing Read, Write or Poll waits and tries again.
 func Busy(err error) error {
@@ -100,7 +100,7 @@ func ContextError(ctx context.Context, started time.Time, details ...string) err
 			parts = append(parts, detail)
 		}
 	}
-	return &verdict{kind: Interrupted, text: strings.Join(parts, "; "), ended: ctx.Err()}
+	return &kindError{kind: Interrupted, text: strings.Join(parts, "; "), ended: ctx.Err()}
 }
 
 // LastCause words err as a detail of a timeout error. It is "" for nil.

@@ -20,7 +20,7 @@ import (
 )
 
 // HTTPClient returns a client for Charmhub's JSON API. It honours the proxy
-// variables, and repeats passing failures until the request's context ends.
+// variables, and repeats retryable failures until the request's context ends.
 func HTTPClient() *http.Client {
 	return newHTTPClient(defaultTiming())
 }
@@ -50,7 +50,7 @@ func newRetryingClient(attempt http.RoundTripper, b backoff) *retryablehttp.Clie
 	}
 }
 
-func isPassingStatus(code int) bool {
+func isRetryableStatus(code int) bool {
 	return code == http.StatusRequestTimeout || code == http.StatusTooManyRequests ||
 		code >= http.StatusInternalServerError && code != http.StatusNotImplemented
 }
@@ -74,7 +74,7 @@ func (t *queryTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	var last error
 	client := newRetryingClient(t.base, t.timing.retry)
 	client.CheckRetry = func(ctx context.Context, resp *http.Response, err error) (bool, error) {
-		fault := passingQueryFault(ctx, resp, err)
+		fault := retryableQueryError(ctx, resp, err)
 		if ctx.Err() != nil {
 			return false, ctx.Err()
 		}
@@ -97,8 +97,8 @@ func (t *queryTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return nil, Errorf(Unclassified, "%v", errors.Unwrap(err)) // the outer client adds the URL again
 }
 
-// passingQueryFault returns what went wrong with a query, if another try may go better.
-func passingQueryFault(ctx context.Context, resp *http.Response, err error) error {
+// retryableQueryError returns what went wrong with a query, if another try may go better.
+func retryableQueryError(ctx context.Context, resp *http.Response, err error) error {
 	if err != nil {
 		if again, _ := retryablehttp.DefaultRetryPolicy(ctx, nil, err); again {
 			return err
@@ -107,7 +107,7 @@ func passingQueryFault(ctx context.Context, resp *http.Response, err error) erro
 	}
 	contentType := resp.Header.Get("Content-Type")
 	switch {
-	case isPassingStatus(resp.StatusCode):
+	case isRetryableStatus(resp.StatusCode):
 		return &statusError{resp.StatusCode}
 	case resp.StatusCode == http.StatusOK && strings.HasPrefix(contentType, "text/html"):
 		return errors.New("an HTML page came in place of JSON")
@@ -163,7 +163,7 @@ func ExchangeJSON(base http.RoundTripper, req *http.Request, server string, resu
 	}
 	kinds := map[int]Kind{http.StatusNotFound: NotFound, http.StatusConflict: AlreadyExists, http.StatusUnauthorized: Denied, http.StatusForbidden: Denied}
 	err = Errorf(kinds[resp.StatusCode], "%s answered %s", server, answer)
-	if isPassingStatus(resp.StatusCode) {
+	if isRetryableStatus(resp.StatusCode) {
 		return Busy(err)
 	}
 	return err

@@ -75,15 +75,15 @@ func (r *redirect) Error() string {
 	return fmt.Sprintf("redirected more than %d times, last to %s", maxRedirects, r.to.report())
 }
 
-func (s *Session) logIn(ctx context.Context, l *link) error {
+func (s *Session) logIn(ctx context.Context, rc *rpcConn) error {
 	ctx, cancel := context.WithTimeout(ctx, s.pool.timing.login)
 	defer cancel()
-	result, err := s.pool.authenticate(ctx, l)
+	result, err := s.pool.authenticate(ctx, rc)
 	if refusal, ok := asRedirect(err); ok {
-		err = l.redirection(ctx, refusal)
+		err = rc.redirection(ctx, refusal)
 	}
 	if err == nil {
-		return l.accept(result)
+		return rc.accept(result)
 	}
 	if ctx.Err() != nil {
 		return &networkError{cause: fmt.Errorf("no reply to the login within %s", s.pool.timing.login)}
@@ -95,7 +95,7 @@ func (s *Session) logIn(ctx context.Context, l *link) error {
 func (s *Session) loginError(err error) error {
 	c := s.pool.settings.credentials
 	_, moved := errors.AsType[*redirect](err)
-	if _, again := passing(err); again || moved {
+	if _, again := retryable(err); again || moved {
 		return err
 	}
 	reason := redact(err.Error(), shortestRedactedLogin, c.password, c.clientSecret, c.sessionToken)
@@ -117,26 +117,26 @@ func (s *Session) loginError(err error) error {
 	return Errorf(Unclassified, "cannot log in to %s as %s: %s", target, c.description, reason)
 }
 
-func (p *Pool) authenticate(ctx context.Context, l *link) (result params.LoginResult, err error) {
+func (p *Pool) authenticate(ctx context.Context, rc *rpcConn) (result params.LoginResult, err error) {
 	switch c := p.settings.credentials; {
 	case c.clientID != "":
 		args := struct {
 			ID     string `json:"client-id"`
 			Secret string `json:"client-secret"`
 		}{c.clientID, c.clientSecret}
-		err = l.call(ctx, request{Facade: "Admin", Version: 4, Method: "LoginWithClientCredentials", Params: args}, &result)
+		err = rc.call(ctx, request{Facade: "Admin", Version: 4, Method: "LoginWithClientCredentials", Params: args}, &result)
 	case c.sessionToken != "":
 		args := struct {
 			Token string `json:"session-token"`
 		}{c.sessionToken}
-		err = l.call(ctx, request{Facade: "Admin", Version: 4, Method: "LoginWithSessionToken", Params: args}, &result)
+		err = rc.call(ctx, request{Facade: "Admin", Version: 4, Method: "LoginWithSessionToken", Params: args}, &result)
 	default:
-		return p.authenticateUser(ctx, l)
+		return p.authenticateUser(ctx, rc)
 	}
 	return result, err
 }
 
-func (p *Pool) authenticateUser(ctx context.Context, l *link) (params.LoginResult, error) {
+func (p *Pool) authenticateUser(ctx context.Context, rc *rpcConn) (params.LoginResult, error) {
 	c := p.settings.credentials
 	for discharged := false; ; discharged = true {
 		args := params.LoginRequest{
@@ -150,7 +150,7 @@ func (p *Pool) authenticateUser(ctx context.Context, l *link) (params.LoginResul
 			args.Macaroons = httpbakery.MacaroonsForURL(c.jar, c.cookieURL)
 		}
 		var result params.LoginResult
-		err := l.call(ctx, request{Facade: "Admin", Version: 3, Method: "Login", Params: args}, &result)
+		err := rc.call(ctx, request{Facade: "Admin", Version: 3, Method: "Login", Params: args}, &result)
 		if err != nil || result.DischargeRequired == nil && result.BakeryDischargeRequired == nil {
 			return result, err
 		}
@@ -165,17 +165,17 @@ func (p *Pool) authenticateUser(ctx context.Context, l *link) (params.LoginResul
 }
 
 // redirection finds the new controller: in the error after a migration, by asking when it is JAAS that redirects.
-func (l *link) redirection(ctx context.Context, refusal *rpc.RequestError) error {
+func (rc *rpcConn) redirection(ctx context.Context, refusal *rpc.RequestError) error {
 	var info params.RedirectErrorInfo
 	if refusal.UnmarshalInfo(&info) != nil || len(info.Servers) == 0 {
 		var asked params.RedirectInfoResult
-		if err := l.call(ctx, request{Facade: "Admin", Version: 3, Method: "RedirectInfo"}, &asked); err != nil {
+		if err := rc.call(ctx, request{Facade: "Admin", Version: 3, Method: "RedirectInfo"}, &asked); err != nil {
 			return err
 		}
 		info.Servers, info.CACert = asked.Servers, asked.CACert
 	}
-	origin := "the redirect by " + l.route.address.String()
-	addresses := l.usable(info.Servers)
+	origin := "the redirect by " + rc.route.address.String()
+	addresses := rc.usable(info.Servers)
 	if len(addresses) == 0 {
 		return Errorf(Unclassified, "%s names no usable address", origin)
 	}
@@ -187,7 +187,7 @@ func (l *link) redirection(ctx context.Context, refusal *rpc.RequestError) error
 }
 
 // usable leaves out the addresses that only mean something on the controller's own machine or link.
-func (l *link) usable(servers [][]params.HostPort) []address {
+func (rc *rpcConn) usable(servers [][]params.HostPort) []address {
 	isLoopback := func(host string) bool {
 		ip, err := netip.ParseAddr(host)
 		return host == "localhost" || err == nil && ip.IsLoopback()
@@ -195,7 +195,7 @@ func (l *link) usable(servers [][]params.HostPort) []address {
 	var addresses []address
 	for _, hp := range slices.Concat(servers...) {
 		ip, _ := netip.ParseAddr(hp.Value)
-		if ip.IsLinkLocalUnicast() || ip.IsUnspecified() || isLoopback(hp.Value) && !isLoopback(l.route.address.host()) {
+		if ip.IsLinkLocalUnicast() || ip.IsUnspecified() || isLoopback(hp.Value) && !isLoopback(rc.route.address.host()) {
 			continue
 		}
 		if a := (address{hostPort: net.JoinHostPort(hp.Value, strconv.Itoa(hp.Port))}); !slices.Contains(addresses, a) {
@@ -206,36 +206,36 @@ func (l *link) usable(servers [][]params.HostPort) []address {
 }
 
 // accept keeps what a successful login said.
-func (l *link) accept(result params.LoginResult) error {
+func (rc *rpcConn) accept(result params.LoginResult) error {
 	number, err := version.Parse(result.ServerVersion)
 	if err != nil {
-		return Errorf(Unclassified, "the controller at %s gave the version %q, which is not one of Juju's", l.route.address, result.ServerVersion)
+		return Errorf(Unclassified, "the controller at %s gave the version %q, which is not one of Juju's", rc.route.address, result.ServerVersion)
 	}
 	if number.Major >= 4 {
 		return Errorf(NotSupported, "Juju %s is not supported: this provider works with Juju 2.9 and 3", number)
 	}
-	l.login = Login{
-		User:           l.pool.settings.credentials.user,
+	rc.login = Login{
+		User:           rc.pool.settings.credentials.user,
 		Version:        number,
 		ControllerUUID: strings.TrimPrefix(result.ControllerTag, names.ControllerTagKind+"-"),
 	}
 	if info := result.UserInfo; info != nil {
-		l.login.ControllerAccess = info.ControllerAccess
+		rc.login.ControllerAccess = info.ControllerAccess
 		if tag, err := names.ParseUserTag(info.Identity); err == nil {
-			l.login.User = tag.Id()
+			rc.login.User = tag.Id()
 		}
 	}
 
-	if l.route.address.tunnel == nil {
-		l.endpoint.learn(l.usable(result.Servers))
+	if rc.route.address.tunnel == nil {
+		rc.endpoint.learn(rc.usable(result.Servers))
 	}
 
 	ours := api.SupportedFacadeVersions()
-	l.facades = make(map[string]int, len(result.Facades))
+	rc.facades = make(map[string]int, len(result.Facades))
 	for _, facade := range result.Facades {
 		for _, v := range facade.Versions {
 			if slices.Contains(ours[facade.Name], v) {
-				l.facades[facade.Name] = max(l.facades[facade.Name], v)
+				rc.facades[facade.Name] = max(rc.facades[facade.Name], v)
 			}
 		}
 	}

@@ -43,7 +43,7 @@ func (op *operation) runChecked(do func(*Conn) error, tookEffect func(*Conn) (bo
 			return result.err
 		}
 		if result.mayHaveActed {
-			done, err := op.lookForEffect(tookEffect, result.replyLost)
+			done, err := op.checkEffect(tookEffect, result.replyLost)
 			if !done && result.replyLost && !resendLost {
 				return errors.Join(ErrOutcomeUnknown, err)
 			}
@@ -59,14 +59,14 @@ func (op *operation) runChecked(do func(*Conn) error, tookEffect func(*Conn) (bo
 
 // operation is the state of one Read or Write across its attempts.
 type operation struct {
-	ctx      context.Context
-	session  *Session
-	writes   bool
-	started  time.Time
-	pauses   int
-	last     error // the latest passing error
-	repeated bool
-	doubted  bool // a new login has been made to see whether the model is gone
+	ctx           context.Context
+	session       *Session
+	writes        bool
+	started       time.Time
+	pauses        int
+	last          error // the latest retryable error
+	repeated      bool
+	loggedInAgain bool // a new login has been made to see whether the model is gone
 }
 
 // outcome is what one attempt came to.
@@ -100,8 +100,8 @@ func (op *operation) pause() error {
 	return nil
 }
 
-// lookForEffect counts each look as a write, so that no shared read from before it can answer it.
-func (op *operation) lookForEffect(tookEffect func(*Conn) (bool, error), replyLost bool) (bool, error) {
+// checkEffect counts each look as a write, so that no shared read from before it can answer it.
+func (op *operation) checkEffect(tookEffect func(*Conn) (bool, error), replyLost bool) (bool, error) {
 	var pauses []time.Duration
 	if replyLost {
 		pauses = op.session.pool.timing.settle
@@ -123,24 +123,24 @@ func (op *operation) lookForEffect(tookEffect func(*Conn) (bool, error), replyLo
 
 func (op *operation) attempt(do func(*Conn) error) outcome {
 	s := op.session
-	l, err := s.acquire(op.ctx)
+	rc, err := s.acquire(op.ctx)
 	if err != nil {
-		return op.judge(&Conn{}, err)
+		return op.shouldRetry(&Conn{}, err)
 	}
-	defer l.release()
+	defer rc.release()
 	if op.writes {
 		s.generation.Add(1)
 		defer s.generation.Add(1)
 	}
-	c := &Conn{ctx: op.ctx, session: s, link: l, repeated: op.repeated}
+	c := &Conn{ctx: op.ctx, session: s, rpc: rc, repeated: op.repeated}
 	if err := do(c); err != nil {
-		return op.judge(c, err)
+		return op.shouldRetry(c, err)
 	}
 	return outcome{}
 }
 
-// judge decides what follows a failed attempt.
-func (op *operation) judge(c *Conn, err error) outcome {
+// shouldRetry decides what follows a failed attempt.
+func (op *operation) shouldRetry(c *Conn, err error) outcome {
 	seen := c.history()
 	if op.ctx.Err() != nil && (seen.cutShort || Is(err, Interrupted)) {
 		return outcome{err: op.session.interrupted(op.ctx, op.started, op.last)}
@@ -149,7 +149,7 @@ func (op *operation) judge(c *Conn, err error) outcome {
 	if seen.broken != nil {
 		err = seen.broken
 	}
-	why, ok := passing(err)
+	why, ok := retryable(err)
 	if !ok && Is(err, ModelGone) && slices.Contains(callsAcrossModels, seen.lastCall) {
 		why, ok = rule{then: repeat, reason: "another model was removed while an offer was looked up"}, true
 	}
@@ -160,33 +160,33 @@ func (op *operation) judge(c *Conn, err error) outcome {
 			why.then = reconnect
 		}
 	}
-	if !ok && c.link != nil && op.session.isModel && (seen.statusDenied || Is(err, ModelGone)) {
-		if op.doubted {
+	if !ok && c.rpc != nil && op.session.isModel && (seen.statusDenied || Is(err, ModelGone)) {
+		if op.loggedInAgain {
 			return outcome{err: aboutAnotherModel(err)}
 		}
 		// An old connection says this of a migrated model too. Only a new login can tell.
-		op.doubted = true
+		op.loggedInAgain = true
 		why, ok = rule{then: reconnect, reason: "the model may be gone"}, true
 	}
 	if !ok {
 		return outcome{err: err}
 	}
-	if why.then == reconnect && c.link != nil {
-		c.link.retire()
+	if why.then == reconnect && c.rpc != nil {
+		c.rpc.retire()
 	}
 
-	unrun := 0
+	refusedCalls := 0
 	if why.then == reconnect || Is(err, Dying, InUse, AlreadyExists) {
-		unrun = 1
+		refusedCalls = 1
 	}
-	acted := seen.replyLost || seen.sent > unrun
+	acted := seen.replyLost || seen.sent > refusedCalls
 	op.repeated = op.repeated || acted
 	op.last = err
 	tflog.Info(op.ctx, "Retrying a Juju call", map[string]any{"call": seen.lastCall, "reason": why.reason, "model": op.session.uuid})
 	return outcome{err: err, again: true, mayHaveActed: acted, replyLost: seen.replyLost}
 }
 
-// aboutAnotherModel keeps a missing model, such as an offer's, from passing for the one just logged in to.
+// aboutAnotherModel keeps a missing model, such as an offer's, from retryable for the one just logged in to.
 func aboutAnotherModel(err error) error {
 	if Is(err, ModelGone) {
 		return Errorf(NotFound, "%v", err)

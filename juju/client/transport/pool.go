@@ -1,5 +1,5 @@
 // Package transport finds a Juju controller, keeps shared connections to it,
-// and repeats what fails for a passing reason. It alone retries, and it alone
+// and repeats what fails for a retryable reason. It alone retries, and it alone
 // reads error codes and texts.
 package transport
 

@@ -17,15 +17,15 @@ import (
 	"terraform-provider-juju/juju/client/clientstore"
 )
 
-// kubeTunnel reaches a controller by port forwarding. It uses the websocket form of the protocol,
+// portForward reaches a controller by port forwarding. It uses the websocket form of the protocol,
 // which Juju's proxy role allows, because client-go would weigh on every start of the binary.
-type kubeTunnel struct {
+type portForward struct {
 	config clientstore.KubernetesProxy
 	api    *url.URL
 	tls    *tls.Config
 }
 
-func newKubeTunnel(config clientstore.KubernetesProxy, origin string) (*kubeTunnel, error) {
+func newPortForward(config clientstore.KubernetesProxy, origin string) (*portForward, error) {
 	host := strings.TrimSpace(config.APIHost)
 	if !strings.Contains(host, "://") {
 		host = "https://" + host
@@ -42,28 +42,28 @@ func newKubeTunnel(config clientstore.KubernetesProxy, origin string) (*kubeTunn
 		return nil, err
 	}
 	config.Token = strings.TrimSpace(config.Token)
-	return &kubeTunnel{config: config, api: api, tls: &tls.Config{RootCAs: t.roots, MinVersion: tls.VersionTLS12}}, nil
+	return &portForward{config: config, api: api, tls: &tls.Config{RootCAs: t.roots, MinVersion: tls.VersionTLS12}}, nil
 }
 
-func (k *kubeTunnel) String() string {
+func (k *portForward) String() string {
 	return fmt.Sprintf("service %s/%s through Kubernetes at %s", k.config.Namespace, k.config.Service, k.api.Host)
 }
 
-func (k *kubeTunnel) address() address {
+func (k *portForward) address() address {
 	return address{hostPort: net.JoinHostPort(k.config.Service, k.config.RemotePort), tunnel: k}
 }
 
-func (k *kubeTunnel) url(query url.Values, path ...string) *url.URL {
+func (k *portForward) url(query url.Values, path ...string) *url.URL {
 	u := k.api.JoinPath("api/v1/namespaces", k.config.Namespace).JoinPath(path...)
 	u.RawQuery = query.Encode()
 	return u
 }
 
-func (k *kubeTunnel) header() http.Header {
+func (k *portForward) header() http.Header {
 	return http.Header{"Authorization": {"Bearer " + k.config.Token}}
 }
 
-func (k *kubeTunnel) dial(ctx context.Context, n network) (net.Conn, error) {
+func (k *portForward) dial(ctx context.Context, n network) (net.Conn, error) {
 	stream, err := k.forward(ctx, n)
 	if err != nil {
 		// Not wrapped: the cluster's status and certificate are not the controller's.
@@ -72,7 +72,7 @@ func (k *kubeTunnel) dial(ctx context.Context, n network) (net.Conn, error) {
 	return stream, nil
 }
 
-func (k *kubeTunnel) forward(ctx context.Context, n network) (net.Conn, error) {
+func (k *portForward) forward(ctx context.Context, n network) (net.Conn, error) {
 	pod, err := k.findPod(ctx, n)
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func (k *kubeTunnel) forward(ctx context.Context, n network) (net.Conn, error) {
 }
 
 // findPod picks one of the service's running pods at random, so that another try may get another.
-func (k *kubeTunnel) findPod(ctx context.Context, n network) (string, error) {
+func (k *portForward) findPod(ctx context.Context, n network) (string, error) {
 	client := &http.Client{Transport: &http.Transport{DialContext: n.dial, TLSClientConfig: k.tls.Clone()}}
 	defer client.CloseIdleConnections()
 
@@ -122,7 +122,7 @@ func (k *kubeTunnel) findPod(ctx context.Context, n network) (string, error) {
 	return pods.Items[rand.N(len(pods.Items))].Metadata.Name, nil
 }
 
-func (k *kubeTunnel) get(ctx context.Context, client *http.Client, target *url.URL, result any) error {
+func (k *portForward) get(ctx context.Context, client *http.Client, target *url.URL, result any) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
 		return err

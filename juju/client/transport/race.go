@@ -36,7 +36,7 @@ func (p *Pool) race(ctx context.Context, e *endpoint, root string, limit time.Du
 		case <-next.C:
 			if started < len(addresses) {
 				a := addresses[started]
-				runners.Go(func() { p.keepDialling(ctx, e, a, root, limit, results) })
+				runners.Go(func() { p.dialUntilDone(ctx, e, a, root, limit, results) })
 				started++
 				next.Reset(stagger)
 			}
@@ -64,8 +64,8 @@ func (p *Pool) race(ctx context.Context, e *endpoint, root string, limit time.Du
 	return nil, &networkError{cause: errors.New("no address of the controller answers")}
 }
 
-// keepDialling tries one address again and again, so that one that comes back need not wait for a silent one.
-func (p *Pool) keepDialling(ctx context.Context, e *endpoint, a address, root string, limit time.Duration, results chan<- dialResult) {
+// dialUntilDone tries one address again and again, so that one that comes back need not wait for a silent one.
+func (p *Pool) dialUntilDone(ctx context.Context, e *endpoint, a address, root string, limit time.Duration, results chan<- dialResult) {
 	e.trying(a)
 	for attempt := 0; ; attempt++ {
 		sock, err := p.network.openSocket(ctx, e.trust, a, root, limit)

@@ -13,12 +13,12 @@ import (
 	"github.com/juju/names/v5"
 )
 
-// treatment is what an operation does about an error.
-type treatment int
+// retryMode is what an operation does about an error.
+type retryMode int
 
 const (
-	giveUp    treatment = iota
-	repeat              // passing; the call may be half done
+	giveUp    retryMode = iota
+	repeat              // retryable; the call may be half done
 	reconnect           // refused unrun, by a restriction that lasts as long as the login
 )
 
@@ -27,7 +27,7 @@ type rule struct {
 	code   string // "" matches any code, uncoded only errors that have none
 	text   string // a regular expression, matched against the output of maskQuoted
 	kind   Kind
-	then   treatment
+	then   retryMode
 	reason string // logged in place of the error, whose text may quote a user's values
 }
 
@@ -150,7 +150,7 @@ func classify(err error) []rule {
 		return nil
 	}
 	switch e := err.(type) {
-	case *verdict:
+	case *kindError:
 		return []rule{{kind: e.kind}}
 	case *networkError:
 		return []rule{{then: repeat, reason: "the connection failed"}}
@@ -209,8 +209,8 @@ func codeOfType(err error) string {
 	return ""
 }
 
-// passing returns the rule by which err is worth another try, if there is one.
-func passing(err error) (rule, bool) {
+// retryable returns the rule by which err is worth another try, if there is one.
+func retryable(err error) (rule, bool) {
 	for _, r := range classify(err) {
 		if r.then != giveUp {
 			return r, true

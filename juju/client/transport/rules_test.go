@@ -16,7 +16,7 @@ import (
 var errorCases = []struct {
 	code, text string
 	kind       Kind
-	then       treatment
+	then       retryMode
 }{
 	{"not found", `application "db" not found`, NotFound, giveUp},
 	{"not found", `model "admin/prod" not found`, NotFound, giveUp},
@@ -88,7 +88,7 @@ func TestErrorsAreClassifiedHoweverTheyAreWrapped(t *testing.T) {
 			}
 			for _, err := range forms {
 				wantError(t, err, c.kind)
-				if why, _ := passing(err); why.then != c.then {
+				if why, _ := retryable(err); why.then != c.then {
 					t.Errorf("treatment of %#v = %d, want %d", err, why.then, c.then)
 				}
 			}
@@ -100,7 +100,7 @@ func TestQuotedTextMatchesNoRule(t *testing.T) {
 	for _, c := range errorCases {
 		err := errors.New(`option "port" expected int, got ` + strconv.Quote(c.text))
 		wantError(t, err, Unclassified)
-		if _, again := passing(err); again {
+		if _, again := retryable(err); again {
 			t.Errorf("%q would be retried", err)
 		}
 	}

@@ -22,14 +22,14 @@ type Session struct {
 
 	mu       sync.Mutex
 	endpoint *endpoint // the pool's, until a redirect names another
-	link     *link
+	rpc      *rpcConn
 	dial     *sharedDial
 }
 
 // sharedDial is a connection in the making. It belongs to no caller, so none can cancel it.
 type sharedDial struct {
 	done chan struct{}
-	link *link
+	rpc  *rpcConn
 	err  error
 }
 
@@ -40,7 +40,7 @@ func (s *Session) Generation() uint64 { return s.generation.Load() }
 func (s *Session) Login(ctx context.Context) (Login, error) {
 	var login Login
 	err := s.Read(ctx, func(c *Conn) error {
-		login = c.link.login
+		login = c.rpc.login
 		return nil
 	})
 	return login, err
@@ -70,17 +70,17 @@ func (s *Session) currentEndpoint() *endpoint {
 	return s.endpoint
 }
 
-// acquire returns a logged-in link, which the caller must release.
-func (s *Session) acquire(ctx context.Context) (*link, error) {
+// acquire returns a logged-in connection, which the caller must release.
+func (s *Session) acquire(ctx context.Context) (*rpcConn, error) {
 	if s.isModel && !names.IsValidModel(s.uuid) {
 		return nil, Errorf(ModelGone, "no model has the UUID %q", s.uuid)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	l, dial := s.linkOrDial(ctx)
-	if l != nil {
-		return l, nil
+	rc, dial := s.connOrDial(ctx)
+	if rc != nil {
+		return rc, nil
 	}
 	select {
 	case <-ctx.Done():
@@ -90,17 +90,17 @@ func (s *Session) acquire(ctx context.Context) (*link, error) {
 	if dial.err != nil {
 		return nil, dial.err
 	}
-	if !dial.link.hold() {
+	if !dial.rpc.hold() {
 		return nil, &networkError{cause: errors.New("the connection closed right after login")}
 	}
-	return dial.link, nil
+	return dial.rpc, nil
 }
 
-func (s *Session) linkOrDial(ctx context.Context) (*link, *sharedDial) {
+func (s *Session) connOrDial(ctx context.Context) (*rpcConn, *sharedDial) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.link != nil && s.link.hold() {
-		return s.link, nil
+	if s.rpc != nil && s.rpc.hold() {
+		return s.rpc, nil
 	}
 	if s.dial != nil {
 		return nil, s.dial
@@ -121,22 +121,22 @@ func (s *Session) runDial(caller context.Context, dial *sharedDial) {
 	defer cancel()
 	defer context.AfterFunc(s.pool.closed, cancel)()
 
-	dial.link, dial.err = s.connect(ctx)
+	dial.rpc, dial.err = s.connect(ctx)
 	s.mu.Lock()
-	s.link, s.dial = dial.link, nil
+	s.rpc, s.dial = dial.rpc, nil
 	s.mu.Unlock()
 	close(dial.done)
 }
 
 // connect dials and logs in until that works, fails for good, or the pool closes.
-func (s *Session) connect(ctx context.Context) (*link, error) {
+func (s *Session) connect(ctx context.Context) (*rpcConn, error) {
 	redirects := 0
 	for attempt := 0; ; attempt++ {
 		e := s.currentEndpoint()
-		l, err := s.connectOnce(ctx, e)
+		rc, err := s.connectOnce(ctx, e)
 		if err == nil {
-			tflog.Debug(ctx, "Logged in to Juju", map[string]any{"address": l.route.address.String(), "model": s.uuid})
-			return l, nil
+			tflog.Debug(ctx, "Logged in to Juju", map[string]any{"address": rc.route.address.String(), "model": s.uuid})
+			return rc, nil
 		}
 		if ctx.Err() != nil {
 			return nil, errClosed
@@ -148,20 +148,20 @@ func (s *Session) connect(ctx context.Context) (*link, error) {
 			s.mu.Unlock()
 			continue
 		}
-		why, ok := passing(err)
+		why, ok := retryable(err)
 		if !ok {
 			return nil, err
 		}
-		patience := e.patience(s.pool.settings.connectionTimeout)
-		if patience <= 0 {
+		timeLeft := e.timeLeft(s.pool.settings.connectionTimeout)
+		if timeLeft <= 0 {
 			return nil, e.unreachable(s.pool.settings.connectionTimeout)
 		}
 		tflog.Info(ctx, "Connecting to Juju again", map[string]any{"reason": why.reason, "model": s.uuid, "addresses": e.report()})
-		sleep(ctx, min(s.pool.timing.retry.delay(attempt), patience))
+		sleep(ctx, min(s.pool.timing.retry.delay(attempt), timeLeft))
 	}
 }
 
-func (s *Session) connectOnce(ctx context.Context, e *endpoint) (*link, error) {
+func (s *Session) connectOnce(ctx context.Context, e *endpoint) (*rpcConn, error) {
 	p := s.pool
 	select {
 	case p.dialSlots <- struct{}{}:
@@ -169,23 +169,23 @@ func (s *Session) connectOnce(ctx context.Context, e *endpoint) (*link, error) {
 	case <-ctx.Done():
 		return nil, errClosed
 	}
-	limit := min(p.timing.handshake, max(e.patience(p.settings.connectionTimeout), p.timing.recheck))
+	limit := min(p.timing.handshake, max(e.timeLeft(p.settings.connectionTimeout), p.timing.recheck))
 	sock, err := p.race(ctx, e, s.root(), limit)
 	if err != nil {
 		return nil, err
 	}
-	l, err := p.newLink(e, sock)
+	rc, err := p.newRPCConn(e, sock)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.logIn(ctx, l); err != nil {
-		if _, ok := passing(err); ok {
-			e.failed(l.route.address, err)
+	if err := s.logIn(ctx, rc); err != nil {
+		if _, ok := retryable(err); ok {
+			e.failed(rc.route.address, err)
 		}
-		l.close(errRetired)
+		rc.close(errRetired)
 		return nil, err
 	}
-	return l, nil
+	return rc, nil
 }
 
 // interrupted describes an operation that ran out of time, with the state of each address.

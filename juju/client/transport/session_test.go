@@ -102,8 +102,8 @@ func TestASilentConnectionMovesToALearnedAddress(t *testing.T) {
 }
 
 func TestAddressesOfTheControllersOwnMachineAreNotLearned(t *testing.T) {
-	l := &link{socket: &socket{route: route{address: address{hostPort: "controller.test:17070"}}}}
-	got := joinAddresses(l.usable(hostPorts("127.0.0.1:1", "[::1]:1", "[fe80::1]:1", "192.0.2.1:1", "[2001:db8::1]:1", "192.0.2.1:1")))
+	rc := &rpcConn{socket: &socket{route: route{address: address{hostPort: "controller.test:17070"}}}}
+	got := joinAddresses(rc.usable(hostPorts("127.0.0.1:1", "[::1]:1", "[fe80::1]:1", "192.0.2.1:1", "[2001:db8::1]:1", "192.0.2.1:1")))
 	if want := "192.0.2.1:1, [2001:db8::1]:1"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -50,9 +50,9 @@ func (c *watchedConn) quietFor() time.Duration {
 	return time.Since(c.opened) - time.Duration(c.lastHeard.Load())
 }
 
-// abandon closes the connection and drops what it has yet to deliver. After a plain
+// reset closes the connection and drops what it has yet to deliver. After a plain
 // Close the system keeps sending, so a request could run long after it was repeated elsewhere.
-func (c *watchedConn) abandon() {
+func (c *watchedConn) reset() {
 	raw := c.Conn
 	if secured, ok := raw.(*tls.Conn); ok { // the way to an HTTPS proxy
 		raw = secured.NetConn()

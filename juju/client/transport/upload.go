@@ -78,7 +78,7 @@ func (a *uploadAttempts) RoundTrip(*http.Request) (resp *http.Response, _ error)
 }
 
 func (u Upload) send(c *Conn) (*http.Response, error) {
-	target := c.link.route.address.url("https", c.session.root()+"/"+strings.TrimPrefix(u.Path, "/"))
+	target := c.rpc.route.address.url("https", c.session.root()+"/"+strings.TrimPrefix(u.Path, "/"))
 	target.RawQuery = u.Query.Encode()
 	req, err := http.NewRequestWithContext(c.ctx, u.Method, target.String(), nil)
 	if err != nil {
@@ -91,27 +91,27 @@ func (u Upload) send(c *Conn) (*http.Response, error) {
 		}
 		req.ContentLength = u.Size
 	}
-	return c.link.roundTrip(req)
+	return c.rpc.roundTrip(req)
 }
 
-// roundTrip sends one authenticated request to the link's address, and gives up when the link does.
+// roundTrip sends one authenticated request to the connection's address, and gives up when the connection does.
 // The reply is read whole, and one that is not a success is returned as an error.
-func (l *link) roundTrip(req *http.Request) (*http.Response, error) {
+func (rc *rpcConn) roundTrip(req *http.Request) (*http.Response, error) {
 	caller := req.Context()
 	ctx, cancel := context.WithCancelCause(caller)
 	defer cancel(nil)
-	defer context.AfterFunc(l.alive, func() { cancel(l.failure()) })()
+	defer context.AfterFunc(rc.alive, func() { cancel(rc.failure()) })()
 
 	req = req.WithContext(ctx)
-	body := &watchedBody{ReadCloser: req.Body, size: req.ContentLength, stall: l.pool.timing.stall}
+	body := &watchedBody{ReadCloser: req.Body, size: req.ContentLength, stall: rc.pool.timing.stall}
 	if req.Body != nil && req.Body != http.NoBody {
 		body.timer = time.AfterFunc(body.stall, func() { cancel(fmt.Errorf("no progress for %s", body.stall)) })
 		defer body.timer.Stop()
 		req.Body = body
 	}
-	l.pool.settings.credentials.authorize(req)
+	rc.pool.settings.credentials.authorize(req)
 
-	resp, content, err := l.exchange(req)
+	resp, content, err := rc.exchange(req)
 	switch {
 	case err == nil && resp.StatusCode < http.StatusMultipleChoices:
 		return resp, nil
@@ -122,24 +122,24 @@ func (l *link) roundTrip(req *http.Request) (*http.Response, error) {
 	case body.fault.Load() != nil:
 		return nil, Errorf(Unclassified, "cannot read the upload: %v", *body.fault.Load())
 	default:
-		err = &networkError{cause: fmt.Errorf("uploading to %s: %v", l.route.address, cmp.Or(context.Cause(ctx), err)), sent: true}
+		err = &networkError{cause: fmt.Errorf("uploading to %s: %v", rc.route.address, cmp.Or(context.Cause(ctx), err)), sent: true}
 	}
 	if broken, ok := errors.AsType[*networkError](err); ok {
-		l.endpoint.failed(l.route.address, broken)
-		l.retire()
+		rc.endpoint.failed(rc.route.address, broken)
+		rc.retire()
 	}
 	return nil, err
 }
 
-func (l *link) exchange(req *http.Request) (*http.Response, []byte, error) {
+func (rc *rpcConn) exchange(req *http.Request) (*http.Response, []byte, error) {
 	transport := &http.Transport{
 		DialContext: func(context.Context, string, string) (net.Conn, error) {
-			ctx, cancel := context.WithTimeout(req.Context(), l.pool.timing.handshake)
+			ctx, cancel := context.WithTimeout(req.Context(), rc.pool.timing.handshake)
 			defer cancel()
-			return l.pool.network.dialAddress(ctx, l.route.address)
+			return rc.pool.network.dialAddress(ctx, rc.route.address)
 		},
-		TLSClientConfig:     l.route.tls.Clone(),
-		TLSHandshakeTimeout: l.pool.timing.handshake,
+		TLSClientConfig:     rc.route.tls.Clone(),
+		TLSHandshakeTimeout: rc.pool.timing.handshake,
 		DisableKeepAlives:   true,
 	}
 	defer transport.CloseIdleConnections()
@@ -175,7 +175,7 @@ func replyError(status int, content []byte) error {
 		return &plain
 	}
 	refusal := &statusError{status}
-	if isPassingStatus(status) {
+	if isRetryableStatus(status) {
 		return &networkError{cause: refusal, sent: true}
 	}
 	kind := Unclassified

@@ -54,7 +54,7 @@ func answer(code int, contentType, body string) http.HandlerFunc {
 	}
 }
 
-func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+func closeSocket(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 
 func cutReply(w http.ResponseWriter, req *http.Request) {
 	w.Header().Set("Content-Length", "100")
@@ -71,7 +71,7 @@ func echo(w http.ResponseWriter, req *http.Request) {
 
 func TestUploadOutlastsPassingFaults(t *testing.T) {
 	server := newServer(t)
-	requests := serveUploads(server, hangUp, answer(502, "text/html", "<html>"), cutReply,
+	requests := serveUploads(server, closeSocket, answer(502, "text/html", "<html>"), cutReply,
 		answer(500, "application/json", `{"error":{"message":"state changing too quickly","code":"excessive contention"}}`), echo)
 	session := poolFor(t, inputFor(server)).Model(modelUUID)
 	var got string
@@ -159,7 +159,7 @@ func TestUploadTimeoutGivesTheCause(t *testing.T) {
 
 func TestJujusHTTPClientRepeatsWithTheOperation(t *testing.T) {
 	server := newServer(t)
-	serveUploads(server, hangUp, echo)
+	serveUploads(server, closeSocket, echo)
 	var got string
 	must(t, poolFor(t, inputFor(server)).Model(modelUUID).Write(testContext(t), func(c *Conn) error {
 		client, err := c.HTTPClient()
@@ -193,7 +193,7 @@ func query(t *testing.T, limit time.Duration, handlers ...http.HandlerFunc) (str
 
 func TestCharmhubQueries(t *testing.T) {
 	mock.Simulate(t, func(t *testing.T) {
-		got, err := query(t, 20*time.Second, answer(500, "text/html", ""), answer(429, "text/plain", ""), answer(200, "text/html", "<html>"), hangUp, cutReply, echo)
+		got, err := query(t, 20*time.Second, answer(500, "text/html", ""), answer(429, "text/plain", ""), answer(200, "text/html", "<html>"), closeSocket, cutReply, echo)
 		if err != nil || !strings.Contains(got, "8 question") {
 			t.Errorf("after passing faults got %q, %v", got, err)
 		}

@@ -14,12 +14,12 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// rollCallPause keeps a stream of new waiters from polling without a break.
-const rollCallPause = 50 * time.Millisecond
+// deletionPollPause keeps a stream of new waiters from polling without a break.
+const deletionPollPause = 50 * time.Millisecond
 
-// rollCall waits for objects to go, with one bulk call about all that are awaited.
+// deletionPoller waits for objects to go, with one bulk call about all that are awaited.
 // A status is as large as the model, so polling that would make a destroy quadratic.
-type rollCall[K comparable] struct {
+type deletionPoller[K comparable] struct {
 	// ask returns each object's error, which is nil if it exists.
 	ask     func(context.Context, []K) ([]error, error)
 	answers *readcache.Cache[map[K]error]
@@ -27,14 +27,14 @@ type rollCall[K comparable] struct {
 	awaited sync.Map // a set of *K, so that two waiters for one object stay apart
 }
 
-func newRollCall[K comparable](writes readcache.WriteCounter, ask func(context.Context, []K) ([]error, error)) *rollCall[K] {
-	r := &rollCall[K]{ask: ask}
+func newDeletionPoller[K comparable](writes readcache.WriteCounter, ask func(context.Context, []K) ([]error, error)) *deletionPoller[K] {
+	r := &deletionPoller[K]{ask: ask}
 	r.answers = readcache.New(writes, r.fetch)
 	return r
 }
 
 // awaitGone returns once the controller says "not found" of an object. described names it in a timeout.
-func (r *rollCall[K]) awaitGone(ctx context.Context, key K, described string) error {
+func (r *deletionPoller[K]) awaitGone(ctx context.Context, key K, described string) error {
 	r.awaited.Store(&key, true)
 	defer r.awaited.Delete(&key)
 	return r.answers.Await(ctx, func(answers map[K]error) (bool, string, error) {
@@ -49,8 +49,8 @@ func (r *rollCall[K]) awaitGone(ctx context.Context, key K, described string) er
 	})
 }
 
-func (r *rollCall[K]) fetch(ctx context.Context) (map[K]error, error) {
-	time.Sleep(rollCallPause)
+func (r *deletionPoller[K]) fetch(ctx context.Context) (map[K]error, error) {
+	time.Sleep(deletionPollPause)
 	var keys []K
 	for key := range r.awaited.Range {
 		keys = append(keys, *key.(*K))
@@ -69,8 +69,8 @@ func (r *rollCall[K]) fetch(ctx context.Context) (map[K]error, error) {
 	return answers, nil
 }
 
-// askAbout makes a bulk call that changes nothing, and keeps only each item's error.
-func (m *Model) askAbout(ctx context.Context, facade, method string, args any) (failures []error, err error) {
+// bulkErrors makes a bulk call that changes nothing, and keeps only each item's error.
+func (m *Model) bulkErrors(ctx context.Context, facade, method string, args any) (failures []error, err error) {
 	err = m.session.Read(ctx, func(conn *transport.Conn) error {
 		reply, err := call[params.ErrorResults](conn, facade, method, args)
 		failures = make([]error, len(reply.Results))
@@ -79,11 +79,11 @@ func (m *Model) askAbout(ctx context.Context, facade, method string, args any) (
 				failures[i] = item.Error
 			}
 		}
-		// An item's passing error repeats the call.
+		// An item's retryable error repeats the call.
 		return errors.Join(append(slices.Clone(failures), err)...)
 	})
 	if len(failures) > 0 && !IsUnanswered(err) {
 		return failures, nil
 	}
-	return nil, m.goneIfModelIs(ctx, err)
+	return nil, m.notFoundIfModelGone(ctx, err)
 }

@@ -16,12 +16,12 @@ type noWrites struct{}
 
 func (noWrites) Generation() uint64 { return 0 }
 
-func TestRollCall_oneCallServesEveryWaiter(t *testing.T) {
+func TestDeletionPoller_oneCallServesEveryWaiter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began, calls := time.Now(), 0
 		// Object n takes n seconds to go.
 		isGone := func(n int) bool { return time.Since(began) >= time.Duration(n)*time.Second }
-		roll := newRollCall(noWrites{}, func(_ context.Context, objects []int) ([]error, error) {
+		poller := newDeletionPoller(noWrites{}, func(_ context.Context, objects []int) ([]error, error) {
 			calls++
 			failures := make([]error, len(objects))
 			for i, n := range objects {
@@ -34,7 +34,7 @@ func TestRollCall_oneCallServesEveryWaiter(t *testing.T) {
 		var waiters sync.WaitGroup
 		for i := range 100 {
 			waiters.Go(func() {
-				if err := roll.awaitGone(t.Context(), i%3, "it"); err != nil || !isGone(i%3) {
+				if err := poller.awaitGone(t.Context(), i%3, "it"); err != nil || !isGone(i%3) {
 					t.Errorf("the wait for object %d ended after %v with %v", i%3, time.Since(began), err)
 				}
 			})
@@ -46,16 +46,16 @@ func TestRollCall_oneCallServesEveryWaiter(t *testing.T) {
 	})
 }
 
-func TestRollCall_onlyTheObjectsOwnAbsenceIsProof(t *testing.T) {
+func TestDeletionPoller_onlyTheObjectsOwnAbsenceIsProof(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for want, failures := range map[string][]error{
 			"permission denied":    {&params.Error{Code: params.CodeUnauthorized, Message: "permission denied"}},
 			"waiting for it to go": {&params.Error{Code: params.CodeNotFound, Message: `space with ID "3" not found`}},
 			"with 0 results":       {},
 		} {
-			roll := newRollCall(noWrites{}, func(context.Context, []int) ([]error, error) { return failures, nil })
+			poller := newDeletionPoller(noWrites{}, func(context.Context, []int) ([]error, error) { return failures, nil })
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-			err := roll.awaitGone(ctx, 1, "it")
+			err := poller.awaitGone(ctx, 1, "it")
 			cancel()
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want an error with %q", err, want)
@@ -64,10 +64,10 @@ func TestRollCall_onlyTheObjectsOwnAbsenceIsProof(t *testing.T) {
 	})
 }
 
-func TestRollCall_aTimeoutNamesTheObjectAndTheOutage(t *testing.T) {
+func TestDeletionPoller_aTimeoutNamesTheObjectAndTheOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		calls := 0
-		roll := newRollCall(noWrites{}, func(ctx context.Context, _ []int) ([]error, error) {
+		poller := newDeletionPoller(noWrites{}, func(ctx context.Context, _ []int) ([]error, error) {
 			if calls++; calls == 1 {
 				return []error{nil}, nil
 			}
@@ -76,7 +76,7 @@ func TestRollCall_aTimeoutNamesTheObjectAndTheOutage(t *testing.T) {
 		})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		err := roll.awaitGone(ctx, 1, "relation 1")
+		err := poller.awaitGone(ctx, 1, "relation 1")
 		if !IsUnanswered(err) || !strings.Contains(err.Error(), "waiting for relation 1 to go; last cause: no address answers") {
 			t.Errorf("got %v", err)
 		}

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-func TestAFailedLinkDeliversNothingLate(t *testing.T) {
+func TestAFailedRPCConnDeliversNothingLate(t *testing.T) {
 	for cause, wantAll := range map[error]bool{errRetired: true, errors.New("silent for 12s"): false} {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		must(t, err)
@@ -27,9 +27,9 @@ func TestAFailedLinkDeliversNothingLate(t *testing.T) {
 				t.Fatalf("writing to a server that does not read: %v", err)
 			}
 		}
-		l := &link{socket: &socket{stream: &watchedConn{Conn: client}}}
-		l.alive, l.end = context.WithCancelCause(t.Context())
-		l.close(cause)
+		rc := &rpcConn{socket: &socket{stream: &watchedConn{Conn: client}}}
+		rc.alive, rc.end = context.WithCancelCause(t.Context())
+		rc.close(cause)
 
 		arrived, _ := io.Copy(io.Discard, server)
 		must(t, server.Close())
