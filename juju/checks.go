@@ -74,7 +74,7 @@ func (r *resource) check(ctx context.Context, op *operation) {
 		err = r.Check(ctx, op)
 	}
 	switch {
-	case client.IsGone(err), client.IsDenied(err): // an earlier step of the apply may change either
+	case client.IsNotFound(err), client.IsDenied(err): // an earlier step of the apply may change either
 	case !client.IsUnanswered(err) && !errors.Is(err, client.ErrNoMetadata):
 		op.failPlan(err, pastChecks)
 	case op.replacing:

@@ -63,7 +63,7 @@ func readApplicationData(ctx context.Context, op *operation) error {
 func (op *operation) liveApplication(ctx context.Context, name string) (client.ApplicationStatus, error) {
 	app, err := op.model.ApplicationStatus(ctx, name)
 	if err == nil && app.Dying {
-		err = &client.GoneError{Kind: "application", Name: name}
+		err = &client.NotFoundError{Kind: "application", Name: name}
 	}
 	return app, err
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"terraform-provider-juju/juju/canon"
-	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/charmhub"
 )
 
 func init() { dataSources["juju_charm"] = dataSourceCharm }
@@ -46,11 +46,11 @@ func readCharmData(ctx context.Context, op *operation) error {
 	if err := cmp.Or(at("channel", channelErr), at("base", baseErr)); err != nil {
 		return err
 	}
-	query := client.StoreQuery{URL: op.text("store_url"), Name: op.text("charm"), Channel: channel, Base: base, Arch: op.text("architecture")}
+	query := charmhub.Query{URL: op.text("store_url"), Name: op.text("charm"), Channel: channel, Base: base, Arch: op.text("architecture")}
 	if revision := op.Config.At("revision"); !revision.Null() {
 		query.Revision = new(revision.Int())
 	}
-	found, err := client.LookUpCharm(ctx, query)
+	found, err := charmhub.LookUp(ctx, query)
 	if err != nil {
 		return err
 	}

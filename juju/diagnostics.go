@@ -68,7 +68,7 @@ func (op *operation) fail(verb string, err error, advice ...string) {
 	if err == nil {
 		return
 	}
-	if taken, ok := errors.AsType[*client.TakenError](err); ok {
+	if taken, ok := errors.AsType[*client.AlreadyExistsError](err); ok {
 		advice = append(advice, takenAdvice(taken.ID))
 	}
 	op.Fail(pathOf(err), fmt.Sprintf("Cannot %s %s", verb, op.subject()), strings.Join(append([]string{sentence(err)}, advice...), "\n\n"))

@@ -32,7 +32,7 @@ func (r *resource) guard(ctx context.Context, op *operation, stored shim.Value, 
 	}
 	var loss string
 	switch {
-	case client.IsGone(err):
+	case client.IsNotFound(err):
 		return true
 	case err != nil && stored.Has("storage"):
 		storage = storesInState(stored)

@@ -36,7 +36,7 @@ const deleteStartWait = 2 * time.Second
 
 func (h *handovers) create(ctx context.Context, op *operation, create action) error {
 	err := create(ctx, op)
-	if taken, ok := errors.AsType[*client.TakenError](err); ok && h.of(op.kind, taken.ID).awaitDeleted(ctx) {
+	if taken, ok := errors.AsType[*client.AlreadyExistsError](err); ok && h.of(op.kind, taken.ID).awaitDeleted(ctx) {
 		err = create(ctx, op)
 	}
 	if err == nil {

@@ -11,7 +11,7 @@ import (
 // Juju's ID. Memory would not do: the Delete of a replacement gets that of the new object.
 
 // unmark takes the mark off an object whose ID is known. The object works all the same, so a failure does not taint it.
-func (op *operation) unmark(ctx context.Context, mark client.Mark, remove func(context.Context) error) {
+func (op *operation) unmark(ctx context.Context, mark client.IdempotencyToken, remove func(context.Context) error) {
 	if ctx.Err() != nil { // the request landed at the last moment
 		var cancel context.CancelFunc
 		ctx, cancel = client.LastLook(ctx)

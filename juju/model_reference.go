@@ -129,7 +129,7 @@ func (op *operation) isStoredModel(ctx context.Context, path string) (bool, erro
 	var models [2]*client.Model
 	for i, ref := range []string{written, stored} {
 		var err error
-		if models[i], err = op.run.controller.Model(ctx, ref); client.IsGone(err) {
+		if models[i], err = op.run.controller.Model(ctx, ref); client.IsNotFound(err) {
 			return false, nil
 		} else if err != nil {
 			return false, err

@@ -52,7 +52,7 @@ type resource struct {
 	Replaced func(ctx context.Context, op *operation, stored shim.Value)
 
 	// Create calls setID as soon as the object exists. Read returns a
-	// client.GoneError on proof that it does not. Update may be nil.
+	// client.NotFoundError on proof that it does not. Update may be nil.
 	Create, Read, Delete action
 	Update               func(op *operation) []step
 	// Import stores what Read needs to find the object.
@@ -131,7 +131,7 @@ func (r *resource) create(ctx context.Context, op *operation) error {
 
 func (r *resource) read(ctx context.Context, op *operation) error {
 	err := r.inStoredModel(ctx, op, r.Read)
-	if client.IsGone(err) {
+	if client.IsNotFound(err) {
 		op.setID()
 		return nil
 	}
@@ -158,7 +158,7 @@ func (r *resource) update(ctx context.Context, op *operation) error {
 func (r *resource) delete(ctx context.Context, op *operation) error {
 	err := op.run.handovers.delete(ctx, op, func(ctx context.Context, op *operation) error { return r.inStoredModel(ctx, op, r.Delete) })
 	switch {
-	case err == nil, client.IsGone(err):
+	case err == nil, client.IsNotFound(err):
 		return nil
 	case op.run.skipFailedDeletion && !errors.Is(ctx.Err(), context.Canceled):
 		op.Warn("", "Could not delete "+op.subject(), sentence(err)+"\n\nskip_failed_deletion is set, so it has left the state. Remove it by hand.")
@@ -184,7 +184,7 @@ func (r *resource) inStoredModel(ctx context.Context, op *operation, do action) 
 func (op *operation) noteLife(dying bool) error {
 	op.dying = dying
 	if dying && !op.Memory.Removing {
-		return &client.GoneError{Kind: op.kind, Name: op.name(op.State)}
+		return &client.NotFoundError{Kind: op.kind, Name: op.name(op.State)}
 	}
 	return nil
 }

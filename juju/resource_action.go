@@ -219,7 +219,7 @@ func updateAction(op *operation) []step {
 			task, err = op.model.AwaitTask(ctx, id)
 		}
 		switch {
-		case task.ID == "" && (err == nil || client.IsGone(err)):
+		case task.ID == "" && (err == nil || client.IsNotFound(err)):
 			op.Warn("", "The results of "+op.subject()+" are not known", "Its run cannot be found, so its output is empty. To run it again, taint it.")
 		case err != nil:
 			return err

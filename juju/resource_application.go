@@ -113,7 +113,7 @@ func planArchitecture(op *operation, live lazyApplication) error {
 	}
 	app, err := live()
 	switch {
-	case client.IsGone(err):
+	case client.IsNotFound(err):
 	case err != nil:
 		return at("constraints", fmt.Errorf("finding its current architecture: %w", err))
 	case app.Arch != "" && app.Arch != wanted:

@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/clientstore"
 	"terraform-provider-juju/juju/shim"
 )
 
@@ -58,7 +59,7 @@ func validateCredential(op *operation) error {
 		return at(inController, errors.New("controller_credential or client_credential must be true, or the credential is kept nowhere"))
 	}
 	if op.Config.At(inClient).Bool() {
-		return at(inClient, client.FitsClientStore(op.text("name"), op.Config.At("attributes").Keys()))
+		return at(inClient, clientstore.CheckCredential(op.text("name"), op.Config.At("attributes").Keys()))
 	}
 	return nil
 }
@@ -93,7 +94,7 @@ func checkCredential(ctx context.Context, op *operation) error {
 		}
 		if _, err := op.credentialStore(place).Get(ctx, name); err == nil {
 			op.warnTaken(name.ID(place == inClient, place == inController))
-		} else if !client.IsGone(err) {
+		} else if !client.IsNotFound(err) {
 			return err
 		}
 	}
@@ -118,8 +119,8 @@ func changeCredential(ctx context.Context, op *operation, planned shim.Value) er
 	if planned.At(inClient).Bool() && !op.Prior.At(inClient).Bool() {
 		// Whatever is wrong with the file shows before the controller changes.
 		if _, err := client.ClientCredentials().Get(ctx, name); err == nil {
-			return &client.TakenError{Kind: "client credential", Name: name.Name, ID: name.ID(true, false)}
-		} else if !client.IsGone(err) {
+			return &client.AlreadyExistsError{Kind: "client credential", Name: name.Name, ID: name.ID(true, false)}
+		} else if !client.IsNotFound(err) {
 			return at(inClient, err)
 		}
 	}
@@ -172,7 +173,7 @@ func readCredential(ctx context.Context, op *operation) error {
 			continue
 		}
 		credential, err := op.credentialStore(place).Get(ctx, name)
-		if err != nil && (op.importing || !client.IsGone(err)) {
+		if err != nil && (op.importing || !client.IsNotFound(err)) {
 			return err
 		}
 		storeCredentialPlace(op, place, err == nil)

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/kubernetes"
 )
 
 func init() { resources["juju_kubernetes_cloud"] = resourceKubernetesCloud }
@@ -50,7 +51,7 @@ func (op *operation) kubernetesCloud() (client.KubernetesCloud, error) {
 	}
 	err := errors.New("kubernetes_config must be set to add the cloud")
 	if text := op.text("kubernetes_config"); text != "" {
-		cloud.Config, err = client.ParseKubeconfig(text)
+		cloud.Config, err = kubernetes.ParseKubeconfig(text)
 	}
 	return cloud, at("kubernetes_config", err)
 }

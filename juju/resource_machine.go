@@ -201,7 +201,7 @@ func readMachine(ctx context.Context, op *operation) error {
 
 func deleteMachine(ctx context.Context, op *operation) error {
 	id := op.text("machine_id")
-	if err := op.model.RemoveMachine(ctx, id, op.removal()); err != nil && !client.IsGone(err) {
+	if err := op.model.RemoveMachine(ctx, id, op.removal()); err != nil && !client.IsNotFound(err) {
 		return op.adviseForce(err)
 	}
 	return op.model.RemoveSpareHost(ctx, id, strings.TrimSpace(op.text("placement")))

@@ -158,7 +158,7 @@ func mayHoldStorage(ctx context.Context, op *operation, stored shim.Value) bool 
 	if err == nil {
 		storage, err = model.MachineStorage(ctx, stored.At("machine_id").String())
 	}
-	return len(storage) > 0 || err != nil && !client.IsGone(err)
+	return len(storage) > 0 || err != nil && !client.IsNotFound(err)
 }
 
 func warnOfLostUnits(ctx context.Context, op *operation, stored shim.Value) {

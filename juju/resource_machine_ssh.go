@@ -28,7 +28,7 @@ func enlistMachine(ctx context.Context, op *operation) (string, error) {
 	if host.AuthorizedKeys, err = readPublicKeys(op.text("public_key_file")); err != nil {
 		return "", at("public_key_file", err)
 	}
-	id, err := op.model.EnlistMachine(ctx, host)
+	id, err := op.model.ProvisionManualMachine(ctx, host)
 	return id, at("ssh_address", err)
 }
 

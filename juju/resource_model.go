@@ -154,26 +154,26 @@ func checkModel(ctx context.Context, op *operation) error {
 func createModel(ctx context.Context, op *operation) error {
 	spec := client.ModelSpec{
 		Name: op.text("name"), Cloud: op.text("cloud.0.name"), Region: op.text("cloud.0.region"),
-		Credential: op.text("credential"), Config: op.State.At("config").Map(), Mark: client.NewMark(),
+		Credential: op.text("credential"), Config: op.State.At("config").Map(), Token: client.NewIdempotencyToken(),
 	}
 	model, details, err := op.run.controller.CreateModel(ctx, spec)
 	if err != nil {
-		return op.created(err, string(spec.Mark))
+		return op.created(err, string(spec.Token))
 	}
 	op.setID(model.UUID)
 	op.Set("uuid", model.UUID)
 	op.Set("type", model.Type)
 	op.Fill("credential", details.Credential)
 	op.Fill("cloud.0.region", details.Region)
-	op.unmark(ctx, spec.Mark, func(ctx context.Context) error { return model.Unmark(ctx, spec.Config) })
+	op.unmark(ctx, spec.Token, func(ctx context.Context) error { return model.RemoveToken(ctx, spec.Config) })
 	return op.perform(ctx, modelSettingSteps(op))
 }
 
 // ownModel finds the model that a juju_model stands for.
 func (op *operation) ownModel(ctx context.Context, object shim.Value) (*client.Model, error) {
 	id := object.At("id").String()
-	if mark, unconfirmed := client.ParseMark(id); unconfirmed && !op.importing {
-		return op.run.controller.MarkedModel(ctx, object.At("name").String(), mark)
+	if mark, unconfirmed := client.ParseIdempotencyToken(id); unconfirmed && !op.importing {
+		return op.run.controller.ModelByToken(ctx, object.At("name").String(), mark)
 	}
 	return op.run.controller.Model(ctx, id)
 }

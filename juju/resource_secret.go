@@ -89,7 +89,7 @@ func writtenSecretValue(op *operation) client.SecretValue {
 }
 
 func createSecret(ctx context.Context, op *operation) error {
-	mark := client.NewMark()
+	mark := client.NewIdempotencyToken()
 	id, err := op.model.CreateSecret(ctx, op.text("name"), op.text("info"), writtenSecretValue(op), mark)
 	op.Memory.Revision = 1
 	if id == "" {
@@ -101,8 +101,8 @@ func createSecret(ctx context.Context, op *operation) error {
 }
 
 func storedSecret(ctx context.Context, op *operation) (client.Secret, error) {
-	if mark, unconfirmed := client.ParseMark(strings.TrimPrefix(op.text("id"), op.model.UUID+":")); unconfirmed {
-		return op.model.MarkedSecret(ctx, mark)
+	if mark, unconfirmed := client.ParseIdempotencyToken(strings.TrimPrefix(op.text("id"), op.model.UUID+":")); unconfirmed {
+		return op.model.SecretByToken(ctx, mark)
 	}
 	if id := op.text("secret_id"); id != "" {
 		return op.model.Secret(ctx, id)
@@ -199,7 +199,7 @@ func secretToImport(ctx context.Context, op *operation, id string) (client.Secre
 		return client.Secret{}, err
 	}
 	secret, err := op.model.SecretNamed(ctx, parts[0])
-	if _, malformed := canon.SecretID(parts[0]); client.IsGone(err) && malformed == nil {
+	if _, malformed := canon.SecretID(parts[0]); client.IsNotFound(err) && malformed == nil {
 		return op.model.Secret(ctx, parts[0])
 	}
 	return secret, err

@@ -105,7 +105,7 @@ func readSubnet(ctx context.Context, op *operation) error {
 	}
 	space, known := spaceOf[op.cidr()]
 	if !known {
-		return &client.GoneError{Kind: "subnet", Name: op.cidr()}
+		return &client.NotFoundError{Kind: "subnet", Name: op.cidr()}
 	}
 	op.setID(op.model.UUID, op.cidr())
 	op.Set("space_name", space)
