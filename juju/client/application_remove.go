@@ -15,9 +15,9 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	args := params.DestroyApplicationsParams{Applications: []params.DestroyApplicationParams{{
 		ApplicationTag: applicationTag(name), DestroyStorage: !how.KeepStorage, Force: how.Force, MaxWait: how.maxWait(),
 	}}}
-	// The consumers of its offer may be leaving.
+	// Juju refuses while an offer of the application has consumers, which this same run may be removing.
 	err := writeWhenUnused(ctx, m.session, &retryWindow{}, bulkCall("Application", "DestroyApplication", args))
-	// "Not found" may also be about a unit's storage, so only the wait proves that it is gone.
+	// Juju also answers "not found" when only a unit's storage is missing, so the application itself is looked up.
 	if transport.Is(err, transport.NotFound) {
 		if _, lookErr := m.applicationInfo(ctx, name); IsNotFound(lookErr) {
 			return nil
@@ -38,11 +38,13 @@ func (m *Model) applicationErrors(ctx context.Context, names []string) ([]error,
 	return m.bulkErrors(ctx, "Application", "ApplicationsInfo", applicationEntities(names))
 }
 
-// CanRollBack reports whether removing an application that was just deployed
-// harms nothing else: nothing is related to it, and it sits on no machine that
-// was there before, since Juju removes a machine with its last unit.
+// CanRollBack reports whether an application that was just deployed can be removed without harming anything else. It
+// must have no relations, and no unit on a machine that existed before, because Juju removes a machine with its last
+// unit.
 func (m *Model) CanRollBack(ctx context.Context, deployed Deployed, placement []string) (bool, error) {
-	onOldMachine := slices.ContainsFunc(placement, func(directive string) bool { return placementKind(directive) <= containerOnMachine })
+	onOldMachine := slices.ContainsFunc(placement, func(directive string) bool {
+		return placementKind(directive) <= containerOnMachine
+	})
 	if !deployed.Confirmed || onOldMachine {
 		return false, nil
 	}

@@ -21,15 +21,14 @@ type Layout struct {
 	Expendable []string
 }
 
-// Rearrange returns the directives of the units to add ("" for anywhere) and
-// the units to remove. Units that a directive accounts for stay. Of the rest
-// the expendable ones go first, then the newest, and the leader last.
+// Rearrange returns the placement directives of the units to add ("" for anywhere) and the units to remove. A unit that
+// matches a directive stays. Of the others, those in Expendable go first, then the newest, and the leader last.
 func (l Layout) Rearrange(units []Unit) (add []string, remove []Unit) {
 	spare := slices.Clone(units)
 	slices.SortStableFunc(spare, func(a, b Unit) int { return l.keepPriority(b) - l.keepPriority(a) })
 
 	directives := slices.Clone(l.Placement[:min(len(l.Placement), l.Count)])
-	// Exact directives choose first, so that a loose one does not take their unit.
+	// Specific directives are matched first. Otherwise "lxd" could take the only unit that matches "lxd:1".
 	slices.SortStableFunc(directives, func(a, b string) int { return placementKind(a) - placementKind(b) })
 	directives = append(directives, make([]string, l.Count-len(directives))...)
 	for _, directive := range directives {
@@ -66,7 +65,7 @@ func containerDirective(directive string) (kind, host string, ok bool) {
 	return kind, host, kind == "lxd" || kind == "kvm"
 }
 
-// How much a directive leaves to Juju, least first.
+// The kinds of placement directive, from the most specific to the least.
 const (
 	onMachine = iota
 	containerOnMachine
@@ -87,8 +86,8 @@ func placementKind(directive string) int {
 	return anywhere
 }
 
-// placedAt reports whether a unit could have come from the directive. Juju
-// keeps no record of a cloud's directives, so those fit any unit.
+// placedAt reports whether a unit could have been placed by the directive. Juju keeps no record of a cloud's directive,
+// such as "zone=a", so that matches any unit.
 func placedAt(u Unit, directive string) bool {
 	kind, host, container := containerDirective(directive)
 	switch {
@@ -106,7 +105,9 @@ func placedAt(u Unit, directive string) bool {
 // ones go, and it returns when the old ones are gone.
 func (m *Model) Scale(ctx context.Context, application string, layout Layout, how Removal) error {
 	if m.Kubernetes() {
-		args := params.ScaleApplicationsParams{Applications: []params.ScaleApplicationParams{{ApplicationTag: applicationTag(application), Scale: layout.Count}}}
+		args := params.ScaleApplicationsParams{
+			Applications: []params.ScaleApplicationParams{{ApplicationTag: applicationTag(application), Scale: layout.Count}},
+		}
 		return writeItems(ctx, m.session, "Application", "ScaleApplications", args)
 	}
 	// A unit that has no machine yet would look misplaced.
@@ -126,8 +127,8 @@ func (m *Model) Scale(ctx context.Context, application string, layout Layout, ho
 	return m.removeUnits(ctx, remove, how)
 }
 
-// addUnit adds one unit to those that the application is known to have, and
-// returns them all. One at a time, a lost reply can be settled by counting.
+// addUnit adds one unit, and returns it together with the units in before. Units are added one at a time so that, if
+// the reply is lost, a unit that is not in before shows that the request took effect.
 func (m *Model) addUnit(ctx context.Context, application, directive string, before []Unit) ([]Unit, error) {
 	args := params.AddApplicationUnits{ApplicationName: application, NumUnits: 1}
 	if directive != "" {
@@ -162,8 +163,8 @@ func (m *Model) addUnit(ctx context.Context, application, directive string, befo
 	return m.removeDuplicateUnit(ctx, named[0], before, atResend)
 }
 
-// removeDuplicateUnit follows a request that was sent again: a controller that had stalled may have run the
-// first one after all. The second unit goes, since only that is surely ours. It returns the units that stay.
+// removeDuplicateUnit runs after AddUnits was sent twice, since a stalled controller may have run both requests. It
+// removes the unit named in the second reply, the only one that is certainly ours, and returns the units that stay.
 func (m *Model) removeDuplicateUnit(ctx context.Context, second string, before []Unit, atResend *Status) ([]Unit, error) {
 	units, err := m.freshUnits(ctx, applicationOf(second))
 	i := slices.IndexFunc(units, func(u Unit) bool { return u.Name == second })
@@ -172,8 +173,11 @@ func (m *Model) removeDuplicateUnit(ctx context.Context, second string, before [
 	}
 	duplicate, others := units[i], unitsOnlyIn(units, units[i:i+1])
 	// Juju puts a unit on any idle machine, and removes a machine along with its last unit.
-	if host, err := atResend.findMachine(duplicate.Machine); err == nil && len(host.Units) == 0 && !slices.Contains(Machines(others), duplicate.Machine) {
-		return units, fmt.Errorf("a request that was sent again made one unit too many, %s; it is left, since machine %s would go with it", second, duplicate.Machine)
+	host, err := atResend.findMachine(duplicate.Machine)
+	wasIdle := err == nil && len(host.Units) == 0
+	if wasIdle && !slices.Contains(Machines(others), duplicate.Machine) {
+		return units, fmt.Errorf("a request that was sent again made one unit too many, %s; "+
+			"it is left, since machine %s would go with it", second, duplicate.Machine)
 	}
 	return others, m.removeUnits(ctx, []Unit{duplicate}, Removal{})
 }
@@ -190,8 +194,11 @@ func (m *Model) removeUnits(ctx context.Context, units []Unit, how Removal) erro
 		return nil
 	}
 	for _, unit := range units {
-		args := params.DestroyUnitParams{UnitTag: unitTag(unit.Name), DestroyStorage: !how.KeepStorage, Force: how.Force, MaxWait: how.maxWait()}
-		err := writeItems(ctx, m.session, "Application", "DestroyUnit", params.DestroyUnitsParams{Units: []params.DestroyUnitParams{args}})
+		args := params.DestroyUnitParams{
+			UnitTag: unitTag(unit.Name), DestroyStorage: !how.KeepStorage, Force: how.Force, MaxWait: how.maxWait(),
+		}
+		err := writeItems(ctx, m.session, "Application", "DestroyUnit",
+			params.DestroyUnitsParams{Units: []params.DestroyUnitParams{args}})
 		if err := ignoreNotFound(err); err != nil {
 			return fmt.Errorf("removing unit %s: %w", unit.Name, err)
 		}
@@ -222,8 +229,8 @@ func (m *Model) freshUnits(ctx context.Context, application string) ([]Unit, err
 	return livingUnits(status.UnitsOf(application)), nil
 }
 
-// unitsInfo spares the controller a status. It is not ok if any item failed,
-// as happens with a unit that is half removed or a controller that wants unit tags.
+// unitsInfo reads an application's units without the cost of a full status. It returns false if any item failed, which
+// happens with a half-removed unit or a controller that takes only unit tags.
 func (m *Model) unitsInfo(ctx context.Context, application string) (units []Unit, ok bool, err error) {
 	reply, err := read[params.UnitInfoResults](ctx, m.session, "Application", "UnitsInfo", entities(applicationTag(application)))
 	if err != nil {

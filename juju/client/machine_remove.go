@@ -11,13 +11,14 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// RemoveMachine removes a machine's units and then the machine, and waits until
-// it is gone. Unless forced, it changes nothing on a machine whose containers stay.
+// RemoveMachine removes a machine's units and then the machine, and waits until it is gone. Without Force, it first
+// waits for the machine's containers to go, and fails with nothing changed if they stay.
 func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error {
 	var machine Machine
 	window := newRetryWindow()
 	err := m.status.Await(ctx, func(s *Status) (done bool, waitingFor string, err error) {
-		if machine, err = s.findMachine(id); err != nil || how.Force || len(machine.Containers) == 0 {
+		machine, err = s.findMachine(id)
+		if err != nil || how.Force || len(machine.Containers) == 0 {
 			return true, "", err
 		}
 		containers := strings.Join(machine.Containers, ", ")
@@ -35,7 +36,7 @@ func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error
 	if err := m.removeUnits(ctx, machine.Units, how); err != nil {
 		return err
 	}
-	// Its units' storage may still be on its way out.
+	// Juju refuses while the storage of the removed units is still attached to the machine.
 	err = writeWhenUnused(ctx, m.session, &retryWindow{}, func(conn *transport.Conn) error { return destroyMachine(conn, id, how) })
 	if err != nil {
 		return m.notFoundIfModelGone(ctx, err)
@@ -54,18 +55,20 @@ func (s *Status) isRemovingMachine(id string) bool {
 	return machine.Dying || slices.ContainsFunc(machine.Units, func(u Unit) bool { return u.Dying })
 }
 
-// destroyMachine starts a removal. Juju starts it by itself when a machine's last unit goes.
+// destroyMachine starts a machine's removal. The machine may be gone already, because Juju removes it with its last unit.
 func destroyMachine(conn *transport.Conn, id string, how Removal) error {
 	args := params.DestroyMachinesParams{MachineTags: []string{machineTag(id)}, Force: how.Force, MaxWait: how.maxWait()}
-	_, err := callOne(conn, "MachineManager", "DestroyMachineWithParams", args, func(r params.DestroyMachineResult) *params.Error { return r.Error })
+	_, err := callOne(conn, "MachineManager", "DestroyMachineWithParams", args,
+		func(r params.DestroyMachineResult) *params.Error { return r.Error })
 	return ignoreNotFound(err)
 }
 
-// RemoveSpareHost removes the machine that a directive such as "lxd" added to
-// hold a container that is now gone, unless something else has moved in.
+// RemoveSpareHost removes the host of a container that is gone, if the host is empty and Juju added it for that
+// container. That is so for the directive "lxd", but not for "lxd:3", which names an existing machine.
 func (m *Model) RemoveSpareHost(ctx context.Context, container, directive string) error {
 	id, _ := hostOf(container)
-	if _, named, ok := containerDirective(directive); !ok || named != "" || id == "" {
+	_, namedHost, isContainer := containerDirective(directive)
+	if addedByJuju := isContainer && namedHost == "" && id != ""; !addedByJuju {
 		return nil
 	}
 	current, err := m.status.Fresh(ctx)

@@ -16,7 +16,7 @@ import (
 type ModelSpec struct {
 	Name, Cloud, Region, Credential string
 	Config                          map[string]string
-	// Token stays on the model until RemoveToken.
+	// Token stays in the model's config until RemoveToken.
 	Token IdempotencyToken
 }
 
@@ -78,8 +78,9 @@ func (c *Client) OwnModel(ctx context.Context, name string) (*Model, error) {
 	return m, err
 }
 
-// CreateModel creates a model that the user owns. It waits out a dying
-// namesake and refuses a live one. After an UnconfirmedError, ModelByToken finds it if it exists.
+// CreateModel creates a model that the user owns. If the name is in use, it waits for a model that is being destroyed,
+// and returns an AlreadyExistsError for any other. After an UnconfirmedError, ModelByToken finds the model if it was
+// made.
 func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, ModelDetails, error) {
 	args, err := c.modelCreateArgs(ctx, spec)
 	if err != nil {
@@ -102,7 +103,9 @@ func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, Model
 	return c.modelFor(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), detailsOf(info), nil
 }
 
-func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, token IdempotencyToken) (info *params.ModelInfo, err error) {
+func (c *Client) requestModel(
+	ctx context.Context, args params.ModelCreateArgs, token IdempotencyToken,
+) (info *params.ModelInfo, err error) {
 	made := func(ctx context.Context) (bool, error) {
 		m, err := c.ModelByToken(ctx, args.Name, token)
 		if err == nil {
@@ -154,7 +157,9 @@ func (c *Client) modelCreateArgs(ctx context.Context, spec ModelSpec) (params.Mo
 	if err != nil {
 		return params.ModelCreateArgs{}, err
 	}
-	args := params.ModelCreateArgs{Name: spec.Name, OwnerTag: userTag(login.User), CloudRegion: spec.Region, Config: configArgs(spec.Config)}
+	args := params.ModelCreateArgs{
+		Name: spec.Name, OwnerTag: userTag(login.User), CloudRegion: spec.Region, Config: configArgs(spec.Config),
+	}
 	args.Config[modelTokenKey] = spec.Token.addedTo(spec.Config[modelTokenKey])
 	if spec.Cloud == "" && (spec.Credential != "" || login.ControllerAccess != "superuser") {
 		if spec.Cloud, err = c.cloudFor(ctx, login.User, spec.Credential); err != nil {
@@ -169,7 +174,7 @@ func (c *Client) modelCreateArgs(ctx context.Context, spec ModelSpec) (params.Mo
 		args.CloudCredentialTag, err = credentialTag(spec.Cloud, login.User, spec.Credential)
 		return args, err
 	}
-	// Left to itself the controller picks its own credential, which may belong to another cloud.
+	// If no credential is named, the controller uses its own, which may belong to another cloud.
 	own, err := c.credentialTags(ctx, login.User, spec.Cloud)
 	if len(own) == 1 {
 		args.CloudCredentialTag = own[0]
@@ -177,8 +182,8 @@ func (c *Client) modelCreateArgs(ctx context.Context, spec ModelSpec) (params.Mo
 	return args, err
 }
 
-// cloudFor picks the cloud of a model that names none: the only one that the
-// user can see or that has the named credential. "" leaves it to the controller.
+// cloudFor picks a cloud for a model whose configuration names none: the only cloud that the user can see, or the only
+// one with the named credential. The result "" lets the controller choose.
 func (c *Client) cloudFor(ctx context.Context, user, credential string) (string, error) {
 	reply, err := read[params.CloudsResult](ctx, c.controller, "Cloud", "Clouds", nil)
 	if err != nil {
@@ -208,7 +213,8 @@ func (c *Client) cloudFor(ctx context.Context, user, credential string) (string,
 	case credential == "":
 		return "", nil
 	}
-	return "", fmt.Errorf("%d clouds have a credential %q of user %q: name the model's cloud in a cloud block", len(candidates), credential, user)
+	return "", fmt.Errorf("%d clouds have a credential %q of user %q: name the model's cloud in a cloud block",
+		len(candidates), credential, user)
 }
 
 // SetCredential makes the model use another of the user's credentials.
@@ -225,7 +231,9 @@ func (m *Model) SetCredential(ctx context.Context, name string) error {
 	if err != nil || tag == info.CloudCredentialTag {
 		return err
 	}
-	args := params.ChangeModelCredentialsParams{Models: []params.ChangeModelCredentialParams{{ModelTag: m.tag(), CloudCredentialTag: tag}}}
+	args := params.ChangeModelCredentialsParams{
+		Models: []params.ChangeModelCredentialParams{{ModelTag: m.tag(), CloudCredentialTag: tag}},
+	}
 	return m.client.controller.Write(ctx, func(conn *transport.Conn) error {
 		err := callItems(conn, "ModelManager", "ChangeModelCredential", args)
 		if transport.Is(err, transport.AlreadyExists) {
@@ -237,8 +245,11 @@ func (m *Model) SetCredential(ctx context.Context, name string) error {
 
 // Destroy removes the model with all that is in it, and waits until it is gone.
 func (m *Model) Destroy(ctx context.Context, how Removal) error {
-	args := params.DestroyModelParams{ModelTag: m.tag(), DestroyStorage: new(!how.KeepStorage), Force: &how.Force, MaxWait: how.maxWait()}
-	err := writeItems(ctx, m.client.controller, "ModelManager", "DestroyModels", params.DestroyModelsParams{Models: []params.DestroyModelParams{args}})
+	args := params.DestroyModelParams{
+		ModelTag: m.tag(), DestroyStorage: new(!how.KeepStorage), Force: &how.Force, MaxWait: how.maxWait(),
+	}
+	err := writeItems(ctx, m.client.controller, "ModelManager", "DestroyModels",
+		params.DestroyModelsParams{Models: []params.DestroyModelParams{args}})
 	if transport.Is(err, transport.Denied) && IsNotFound(m.client.checkModelExists(ctx, m.UUID)) {
 		return nil
 	}

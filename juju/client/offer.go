@@ -16,16 +16,19 @@ import (
 type Offer struct {
 	Name, Application string
 	Endpoints         []string
-	// The fields below are the controller's to fill.
+	// The controller fills in the fields below.
 	URL, ModelUUID string
-	// connections, like Application, are shown only to the offer's administrators.
+	// Juju shows connections and Application only to the offer's administrators.
 	connections []params.OfferConnection
 	// Users holds only the caller, unless the caller has admin access.
 	Users Grants
 }
 
 func offerOf(raw params.ApplicationOfferAdminDetailsV5) Offer {
-	offer := Offer{Name: raw.OfferName, Application: raw.ApplicationName, URL: raw.OfferURL, ModelUUID: strings.TrimPrefix(raw.SourceModelTag, "model-")}
+	offer := Offer{
+		Name: raw.OfferName, Application: raw.ApplicationName,
+		URL: raw.OfferURL, ModelUUID: strings.TrimPrefix(raw.SourceModelTag, "model-"),
+	}
 	for _, endpoint := range raw.Endpoints {
 		offer.Endpoints = append(offer.Endpoints, endpoint.Name)
 	}
@@ -43,7 +46,8 @@ func (m ModelIdentity) OfferURL(name string) string {
 	return canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name}.String()
 }
 
-// FindOffer reads an offer that the user may see. Juju answers alike for one that is gone and one that is hidden.
+// FindOffer reads an offer by its URL. Juju answers "not found" both for an offer that is gone and for one that the
+// user may not see.
 func (c *Client) FindOffer(ctx context.Context, url canon.OfferURL) (Offer, error) {
 	args := params.OfferURLs{OfferURLs: []string{url.String()}}
 	item, err := readOne(ctx, c.controller, "ApplicationOffers", "ApplicationOffers", args,
@@ -57,13 +61,13 @@ func (c *Client) FindOffer(ctx context.Context, url canon.OfferURL) (Offer, erro
 	return offerOf(*item.Result), nil
 }
 
-// Offer reads one of the model's offers, through one call for them all. That
-// call needs admin access, so an offer that it lacks is surely gone.
+// Offer reads one of the model's offers from a cached list of them all. Listing needs admin access, so an offer that is
+// not in the list is gone rather than hidden.
 func (m *Model) Offer(ctx context.Context, name string) (Offer, error) {
 	return findIn(ctx, m.offers, &NotFoundError{"offer", m.OfferURL(name)}, func(o Offer) bool { return o.Name == name })
 }
 
-// lookUpOffer is Offer through a fresh call of its own.
+// lookUpOffer reads one of the model's offers without the cache.
 func (m *Model) lookUpOffer(ctx context.Context, name string) (Offer, error) {
 	return m.client.FindOffer(ctx, canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name})
 }
@@ -141,7 +145,7 @@ func (m *Model) offerRequest(offer Offer) func(*transport.Conn) error {
 	args := params.AddApplicationOffers{Offers: []params.AddApplicationOffer{{
 		ModelTag: m.tag(), OfferName: offer.Name, ApplicationName: offer.Application, Endpoints: endpoints,
 	}}}
-	// In this same run, the application may be on its way or a consumer of a dropped endpoint leaving.
+	// Another resource of this run may be about to deploy the application, or to remove a consumer of a dropped endpoint.
 	window := newRetryWindow()
 	return func(conn *transport.Conn) error {
 		err := callItems(conn, "ApplicationOffers", "Offer", args)
@@ -152,8 +156,8 @@ func (m *Model) offerRequest(offer Offer) func(*transport.Conn) error {
 	}
 }
 
-// RemoveOffer removes an offer once its consumers have left. With force, it
-// gives them a short while and then cuts them off.
+// RemoveOffer removes an offer once its consumers have left. With force, it waits for consumerGrace and then removes
+// their relations.
 func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error {
 	if _, err := m.Offer(ctx, name); err != nil {
 		return err
@@ -161,7 +165,7 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error 
 	remove := func(conn *transport.Conn) error { return m.destroyOffer(conn, name, false) }
 	err := writeWhenUnused(ctx, m.client.controller, retryWindowOf(consumerGrace), remove)
 	switch {
-	case !transport.Is(err, transport.InUse) || ctx.Err() != nil:
+	case !transport.Is(err, transport.InUse) || ctx.Err() != nil: // there are no consumers to deal with, or no time
 	case force:
 		err = m.cutOffConsumers(ctx, name)
 	default:
@@ -177,15 +181,18 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error 
 	})
 }
 
-// cutOffConsumers removes an offer by force, after its relations. If Juju is left to remove one that
-// no unit has joined, it counts it out twice, and can then never remove the application or its model.
+// cutOffConsumers force-removes an offer's relations and then the offer. The order matters: if removing the offer has
+// to remove a relation that no unit has joined, Juju lowers the application's relation count twice, and can then never
+// remove the application or its model.
 func (m *Model) cutOffConsumers(ctx context.Context, name string) error {
 	offer, err := m.lookUpOffer(ctx, name)
 	if err != nil {
 		return ignoreNotFound(err)
 	}
 	for _, connection := range offer.connections {
-		args := params.DestroyRelation{RelationId: connection.RelationId, Force: new(true), MaxWait: Removal{Force: true, NoWait: true}.maxWait()}
+		args := params.DestroyRelation{
+			RelationId: connection.RelationId, Force: new(true), MaxWait: Removal{Force: true, NoWait: true}.maxWait(),
+		}
 		if err := ignoreNotFound(write(ctx, m.session, "Application", "DestroyRelation", args)); err != nil {
 			return err
 		}
@@ -194,12 +201,13 @@ func (m *Model) cutOffConsumers(ctx context.Context, name string) error {
 }
 
 func (m *Model) destroyOffer(conn *transport.Conn, name string, force bool) error {
-	err := callItems(conn, "ApplicationOffers", "DestroyOffers", params.DestroyApplicationOffers{OfferURLs: []string{m.OfferURL(name)}, Force: force})
+	err := callItems(conn, "ApplicationOffers", "DestroyOffers",
+		params.DestroyApplicationOffers{OfferURLs: []string{m.OfferURL(name)}, Force: force})
 	if transport.Is(err, transport.NotFound) {
 		return nil
 	}
 	return err
 }
 
-// consumerGrace lets relations that were just removed leave the offering side in good order.
+// consumerGrace is the time that the offering model gets to notice relations that their consumers have just removed.
 const consumerGrace = 5 * time.Second

@@ -24,8 +24,8 @@ func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
 	})
 }
 
-// unrelateByNumber removes a relation within the model, if an older status still
-// knows its number. Juju never uses a number again.
+// unrelateByNumber removes a relation between two applications of the model by its number, and returns false if the
+// cached status does not have it. An old status is safe to use, because Juju never reuses a number.
 func (m *Model) unrelateByNumber(ctx context.Context, relation Relation) (found bool, err error) {
 	status, err := m.status.Recent(ctx)
 	if err != nil {
@@ -41,8 +41,8 @@ func (m *Model) unrelateByNumber(ctx context.Context, relation Relation) (found 
 	return true, m.dyingRelations.awaitGone(ctx, number, fmt.Sprintf("relation %q", relation))
 }
 
-// relationErrors resumes relations within the model, which changes nothing,
-// since only one across models can be suspended. No read asks about single relations.
+// relationErrors finds out which relations exist. Juju has no call that reads a single relation, so this asks to resume
+// them. That changes nothing, because only cross-model relations can be suspended.
 func (m *Model) relationErrors(ctx context.Context, numbers []int) ([]error, error) {
 	args := params.RelationSuspendedArgs{Args: make([]params.RelationSuspendedArg, len(numbers))}
 	for i, number := range numbers {
@@ -51,7 +51,7 @@ func (m *Model) relationErrors(ctx context.Context, numbers []int) ([]error, err
 	return m.bulkErrors(ctx, "Application", "SetRelationsSuspended", args)
 }
 
-// unrelateByEndpoints polls the model's status, which also shows what has become of a far side.
+// unrelateByEndpoints removes any relation and polls the model's status, which also shows the state of a consumed offer.
 func (m *Model) unrelateByEndpoints(ctx context.Context, relation Relation) error {
 	if err := m.destroyRelation(ctx, relation, false); err != nil {
 		return err
@@ -61,9 +61,11 @@ func (m *Model) unrelateByEndpoints(ctx context.Context, relation Relation) erro
 	err := m.status.Await(ctx, func(status *Status) (bool, string, error) {
 		last = status
 		var err error
-		// A far side that is dead, or has gone already, will never say goodbye.
-		if status.hasRelation(relation) && !forced && (status.endsAtDeadOffer(relation) || grace.expired() && m.isStranded(ctx, status, relation)) {
-			forced, err = true, m.destroyRelation(ctx, relation, true)
+		if status.hasRelation(relation) && !forced {
+			// Juju waits for the offering model to confirm, which it never does if the offer or its half of the relation is gone.
+			if status.endsAtDeadOffer(relation) || (grace.expired() && m.isStranded(ctx, status, relation)) {
+				forced, err = true, m.destroyRelation(ctx, relation, true)
+			}
 		}
 		return !status.hasRelation(relation), fmt.Sprintf("relation %q to go", relation), err
 	})

@@ -10,19 +10,20 @@ import (
 	"terraform-provider-juju/juju/canon"
 )
 
-// remoteSideGrace lets the two sides of a relation across models part in good order.
+// remoteSideGrace is the time that the removal of a cross-model relation gets before it is checked for being stranded.
 const remoteSideGrace = 10 * time.Second
 
-// isStranded reports whether a leaving relation waits only for an offering model
-// that has already dropped it. Juju can lose the news that the far units have
-// left, and then keeps the relation for ever. With no proof, the answer is no.
+// isStranded reports whether a dying cross-model relation is waiting for an offering model that has already removed it.
+// Juju can lose the message that the remote units have left, and then keeps the relation for ever. When in doubt, it
+// returns false.
 func (m *Model) isStranded(ctx context.Context, status *Status, relation Relation) bool {
 	near, far := relation.Requirer.Application, relation.Provider.Application
 	if _, remote := status.full.RemoteApplications[near]; remote {
 		near, far = far, near
 	}
 	consumed, remote := status.full.RemoteApplications[far]
-	if !remote || slices.ContainsFunc(status.UnitsOf(near), func(u Unit) bool { return u.AgentStatus != "idle" || u.Status == "error" }) {
+	unsettled := func(u Unit) bool { return u.AgentStatus != "idle" || u.Status == "error" }
+	if !remote || slices.ContainsFunc(status.UnitsOf(near), unsettled) {
 		return false
 	}
 	url, err := canon.ParseOfferURL(consumed.OfferURL)
@@ -33,7 +34,8 @@ func (m *Model) isStranded(ctx context.Context, status *Status, relation Relatio
 	if err != nil || offer.Application == "" {
 		return false
 	}
-	// A connection names only its model, so each must be owed to a relation that stays.
+	// An offer's connection names the consuming model but not the relation. So the relation is gone from the offering
+	// model only if the relations that stay account for all of this model's connections.
 	unexplained := 0
 	for _, connection := range offer.connections {
 		if connection.SourceModelTag == m.tag() {
@@ -48,11 +50,11 @@ func (m *Model) isStranded(ctx context.Context, status *Status, relation Relatio
 	return unexplained <= 0
 }
 
-// departure says that a model has no relation left with an offer.
+// departure records that this run removed a model's last relation to an offer.
 type departure struct{ modelTag, offerURL string }
 
-// dropDeparted ends, without force, the offering side of relations whose other side this run
-// removed. Juju can lose that news too, and then holds the offer to be in use for ever.
+// dropDeparted removes, without force, the offering model's half of each relation that this run removed from a
+// consuming model. Juju can lose the message between the two, and then considers the offer in use for ever.
 func (m *Model) dropDeparted(ctx context.Context, name string) error {
 	offer, err := m.lookUpOffer(ctx, name)
 	if err != nil {

@@ -9,11 +9,11 @@ import (
 	"github.com/juju/juju/core/life"
 )
 
-// Removal says how an application or a model is removed.
+// Removal says how an application, a unit, a machine or a model is removed.
 type Removal struct {
 	// KeepStorage detaches or releases storage instead of destroying it.
 	KeepStorage bool
-	// Force goes on past errors, and NoWait does so without first giving each step its time.
+	// Force and NoWait are the --force and --no-wait of Juju's CLI. NoWait counts only with Force.
 	Force, NoWait bool
 }
 
@@ -24,7 +24,7 @@ func (r Removal) maxWait() *time.Duration {
 	return nil
 }
 
-// withBlockingUnits adds to the error of a removal that timed out the units that hold it up.
+// withBlockingUnits adds to the error of a removal that timed out the units that hold it up, after the words in lead.
 func (m *Model) withBlockingUnits(ctx context.Context, err error, lead string, blockers func(*Status) []Unit) error {
 	if err == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return err

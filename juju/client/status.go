@@ -14,11 +14,11 @@ import (
 	"terraform-provider-juju/juju/client/readcache"
 )
 
-// Status is one reading of a whole model. Readers share it and must not change it.
+// Status is the status of a whole model at one moment. Callers share it and must not change it.
 type Status struct {
 	full  params.FullStatus
 	units map[string][]Unit // by application, oldest first
-	// These two go by Relation.key.
+	// Both maps are keyed by Relation.key.
 	relations       map[string]Relation
 	relationNumbers map[string]int
 }
@@ -80,7 +80,8 @@ func (m *Model) fetchStatus(ctx context.Context) (*Status, error) {
 	return newStatus(full), nil
 }
 
-// notFoundIfModelGone explains a refusal on a connection that has outlived its model.
+// notFoundIfModelGone replaces err with a NotFoundError if the model no longer exists. A connection that was opened
+// before the model was removed gets errors that do not say so.
 func (m *Model) notFoundIfModelGone(ctx context.Context, err error) error {
 	if err != nil && !IsUnanswered(err) && !IsNotFound(err) {
 		if _, lookErr := m.client.modelInfo(ctx, m.UUID); IsNotFound(lookErr) {
@@ -106,7 +107,7 @@ func newStatus(full params.FullStatus) *Status {
 	return s
 }
 
-// addUnits also takes the subordinates, which status nests under their principals.
+// addUnits records units and their subordinates, which Juju's status nests under the principal unit.
 func (s *Status) addUnits(units map[string]params.UnitStatus, hostMachine string) {
 	for name, raw := range units {
 		unit := Unit{
@@ -164,10 +165,10 @@ func (s *Status) machine(id string) (params.MachineStatus, bool) {
 	return machine, ok
 }
 
-// Status returns a reading that shows every write of this run.
+// Status returns a status that reflects every write of this run.
 func (m *Model) Status(ctx context.Context) (*Status, error) { return m.status.Current(ctx) }
 
-// ReadAhead starts on the status that the refresh of anything in the model is about to ask for.
+// ReadAhead starts fetching the model's status in the background, since refreshing most resources in the model needs it.
 func (m *Model) ReadAhead(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readcache.MaxAge)
 	go func() {
@@ -176,7 +177,7 @@ func (m *Model) ReadAhead(ctx context.Context) {
 	}()
 }
 
-// statusWith returns a status that has the application, or proof that it is gone.
+// statusWith returns a status that has the application, or a NotFoundError.
 func (m *Model) statusWith(ctx context.Context, application string) (*Status, error) {
 	status, err := m.status.Containing(ctx, func(s *Status) bool { return s.HasApplication(application) })
 	if err == nil && !status.HasApplication(application) {

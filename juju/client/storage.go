@@ -14,7 +14,7 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// Stores gives the directive of each of an application's stores.
+// Stores holds an application's storage directives, keyed by the storage name that the charm declares.
 type Stores map[string]canon.StorageDirective
 
 // KeepsDirectives reports whether the controller can show and change the
@@ -23,8 +23,8 @@ func (m *Model) KeepsDirectives(ctx context.Context) (bool, error) {
 	return m.hasApplicationFacade(ctx, storageDirectivesSince)
 }
 
-// Stores reads an application's stores, through one call for the whole model.
-// Where the controller does not show directives, they describe the storage that exists.
+// Stores reads an application's storage directives from a cached list for the whole model. If the controller is too old
+// to show directives, they are inferred from the storage that exists.
 func (m *Model) Stores(ctx context.Context, application string) (Stores, error) {
 	all, err := m.directives.Containing(ctx, func(all map[string]Stores) bool { return all[application] != nil })
 	return all[application], err
@@ -46,7 +46,8 @@ func (m *Model) fetchStores(ctx context.Context, applications ...string) (map[st
 	if !modern {
 		return m.storesFromInstances(ctx, applications)
 	}
-	reply, err := read[params.ApplicationStorageGetResults](ctx, m.session, "Application", "GetApplicationStorage", applicationEntities(applications))
+	reply, err := read[params.ApplicationStorageGetResults](ctx, m.session, "Application", "GetApplicationStorage",
+		applicationEntities(applications))
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +58,9 @@ func (m *Model) fetchStores(ctx context.Context, applications ...string) (map[st
 		}
 		stores := Stores{}
 		for name, directive := range item.StorageConstraints {
-			stores[name] = canon.StorageDirective{Pool: directive.Pool, SizeMiB: valueOf(directive.Size), Count: valueOf(directive.Count)}
+			stores[name] = canon.StorageDirective{
+				Pool: directive.Pool, SizeMiB: valueOf(directive.Size), Count: valueOf(directive.Count),
+			}
 		}
 		all[applications[i]] = stores
 	}
@@ -72,7 +75,8 @@ func valueOf(n *uint64) uint64 {
 }
 
 func (m *Model) storesFromInstances(ctx context.Context, applications []string) (map[string]Stores, error) {
-	filesystems, err := readOne(ctx, m.session, "Storage", "ListFilesystems", params.FilesystemFilters{Filters: []params.FilesystemFilter{{}}},
+	filesystems, err := readOne(ctx, m.session, "Storage", "ListFilesystems",
+		params.FilesystemFilters{Filters: []params.FilesystemFilter{{}}},
 		func(r params.FilesystemDetailsListResult) *params.Error { return r.Error })
 	if err != nil {
 		return nil, err
@@ -95,7 +99,9 @@ func (m *Model) storesFromInstances(ctx context.Context, applications []string) 
 		if stores := all[instance.Application]; stores != nil {
 			key := [2]string{instance.Unit, instance.Store}
 			perUnit[key]++
-			stores[instance.Store] = canon.StorageDirective{Pool: pool, SizeMiB: size, Count: max(perUnit[key], stores[instance.Store].Count)}
+			stores[instance.Store] = canon.StorageDirective{
+				Pool: pool, SizeMiB: size, Count: max(perUnit[key], stores[instance.Store].Count),
+			}
 		}
 	}
 	for _, f := range filesystems.Result {
@@ -142,7 +148,7 @@ func (m *Model) Storage(ctx context.Context) ([]StorageInstance, error) {
 var ErrDirectivesFixed = errors.New("this controller cannot change the storage directives of a deployed application; " +
 	"upgrade it to a recent Juju 3.6, or put the directive back")
 
-// SetStores changes the written fields of some directives. Storage that exists stays as it is.
+// SetStores changes the fields that are set in the given directives. Only storage that is created later is affected.
 func (m *Model) SetStores(ctx context.Context, application string, stores Stores) error {
 	if len(stores) == 0 {
 		return nil
