@@ -15,7 +15,8 @@ func ActionArgument(types []string, text string) (any, error) {
 		return text, nil
 	}
 	var value any
-	if json.Unmarshal([]byte(text), &value) == nil && slices.ContainsFunc(types, func(name string) bool { return hasJSONType(value, name) }) {
+	hasType := func(name string) bool { return hasJSONType(value, name) }
+	if json.Unmarshal([]byte(text), &value) == nil && slices.ContainsFunc(types, hasType) {
 		return value, nil
 	}
 	return nil, fmt.Errorf("it must be of type %s, written as in JSON", strings.Join(types, " or "))
@@ -27,7 +28,8 @@ func hasJSONType(value any, name string) bool {
 		return name == "boolean"
 	case float64:
 		// Juju holds every number as a float, which would round a larger integer.
-		return name == "number" || name == "integer" && value == math.Trunc(value) && math.Abs(value) < 1<<53
+		exactInteger := value == math.Trunc(value) && math.Abs(value) < 1<<53
+		return name == "number" || (name == "integer" && exactInteger)
 	case []any:
 		return name == "array"
 	case map[string]any:

@@ -65,7 +65,8 @@ func ParseSSHAddress(text string) (user, hostPort string, err error) {
 		user, host = host[:at], host[at+1:]
 		if !sshUserPattern.MatchString(user) {
 			// Not quoted, since it may hold a password.
-			return "", "", fmt.Errorf(`invalid SSH address: the text before "@" is not a user name; a valid example is %q`, sshAddressExample)
+			return "", "", fmt.Errorf(`invalid SSH address: the text before "@" is not a user name; a valid example is %q`,
+				sshAddressExample)
 		}
 	}
 	if hostPort, err = parseHostPort(host, sshPort); err != nil {

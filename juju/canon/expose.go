@@ -34,7 +34,8 @@ func CIDRs(text string) ([]string, error) {
 	for _, member := range members(text) {
 		prefix, err := netip.ParsePrefix(member)
 		if err != nil {
-			return nil, invalid("CIDR", member, errors.New(`it must be an IP address, "/" and a prefix length that fits it`), "192.0.2.0/24")
+			return nil, invalid("CIDR", member, errors.New(`it must be an IP address, "/" and a prefix length that fits it`),
+				"192.0.2.0/24")
 		}
 		networks = append(networks, prefix.Masked().String())
 	}

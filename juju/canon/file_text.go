@@ -16,7 +16,11 @@ func FileText(content []byte) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
 }
 
-// YAMLFault says where a YAML parser failed, and leaves out its words, which may quote a secret.
+// YAMLFault returns the line at which a YAML parser failed, such as "line 3". It leaves out the parser's message, which
+// may quote a secret.
 func YAMLFault(err error) string {
-	return cmp.Or(regexp.MustCompile(`line \d+`).FindString(err.Error()), "not YAML")
+	return cmp.Or(regexp.MustCompile(`line \d+`).FindString(err.Error()), NotYAML)
 }
+
+// NotYAML is what YAMLFault returns when the parser names no line.
+const NotYAML = "not YAML"

@@ -113,8 +113,11 @@ var channelKind = kind{
 
 var baseKind = kind{
 	name: "base", canonical: canon.Base, equal: canon.BaseEqual,
-	forms:     map[string]string{"ubuntu@22.04/stable": "ubuntu@22.04", " Ubuntu@24.04": "ubuntu@24.04", "centos@9/edge": "centos@9/edge"},
-	refused:   map[string]string{"jammy": `joined by "@"`, "@22.04": `joined by "@"`, "ubuntu@": `joined by "@"`, "ubuntu@22.04/solid": "risk", "ubuntu @22.04": "space"},
+	forms: map[string]string{"ubuntu@22.04/stable": "ubuntu@22.04", " Ubuntu@24.04": "ubuntu@24.04", "centos@9/edge": "centos@9/edge"},
+	refused: map[string]string{
+		"jammy": `joined by "@"`, "@22.04": `joined by "@"`, "ubuntu@": `joined by "@"`,
+		"ubuntu@22.04/solid": "risk", "ubuntu @22.04": "space",
+	},
 	different: [][2]string{{"ubuntu@22.04", "ubuntu@24.04"}, {"ubuntu@22.04", "ubuntu@22.04/edge"}, {"ubuntu@22.04", ""}},
 }
 
@@ -140,7 +143,10 @@ var offerURLKind = kind{
 		"east:admin/prod.db": "admin/prod.db", " prod.db": "prod.db", "admin@local/prod.db": "admin/prod.db",
 		"ann.lee@external/prod.db-two": "ann.lee@external/prod.db-two",
 	},
-	refused:   map[string]string{"admin/prod": "missing application", "admin/.db": "missing model", "admin/prod.db:sql": "endpoint", "admin/Prod.db": "model name"},
+	refused: map[string]string{
+		"admin/prod": "missing application", "admin/.db": "missing model",
+		"admin/prod.db:sql": "endpoint", "admin/Prod.db": "model name",
+	},
 	different: [][2]string{{"prod.db", "admin/prod.db"}, {"a1/prod.db", "b1/prod.db"}, {"prod.db", "prod.db-two"}},
 }
 

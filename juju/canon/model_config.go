@@ -19,7 +19,7 @@ import (
 
 const loggingConfigKey = "logging-config"
 
-// refilledWhenEmpty holds what the controller reports for the keys that it does not leave empty.
+// refilledWhenEmpty holds the values that the controller substitutes when these keys are set to "".
 var refilledWhenEmpty = map[string]string{
 	loggingConfigKey:        "<root>=INFO",
 	config.SecretBackendKey: config.DefaultSecretBackend,

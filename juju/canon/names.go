@@ -13,7 +13,8 @@ func ModelName(text string) error {
 	if names.IsValidModelName(text) {
 		return nil
 	}
-	return invalid("model name", text, errors.New("it must be lower-case letters, digits and hyphens, and not start with a hyphen"), "prod-2")
+	return invalid("model name", text,
+		errors.New("it must be lower-case letters, digits and hyphens, and not start with a hyphen"), "prod-2")
 }
 
 // ApplicationName returns an error unless Juju takes the text as the name of an application or an offer.
@@ -21,7 +22,8 @@ func ApplicationName(text string) error {
 	if names.IsValidApplication(text) {
 		return nil
 	}
-	return invalid("name", text, errors.New("it must be lower-case words joined by hyphens, the first starting with a letter and none all digits"), "my-db2")
+	return invalid("name", text, errors.New("it must be lower-case words joined by hyphens, "+
+		"the first starting with a letter and none all digits"), "my-db2")
 }
 
 // SpaceName returns an error unless Juju takes the text as a space's name.
@@ -29,7 +31,8 @@ func SpaceName(text string) error {
 	if names.IsValidSpace(text) {
 		return nil
 	}
-	return invalid("space name", text, errors.New("it must be words of lower-case letters and digits, joined by hyphens"), "storage-2")
+	return invalid("space name", text, errors.New("it must be words of lower-case letters and digits, joined by hyphens"),
+		"storage-2")
 }
 
 // MachineID returns an error unless the text is the ID of a machine or a container.
@@ -61,7 +64,8 @@ func LocalUserName(text string) error {
 	if names.IsValidUserName(text) {
 		return nil
 	}
-	return invalid("user name", text, errors.New(`it must be two or more letters and digits, with ".", "+" or "-" only between them`), "ci-runner")
+	return invalid("user name", text,
+		errors.New(`it must be two or more letters and digits, with ".", "+" or "-" only between them`), "ci-runner")
 }
 
 // UserName returns an error unless the text names a local or an external user.
@@ -80,7 +84,8 @@ func CloudName(text string) error {
 	if names.IsValidCloud(text) {
 		return nil
 	}
-	return invalid("cloud name", text, errors.New(`it must be letters, digits, ".", "_" and "-", and start with a letter or a digit`), "maas-east")
+	return invalid("cloud name", text,
+		errors.New(`it must be letters, digits, ".", "_" and "-", and start with a letter or a digit`), "maas-east")
 }
 
 // CredentialName returns an error unless Juju takes the text as a credential's name.
@@ -88,5 +93,6 @@ func CredentialName(text string) error {
 	if names.IsValidCloudCredentialName(text) {
 		return nil
 	}
-	return invalid("credential name", text, errors.New(`it must be letters, digits, ".", "@", "_", "+" and "-", and start with a letter`), "deployer")
+	return invalid("credential name", text,
+		errors.New(`it must be letters, digits, ".", "@", "_", "+" and "-", and start with a letter`), "deployer")
 }

@@ -12,7 +12,9 @@ func TestSubnet(t *testing.T) {
 			t.Errorf("Subnet(%q) = %q, %v; want %q", text, got, err, want)
 		}
 	}
-	for text, want := range map[string]string{"192.0.2.7/24": "a host in the subnet 192.0.2.0/24", "192.0.2.0": "prefix length", " ": "prefix length"} {
+	for text, want := range map[string]string{
+		"192.0.2.7/24": "a host in the subnet 192.0.2.0/24", "192.0.2.0": "prefix length", " ": "prefix length",
+	} {
 		if _, err := Subnet(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Subnet(%q) fails with %v; want %q", text, err, want)
 		}

@@ -30,7 +30,8 @@ func TestMain(m *testing.M) {
 // nearly draws one of a kind's examples after a few edits, so that it often still parses.
 func nearly(k kind) *rapid.Generator[string] {
 	examples := slices.Concat(slices.Sorted(maps.Keys(k.forms)), slices.Sorted(maps.Keys(k.refused)))
-	insertion := rapid.OneOf(rapid.StringMatching(`[ \t\n\x00,:/@=.%^"\\\[\]0-9a-cGM-]{0,2}`), rapid.StringN(0, 2, -1), rapid.SampledFrom(examples))
+	insertion := rapid.OneOf(rapid.StringMatching(`[ \t\n\x00,:/@=.%^"\\\[\]0-9a-cGM-]{0,2}`), rapid.StringN(0, 2, -1),
+		rapid.SampledFrom(examples))
 	return rapid.Custom(func(t *rapid.T) string {
 		text := rapid.SampledFrom(examples).Draw(t, "example")
 		for range rapid.IntRange(0, 3).Draw(t, "edits") {
@@ -190,7 +191,8 @@ func TestModelConfigEqualsItsFormattedValue(t *testing.T) {
 		if !canon.ModelConfigEqual(key, canon.FormatValue(value), value) {
 			t.Fatalf("%s: %#v differs from its own spelling", key, value)
 		}
-		if written := text.Draw(t, "written"); canon.ModelConfigEqual(key, written, value) && canon.ModelConfigEqual(key, written, "another value") {
+		written := text.Draw(t, "written")
+		if canon.ModelConfigEqual(key, written, value) && canon.ModelConfigEqual(key, written, "another value") {
 			t.Fatalf("%s: %q equals two different values", key, written)
 		}
 	})

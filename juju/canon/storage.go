@@ -72,7 +72,7 @@ func StorageEqual(a, b string) bool {
 	return equalBy(ParseStorage, a, b)
 }
 
-// StorageSatisfied reports whether actual agrees with each field that wanted writes.
+// StorageSatisfied reports whether actual agrees with each field that is set in wanted: "20G" accepts any pool and count.
 func StorageSatisfied(wanted string, actual StorageDirective) bool {
 	want, err := ParseStorage(wanted)
 	return err == nil &&

@@ -89,7 +89,9 @@ func TestSeries(t *testing.T) {
 	if got, err := canon.BaseOfSeries("jamy"); err == nil {
 		t.Errorf("an unknown series gives %q", got)
 	}
-	for text, want := range map[string]string{"ubuntu@24.04/stable": "noble", "ubuntu@20.04/edge": "focal", "ubuntu@99.04": "", "noble": "", "": ""} {
+	for text, want := range map[string]string{
+		"ubuntu@24.04/stable": "noble", "ubuntu@20.04/edge": "focal", "ubuntu@99.04": "", "noble": "", "": "",
+	} {
 		if got := canon.SeriesOfBase(text); got != want {
 			t.Errorf("SeriesOfBase(%q) = %q; want %q", text, got, want)
 		}
@@ -97,7 +99,9 @@ func TestSeries(t *testing.T) {
 }
 
 func TestSeriesAgreeWithJuju(t *testing.T) {
-	for _, series := range []base.SeriesName{base.Trusty, base.Xenial, base.Bionic, base.Focal, base.Jammy, base.Mantic, base.Noble, base.Resolute, base.Centos9} {
+	for _, series := range []base.SeriesName{
+		base.Trusty, base.Xenial, base.Bionic, base.Focal, base.Jammy, base.Mantic, base.Noble, base.Resolute, base.Centos9,
+	} {
 		want, err := base.GetBaseFromSeries(series.String())
 		if err != nil {
 			t.Fatal(err)

@@ -41,10 +41,10 @@ func (g Grants) At(level string) []string {
 // AccessList says who may use one model or offer.
 type AccessList struct {
 	client *Client
-	// object names it among locks and claims.
+	// object is the list's key in locks and in grantedThisRun.
 	object, owner string
 	levels        []string
-	// standing is what Juju grants by itself, and where a user's access returns to.
+	// defaults is the access that Juju grants by itself. Revoking a user's access returns to it.
 	defaults Grants
 	fetch    func(context.Context) (Grants, error)
 	modify   func(conn *transport.Conn, action, level, user string) error
@@ -66,9 +66,11 @@ func (m *Model) Access() *AccessList {
 			return grants, nil
 		},
 		modify: func(conn *transport.Conn, action, level, user string) error {
-			return callItems(conn, "ModelManager", "ModifyModelAccess", params.ModifyModelAccessRequest{Changes: []params.ModifyModelAccess{{
-				ModelTag: m.tag(), UserTag: userTag(user), Action: params.ModelAction(action), Access: params.UserAccessPermission(level),
-			}}})
+			changes := []params.ModifyModelAccess{{
+				ModelTag: m.tag(), UserTag: userTag(user), Action: params.ModelAction(action),
+				Access: params.UserAccessPermission(level),
+			}}
+			return callItems(conn, "ModelManager", "ModifyModelAccess", params.ModifyModelAccessRequest{Changes: changes})
 		},
 	}
 }
@@ -81,14 +83,16 @@ func (c *Client) OfferAccess(ctx context.Context, url canon.OfferURL) (*AccessLi
 	}
 	url = url.WithOwner(caller)
 	return &AccessList{
-		client: c, object: "access to offer " + url.String(), owner: url.Owner, levels: OfferLevels, defaults: Grants{everyone: "read"},
+		client: c, object: "access to offer " + url.String(), owner: url.Owner, levels: OfferLevels,
+		defaults: Grants{everyone: "read"},
 		fetch: func(ctx context.Context) (Grants, error) {
 			offer, err := c.FindOffer(ctx, url)
 			return offer.Users, err
 		},
 		modify: func(conn *transport.Conn, action, level, user string) error {
 			changes := []params.ModifyOfferAccess{{
-				OfferURL: url.String(), UserTag: userTag(user), Action: params.OfferAction(action), Access: params.OfferAccessPermission(level),
+				OfferURL: url.String(), UserTag: userTag(user), Action: params.OfferAction(action),
+				Access: params.OfferAccessPermission(level),
 			}}
 			return callItems(conn, "ApplicationOffers", "ModifyOfferAccess", params.ModifyOfferAccessRequest{Changes: changes})
 		},
@@ -102,7 +106,7 @@ type AccessView struct {
 	caller string
 }
 
-// Read needs admin access: Juju shows anybody else only their own grant, which says nothing of the others.
+// Read reads the list. It needs admin access, because Juju shows any other user only their own grant.
 func (a *AccessList) Read(ctx context.Context) (AccessView, error) {
 	login, err := a.client.controller.Login(ctx)
 	if err != nil {
@@ -110,12 +114,13 @@ func (a *AccessList) Read(ctx context.Context) (AccessView, error) {
 	}
 	grants, err := a.fetch(ctx)
 	if err == nil && login.ControllerAccess != "superuser" && grants.Of(login.User) != "admin" {
-		err = transport.Errorf(transport.Denied, "permission denied: user %q needs admin access to see and change who has access", login.User)
+		err = transport.Errorf(transport.Denied, "permission denied: user %q needs admin access to see and change who has access",
+			login.User)
 	}
 	return AccessView{grants, a, login.User}, err
 }
 
-// role says why a user's access is never lowered, or is "".
+// protection returns the reason why a user's access is never lowered, or "" if it may be.
 func (v AccessView) protection(user string) string {
 	switch canon.UserKey(user) {
 	case canon.UserKey(v.list.owner):
@@ -126,18 +131,20 @@ func (v AccessView) protection(user string) string {
 	return ""
 }
 
-// Explicit leaves out the owner, the caller, and what Juju grants by itself.
+// Explicit returns the grants without those of the owner and the caller, and without Juju's defaults.
 func (v AccessView) Explicit() Grants {
 	grants := maps.Clone(v.Grants)
 	maps.DeleteFunc(grants, func(user, level string) bool { return v.protection(user) != "" || v.list.defaults.Of(user) == level })
 	return grants
 }
 
-// Permits refuses to lower the access of the owner or the caller.
+// Permits returns an error if wanted would lower the access of the owner or the caller.
 func (v AccessView) Permits(wanted Grants) error {
 	for _, user := range slices.Sorted(maps.Keys(wanted)) {
-		if protection := v.protection(user); protection != "" && v.list.rank(wanted[user]) < v.list.rank(v.Of(user)) {
-			return fmt.Errorf("user %q %s, so that user's %s access is not lowered to %s; leave the user out", user, protection, v.Of(user), wanted[user])
+		lowers := v.list.rank(wanted[user]) < v.list.rank(v.Of(user))
+		if protection := v.protection(user); lowers && protection != "" {
+			return fmt.Errorf("user %q %s, so that user's %s access is not lowered to %s; leave the user out",
+				user, protection, v.Of(user), wanted[user])
 		}
 	}
 	return nil
@@ -145,9 +152,8 @@ func (v AccessView) Permits(wanted Grants) error {
 
 func (a *AccessList) rank(level string) int { return slices.Index(a.levels, level) }
 
-// Change gives each wanted user exactly that level, and takes back the held
-// grants that are no longer wanted. Even with an error it returns the grants
-// that the caller may now hold.
+// Change gives each user in wanted exactly that level, and revokes the grants in held that wanted lacks. Even with an
+// error, it returns the grants that the caller may now hold.
 func (a *AccessList) Change(ctx context.Context, held, wanted Grants) (Grants, error) {
 	now := Grants{}
 	maps.Copy(now, held)
@@ -158,13 +164,14 @@ func (a *AccessList) Change(ctx context.Context, held, wanted Grants) (Grants, e
 	defer release()
 	for user, level := range wanted {
 		if other := a.client.grantedThisRun.get(a.object, canon.UserKey(user)); other != "" && other != level {
-			return now, fmt.Errorf("another resource gives user %q %s access, and this one %s; a user has one level, so name the user once", user, other, level)
+			return now, fmt.Errorf("another resource gives user %q %s access, and this one %s; "+
+				"a user has one level, so name the user once", user, other, level)
 		}
 	}
-	// In this same run, a user or an offer that the plan names by plain text may be on its way.
+	// Another resource of this run may be about to create a user or an offer that the configuration names as plain text.
 	window := newRetryWindow()
 	err = a.client.controller.Write(ctx, func(conn *transport.Conn) error {
-		// Each attempt looks again, since revoking a level that a user lacks would raise that user.
+		// Each attempt reads the list again, because revoking a level that a user lacks would raise that user's access.
 		view, err := a.Read(ctx)
 		if err == nil {
 			err = view.grantWanted(conn, wanted, now)
@@ -196,13 +203,16 @@ func (v AccessView) grantWanted(conn *transport.Conn, wanted, now Grants) error 
 	return nil
 }
 
-// revokeUnwanted leaves a user alone whom somebody else has since given a level.
+// revokeUnwanted revokes the grants in now that wanted lacks. It skips a user whose level somebody else has changed, or
+// to whom another resource of this run has granted access.
 func (v AccessView) revokeUnwanted(conn *transport.Conn, wanted, now Grants) error {
 	for _, user := range slices.Sorted(maps.Keys(now)) {
 		if _, stays := wanted[user]; stays {
 			continue
 		}
-		if v.Of(user) == now[user] && v.protection(user) == "" && v.list.client.grantedThisRun.get(v.list.object, canon.UserKey(user)) == "" {
+		unchanged := v.Of(user) == now[user]
+		regranted := v.list.client.grantedThisRun.get(v.list.object, canon.UserKey(user)) != ""
+		if unchanged && !regranted && v.protection(user) == "" {
 			if err := ignoreNotFound(v.set(conn, user, v.list.defaults.Of(user))); err != nil {
 				return fmt.Errorf("revoking the access of user %q: %w", user, err)
 			}
@@ -212,7 +222,8 @@ func (v AccessView) revokeUnwanted(conn *transport.Conn, wanted, now Grants) err
 	return nil
 }
 
-// set moves a user to a level, or to none, in one call: revoking a level leaves the one below it.
+// set moves a user to a level, or for "" to none, in one call. Revoking a level leaves the one below it: revoking
+// "admin" on a model leaves "write".
 func (v AccessView) set(conn *transport.Conn, user, level string) error {
 	switch from, to := v.list.rank(v.Of(user)), v.list.rank(level); {
 	case to < from:

@@ -53,12 +53,13 @@ func (m *Model) Actions(ctx context.Context, application string) (map[string]Act
 	return specs, m.notFoundIfApplicationGone(ctx, err, application)
 }
 
-// AwaitReceiver waits until a unit, or the application's leader for "", can take an action of the current charm, and returns its name.
+// AwaitReceiver waits until a unit runs the application's current charm and so can take an action, and returns its
+// name. If unit is "", it waits for the leader.
 func (m *Model) AwaitReceiver(ctx context.Context, application, unit string) (receiver string, err error) {
 	window := newRetryWindow()
 	err = m.awaitApplication(ctx, application, func(s *Status) (bool, string, error) {
 		units := livingUnits(s.UnitsOf(application))
-		i := slices.IndexFunc(units, func(u Unit) bool { return u.Name == unit || unit == "" && u.Leader })
+		i := slices.IndexFunc(units, func(u Unit) bool { return u.Name == unit || (unit == "" && u.Leader) })
 		switch {
 		case i >= 0:
 			receiver = units[i].Name
@@ -143,7 +144,8 @@ func (r ActionRequest) tasks(ctx context.Context, s *transport.Session) (ids []s
 	return ids, err
 }
 
-// describes allows for the defaults that Juju adds, which it also does inside objects.
+// describes reports whether the task has the request's arguments. Juju adds defaults, also inside objects, so extra
+// arguments are ignored and objects are not compared.
 func (r ActionRequest) describes(task Task) bool {
 	for name, value := range r.Arguments {
 		if _, nested := value.(map[string]any); !nested && !reflect.DeepEqual(value, task.arguments[name]) {

@@ -77,7 +77,7 @@ func (r optionReply) option() Option {
 
 const trustOption = "trust"
 
-// Application reads an application. It costs one call, beside the model's shared status.
+// Application reads an application, with one call in addition to the model's cached status.
 func (m *Model) Application(ctx context.Context, name string) (*Application, error) {
 	var status *Status
 	var reply applicationReply
@@ -102,8 +102,10 @@ func (m *Model) Application(ctx context.Context, name string) (*Application, err
 		return nil, err
 	}
 	app := &Application{
-		Name:        name,
-		Charm:       Release{Name: url.Name, Base: baseText(raw.Base), Channel: raw.CharmChannel, Revision: url.Revision, url: raw.Charm},
+		Name: name,
+		Charm: Release{
+			Name: url.Name, Base: baseText(raw.Base), Channel: raw.CharmChannel, Revision: url.Revision, url: raw.Charm,
+		},
 		Local:       url.Schema == "local",
 		Constraints: reply.Constraints.String(),
 		Arch:        cmp.Or(url.Architecture, canon.ConstraintsArch(reply.Constraints.String())),
@@ -130,7 +132,8 @@ func (m *Model) Application(ctx context.Context, name string) (*Application, err
 }
 
 func (m *Model) settingsOf(ctx context.Context, name string) (applicationReply, error) {
-	reply, err := read[applicationReply](ctx, m.session, "Application", "Get", params.ApplicationGet{ApplicationName: name, BranchName: masterBranch})
+	reply, err := read[applicationReply](ctx, m.session, "Application", "Get",
+		params.ApplicationGet{ApplicationName: name, BranchName: masterBranch})
 	return reply, m.notFoundIfModelGone(ctx, m.notFoundIfApplicationGone(ctx, err, name))
 }
 
@@ -163,7 +166,9 @@ func exposureOf(exposed bool, endpoints map[string]params.ExposedEndpoint) []can
 	var rules []canon.Exposure
 	for _, endpoint := range slices.Sorted(maps.Keys(endpoints)) {
 		sources := endpoints[endpoint]
-		rule := canon.Exposure{Endpoints: endpoint, Spaces: strings.Join(sources.ExposeToSpaces, ","), CIDRs: strings.Join(sources.ExposeToCIDRs, ",")}
+		rule := canon.Exposure{
+			Endpoints: endpoint, Spaces: strings.Join(sources.ExposeToSpaces, ","), CIDRs: strings.Join(sources.ExposeToCIDRs, ","),
+		}
 		if canon.ExposureEqual(rule, canon.Exposure{Endpoints: endpoint}) {
 			rule.CIDRs = ""
 		}
@@ -184,7 +189,8 @@ func (m *Model) CharmOf(ctx context.Context, app *Application) (*Charm, error) {
 	return m.charmInModel(ctx, app.Charm.url)
 }
 
-// charmByApplicationName is CharmOf without a status; it needs write access.
+// charmByApplicationName returns what an application's charm declares without reading the model's status. Unlike
+// CharmOf, it needs write access.
 func (m *Model) charmByApplicationName(ctx context.Context, application string) (*Charm, error) {
 	release, err := m.releaseOf(ctx, application)
 	if err != nil {
@@ -206,10 +212,13 @@ func (m *Model) releaseOf(ctx context.Context, application string) (Release, err
 	if err != nil {
 		return Release{}, err
 	}
-	return Release{Name: url.Name, Base: baseText(reply.Origin.Base), Channel: channelOf(reply.Origin), Revision: url.Revision, url: reply.URL, origin: reply.Origin}, nil
+	return Release{
+		Name: url.Name, Base: baseText(reply.Origin.Base), Channel: channelOf(reply.Origin),
+		Revision: url.Revision, url: reply.URL, origin: reply.Origin,
+	}, nil
 }
 
-// applicationInfo is the cheapest fresh look at one application.
+// applicationInfo is the cheapest call that reads one application without the cache.
 func (m *Model) applicationInfo(ctx context.Context, name string) (*params.ApplicationResult, error) {
 	item, err := readOne(ctx, m.session, "Application", "ApplicationsInfo", entities(applicationTag(name)),
 		func(r params.ApplicationInfoResult) *params.Error { return r.Error })
@@ -222,7 +231,8 @@ func (m *Model) applicationInfo(ctx context.Context, name string) (*params.Appli
 	return item.Result, nil
 }
 
-// notFoundIfApplicationGone turns "not found" into proof, unless it is only about a part of an application that exists.
+// notFoundIfApplicationGone turns Juju's "not found" into a NotFoundError, unless the application exists and only
+// something that it refers to is missing.
 func (m *Model) notFoundIfApplicationGone(ctx context.Context, err error, name string) error {
 	if transport.Is(err, transport.NotFound) && !transport.IsMissing(err) {
 		if status, lookErr := m.status.Fresh(ctx); lookErr != nil || status.HasApplication(name) {
@@ -276,7 +286,8 @@ func (m *Model) Outcome(ctx context.Context, name string) (Outcome, error) {
 	return outcome, err
 }
 
-// awaitMachines waits a short while for Juju to give each unit a machine, which it does just after accepting it.
+// awaitMachines waits, for one retryWindow at most, until Juju has assigned a machine to each unit. Juju does that
+// shortly after it has accepted the unit.
 func (m *Model) awaitMachines(ctx context.Context, name string) (machines []string, err error) {
 	window := newRetryWindow()
 	err = transport.Poll(ctx, func() (bool, string, error) {

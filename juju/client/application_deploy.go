@@ -42,9 +42,9 @@ type Deployed struct {
 	uploads []string // resources that UploadResources has yet to send
 }
 
-// Deploy creates an application, and returns once Juju has accepted it. It
-// waits out a dying namesake and refuses a live one. The result counts even
-// when there is an error.
+// Deploy creates an application, and returns once Juju has accepted it. If the name is in use, it waits for an
+// application that is being removed, and returns an AlreadyExistsError for any other. The result is valid even when
+// there is an error.
 func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, error) {
 	deployed := Deployed{Name: spec.Name}
 	if err := m.awaitFreeApplicationName(ctx, spec.Name); err != nil {
@@ -86,8 +86,8 @@ func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, err
 	return deployed, err
 }
 
-// confirmLostDeploy takes an application that turned up after a lost reply for
-// ours, since its name was free just before.
+// confirmLostDeploy handles "already exists" in answer to a deploy that was sent again. The name was free just before,
+// so the application is taken to be the one that the first request made.
 func (m *Model) confirmLostDeploy(ctx context.Context, deployed *Deployed, clash error) error {
 	release, err := m.releaseOf(ctx, deployed.Name)
 	if IsNotFound(err) {
@@ -158,7 +158,8 @@ func deployFromRepository(conn *transport.Conn, arg params.DeployFromRepositoryA
 	if deployed.Confirmed {
 		return nil
 	}
-	item, err := callOne(conn, "Application", "DeployFromRepository", params.DeployFromRepositoryArgs{Args: []params.DeployFromRepositoryArg{arg}},
+	item, err := callOne(conn, "Application", "DeployFromRepository",
+		params.DeployFromRepositoryArgs{Args: []params.DeployFromRepositoryArg{arg}},
 		func(params.DeployFromRepositoryResult) *params.Error { return nil })
 	if err != nil {
 		return err
@@ -185,7 +186,9 @@ func configYAML(application string, config map[string]string) (string, error) {
 }
 
 // stagedDeploy adds the charm and its resources first, as local charms and Juju 2.9 need.
-func (m *Model) stagedDeploy(ctx context.Context, spec ApplicationSpec, parsed constraints.Value, deployed *Deployed) (func(*transport.Conn) error, error) {
+func (m *Model) stagedDeploy(
+	ctx context.Context, spec ApplicationSpec, parsed constraints.Value, deployed *Deployed,
+) (func(*transport.Conn) error, error) {
 	var err error
 	if spec.Charm.Base == "" {
 		if spec.Charm.Base, err = m.BaseOfPlacement(ctx, spec.Placement); err != nil {

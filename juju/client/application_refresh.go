@@ -14,7 +14,7 @@ import (
 type Refresh struct {
 	// Charm is nil if only resources change.
 	Charm *CharmSpec
-	// Resources holds every pin, and Changed names the pins that were added, edited or dropped.
+	// Resources holds every resource that the configuration pins. Changed names those that were added, edited or dropped.
 	Resources ResourceSpec
 	Changed   []string
 	// Config and Stores go along with a new charm, which may be the first to declare them.
@@ -69,7 +69,7 @@ func (m *Model) Refresh(ctx context.Context, application string, refresh Refresh
 	if err := stage(); err != nil {
 		return Release{}, err
 	}
-	// The relation that a refresh would break may be leaving in this same run.
+	// Juju refuses a charm that would break a relation, and another resource of this run may be removing that relation.
 	window := newRetryWindow()
 	return release, writeWhenUnused(ctx, m.session, window, func(conn *transport.Conn) error {
 		if conn.Repeated() { // a pending ID serves only once
@@ -85,16 +85,19 @@ func (m *Model) Refresh(ctx context.Context, application string, refresh Refresh
 	})
 }
 
-// staleResources lists what must be staged. With follow, resources that
-// nobody pinned or uploaded move to those of the new charm.
+// staleResources lists the resources that the refresh has to stage. If follow is true, those that are neither pinned
+// nor uploaded move to the revisions that go with the new charm.
 func (r Refresh) staleResources(declared *Charm, live map[string]Resource, follow bool) []string {
 	var stale []string
 	for _, name := range declared.Resources() {
 		have, exists := live[name]
 		_, pinned := r.Resources.Sources[name]
 		changed := slices.Contains(r.Changed, name)
-		switch {
-		case !exists, pinned && changed && !r.Resources.Holds(name, have), !pinned && changed, !pinned && follow && !have.Uploaded:
+		outdated := changed || (follow && !have.Uploaded)
+		if pinned {
+			outdated = changed && !r.Resources.Holds(name, have)
+		}
+		if !exists || outdated {
 			stale = append(stale, name)
 		}
 	}

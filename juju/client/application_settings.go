@@ -19,7 +19,8 @@ const ExternalHostnameOption = "juju-external-hostname"
 // KubernetesOptions are the options that Juju adds to every charm's on Kubernetes.
 var KubernetesOptions = []string{
 	ExternalHostnameOption, "juju-application-path",
-	"kubernetes-ingress-allow-http", "kubernetes-ingress-class", "kubernetes-ingress-ssl-passthrough", "kubernetes-ingress-ssl-redirect",
+	"kubernetes-ingress-allow-http", "kubernetes-ingress-class", "kubernetes-ingress-ssl-passthrough",
+	"kubernetes-ingress-ssl-redirect",
 	"kubernetes-service-annotations", "kubernetes-service-external-ips", "kubernetes-service-externalname",
 	"kubernetes-service-loadbalancer-ip", "kubernetes-service-loadbalancer-sourceranges",
 	"kubernetes-service-target-port", "kubernetes-service-type",
@@ -44,7 +45,9 @@ func (m *Model) Configure(ctx context.Context, application string, set map[strin
 	known := slices.DeleteFunc(slices.Clone(reset), func(key string) bool {
 		return live.CharmConfig[key].Type == "" && live.ApplicationConfig[key].Type == ""
 	})
-	args := params.ApplicationConfigUnsetArgs{Args: []params.ApplicationUnset{{ApplicationName: application, BranchName: masterBranch, Options: known}}}
+	args := params.ApplicationConfigUnsetArgs{
+		Args: []params.ApplicationUnset{{ApplicationName: application, BranchName: masterBranch, Options: known}},
+	}
 	return writeItems(ctx, m.session, "Application", "UnsetApplicationsConfig", args)
 }
 
@@ -63,7 +66,8 @@ func (m *Model) Constrain(ctx context.Context, application, text string) error {
 	if err != nil {
 		return err
 	}
-	return write(ctx, m.session, "Application", "SetConstraints", params.SetConstraints{ApplicationName: application, Constraints: parsed})
+	return write(ctx, m.session, "Application", "SetConstraints",
+		params.SetConstraints{ApplicationName: application, Constraints: parsed})
 }
 
 // Bind binds every endpoint as wanted implies. It names each one, because a
@@ -82,7 +86,9 @@ func (m *Model) Bind(ctx context.Context, application string, wanted canon.Bindi
 	for endpoint := range info.EndpointBindings {
 		bindings[endpoint] = wanted.Effective(endpoint, modelDefault)
 	}
-	args := params.ApplicationMergeBindingsArgs{Args: []params.ApplicationMergeBindings{{ApplicationTag: applicationTag(application), Bindings: bindings}}}
+	args := params.ApplicationMergeBindingsArgs{
+		Args: []params.ApplicationMergeBindings{{ApplicationTag: applicationTag(application), Bindings: bindings}},
+	}
 	return writeItems(ctx, m.session, "Application", "MergeBindings", args)
 }
 
@@ -101,14 +107,17 @@ func (m *Model) Expose(ctx context.Context, application string, rule canon.Expos
 	for _, endpoint := range endpoints {
 		wanted[endpoint] = params.ExposedEndpoint{ExposeToSpaces: canon.List(rule.Spaces), ExposeToCIDRs: cidrs}
 	}
-	if err := write(ctx, m.session, "Application", "Expose", params.ApplicationExpose{ApplicationName: application, ExposedEndpoints: wanted}); err != nil {
+	args := params.ApplicationExpose{ApplicationName: application, ExposedEndpoints: wanted}
+	if err := write(ctx, m.session, "Application", "Expose", args); err != nil {
 		return err
 	}
 	info, err := m.applicationInfo(ctx, application)
 	if err != nil {
 		return err
 	}
-	others := slices.DeleteFunc(slices.Sorted(maps.Keys(info.ExposedEndpoints)), func(e string) bool { return slices.Contains(endpoints, e) })
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(info.ExposedEndpoints)), func(e string) bool {
+		return slices.Contains(endpoints, e)
+	})
 	if len(others) == 0 {
 		return nil
 	}
@@ -121,7 +130,8 @@ func (m *Model) Unexpose(ctx context.Context, application string) error {
 }
 
 func (m *Model) unexpose(ctx context.Context, application string, endpoints []string) error {
-	err := write(ctx, m.session, "Application", "Unexpose", params.ApplicationUnexpose{ApplicationName: application, ExposedEndpoints: endpoints})
+	err := write(ctx, m.session, "Application", "Unexpose",
+		params.ApplicationUnexpose{ApplicationName: application, ExposedEndpoints: endpoints})
 	if transport.Is(err, transport.NotExposed) {
 		return nil
 	}

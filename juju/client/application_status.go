@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// ApplicationStatus is what changes by itself about an application.
+// ApplicationStatus is the part of an application that changes without anybody configuring it.
 type ApplicationStatus struct {
 	Status string
 	// Address is the service's on Kubernetes, and the leader's on machines.
@@ -18,7 +18,7 @@ type ApplicationStatus struct {
 	Dying bool
 }
 
-// ApplicationStatus reads an application from the model's shared status.
+// ApplicationStatus reads an application from the model's cached status.
 func (m *Model) ApplicationStatus(ctx context.Context, name string) (ApplicationStatus, error) {
 	status, err := m.statusWith(ctx, name)
 	if err != nil {
@@ -28,7 +28,9 @@ func (m *Model) ApplicationStatus(ctx context.Context, name string) (Application
 	if raw.Err != nil {
 		return ApplicationStatus{}, fmt.Errorf("the controller cannot report on application %q: %s", name, raw.Err.Message)
 	}
-	app := ApplicationStatus{Status: raw.Status.Status, Address: raw.PublicAddress, Units: livingUnits(status.UnitsOf(name)), Dying: isDying(raw.Life)}
+	app := ApplicationStatus{
+		Status: raw.Status.Status, Address: raw.PublicAddress, Units: livingUnits(status.UnitsOf(name)), Dying: isDying(raw.Life),
+	}
 	if i := slices.IndexFunc(app.Units, func(u Unit) bool { return u.Leader }); i >= 0 {
 		app.Leader = app.Units[i].Name
 		if !m.Kubernetes() {
@@ -54,7 +56,9 @@ func (s *Status) pendingUnits(application string) int {
 }
 
 // awaitApplication polls until check is done. Another resource of the run may be about to deploy the application.
-func (m *Model) awaitApplication(ctx context.Context, name string, check func(*Status) (done bool, waitingFor string, err error)) error {
+func (m *Model) awaitApplication(
+	ctx context.Context, name string, check func(*Status) (done bool, waitingFor string, err error),
+) error {
 	window := newRetryWindow()
 	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
 		if !s.HasApplication(name) {

@@ -61,7 +61,9 @@ func (m *Model) resolve(ctx context.Context, spec CharmSpec) (Release, error) {
 	if err != nil {
 		return Release{}, err
 	}
-	args := params.ResolveCharmsWithChannel{Resolve: []params.ResolveCharmWithChannel{{Reference: "ch:" + CharmName(spec.Name), Origin: origin}}}
+	args := params.ResolveCharmsWithChannel{
+		Resolve: []params.ResolveCharmWithChannel{{Reference: "ch:" + CharmName(spec.Name), Origin: origin}},
+	}
 	item, err := readOne(ctx, m.session, "Charms", "ResolveCharms", args,
 		func(r params.ResolveCharmWithChannelResult) *params.Error { return r.Error })
 	if err != nil {
@@ -79,7 +81,9 @@ func (m *Model) resolve(ctx context.Context, spec CharmSpec) (Release, error) {
 		return Release{}, err
 	}
 	item.Origin.Base = baseArg(base)
-	return Release{Name: url.Name, Base: base, Channel: channelOf(item.Origin), Revision: url.Revision, url: item.URL, origin: item.Origin}, nil
+	return Release{
+		Name: url.Name, Base: base, Channel: channelOf(item.Origin), Revision: url.Revision, url: item.URL, origin: item.Origin,
+	}, nil
 }
 
 // CharmName drops the schema that Juju's CLI allows before a charm's name.
@@ -103,7 +107,8 @@ func (m *Model) withModelDefaults(ctx context.Context, spec CharmSpec) (CharmSpe
 	return spec, err
 }
 
-// chooseBase holds the controller to the wanted base: it quietly answers for another when the charm lacks that one.
+// chooseBase returns the base to deploy on, or a BaseError. The check is needed because the controller silently
+// resolves another base when the charm lacks the wanted one.
 func chooseBase(spec CharmSpec, resolved params.ResolveCharmWithChannelResult) (string, error) {
 	var supported []string
 	for _, base := range resolved.SupportedBases {

@@ -97,6 +97,8 @@ func (m *Model) uploadCharm(ctx context.Context, spec CharmSpec) (Release, error
 	if err != nil {
 		return Release{}, fmt.Errorf("uploading %s: %w", spec.Path, err)
 	}
-	origin := params.CharmOrigin{Source: "local", Type: "charm", Revision: &stored.Revision, Architecture: spec.Arch, Base: baseArg(spec.Base)}
+	origin := params.CharmOrigin{
+		Source: "local", Type: "charm", Revision: &stored.Revision, Architecture: spec.Arch, Base: baseArg(spec.Base),
+	}
 	return Release{Name: stored.Name, Base: spec.Base, Revision: stored.Revision, url: reply.CharmURL, origin: origin}, nil
 }

@@ -47,8 +47,9 @@ func (c *Charm) Subordinate() bool { return c.meta.Subordinate }
 // Scalable is false for charms whose unit count Juju decides: subordinates, daemons and operators.
 func (c *Charm) Scalable() bool {
 	deployment := c.meta.Deployment
-	return !c.meta.Subordinate && (deployment == nil ||
-		deployment.DeploymentType != charm.DeploymentDaemon && deployment.DeploymentMode != charm.ModeOperator)
+	daemon := deployment != nil && deployment.DeploymentType == charm.DeploymentDaemon
+	operator := deployment != nil && deployment.DeploymentMode == charm.ModeOperator
+	return !c.meta.Subordinate && !daemon && !operator
 }
 
 // Stores lists the names of the charm's stores.

@@ -114,7 +114,9 @@ func callOne[R any](conn *transport.Conn, facade, method string, args any, error
 }
 
 // readOne is callOne as a read of its own.
-func readOne[R any](ctx context.Context, s *transport.Session, facade, method string, args any, errorOf func(R) *params.Error) (R, error) {
+func readOne[R any](
+	ctx context.Context, s *transport.Session, facade, method string, args any, errorOf func(R) *params.Error,
+) (R, error) {
 	var result R
 	err := s.Read(ctx, func(conn *transport.Conn) (err error) {
 		result, err = callOne(conn, facade, method, args, errorOf)
@@ -123,7 +125,7 @@ func readOne[R any](ctx context.Context, s *transport.Session, facade, method st
 	return result, err
 }
 
-// findIn picks an item of a shared list, or proves with a fresh one that it is gone.
+// findIn returns an item of a cached list. It returns the NotFoundError only after a fresh read lacks the item too.
 func findIn[T any](ctx context.Context, list *readcache.Cache[[]T], gone *NotFoundError, wanted func(T) bool) (none T, err error) {
 	all, err := list.Containing(ctx, func(all []T) bool { return slices.ContainsFunc(all, wanted) })
 	if err != nil {

@@ -45,9 +45,10 @@ func (c Cloud) args() params.AddCloudArgs {
 	return params.AddCloudArgs{Name: c.Name, Cloud: raw}
 }
 
-// Cloud reads a cloud. Juju answers alike for one that is gone and one that the user may not use.
+// Cloud reads a cloud. Juju answers "not found" both for a cloud that is gone and for one that the user may not use.
 func (c *Client) Cloud(ctx context.Context, name string) (Cloud, error) {
-	item, err := readOne(ctx, c.controller, "Cloud", "Cloud", entities(cloudTag(name)), func(r params.CloudResult) *params.Error { return r.Error })
+	item, err := readOne(ctx, c.controller, "Cloud", "Cloud", entities(cloudTag(name)),
+		func(r params.CloudResult) *params.Error { return r.Error })
 	if err != nil {
 		return Cloud{}, asNotFound(err, "cloud", name)
 	}
@@ -63,7 +64,8 @@ func (c *Client) Cloud(ctx context.Context, name string) (Cloud, error) {
 		cloud.Regions = append(cloud.Regions, CloudRegion{r.Name, CloudEndpoints{r.Endpoint, r.IdentityEndpoint, r.StorageEndpoint}})
 	}
 	for _, certificate := range raw.CACertificates {
-		// Upstream wraps each in base64, which PEM text can never be mistaken for.
+		// Canonical's provider stores each certificate in base64. PEM text is never valid base64, so the two cannot be
+		// confused.
 		if unwrapped, err := base64.StdEncoding.DecodeString(certificate); err == nil {
 			certificate = string(unwrapped)
 		}

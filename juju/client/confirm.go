@@ -37,8 +37,8 @@ func (r writeRequest) confirm(ctx context.Context, s *transport.Session) error {
 	return nil
 }
 
-// run is confirm for callers that treat an effect which was found only after ctx ended differently.
-// For those it returns true, along with the UnconfirmedError that would otherwise stand.
+// run is confirm for callers that need to know when the effect was found only after the request was given up on. In
+// that case it returns true together with the UnconfirmedError.
 func (r writeRequest) run(ctx context.Context, s *transport.Session) (foundLate bool, err error) {
 	sent := false
 	send := func(conn *transport.Conn) error {
@@ -73,9 +73,8 @@ func (r writeRequest) run(ctx context.Context, s *transport.Session) (foundLate 
 
 func notKnownIfMade(kind string) string { return "; it is not known whether Juju made the " + kind }
 
-// LastLook returns a context for finding out what an operation left behind
-// after its own context has ended. It is short after an interrupt, since a
-// person is waiting.
+// LastLook returns a short-lived context for finding out what an operation left behind after its own context has ended.
+// It is shorter after Ctrl-C than after a timeout, since a person is waiting.
 func LastLook(ctx context.Context) (context.Context, context.CancelFunc) {
 	limit := 5 * time.Second
 	if errors.Is(ctx.Err(), context.Canceled) {

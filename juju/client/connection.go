@@ -32,7 +32,8 @@ func (c *Client) VisibleModels(ctx context.Context) ([]VisibleModel, error) {
 	if !names.IsValidUser(user) {
 		return nil, errors.New("the controller did not name the user")
 	}
-	reply, err := read[params.ModelSummaryResults](ctx, c.controller, "ModelManager", "ListModelSummaries", params.ModelSummariesRequest{UserTag: userTag(user)})
+	reply, err := read[params.ModelSummaryResults](ctx, c.controller, "ModelManager", "ListModelSummaries",
+		params.ModelSummariesRequest{UserTag: userTag(user)})
 	var models []VisibleModel
 	for _, item := range reply.Results {
 		if m := item.Result; m != nil {

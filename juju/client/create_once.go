@@ -15,17 +15,17 @@ type createdObject struct{ kind, id string }
 type creation struct {
 	kind    string
 	request func(*transport.Conn) (id string, err error)
-	// candidates lists the objects that have appeared and fit the request.
+	// candidates lists the new objects that match the request.
 	candidates func(context.Context) (ids []string, err error)
-	// marked says that every lookalike bears the request's IdempotencyToken, and so is ours.
+	// hasToken is true if every candidate carries the request's IdempotencyToken, and so is certainly ours.
 	hasToken bool
 	// discard removes an object that the request has just made.
 	discard func(ctx context.Context, id string) error
 }
 
-// createOnce makes one object, and never two. When the reply is lost, it is the
-// lookalike that this run has not claimed yet. The caller makes one object of a
-// kind at a time, or two requests could claim the same. An ID may come with an error.
+// createOnce creates exactly one object. If the reply is lost, the object is the candidate that no other resource of
+// this run owns. The caller must create one object of a kind at a time, or two requests could take the same candidate.
+// An ID may be returned together with an error.
 func (m *Model) createOnce(ctx context.Context, c creation) (id string, err error) {
 	findCreated := func(ctx context.Context) (bool, error) {
 		found, err := m.unownedCandidate(ctx, c)
@@ -55,26 +55,26 @@ func (m *Model) createOnce(ctx context.Context, c creation) (id string, err erro
 	return id, nil
 }
 
-// unownedCandidate returns the ID of a lookalike that no resource of this run has, or "".
+// unownedCandidate returns the ID of a candidate that no resource of this run owns, or "".
 func (m *Model) unownedCandidate(ctx context.Context, c creation) (string, error) {
 	ids, err := c.candidates(ctx)
 	ids = slices.DeleteFunc(ids, func(id string) bool {
-		_, claimed := m.created.Load(createdObject{c.kind, id})
-		return claimed
+		_, owned := m.created.Load(createdObject{c.kind, id})
+		return owned
 	})
 	switch {
 	case err != nil || len(ids) == 0:
 		return "", err
 	case len(ids) > 1 && !c.hasToken:
 		slices.Sort(ids)
-		return "", fmt.Errorf("the controller's reply was lost, and any of the %ss %s may be the new one: import or remove it before the next apply",
-			c.kind, strings.Join(ids, ", "))
+		return "", fmt.Errorf("the controller's reply was lost, and any of the %ss %s may be the new one: "+
+			"import or remove it before the next apply", c.kind, strings.Join(ids, ", "))
 	}
 	return ids[0], nil
 }
 
-// removeDuplicate follows a request that was sent again: a controller that had stalled may
-// have run the first one after all. The second object goes, since only that is surely ours.
+// removeDuplicate runs after a request was sent twice, since a stalled controller may have run both. It removes the
+// object named in the second reply, the only one that is certainly ours, and returns the ID that stays.
 func (m *Model) removeDuplicate(ctx context.Context, c creation, second string) (string, error) {
 	first, err := m.unownedCandidate(ctx, c)
 	if first == "" {
@@ -82,7 +82,8 @@ func (m *Model) removeDuplicate(ctx context.Context, c creation, second string) 
 	}
 	m.created.Store(createdObject{c.kind, first}, true)
 	if err := c.discard(ctx, second); err != nil {
-		return first, fmt.Errorf("a request that was sent again also made the %s %s, which must be removed by hand: %w", c.kind, second, err)
+		return first, fmt.Errorf("a request that was sent again also made the %s %s, which must be removed by hand: %w",
+			c.kind, second, err)
 	}
 	if c.hasToken { // there may have been more than two requests
 		return m.removeDuplicate(ctx, c, first)

@@ -6,9 +6,9 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// uniqueObject is something that is known by its name alone.
+// uniqueObject is an object that is identified by its name, such as a user or a space.
 type uniqueObject struct {
-	// taken describes it, and is the error if it exists.
+	// taken is the error to return if the object exists already.
 	taken *AlreadyExistsError
 	// find reads it, or returns a NotFoundError.
 	find func(context.Context) error
@@ -30,8 +30,8 @@ func (o uniqueObject) requireFree(ctx context.Context) error {
 	return err
 }
 
-// createUnique refuses a namesake, and then runs add until it has surely taken effect or failed.
-// If ctx ends with that still open, it returns an UnconfirmedError.
+// createUnique returns an AlreadyExistsError if the name is in use, and otherwise runs add until it has taken effect or
+// failed. If ctx ends before that is known, it returns an UnconfirmedError.
 func (c *Client) createUnique(ctx context.Context, s *transport.Session, object uniqueObject, add func(*transport.Conn) error) error {
 	release, err := c.locks.lock(ctx, object.taken.Kind, object.taken.ID)
 	if err != nil {

@@ -80,8 +80,11 @@ func (c *Client) CredentialNames(ctx context.Context, cloud string) ([]string, e
 }
 
 func (s controllerCredentials) Get(ctx context.Context, name CredentialName) (Credential, error) {
-	args := params.CloudCredentialArgs{Credentials: []params.CloudCredentialArg{{CloudName: name.Cloud, CredentialName: name.Name}}, IncludeSecrets: true}
-	item, err := readOne(ctx, s.client.controller, "Cloud", "CredentialContents", args, func(r params.CredentialContentResult) *params.Error { return r.Error })
+	args := params.CloudCredentialArgs{
+		Credentials: []params.CloudCredentialArg{{CloudName: name.Cloud, CredentialName: name.Name}}, IncludeSecrets: true,
+	}
+	item, err := readOne(ctx, s.client.controller, "Cloud", "CredentialContents", args,
+		func(r params.CredentialContentResult) *params.Error { return r.Error })
 	if transport.Is(err, transport.NotFound) {
 		// Juju says the same when it does not know the cloud's type.
 		if lookErr := s.find(ctx, name); lookErr != nil {
@@ -97,9 +100,13 @@ func (s controllerCredentials) Get(ctx context.Context, name CredentialName) (Cr
 	return Credential{item.Result.Content.AuthType, item.Result.Content.Attributes}, nil
 }
 
-func (s controllerCredentials) tagged(ctx context.Context, name CredentialName, credential Credential) ([]params.TaggedCredential, error) {
+func (s controllerCredentials) tagged(
+	ctx context.Context, name CredentialName, credential Credential,
+) ([]params.TaggedCredential, error) {
 	tag, err := s.tag(ctx, name)
-	return []params.TaggedCredential{{Tag: tag, Credential: params.CloudCredential{AuthType: credential.AuthType, Attributes: credential.Attributes}}}, err
+	return []params.TaggedCredential{{
+		Tag: tag, Credential: params.CloudCredential{AuthType: credential.AuthType, Attributes: credential.Attributes},
+	}}, err
 }
 
 func (s controllerCredentials) Add(ctx context.Context, name CredentialName, credential Credential) error {
@@ -107,8 +114,10 @@ func (s controllerCredentials) Add(ctx context.Context, name CredentialName, cre
 	if err != nil {
 		return err
 	}
-	// Juju would overwrite a namesake.
-	object := uniqueObject{&AlreadyExistsError{"credential", name.Name, name.ID(false, true)}, func(ctx context.Context) error { return s.find(ctx, name) }}
+	// Juju would overwrite a credential of the same name.
+	object := uniqueObject{&AlreadyExistsError{"credential", name.Name, name.ID(false, true)}, func(ctx context.Context) error {
+		return s.find(ctx, name)
+	}}
 	window := newRetryWindow() // it may be on its way in this same run
 	return s.client.createUnique(ctx, s.client.controller, object, func(conn *transport.Conn) error {
 		err := credential.redactError(callItems(conn, "Cloud", "AddCredentials", params.TaggedCredentials{Credentials: tagged}))

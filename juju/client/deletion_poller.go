@@ -14,11 +14,11 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// deletionPollPause keeps a stream of new waiters from polling without a break.
+// deletionPollPause keeps a steady stream of new waiters from causing polls without a break.
 const deletionPollPause = 50 * time.Millisecond
 
-// deletionPoller waits for objects to go, with one bulk call about all that are awaited.
-// A status is as large as the model, so polling that would make a destroy quadratic.
+// deletionPoller waits for objects to be deleted, with one bulk call for all waiters. Polling the status instead would
+// make a destroy quadratic, because a status is as large as the model.
 type deletionPoller[K comparable] struct {
 	// ask returns each object's error, which is nil if it exists.
 	ask     func(context.Context, []K) ([]error, error)
@@ -27,7 +27,9 @@ type deletionPoller[K comparable] struct {
 	awaited sync.Map // a set of *K, so that two waiters for one object stay apart
 }
 
-func newDeletionPoller[K comparable](writes readcache.WriteCounter, ask func(context.Context, []K) ([]error, error)) *deletionPoller[K] {
+func newDeletionPoller[K comparable](
+	writes readcache.WriteCounter, ask func(context.Context, []K) ([]error, error),
+) *deletionPoller[K] {
 	r := &deletionPoller[K]{ask: ask}
 	r.answers = readcache.New(writes, r.fetch)
 	return r

@@ -8,7 +8,8 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// NotFoundError is proof that an object does not exist.
+// NotFoundError says that an object is known not to exist. Unlike Juju's "not found", it is never about something else
+// that the object refers to.
 type NotFoundError struct{ Kind, Name string }
 
 func (e *NotFoundError) Error() string { return fmt.Sprintf("%s %q does not exist", e.Kind, e.Name) }
@@ -30,8 +31,8 @@ func (e *AlreadyExistsError) Error() string {
 	return fmt.Sprintf("%s %q already exists", e.Kind, e.Name)
 }
 
-// UnconfirmedError says that a request to create something went out, and that
-// nobody could say what came of it. The object is ours if it exists.
+// UnconfirmedError says that a request to create something was sent, and that its outcome is unknown. If the object
+// exists, that request made it.
 type UnconfirmedError struct{ error }
 
 func (e *UnconfirmedError) Unwrap() error { return e.error }
@@ -52,7 +53,7 @@ func IsUnanswered(err error) bool {
 // IsDenied reports whether the user lacks the access that a call needs.
 func IsDenied(err error) bool { return transport.Is(err, transport.Denied) }
 
-// asNotFound turns the controller's "not found" for an object into proof.
+// asNotFound turns Juju's "not found" into a NotFoundError for the named object.
 func asNotFound(err error, kind, name string) error {
 	if transport.Is(err, transport.NotFound) {
 		return &NotFoundError{kind, name}

@@ -6,9 +6,9 @@ import (
 	"sync"
 )
 
-// claims records what the resources of this run have given. Terraform runs
-// resources in any order, so when a grant or a key moves from one to another,
-// the one that lets go must not take away what the other has just given.
+// grantedThisRun records the access, keys, ports and subnets that the resources of this run have granted. When a grant
+// moves from one resource to another, Terraform may create the new resource first, and destroying the old one must then
+// not revoke the grant.
 type grantedThisRun struct{ grants sync.Map }
 
 type grantKey struct{ object, holder string }
@@ -17,14 +17,14 @@ func (g *grantedThisRun) add(object, holder, what string) {
 	g.grants.Store(grantKey{object, holder}, what)
 }
 
-// get returns what the holder was given, or "".
+// get returns what the holder was granted on the object in this run, or "".
 func (g *grantedThisRun) get(object, holder string) string {
 	stored, _ := g.grants.Load(grantKey{object, holder})
 	what, _ := stored.(string)
 	return what
 }
 
-// claim comes before parts of an object are given. It waits for a revokeUnlessGranted that is under way.
+// recordGrants must be called before parts of an object are granted. It waits for a revocation that is under way.
 func (c *Client) recordGrants(ctx context.Context, object string, parts ...string) error {
 	release, err := c.locks.lock(ctx, object)
 	if err != nil {
@@ -32,13 +32,15 @@ func (c *Client) recordGrants(ctx context.Context, object string, parts ...strin
 	}
 	defer release()
 	for _, part := range parts {
-		c.grantedThisRun.add(object, part, "claimed")
+		c.grantedThisRun.add(object, part, "granted")
 	}
 	return nil
 }
 
-// revokeUnlessGranted takes back those parts that no resource of this run has claimed, if there are any.
-func (c *Client) revokeUnlessGranted(ctx context.Context, object string, parts []string, revoke func(revocable []string) error) error {
+// revokeUnlessGranted calls revoke with the parts that no resource of this run has granted, if there are any.
+func (c *Client) revokeUnlessGranted(
+	ctx context.Context, object string, parts []string, revoke func(revocable []string) error,
+) error {
 	release, err := c.locks.lock(ctx, object)
 	if err != nil {
 		return err

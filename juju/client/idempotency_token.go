@@ -8,9 +8,8 @@ import (
 	"terraform-provider-juju/juju/canon"
 )
 
-// IdempotencyToken is a random word that goes out with the request for a new object, in a
-// field of free text. If no answer ever comes, it proves to a later run which object
-// that request made. A name cannot: somebody else may have taken it since.
+// IdempotencyToken is a random word that is sent in a free-text field of a request to create an object. If no reply
+// comes, a later run finds the object by it. The name is not enough, since somebody else may have taken that meanwhile.
 type IdempotencyToken string
 
 const tokenPrefix = "terraform-creating-"
@@ -18,12 +17,12 @@ const tokenPrefix = "terraform-creating-"
 // modelTokenKey is the model config key that Juju sets aside for users' own text.
 const modelTokenKey = "extra-info"
 
-// NewIdempotencyToken returns a mark that no object bears.
+// NewIdempotencyToken returns a token that no object carries.
 func NewIdempotencyToken() IdempotencyToken {
 	return IdempotencyToken(tokenPrefix + strings.ToLower(rand.Text()))
 }
 
-// ParseIdempotencyToken is not ok for any text but a mark.
+// ParseIdempotencyToken reports whether text is a token, and returns it as one.
 func ParseIdempotencyToken(text string) (token IdempotencyToken, ok bool) {
 	return IdempotencyToken(text), strings.HasPrefix(text, tokenPrefix)
 }
@@ -34,7 +33,7 @@ func (token IdempotencyToken) addedTo(text string) string {
 
 func (token IdempotencyToken) isIn(text string) bool { return strings.Contains(text, string(token)) }
 
-// ModelByToken finds the user's own model of that name, provided that it bears the mark.
+// ModelByToken finds the user's own model of that name, provided that it carries the token.
 func (c *Client) ModelByToken(ctx context.Context, name string, token IdempotencyToken) (*Model, error) {
 	m, err := c.OwnModel(ctx, name)
 	if err != nil {
@@ -52,7 +51,7 @@ func (c *Client) ModelByToken(ctx context.Context, name string, token Idempotenc
 	return nil, &NotFoundError{"model", name}
 }
 
-// RemoveToken leaves a new model with the config that it was asked for with.
+// RemoveToken takes the token out of a new model's config. config is what the model was created with.
 func (m *Model) RemoveToken(ctx context.Context, config map[string]string) error {
 	if text, set := config[modelTokenKey]; set {
 		return m.ChangeConfig(ctx, map[string]string{modelTokenKey: text}, nil)
@@ -60,7 +59,7 @@ func (m *Model) RemoveToken(ctx context.Context, config map[string]string) error
 	return m.ChangeConfig(ctx, nil, []string{modelTokenKey})
 }
 
-// SecretByToken finds the secret whose description bears the mark.
+// SecretByToken finds the secret whose description holds the token.
 func (m *Model) SecretByToken(ctx context.Context, token IdempotencyToken) (Secret, error) {
 	return findIn(ctx, m.secrets, &NotFoundError{"secret", string(token)}, func(s Secret) bool { return token.isIn(s.Info) })
 }

@@ -20,7 +20,7 @@ type KubernetesCloud struct {
 	Config           *kubernetes.Kubeconfig
 	// ServiceAccount gives Juju an account of its own, in place of the kubeconfig's user.
 	ServiceAccount bool
-	// These count only when the cloud is added.
+	// These are used only when the cloud is added.
 	ParentCloud, ParentRegion, StorageClass string
 }
 
@@ -34,7 +34,7 @@ func (k KubernetesCloud) definition() (Cloud, error) {
 	return Cloud{
 		Name: k.Name, Type: KubernetesCloudType, Endpoints: CloudEndpoints{API: k.Config.Server()},
 		AuthTypes: []string{"certificate", "clientcertificate", "oauth2", "oauth2withcert", "userpass"},
-		// An empty certificate, unlike none, displaces the one before.
+		// Juju keeps the old certificate if the list is empty, so "no certificate" is sent as one empty string.
 		CACertificates: []string{authority}, SkipTLSVerify: k.Config.Insecure(),
 	}, err
 }
@@ -56,7 +56,8 @@ func (c *Client) AddKubernetesCloud(ctx context.Context, k KubernetesCloud) (add
 		return false, err
 	}
 	args := cloud.args()
-	if args.Cloud.HostCloudRegion = "other"; k.ParentCloud != "" || k.ParentRegion != "" {
+	args.Cloud.HostCloudRegion = "other"
+	if k.ParentCloud != "" || k.ParentRegion != "" {
 		args.Cloud.HostCloudRegion = k.ParentCloud + "/" + k.ParentRegion
 	}
 	if k.StorageClass != "" {
@@ -115,11 +116,12 @@ type LeftoverError struct {
 }
 
 func (e *LeftoverError) Error() string {
-	return fmt.Sprintf("%v. If the cluster still exists, delete the ClusterRoleBinding, ClusterRole, ServiceAccount and Secret named %s (namespace %s)",
+	return fmt.Sprintf("%v. If the cluster still exists, "+
+		"delete the ClusterRoleBinding, ClusterRole, ServiceAccount and Secret named %s (namespace %s)",
 		e.cause, e.account.Name(), kubernetes.AccountNamespace)
 }
 
-// accountRemovalTimeout bounds the tidying of a cluster, which may have been destroyed first.
+// accountRemovalTimeout limits the removal of a service account, since the cluster may have been destroyed already.
 const accountRemovalTimeout = 10 * time.Second
 
 func (c *Client) removeServiceAccount(ctx context.Context, k KubernetesCloud) error {
@@ -135,7 +137,7 @@ func (c *Client) removeServiceAccount(ctx context.Context, k KubernetesCloud) er
 	return nil
 }
 
-// hasOwnServiceAccount tells an account that this provider made from any other login.
+// hasOwnServiceAccount reports whether the cloud's credential is that of a service account which this provider made.
 func (c *Client) hasOwnServiceAccount(ctx context.Context, k KubernetesCloud) (bool, error) {
 	account, err := c.serviceAccountOf(ctx, k.Name)
 	if err != nil {
@@ -159,7 +161,8 @@ func (c *Client) UpdateKubernetesCloud(ctx context.Context, k KubernetesCloud) e
 		return err
 	}
 	if current.SkipTLSVerify && !cloud.SkipTLSVerify {
-		return errors.New("the cloud was added with insecure-skip-tls-verify, which Juju cannot switch off; keep it, or replace the cloud")
+		return errors.New("the cloud was added with insecure-skip-tls-verify, which Juju cannot switch off; " +
+			"keep it, or replace the cloud")
 	}
 	cloud.Regions = current.Regions // models name them
 	hadAccount, err := c.hasOwnServiceAccount(ctx, k)
@@ -185,7 +188,9 @@ func (c *Client) SetStorageClass(ctx context.Context, cloud, class string) error
 		args := params.UnsetModelDefaults{Keys: []params.ModelUnsetKeys{{CloudTag: cloudTag(cloud), Keys: storageClassKeys}}}
 		return writeItems(ctx, c.controller, "ModelManager", "UnsetModelDefaults", args)
 	}
-	args := params.SetModelDefaults{Config: []params.ModelDefaultValues{{CloudTag: cloudTag(cloud), Config: storageClassDefaults(class)}}}
+	args := params.SetModelDefaults{
+		Config: []params.ModelDefaultValues{{CloudTag: cloudTag(cloud), Config: storageClassDefaults(class)}},
+	}
 	return writeItems(ctx, c.controller, "ModelManager", "SetModelDefaults", args)
 }
 

@@ -13,7 +13,7 @@ type locks struct {
 	held map[string]chan struct{}
 }
 
-// lock waits for its turn at what the words name, and returns the function that ends the turn.
+// lock waits for the lock that the words name. They also appear in the error if ctx ends first.
 func (l *locks) lock(ctx context.Context, words ...string) (release func(), err error) {
 	key := strings.Join(words, " ")
 	l.mu.Lock()

@@ -63,9 +63,10 @@ func (s *Status) describeMachine(raw params.MachineStatus) Machine {
 		Containers: slices.Sorted(maps.Keys(raw.Containers)), Dying: isDying(raw.AgentStatus.Life),
 		instanceID: string(raw.InstanceId), instance: raw.InstanceStatus,
 	}
+	hardware, err := instance.ParseHardware(raw.Hardware)
 	if host, kind := hostOf(raw.Id); kind != "" {
 		machine.Placement = kind + ":" + host
-	} else if hardware, err := instance.ParseHardware(raw.Hardware); err == nil && hardware.AvailabilityZone != nil && *hardware.AvailabilityZone != "" {
+	} else if err == nil && hardware.AvailabilityZone != nil && *hardware.AvailabilityZone != "" {
 		machine.Placement = "zone=" + *hardware.AvailabilityZone
 	}
 	for application, units := range s.units {
@@ -122,10 +123,11 @@ func (m *Model) AddMachine(ctx context.Context, spec MachineSpec) (string, error
 	if err != nil {
 		return "", err
 	}
-	// A machine that a deployment adds meanwhile has a unit, or a container that has.
+	// A machine that a deployment adds at the same time has a unit or a container, and so is not mistaken for this one.
 	return m.addMachine(ctx, args, spec.Placement, func(found Machine) bool {
-		return len(found.Units) == 0 && len(found.Containers) == 0 && PlacementFits(found.ID, spec.Placement) &&
-			(spec.Base == "" || canon.BaseEqual(spec.Base, found.Base)) &&
+		empty := len(found.Units) == 0 && len(found.Containers) == 0
+		baseFits := spec.Base == "" || canon.BaseEqual(spec.Base, found.Base)
+		return empty && baseFits && PlacementFits(found.ID, spec.Placement) &&
 			canon.MachineConstraintsSatisfied(spec.Constraints, found.Constraints, found.Constraints)
 	})
 }
@@ -154,8 +156,10 @@ func (m *Model) machineArgs(ctx context.Context, spec MachineSpec) (args params.
 	return args, err
 }
 
-// addMachine adds one machine. If the reply is lost, it is the new one that fits.
-func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, directive string, fits func(Machine) bool) (string, error) {
+// addMachine adds one machine. If the reply is lost, it looks for a new machine for which fits is true.
+func (m *Model) addMachine(
+	ctx context.Context, args params.AddMachineParams, directive string, fits func(Machine) bool,
+) (string, error) {
 	before, err := m.status.Fresh(ctx)
 	if err != nil {
 		return "", err
@@ -185,14 +189,15 @@ func (m *Model) addMachine(ctx context.Context, args params.AddMachineParams, di
 		},
 	})
 	if IsUnconfirmed(err) {
-		// The request has no room for a IdempotencyToken, so a later run could not tell this machine from somebody else's.
+		// The request has no field for an IdempotencyToken, so a later run could not tell this machine from somebody else's.
 		return "", fmt.Errorf("%w: if `juju machines` lists one that no resource has, import or remove it", err)
 	}
 	return id, err
 }
 
 func requestMachine(conn *transport.Conn, args params.AddMachineParams) (string, error) {
-	reply, err := call[params.AddMachinesResults](conn, "MachineManager", "AddMachines", params.AddMachines{MachineParams: []params.AddMachineParams{args}})
+	reply, err := call[params.AddMachinesResults](conn, "MachineManager", "AddMachines",
+		params.AddMachines{MachineParams: []params.AddMachineParams{args}})
 	switch {
 	case err != nil:
 		return "", err
@@ -256,7 +261,8 @@ func (m *Model) MachineStorage(ctx context.Context, id string) ([]string, error)
 			held = append(held, store.ID)
 		}
 	}
-	volumes, err := readOne(ctx, m.session, "Storage", "ListVolumes", params.VolumeFilters{Filters: []params.VolumeFilter{{Machines: []string{machineTag(id)}}}},
+	volumes, err := readOne(ctx, m.session, "Storage", "ListVolumes",
+		params.VolumeFilters{Filters: []params.VolumeFilter{{Machines: []string{machineTag(id)}}}},
 		func(r params.VolumeDetailsListResult) *params.Error { return r.Error })
 	for _, volume := range volumes.Result {
 		if volume.Storage == nil && !isDying(volume.Life) {

@@ -13,7 +13,7 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// ManualHost is a computer that exists, and the way to log in to it.
+// ManualHost is an existing host that is to become a machine, with the way to log in to it.
 type ManualHost struct {
 	sshhost.Login
 	// AuthorizedKeys may log in as the user "ubuntu" afterwards, as `juju ssh` does.
@@ -28,8 +28,8 @@ func (h ManualHost) instanceID() string {
 	return "manual:" + h.Address
 }
 
-// ProvisionManualMachine installs Juju's agent on a host. If that fails the machine is
-// taken out of the model again; the ID comes with an error only if it could not be.
+// ProvisionManualMachine adds a host to the model and installs Juju's agent on it. If the installation fails, the
+// machine is removed again. An ID is returned with an error only if that removal failed too.
 func (m *Model) ProvisionManualMachine(ctx context.Context, host ManualHost) (string, error) {
 	isHost := func(found Machine) bool { return found.instanceID == host.instanceID() && !found.Dying }
 	current, err := m.Status(ctx)
@@ -83,7 +83,9 @@ func (m *Model) installAgent(ctx context.Context, shell *sshhost.Shell, id, nonc
 func (m *Model) rollBackMachine(ctx context.Context, id string) bool {
 	ctx, cancel := LastLook(ctx)
 	defer cancel()
-	err := m.session.Write(ctx, func(conn *transport.Conn) error { return destroyMachine(conn, id, Removal{Force: true, NoWait: true}) })
+	err := m.session.Write(ctx, func(conn *transport.Conn) error {
+		return destroyMachine(conn, id, Removal{Force: true, NoWait: true})
+	})
 	if err == nil {
 		_ = m.awaitMachineGone(ctx, id) // Juju finishes the removal whether or not we see it
 	}

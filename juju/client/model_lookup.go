@@ -31,7 +31,7 @@ func (m ModelIdentity) GoesBy(ref string) bool {
 
 func (m ModelIdentity) tag() string { return "model-" + m.UUID }
 
-// Model is the way to everything in one model. Its reads are shared by all resources.
+// Model gives access to everything in one model. All resources share its cached reads.
 type Model struct {
 	ModelIdentity
 	client  *Client
@@ -145,7 +145,7 @@ func (c *Client) modelByUUID(ctx context.Context, uuid string) (*Model, error) {
 	if i := slices.IndexFunc(all, func(m ModelIdentity) bool { return m.UUID == uuid }); i >= 0 {
 		return c.modelFor(all[i]), nil
 	}
-	// The list also lacks a model to which the user lost access. Only a login tells the two apart.
+	// The list also lacks a model to which the user has lost access. Only a login to the model tells that from its removal.
 	if err := c.checkModelExists(ctx, uuid); err != nil {
 		return nil, err
 	}

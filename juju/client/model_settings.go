@@ -18,7 +18,7 @@ type ModelSetting struct {
 	value params.ConfigValue
 }
 
-// Text spells the value as a plan would.
+// Text returns the value as a configuration would write it.
 func (s ModelSetting) Text() string { return canon.FormatValue(s.value.Value) }
 
 // Holds reports whether the setting has the value that was written.
@@ -26,8 +26,8 @@ func (s ModelSetting) Holds(written string) bool {
 	return canon.ModelConfigEqual(s.key, written, s.value.Value)
 }
 
-// Chosen reports whether somebody set the key on this model, as opposed to a
-// default or a fact that Juju keeps there.
+// Chosen reports whether somebody set the key on this model. It is false for defaults, and for keys that Juju sets
+// itself, such as "uuid".
 func (s ModelSetting) Chosen() bool {
 	facts := []string{"name", "uuid", "type", "agent-version", "default-series", "secret-backend"}
 	return s.value.Source == "model" && !slices.Contains(facts, s.key)
@@ -43,7 +43,7 @@ func (m *Model) Config(ctx context.Context) (map[string]ModelSetting, error) {
 	return settings, err
 }
 
-// setting reads one key for a decision that need not see this run's writes.
+// setting reads one key of the model's config. The value may be older than this run's writes.
 func (m *Model) setting(ctx context.Context, key string) (string, error) {
 	values, err := m.config.Recent(ctx)
 	return canon.FormatValue(values[key].Value), err

@@ -33,11 +33,12 @@ func (r OfferRef) key() string { return r.HostName + ":" + r.URL.String() + " as
 // Juju's CLI writes a controller's name before the URL even of a local offer.
 func (r OfferRef) consumedAs(stored string) bool {
 	url, err := canon.ParseOfferURL(stored)
-	return err == nil && url.String() == r.URL.String() && (r.HostName == "" || url.Controller == r.HostName || url.Controller == "")
+	sameController := r.HostName == "" || url.Controller == "" || url.Controller == r.HostName
+	return err == nil && sameController && url.String() == r.URL.String()
 }
 
-// consumedAnnotation is the model annotation that marks a consumed offer as this
-// provider's. It holds the offer's UUID, which tells a rebuilt offer from the old one.
+// consumedAnnotation returns the key of the model annotation which records that this provider consumed an offer. Its
+// value is the offer's UUID, which changes when the offer is removed and created again.
 func consumedAnnotation(alias string) string { return ownAnnotationPrefix + "consumed-" + alias }
 
 // RelateToOffer joins a local endpoint to an offer, and consumes the offer if the model has not yet.
@@ -86,7 +87,8 @@ func (m *Model) consume(ctx context.Context, offer OfferRef) (string, error) {
 	}
 	alias, exists := status.localName(offer)
 	if offer.Alias != "" && alias != offer.Alias {
-		return "", fmt.Errorf("model %q already has something else named %q; give the offer another name, or none", m.Name, offer.Alias)
+		return "", fmt.Errorf("model %q already has something else named %q; give the offer another name, or none",
+			m.Name, offer.Alias)
 	}
 	if exists {
 		recordedUUID := annotations[consumedAnnotation(alias)]
@@ -119,22 +121,27 @@ func offersEndpoints(remote params.RemoteApplicationStatus, offered []params.Rem
 
 func (m *Model) sendConsume(ctx context.Context, offer OfferRef, alias string, details params.ConsumeOfferDetails) error {
 	arg := params.ConsumeApplicationArgV5{
-		ApplicationOfferDetailsV5: *details.Offer, Macaroon: details.Macaroon, ControllerInfo: details.ControllerInfo, ApplicationAlias: alias,
+		ApplicationOfferDetailsV5: *details.Offer, Macaroon: details.Macaroon, ControllerInfo: details.ControllerInfo,
+		ApplicationAlias: alias,
 	}
 	if offer.HostName != "" && arg.ControllerInfo != nil {
 		arg.ControllerInfo.Alias, arg.OfferURL = offer.HostName, offer.HostName+":"+offer.URL.String()
 	}
-	return writeItems(ctx, m.session, "Application", "Consume", params.ConsumeApplicationArgsV5{Args: []params.ConsumeApplicationArgV5{arg}})
+	return writeItems(ctx, m.session, "Application", "Consume",
+		params.ConsumeApplicationArgsV5{Args: []params.ConsumeApplicationArgV5{arg}})
 }
 
-// consumeDetails waits a short while, since a URL written as plain text does not order the offer first.
+// consumeDetails waits one retryWindow for the offer. If its URL is written as plain text, Terraform does not know to
+// create the offer first.
 func (c *Client) consumeDetails(ctx context.Context, url canon.OfferURL) (details params.ConsumeOfferDetails, err error) {
-	args := params.ConsumeOfferDetailsArg{OfferURLs: params.OfferURLs{OfferURLs: []string{url.String()}, BakeryVersion: bakery.LatestVersion}}
+	args := params.ConsumeOfferDetailsArg{
+		OfferURLs: params.OfferURLs{OfferURLs: []string{url.String()}, BakeryVersion: bakery.LatestVersion},
+	}
 	window := newRetryWindow()
 	err = c.controller.Read(ctx, func(conn *transport.Conn) error {
 		item, err := callOne(conn, "ApplicationOffers", "GetConsumeDetails", args,
 			func(r params.ConsumeOfferDetailsResult) *params.Error { return r.Error })
-		if transport.Is(err, transport.NotFound, transport.ModelGone) || err == nil && item.Offer == nil {
+		if transport.Is(err, transport.NotFound, transport.ModelGone) || (err == nil && item.Offer == nil) {
 			// Not wrapped: it is the offer's model that may be gone, not the consumer's.
 			return window.retry(errors.New("there is no such offer, or the user may not see it"))
 		}
@@ -201,7 +208,9 @@ func (m *Model) releaseOffer(ctx context.Context, alias string) error {
 
 func (m *Model) removeConsumed(ctx context.Context, alias string, dead bool) error {
 	m.consumed.forget(alias)
-	arg := params.DestroyConsumedApplicationParams{ApplicationTag: applicationTag(alias), Force: &dead, MaxWait: Removal{Force: dead, NoWait: true}.maxWait()}
+	arg := params.DestroyConsumedApplicationParams{
+		ApplicationTag: applicationTag(alias), Force: &dead, MaxWait: Removal{Force: dead, NoWait: true}.maxWait(),
+	}
 	err := writeItems(ctx, m.session, "Application", "DestroyConsumedApplications",
 		params.DestroyConsumedApplicationsParams{Applications: []params.DestroyConsumedApplicationParams{arg}})
 	if err := ignoreNotFound(err); err != nil {

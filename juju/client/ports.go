@@ -23,8 +23,8 @@ func (m *Model) portsOf(application string) string {
 	return "the ports of application " + application + " in model " + m.UUID
 }
 
-// ClaimPorts keeps the rest of this run from closing an application's ports. It then waits until the
-// application has every unit that it is due, started or not, and returns them.
+// ClaimPorts keeps other resources of this run from closing these ports. It then waits until all of the application's
+// units exist, started or not, and returns them.
 func (m *Model) ClaimPorts(ctx context.Context, application string, ports []string) (units []Unit, err error) {
 	if err := m.client.recordGrants(ctx, m.portsOf(application), ports...); err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func (m *Model) ClaimPorts(ctx context.Context, application string, ports []stri
 	return units, err
 }
 
-// OpenPorts opens ports on units. touched is false if surely nothing changed.
+// OpenPorts opens ports on units. touched is false only if it is certain that nothing changed.
 func (m *Model) OpenPorts(ctx context.Context, ports PortsByUnit) (touched bool, err error) {
 	return m.runPortTool(ctx, "open-port", ports)
 }
@@ -51,8 +51,9 @@ func (m *Model) ClosePorts(ctx context.Context, application string, ports []stri
 		open := PortsByUnit{}
 		for _, unit := range app.Units {
 			for _, port := range revocable {
-				// Kubernetes does not show them in status.
-				if slices.Contains(unit.OpenPorts, port) || m.Kubernetes() && unit.AgentStatus != "allocating" {
+				// On Kubernetes, status does not show ports, so any unit that has started may have them open.
+				mayBeOpen := m.Kubernetes() && unit.AgentStatus != "allocating"
+				if mayBeOpen || slices.Contains(unit.OpenPorts, port) {
 					open[unit.Name] = append(open[unit.Name], port)
 				}
 			}
@@ -85,7 +86,7 @@ func (m *Model) runPortTool(ctx context.Context, tool string, ports PortsByUnit)
 	return true, m.awaitScripts(ctx, tool, tasks)
 }
 
-// queueScript is for scripts that are safe to repeat.
+// queueScript queues a script on units. The script must be safe to run twice.
 func (m *Model) queueScript(ctx context.Context, script string, units []string) (tasks []Task, err error) {
 	err = m.session.Write(ctx, func(conn *transport.Conn) error {
 		reply, err := call[params.EnqueuedActions](conn, "Action", "Run", params.RunParams{Commands: script, Units: units})
@@ -117,7 +118,7 @@ func (m *Model) awaitScripts(ctx context.Context, tool string, tasks []Task) err
 			failed = append(failed, task)
 		}
 	}
-	// This reading also keeps later readers from one that predates the commands.
+	// A fresh status also replaces the cached one, which is from before the commands ran.
 	status, err := m.status.Fresh(ctx)
 	if err != nil {
 		return err

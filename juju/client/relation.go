@@ -60,7 +60,7 @@ func (s *Status) RelationsOf(application string) []Relation {
 
 func (s *Status) relationsBetween(a, b Endpoint) []Relation {
 	return s.relationsWhere(func(r Relation) bool {
-		return a.covers(r.Provider) && b.covers(r.Requirer) || b.covers(r.Provider) && a.covers(r.Requirer)
+		return (a.covers(r.Provider) && b.covers(r.Requirer)) || (b.covers(r.Provider) && a.covers(r.Requirer))
 	})
 }
 
@@ -97,8 +97,8 @@ type Integration struct {
 	Offers map[string]string
 }
 
-// Integration reads a relation; its sides may be given in either order, and
-// without endpoints if Relate left it unconfirmed. One whose offer has been removed is as good as gone.
+// Integration reads a relation. Its sides may be given in either order, and without endpoint names if Relate left it
+// unconfirmed. A relation to an offer that has been removed counts as not found.
 func (m *Model) Integration(ctx context.Context, wanted Relation) (Integration, error) {
 	status, err := m.status.Containing(ctx, func(s *Status) bool { return s.hasRelation(wanted) })
 	if err != nil {
@@ -117,9 +117,9 @@ func (m *Model) Integration(ctx context.Context, wanted Relation) (Integration, 
 	return found, nil
 }
 
-// Relate joins two endpoints. It waits out a dying relation between them and
-// refuses a live one. via lists the subnets that cross-model traffic leaves from.
-// With an UnconfirmedError it returns the endpoints as they were asked for.
+// Relate joins two endpoints. If they are related already, it waits for a relation that is being removed, and returns
+// an AlreadyExistsError for any other. via lists the subnets that cross-model traffic leaves from. With an
+// UnconfirmedError, it returns the endpoints as they were asked for.
 func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relation, error) {
 	before, err := m.relationsBefore(ctx, a, b)
 	if err != nil {
@@ -154,7 +154,7 @@ func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relati
 			return window.retry(err)
 		case transport.Is(err, transport.AlreadyExists):
 			found, lookErr := appeared(ctx)
-			if lookErr != nil || found && conn.Repeated() {
+			if lookErr != nil || (found && conn.Repeated()) {
 				return lookErr
 			}
 			if len(before) > 0 {
@@ -178,11 +178,13 @@ const AnyEndpoint = "*"
 
 // ID spells the relation as it stands in a resource's ID, after the model.
 func (r Relation) ID() string {
-	return strings.Join([]string{r.Provider.Application, cmp.Or(r.Provider.Name, AnyEndpoint), r.Requirer.Application, cmp.Or(r.Requirer.Name, AnyEndpoint)}, ":")
+	return strings.Join([]string{
+		r.Provider.Application, cmp.Or(r.Provider.Name, AnyEndpoint), r.Requirer.Application, cmp.Or(r.Requirer.Name, AnyEndpoint),
+	}, ":")
 }
 
-// relationsBefore finds what already joins two endpoints. An older status is
-// enough to show that nothing does, which spares a status for each new relation.
+// relationsBefore returns the relations that already join two endpoints. It trusts a cached status that shows none,
+// which saves reading the status for each new relation.
 func (m *Model) relationsBefore(ctx context.Context, a, b Endpoint) ([]Relation, error) {
 	status, err := m.status.Recent(ctx)
 	if err == nil && len(status.relationsBetween(a, b)) > 0 {

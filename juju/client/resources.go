@@ -141,7 +141,9 @@ func (m *Model) fetchResources(ctx context.Context, applications ...string) (map
 
 // stageResources records and uploads the named resources for a deploy or a
 // refresh to take up, and returns their pending IDs.
-func (m *Model) stageResources(ctx context.Context, application string, release Release, declared *Charm, names []string, spec ResourceSpec) (map[string]string, error) {
+func (m *Model) stageResources(
+	ctx context.Context, application string, release Release, declared *Charm, names []string, spec ResourceSpec,
+) (map[string]string, error) {
 	local := release.origin.Source == "local"
 	ids := map[string]string{}
 	for _, name := range names {
@@ -151,7 +153,9 @@ func (m *Model) stageResources(ctx context.Context, application string, release 
 		}
 		source, pinned := spec.Sources[name]
 		revision, isRevision := ResourceRevision(source)
-		staged := params.CharmResource{Name: name, Type: meta.Type.String(), Path: meta.Path, Description: meta.Description, Origin: "upload"}
+		staged := params.CharmResource{
+			Name: name, Type: meta.Type.String(), Path: meta.Path, Description: meta.Description, Origin: "upload",
+		}
 		args := params.AddPendingResourcesArgsV2{Entity: params.Entity{Tag: applicationTag(application)}, CharmOrigin: release.origin}
 		switch {
 		case local && isRevision:
@@ -221,7 +225,9 @@ func (s ResourceSpec) uploads() []string {
 	})
 }
 
-func (m *Model) uploadResource(ctx context.Context, application string, meta resource.Meta, spec ResourceSpec, pendingID string) error {
+func (m *Model) uploadResource(
+	ctx context.Context, application string, meta resource.Meta, spec ResourceSpec, pendingID string,
+) error {
 	source := spec.Sources[meta.Name]
 	image := meta.Type == resource.TypeContainerImage && isReference(source)
 	hash, err := spec.hash(source, image)

@@ -48,7 +48,9 @@ func (s Secret) Holds(value SecretValue) bool {
 
 func secretOf(raw params.ListSecretResult) (Secret, error) {
 	id, err := canon.SecretID(raw.URI)
-	secret := Secret{ID: id, Name: raw.Label, Info: raw.Description, Checksum: raw.LatestRevisionChecksum, Revision: raw.LatestRevision}
+	secret := Secret{
+		ID: id, Name: raw.Label, Info: raw.Description, Checksum: raw.LatestRevisionChecksum, Revision: raw.LatestRevision,
+	}
 	if secret.Name == id { // see RenameSecret
 		secret.Name = ""
 	}
@@ -66,7 +68,8 @@ func (m *Model) fetchSecrets(ctx context.Context) (all []Secret, err error) {
 	owner := m.tag()
 	window := newRetryWindow()
 	err = m.session.Read(ctx, func(conn *transport.Conn) error {
-		reply, err := call[params.ListSecretResults](conn, "Secrets", "ListSecrets", params.ListSecretsArgs{Filter: params.SecretsFilter{OwnerTag: &owner}})
+		reply, err := call[params.ListSecretResults](conn, "Secrets", "ListSecrets",
+			params.ListSecretsArgs{Filter: params.SecretsFilter{OwnerTag: &owner}})
 		if transport.Is(err, transport.NotFound) {
 			// One secret that is removed while the list is put together fails the whole list.
 			return window.retry(err)
@@ -123,8 +126,8 @@ func (m *Model) lockSecrets(ctx context.Context) (release func(), err error) {
 	return m.client.locks.lock(ctx, "the secrets of model", m.UUID)
 }
 
-// CreateSecret makes a secret, which need not have a name, and returns its ID. Its description bears
-// the mark until SetSecretInfo. After an UnconfirmedError, SecretByToken finds it if it exists.
+// CreateSecret makes a secret, which need not have a name, and returns its ID. Its description holds the token until
+// SetSecretInfo. After an UnconfirmedError, SecretByToken finds the secret if it was made.
 func (m *Model) CreateSecret(ctx context.Context, name, info string, value SecretValue, token IdempotencyToken) (string, error) {
 	release, err := m.lockSecrets(ctx)
 	if err != nil {
@@ -169,7 +172,8 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 
 // SetSecretValue adds a revision, unless the latest one has this value.
 func (m *Model) SetSecretValue(ctx context.Context, id string, value SecretValue) error {
-	return value.redactError(m.updateSecret(ctx, id, params.UpsertSecretArg{Content: params.SecretContentParams{Data: value.encoded()}}))
+	return value.redactError(m.updateSecret(ctx, id,
+		params.UpsertSecretArg{Content: params.SecretContentParams{Data: value.encoded()}}))
 }
 
 // SetSecretInfo replaces a secret's description.
@@ -184,7 +188,7 @@ func (m *Model) RenameSecret(ctx context.Context, id, name string) error {
 	case !transport.Is(err, transport.AlreadyExists):
 		return err
 	case name == "":
-		// Juju lets only one secret of a model change to the empty name. The ID frees the old name too.
+		// Juju lets only one secret in a model be renamed to "". Any other is named after its own ID, which secretOf hides.
 		return m.updateSecret(ctx, id, params.UpsertSecretArg{Label: &id})
 	}
 	return fmt.Errorf("another secret is named %q", name)

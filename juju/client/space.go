@@ -72,7 +72,7 @@ func (m *Model) RenameSpace(ctx context.Context, from, to string) error {
 	})
 }
 
-// takeSpaceName makes a call that gives a space a name that is free.
+// takeSpaceName makes a call that creates or renames a space, and returns an AlreadyExistsError if the name is in use.
 func (m *Model) takeSpaceName(ctx context.Context, name, method string, args any) error {
 	object := uniqueObject{&AlreadyExistsError{"space", name, m.UUID + ":" + name}, func(ctx context.Context) error {
 		_, err := m.Space(ctx, name)
@@ -104,7 +104,8 @@ func (m *Model) RemoveSpace(ctx context.Context, name string) error {
 	})
 }
 
-// requireUnexposed refuses what Juju allows: it can no longer report on an application that is exposed to a removed space.
+// requireUnexposed returns an error if an application is exposed to the space. Juju would remove the space all the
+// same, and then fail to report that application's status.
 func (m *Model) requireUnexposed(ctx context.Context, space string) error {
 	status, err := m.status.Fresh(ctx)
 	if err != nil {
@@ -121,7 +122,9 @@ func (m *Model) requireUnexposed(ctx context.Context, space string) error {
 }
 
 func (m *Model) removeSpace(ctx context.Context, name string, dryRun bool) error {
-	args := params.RemoveSpaceParams{SpaceParams: []params.RemoveSpaceParam{{Space: params.Entity{Tag: spaceTag(name)}, DryRun: dryRun}}}
+	args := params.RemoveSpaceParams{
+		SpaceParams: []params.RemoveSpaceParam{{Space: params.Entity{Tag: spaceTag(name)}, DryRun: dryRun}},
+	}
 	return m.session.Write(ctx, func(conn *transport.Conn) error {
 		result, err := callOne(conn, "Spaces", "RemoveSpace", args, func(r params.RemoveSpaceResult) *params.Error { return r.Error })
 		var uses []string
@@ -135,14 +138,15 @@ func (m *Model) removeSpace(ctx context.Context, name string, dryRun bool) error
 			uses = append(uses, "the controller's "+key)
 		}
 		if len(uses) > 0 {
-			return transport.Errorf(transport.InUse, "it is still named by %s; apply a change to that first", strings.Join(uses, ", "))
+			return transport.Errorf(transport.InUse, "it is still named by %s; apply a change to that first",
+				strings.Join(uses, ", "))
 		}
 		return ignoreNotFound(err)
 	})
 }
 
-// retryWhileNetworkInUse repeats a removal that applications stand in the way of: for a
-// short while, as this run may be about to remove them, and for as long as any is going.
+// retryWhileNetworkInUse repeats a removal that applications stand in the way of. It waits one retryWindow, since this
+// run may be about to remove them, and longer while any application is being removed.
 func (m *Model) retryWhileNetworkInUse(ctx context.Context, remove func() error) error {
 	window := newRetryWindow()
 	return transport.Poll(ctx, func() (bool, string, error) {

@@ -38,7 +38,8 @@ const keyUser = "admin"
 // SSHKey finds a key by its fingerprint, or else by its comment.
 func (m *Model) SSHKey(ctx context.Context, identifier string) (SSHKey, error) {
 	args := params.ListSSHKeys{Entities: entities(keyUser), Mode: ssh.FullKeys}
-	item, err := readOne(ctx, m.session, "KeyManager", "ListKeys", args, func(r params.StringsResult) *params.Error { return r.Error })
+	item, err := readOne(ctx, m.session, "KeyManager", "ListKeys", args,
+		func(r params.StringsResult) *params.Error { return r.Error })
 	if err != nil {
 		return SSHKey{}, m.notFoundIfModelGone(ctx, err)
 	}
@@ -63,7 +64,8 @@ func (m *Model) SSHKey(ctx context.Context, identifier string) (SSHKey, error) {
 		fingerprints = append(fingerprints, key.Fingerprint)
 	}
 	slices.Sort(fingerprints)
-	return SSHKey{}, fmt.Errorf("several keys have the comment %q: use one of the fingerprints %s", identifier, strings.Join(fingerprints, ", "))
+	return SSHKey{}, fmt.Errorf("several keys have the comment %q: use one of the fingerprints %s",
+		identifier, strings.Join(fingerprints, ", "))
 }
 
 // changeSSHKeys runs one change at a time: Juju rewrites the whole list for each, so overlapping ones would lose keys.
@@ -78,17 +80,18 @@ func (m *Model) changeSSHKeys(ctx context.Context, change func() error) error {
 
 func (m *Model) sshKeyList() string { return "the SSH keys of model " + m.UUID }
 
-// lastKeyLeft stands among the claims for the key that this run could not remove.
+// lastKeyLeft is the entry in grantedThisRun for a key that this run could not remove because it was the model's last.
 const lastKeyLeft = "the last key"
 
-// AddSSHKey adds a key, and refuses one that the model has. It takes the place of a last key that had to stay.
+// AddSSHKey adds a key, and returns an AlreadyExistsError if the model has it. If this run failed to remove the model's
+// last key, it removes that key now.
 func (m *Model) AddSSHKey(ctx context.Context, key SSHKey) error {
 	object := uniqueObject{&AlreadyExistsError{"SSH key", key.Fingerprint, m.SSHKeyID(key)}, func(ctx context.Context) error {
 		_, err := m.SSHKey(ctx, key.Fingerprint)
 		return err
 	}}
 	return m.changeSSHKeys(ctx, func() error {
-		left, noneLeft := ParseSSHKey(m.client.grantedThisRun.get(m.sshKeyList(), lastKeyLeft))
+		left, parseErr := ParseSSHKey(m.client.grantedThisRun.get(m.sshKeyList(), lastKeyLeft))
 		if left.Fingerprint == key.Fingerprint {
 			return m.swapSSHKey(ctx, left, key)
 		}
@@ -96,7 +99,7 @@ func (m *Model) AddSSHKey(ctx context.Context, key SSHKey) error {
 			return err
 		}
 		m.client.grantedThisRun.add(m.sshKeyList(), key.Fingerprint, key.Line)
-		if noneLeft == nil {
+		if parseErr == nil {
 			_ = m.releaseSSHKey(ctx, left) // its own resource has warned that it may stay
 		}
 		return nil
@@ -150,7 +153,8 @@ func (m *Model) releaseSSHKey(ctx context.Context, key SSHKey) error {
 }
 
 func (m *Model) deleteSSHKey(ctx context.Context, key SSHKey) error {
-	err := writeItems(ctx, m.session, "KeyManager", "DeleteKeys", params.ModifyUserSSHKeys{User: keyUser, Keys: []string{key.Fingerprint}})
+	err := writeItems(ctx, m.session, "KeyManager", "DeleteKeys",
+		params.ModifyUserSSHKeys{User: keyUser, Keys: []string{key.Fingerprint}})
 	if transport.Is(err, transport.InUse) {
 		return ErrLastSSHKey
 	}

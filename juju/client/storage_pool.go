@@ -26,7 +26,8 @@ func (m *Model) fetchPools(ctx context.Context) ([]StoragePool, error) {
 	if m.Kubernetes() { // Juju would list only the pools of the cloud's own provider
 		filter.Providers = []string{"rootfs", "tmpfs", "loop"}
 	}
-	item, err := readOne(ctx, m.session, "Storage", "ListPools", params.StoragePoolFilters{Filters: []params.StoragePoolFilter{filter}},
+	item, err := readOne(ctx, m.session, "Storage", "ListPools",
+		params.StoragePoolFilters{Filters: []params.StoragePoolFilter{filter}},
 		func(r params.StoragePoolsResult) *params.Error { return r.Error })
 	all := make([]StoragePool, len(item.Result))
 	for i, raw := range item.Result {

@@ -12,7 +12,8 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// Subnets gives the space of each subnet, by CIDR. It is fresh if it lacks wanted. Callers must not change it.
+// Subnets returns the space of each subnet, by CIDR. It reads again if the cached map lacks wanted. Callers must not
+// change the map.
 func (m *Model) Subnets(ctx context.Context, wanted string) (map[string]string, error) {
 	return m.subnets.Containing(ctx, func(spaceOf map[string]string) bool { return spaceOf[wanted] != "" })
 }
@@ -73,8 +74,8 @@ func (m *Model) recoverStrandedSubnets(ctx context.Context) error {
 	}
 	var stranded []string
 	for _, subnet := range subnets {
-		if subnet.SpaceTag == spaceTag(AlphaSpace) && !isFanOverlay(subnet) &&
-			!slices.ContainsFunc(spaces, func(s Space) bool { return slices.Contains(s.CIDRs, subnet.CIDR) }) {
+		inASpace := slices.ContainsFunc(spaces, func(s Space) bool { return slices.Contains(s.CIDRs, subnet.CIDR) })
+		if !inASpace && subnet.SpaceTag == spaceTag(AlphaSpace) && !isFanOverlay(subnet) {
 			stranded = append(stranded, subnet.CIDR)
 		}
 	}

@@ -110,8 +110,8 @@ func (m *Model) awaitTask(ctx context.Context, id string) (task Task, err error)
 	return task, err
 }
 
-// invalidateStatus keeps later readers from a status that predates a task's end. A
-// task changes the model long after the write that queued it.
+// invalidateStatus replaces the cached status after a task has ended. The cache notices only writes, and a task changes
+// the model long after the write that queued it.
 func (m *Model) invalidateStatus(ctx context.Context) {
 	if _, err := m.status.Fresh(ctx); err != nil {
 		m.status.Forget()

@@ -19,7 +19,8 @@ func UserID(name string) string { return "user:" + name }
 // LocalUser reads a user, disabled or not.
 func (c *Client) LocalUser(ctx context.Context, name string) (LocalUser, error) {
 	args := params.UserInfoRequest{Entities: entities(userTag(name)).Entities, IncludeDisabled: true}
-	item, err := readOne(ctx, c.controller, "UserManager", "UserInfo", args, func(r params.UserInfoResult) *params.Error { return r.Error })
+	item, err := readOne(ctx, c.controller, "UserManager", "UserInfo", args,
+		func(r params.UserInfoResult) *params.Error { return r.Error })
 	switch {
 	case err == nil && item.Result != nil:
 		return LocalUser{item.Result.Username, item.Result.DisplayName}, nil
@@ -30,9 +31,11 @@ func (c *Client) LocalUser(ctx context.Context, name string) (LocalUser, error) 
 	if login, loginErr := c.controller.Login(ctx); loginErr != nil {
 		return LocalUser{}, loginErr
 	} else if login.ControllerAccess != "superuser" {
-		return LocalUser{}, transport.Errorf(transport.Denied, "permission denied: user %q is not a superuser, and cannot manage other users", login.User)
+		return LocalUser{}, transport.Errorf(transport.Denied,
+			"permission denied: user %q is not a superuser, and cannot manage other users", login.User)
 	}
-	all, err := read[params.UserInfoResults](ctx, c.controller, "UserManager", "UserInfo", params.UserInfoRequest{IncludeDisabled: true})
+	all, err := read[params.UserInfoResults](ctx, c.controller, "UserManager", "UserInfo",
+		params.UserInfoRequest{IncludeDisabled: true})
 	if err != nil {
 		return LocalUser{}, err
 	}

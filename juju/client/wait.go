@@ -21,7 +21,7 @@ type Goal struct {
 	FailOnError bool
 }
 
-// survey is how one status stands to a goal.
+// readiness says how far one status is from a Goal.
 type readiness struct {
 	absent    []string // applications
 	obstacles []string
@@ -70,7 +70,7 @@ func (g Goal) obstacle(s *Status, unit Unit) string {
 	return ""
 }
 
-// Await waits until the goal is met. progress hears each new account of what is not ready.
+// Await waits until the goal is met. It calls progress whenever the description of what is not ready changes.
 func (m *Model) Await(ctx context.Context, goal Goal, progress func(waitingFor string)) error {
 	var (
 		window     = newRetryWindow()
@@ -88,7 +88,8 @@ func (m *Model) Await(ctx context.Context, goal Goal, progress func(waitingFor s
 			return false, "", &NotFoundError{"application", now.absent[0]}
 		}
 		// An agent's timestamp reveals a hook that ran between two polls.
-		if quietSince.IsZero() || len(previous.obstacles) > 0 || !maps.EqualFunc(previous.idleSince, now.idleSince, time.Time.Equal) {
+		hookRan := !maps.EqualFunc(previous.idleSince, now.idleSince, time.Time.Equal)
+		if quietSince.IsZero() || len(previous.obstacles) > 0 || hookRan {
 			quietSince = time.Now()
 		}
 		previous = now

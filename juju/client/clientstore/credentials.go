@@ -144,7 +144,9 @@ func credentialNode(credential Credential) yaml.Node {
 
 // edit changes one cloud's entries while it holds the store's lock.
 func edit(ctx context.Context, cloud string, change func(map[string]yaml.Node) error) error {
-	lock, err := mutex.Acquire(mutex.Spec{Name: storeLockName(), Clock: clock.WallClock, Delay: 20 * time.Millisecond, Cancel: ctx.Done()})
+	lock, err := mutex.Acquire(mutex.Spec{
+		Name: storeLockName(), Clock: clock.WallClock, Delay: 20 * time.Millisecond, Cancel: ctx.Done(),
+	})
 	if err != nil {
 		return fmt.Errorf("waiting for another program to finish with Juju's client store: %w", cmp.Or(ctx.Err(), err))
 	}

@@ -32,7 +32,8 @@ func TestCredentials_takeTurnsWithJuju(t *testing.T) {
 			return AddCredential(t.Context(), fmt.Sprint("ours", n), "x", Credential{AuthType: "empty"})
 		})
 		writers.Go(func() error {
-			return juju.UpdateCredential(fmt.Sprint("theirs", n), cloud.CloudCredential{AuthCredentials: map[string]cloud.Credential{"x": cloud.NewEmptyCredential()}})
+			return juju.UpdateCredential(fmt.Sprint("theirs", n),
+				cloud.CloudCredential{AuthCredentials: map[string]cloud.Credential{"x": cloud.NewEmptyCredential()}})
 		})
 		if err := writers.Wait(); err != nil {
 			t.Fatal(err)
@@ -59,7 +60,8 @@ credentials:
 	if err != nil {
 		t.Fatal(err)
 	}
-	if left.DefaultRegion != "east" || left.DefaultCredential != "" || len(left.AuthCredentials) != 1 || left.AuthCredentials["kept"].Attributes()["maas-oauth"] != "007" {
+	if left.DefaultRegion != "east" || left.DefaultCredential != "" || len(left.AuthCredentials) != 1 ||
+		left.AuthCredentials["kept"].Attributes()["maas-oauth"] != "007" {
 		t.Errorf("the store holds %+v", left)
 	}
 }

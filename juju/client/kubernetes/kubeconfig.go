@@ -13,7 +13,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 
@@ -82,7 +81,8 @@ func ParseKubeconfig(text string) (*Kubeconfig, error) {
 		Contexts, Clusters, Users []kubeEntry
 	}
 	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
-		if line := regexp.MustCompile(`line \d+`).FindString(err.Error()); line != "" && strings.Contains(strings.TrimSpace(text), "\n") {
+		multiline := strings.Contains(strings.TrimSpace(text), "\n")
+		if line := canon.YAMLFault(err); multiline && line != canon.NotYAML {
 			return nil, fmt.Errorf("it is not the YAML of a kubeconfig (%s)", line)
 		}
 		return nil, errors.New("it is not the YAML of a kubeconfig; give the file's content, as file() does, and not its path")
@@ -101,7 +101,7 @@ func ParseKubeconfig(text string) (*Kubeconfig, error) {
 		address = "https://" + address
 	}
 	server, err := url.Parse(address)
-	if err != nil || server.Hostname() == "" || server.Scheme != "https" && server.Scheme != "http" {
+	if err != nil || server.Hostname() == "" || (server.Scheme != "https" && server.Scheme != "http") {
 		return nil, errors.New("the server of the kubeconfig's current cluster is not an HTTP or HTTPS address")
 	}
 	return &Kubeconfig{cluster.Cluster, user.User, server}, nil
@@ -169,7 +169,9 @@ const (
 func (l kubeLogin) credential() (Credential, bool) {
 	switch {
 	case l.certificate != "" && l.key != "":
-		return Credential{"clientcertificate", map[string]string{"ClientCertificateData": l.certificate, "ClientKeyData": l.key}}, true
+		return Credential{
+			"clientcertificate", map[string]string{"ClientCertificateData": l.certificate, "ClientKeyData": l.key},
+		}, true
 	case l.token != "":
 		return Credential{"oauth2", map[string]string{kubeTokenAttribute: l.token}}, true
 	}
@@ -190,7 +192,8 @@ func (k *Kubeconfig) UserCredential() (Credential, error) {
 // run asks the plugin for a login, as kubectl does. What it prints is never shown.
 func (p *kubePlugin) run(ctx context.Context) (kubeLogin, error) {
 	command := exec.CommandContext(ctx, p.Command, p.Args...)
-	command.Env = append(os.Environ(), fmt.Sprintf(`KUBERNETES_EXEC_INFO={"kind":"ExecCredential","apiVersion":%q,"spec":{"interactive":false}}`, p.APIVersion))
+	command.Env = append(os.Environ(),
+		fmt.Sprintf(`KUBERNETES_EXEC_INFO={"kind":"ExecCredential","apiVersion":%q,"spec":{"interactive":false}}`, p.APIVersion))
 	for _, variable := range p.Env {
 		command.Env = append(command.Env, variable.Name+"="+variable.Value)
 	}
@@ -206,7 +209,9 @@ func (p *kubePlugin) run(ctx context.Context) (kubeLogin, error) {
 	if json.Unmarshal(output, &answer) != nil {
 		return kubeLogin{}, errors.New("the kubeconfig's exec plugin did not print an ExecCredential")
 	}
-	return kubeLogin{certificate: answer.Status.ClientCertificateData, key: answer.Status.ClientKeyData, token: answer.Status.Token}, nil
+	return kubeLogin{
+		certificate: answer.Status.ClientCertificateData, key: answer.Status.ClientKeyData, token: answer.Status.Token,
+	}, nil
 }
 
 // Connect prepares requests to the cluster as the kubeconfig's user.

@@ -77,20 +77,23 @@ func (a ServiceAccount) objects() []kubeObject {
 	annotated := plain
 	annotated.Annotations = map[string]string{"kubernetes.io/service-account.name": a.Name()}
 	return []kubeObject{
-		{collection: "api/v1/namespaces/" + AccountNamespace + "/serviceaccounts", APIVersion: "v1", Kind: "ServiceAccount", Metadata: plain},
+		{collection: "api/v1/namespaces/" + AccountNamespace + "/serviceaccounts", APIVersion: "v1", Kind: "ServiceAccount",
+			Metadata: plain},
 		{collection: "apis/" + rbac + "/clusterroles", APIVersion: rbac, Kind: "ClusterRole", Metadata: plain,
 			Rules: []kubeRule{{APIGroups: all, Resources: all, Verbs: all}, {NonResourceURLs: all, Verbs: all}}},
 		{collection: "apis/" + rbac + "/clusterrolebindings", APIVersion: rbac, Kind: "ClusterRoleBinding", Metadata: plain,
 			RoleRef:  kubeReference{APIGroup: rbacGroup, Kind: "ClusterRole", Name: a.Name()},
 			Subjects: []kubeReference{{Kind: "ServiceAccount", Name: a.Name(), Namespace: AccountNamespace}}},
-		{collection: accountSecrets, APIVersion: "v1", Kind: "Secret", Metadata: annotated, Type: "kubernetes.io/service-account-token"},
+		{collection: accountSecrets, APIVersion: "v1", Kind: "Secret", Metadata: annotated,
+			Type: "kubernetes.io/service-account-token"},
 	}
 }
 
 // Ensure makes whatever the account lacks, and returns its credential.
 func (a ServiceAccount) Ensure(ctx context.Context, cluster *Cluster) (Credential, error) {
 	for _, object := range a.objects() {
-		if err := cluster.do(ctx, http.MethodPost, object.collection, object, nil); err != nil && !transport.Is(err, transport.AlreadyExists) {
+		err := cluster.do(ctx, http.MethodPost, object.collection, object, nil)
+		if err != nil && !transport.Is(err, transport.AlreadyExists) {
 			return Credential{}, fmt.Errorf("making the %s %s in the cluster: %w", object.Kind, a.Name(), err)
 		}
 	}

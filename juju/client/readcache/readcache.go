@@ -9,15 +9,15 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// MaxAge is how long a shared read serves a run that writes nothing. Every
-// Terraform command starts a new provider, so nothing carries over to the next plan.
+// MaxAge is how long Current uses a value when nothing is written. Every Terraform command starts a new provider, so
+// nothing carries over to the next plan.
 const MaxAge = 30 * time.Second
 
-// recentAge is the same for a reader that does not need this run's writes. It is
-// longer, so that a large apply does not keep reading the model that it is growing.
+// recentAge is how long Recent uses a value. It is longer than MaxAge, so that a large apply does not keep reading the
+// model that it is adding to.
 const recentAge = 2 * time.Minute
 
-// promptAnswer is how long a poll may take before its lack of an answer is worth a mention.
+// promptAnswer is how long a poll must have gone unanswered for a timeout error to blame the controller.
 const promptAnswer = 2 * time.Second
 
 // WriteCounter tells whether anything was written since a read began.
@@ -31,7 +31,7 @@ type Cache[T any] struct {
 	mu       sync.Mutex
 	last     *reading[T]
 	inFlight chan struct{} // closed when the call ends
-	outdated bool          // Forget came during that call
+	outdated bool          // Forget was called during that call
 }
 
 type reading[T any] struct {
@@ -65,7 +65,7 @@ func (c *Cache[T]) Recent(ctx context.Context) (T, error) {
 	return r.value, err
 }
 
-// Forget drops the last value and the one on its way, so that even recent reads again.
+// Forget drops the last value and the one on its way, so that even Recent reads again.
 func (c *Cache[T]) Forget() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -82,8 +82,8 @@ func (c *Cache[T]) after(ctx context.Context, moment time.Time) (reading[T], err
 	return c.get(ctx, func(r *reading[T]) bool { return r.began.After(moment) })
 }
 
-// Containing returns a current value for which has is true or, failing that, a
-// Fresh one: only a fresh read can prove that something is gone.
+// Containing returns the Current value if has is true for it, and otherwise a fresh one. Only a fresh read can prove
+// that something is gone.
 func (c *Cache[T]) Containing(ctx context.Context, has func(T) bool) (T, error) {
 	asked := time.Now()
 	r, err := c.currentReading(ctx)
@@ -93,15 +93,16 @@ func (c *Cache[T]) Containing(ctx context.Context, has func(T) bool) (T, error) 
 	return r.value, err
 }
 
-// Await polls until check is done. A waiter takes any reading that is newer
-// than its last one, so all waiters share their polls.
+// Await polls until check is done. A waiter accepts any value that is newer than the last one it saw, so all waiters
+// share their polls.
 func (c *Cache[T]) Await(ctx context.Context, check func(T) (done bool, waitingFor string, err error)) error {
 	seen, waitingFor := time.Now(), ""
 	return transport.Poll(ctx, func() (done bool, _ string, err error) {
 		asked := time.Now()
 		r, err := c.after(ctx, seen)
-		if err != nil && ctx.Err() != nil && waitingFor != "" && time.Since(asked) < promptAnswer {
-			return false, waitingFor, nil // the time ran out during a poll, which is no cause to report
+		endedMidPoll := err != nil && ctx.Err() != nil && time.Since(asked) < promptAnswer
+		if endedMidPoll && waitingFor != "" {
+			return false, waitingFor, nil // report what was awaited, since the controller is not at fault
 		}
 		if err != nil {
 			return false, "", err
@@ -128,14 +129,16 @@ func (c *Cache[T]) get(ctx context.Context, usable func(*reading[T]) bool) (read
 		c.mu.Unlock()
 
 		if !transport.AwaitRead(ctx, other) {
-			// With its time over, fetch returns at once with the transport's account of the trouble.
+			// The time is up, so fetch fails at once, with the transport's description of why the controller has not
+			// answered.
 			value, err := c.fetch(ctx)
 			return reading[T]{value: value}, err
 		}
 	}
 }
 
-// lead makes the call. A failure is not shared: it may come from the leader's own deadline.
+// lead makes the call that other readers wait for. They do not get its error, which may come from this caller's own
+// deadline.
 func (c *Cache[T]) lead(ctx context.Context) (r reading[T], err error) {
 	fetched := false
 	defer func() {

@@ -58,7 +58,8 @@ func parseFacts(output string) (Facts, error) {
 	case errors.Join(baseErr, coresErr, memoryErr) != nil, base == "", facts["arch"] == "":
 		return Facts{}, fmt.Errorf("the host does not describe itself as a Linux system that Juju can use: %.200q", output)
 	case facts["agents"] != "0":
-		return Facts{}, errors.New("the host already has a Juju agent. If no model uses it any more, run /sbin/remove-juju-services there")
+		return Facts{}, errors.New("the host already has a Juju agent. " +
+			"If no model uses it any more, run /sbin/remove-juju-services there")
 	}
 	return Facts{Base: base, Arch: arch.NormaliseArch(facts["arch"]), Cores: cores, MemoryMiB: memory / 1024}, nil
 }

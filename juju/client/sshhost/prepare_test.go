@@ -15,7 +15,10 @@ func TestParseFacts(t *testing.T) {
 	if err != nil || facts != (Facts{Base: "ubuntu@24.04", Arch: "arm64", Cores: 8, MemoryMiB: 2048}) {
 		t.Errorf("got %+v, %v", facts, err)
 	}
-	for _, faulty := range []string{"", strings.Replace(sound, "24.04", "", 1), strings.Replace(sound, "cores=8", "cores=", 1), strings.Replace(sound, "agents=0", "agents=1", 1)} {
+	for _, faulty := range []string{
+		"", strings.Replace(sound, "24.04", "", 1),
+		strings.Replace(sound, "cores=8", "cores=", 1), strings.Replace(sound, "agents=0", "agents=1", 1),
+	} {
 		if _, err := parseFacts(faulty); err == nil {
 			t.Errorf("accepted %q", faulty)
 		}

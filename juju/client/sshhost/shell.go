@@ -159,7 +159,8 @@ func (s *Shell) RunAsRoot(ctx context.Context, script string) (string, error) {
 	case ctx.Err() != nil:
 		return "", transport.ContextError(ctx, started)
 	}
-	return "", transport.Errorf(transport.Unclassified, "%s", strings.Join(append([]string{err.Error()}, lastErrorLines(stderr.String(), script)...), "; "))
+	return "", transport.Errorf(transport.Unclassified, "%s",
+		strings.Join(append([]string{err.Error()}, lastErrorLines(stderr.String(), script)...), "; "))
 }
 
 // lastErrorLines picks the last lines that a failed script printed. Juju's

@@ -42,7 +42,8 @@ func externalUser(t *testing.T, kindError error, faults ...http.HandlerFunc) (re
 	keys.AddInfo(identity.URL, bakery.ThirdPartyInfo{PublicKey: key.Public, Version: bakery.LatestVersion})
 	demand, err := bakery.NewMacaroon([]byte("key"), []byte("the-login"), "juju", bakery.LatestVersion, checkers.New(nil).Namespace())
 	must(t, err)
-	must(t, demand.AddCaveat(t.Context(), checkers.Caveat{Location: identity.URL, Condition: "is-authenticated-user"}, bakery.MustGenerateKey(), keys))
+	must(t, demand.AddCaveat(t.Context(), checkers.Caveat{Location: identity.URL, Condition: "is-authenticated-user"},
+		bakery.MustGenerateKey(), keys))
 
 	server := newServer(t)
 	server.Handle("Admin.Login", func(call mock.Call) (any, error) {

@@ -78,7 +78,7 @@ func gather(in Input, origin string, getenv func(string) string) rawSettings {
 }
 
 func (g *rawSettings) hasLogin() bool {
-	return g.clientID.isSet() || g.username.isSet() && g.password.isSet()
+	return g.clientID.isSet() || (g.username.isSet() && g.password.isSet())
 }
 
 // chooseLogin keeps one way to log in. One that the block names wins over one in the environment.
@@ -120,6 +120,7 @@ func (g *rawSettings) consultStore() (*storedController, error) {
 		}
 	}
 	stored, err := g.findController(addresses)
+	addressesFromEnvironment := g.addresses.isSet() && g.addresses.origin != g.block
 	switch {
 	case err != nil && enough:
 		return nil, nil // only a CA certificate was missing, and a public one needs none
@@ -127,7 +128,7 @@ func (g *rawSettings) consultStore() (*storedController, error) {
 		return nil, err
 	case err != nil:
 		return nil, fmt.Errorf("%s, and %w", g.missing(), err)
-	case namedInBlock && g.addresses.isSet() && g.addresses.origin != g.block && !listsAny(stored.Controller, addresses):
+	case namedInBlock && addressesFromEnvironment && !listsAny(stored.Controller, addresses):
 		return nil, fmt.Errorf("%s names the controller %q, but %s holds none of its addresses; unset one of the two",
 			g.block, stored.name.text, g.addresses.origin)
 	}
@@ -136,7 +137,8 @@ func (g *rawSettings) consultStore() (*storedController, error) {
 		if enough {
 			return nil, nil
 		}
-		return nil, fmt.Errorf("%s, and the controller %q in %s is not the one at %s", g.missing(), stored.name.text, stored.file, joinAddresses(addresses))
+		return nil, fmt.Errorf("%s, and the controller %q in %s is not the one at %s",
+			g.missing(), stored.name.text, stored.file, joinAddresses(addresses))
 	}
 	return stored, nil
 }
@@ -186,7 +188,8 @@ func (g *rawSettings) setTrust(s *Settings, stored *storedController) (err error
 	} else {
 		s.trust, err = parseTrust(value{stored.CACert, stored.file})
 		if stored.unverified {
-			// The store's password goes only to a server that the store's CA vouches for.
+			// The stored password may go only to a server with a certificate from the stored CA. So the system's
+			// authorities count only if the user gave a login of their own.
 			s.trust.public = g.hasLogin()
 		} else {
 			s.trust.publicName = stored.PublicHostname
@@ -205,7 +208,8 @@ func (g *rawSettings) setCredentials(s *Settings, stored *storedController) erro
 	c := &s.credentials
 	if g.clientID.isSet() {
 		c.clientID, c.clientSecret = g.clientID.text, g.clientSecret.text
-		c.description = fmt.Sprintf("client %q (client_id from %s, client_secret from %s)", c.clientID, g.clientID.origin, g.clientSecret.origin)
+		c.description = fmt.Sprintf("client %q (client_id from %s, client_secret from %s)",
+			c.clientID, g.clientID.origin, g.clientSecret.origin)
 		s.describe("client_id", c.clientID, g.clientID.origin)
 		s.describe("client_secret", hidden, g.clientSecret.origin)
 		return nil

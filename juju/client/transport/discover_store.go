@@ -58,9 +58,11 @@ func (g *rawSettings) findController(addresses []address) (*storedController, er
 	case len(known) == 0:
 		return nil, fmt.Errorf("%s lists no controller", file)
 	case !name.isSet():
-		return nil, fmt.Errorf("%s has no current controller; set controller or JUJU_CONTROLLER to one of: %s", file, strings.Join(known, ", "))
+		return nil, fmt.Errorf("%s has no current controller; set controller or JUJU_CONTROLLER to one of: %s",
+			file, strings.Join(known, ", "))
 	case !ok:
-		return nil, fmt.Errorf("the controller %q (from %s) is not in %s, which has: %s", name.text, name.origin, file, strings.Join(known, ", "))
+		return nil, fmt.Errorf("the controller %q (from %s) is not in %s, which has: %s",
+			name.text, name.origin, file, strings.Join(known, ", "))
 	}
 	return &storedController{Controller: entry, name: name, file: file}, nil
 }
@@ -72,7 +74,7 @@ func listsAny(c clientstore.Controller, addresses []address) bool {
 	})
 }
 
-// matchesCA reports whether the entry has a CA that can tell its controller from others, and ca is no other.
+// matchesCA reports whether the entry has a CA certificate of its own, and ca is either not set or part of it.
 func (c *storedController) matchesCA(ca value) bool {
 	ours, err := parseTrust(value{text: c.CACert})
 	if err != nil || ours.roots == nil {

@@ -47,8 +47,9 @@ func twoControllers(t *testing.T) (prodCA, testCA string) {
 	_, prodCA = mock.NewCertificate(t, "juju-apiserver")
 	_, testCA = mock.NewCertificate(t, "juju-apiserver")
 	writeStore(t, map[string]string{
-		"controllers.yaml": controllersYAML("prod", entryYAML("prod", "prod.test:17070", prodCA), entryYAML("test", "test.test:17070", testCA)),
-		"accounts.yaml":    accountsYAML,
+		"controllers.yaml": controllersYAML("prod", entryYAML("prod", "prod.test:17070", prodCA),
+			entryYAML("test", "test.test:17070", testCA)),
+		"accounts.yaml": accountsYAML,
 	})
 	return prodCA, testCA
 }
@@ -65,7 +66,8 @@ func TestEachFieldComesFromTheBlockThenTheEnvironmentThenTheStore(t *testing.T) 
 	setenv(t, "JUJU_CONNECTION_TIMEOUT=5 JUJU_PASSWORD=from-environment")
 	settings, err := Discover(Input{ConnectionTimeout: "2m"})
 	must(t, err)
-	controllers, accounts := filepath.Join(os.Getenv("JUJU_DATA"), "controllers.yaml"), filepath.Join(os.Getenv("JUJU_DATA"), "accounts.yaml")
+	controllers := filepath.Join(os.Getenv("JUJU_DATA"), "controllers.yaml")
+	accounts := filepath.Join(os.Getenv("JUJU_DATA"), "accounts.yaml")
 	want := []Setting{
 		{"controller", "prod", "current-controller in " + controllers},
 		{"controller_addresses", "prod.test:17070", controllers},
@@ -103,7 +105,8 @@ func TestWhichControllerAndLogin(t *testing.T) {
 			s, err := Discover(c.in)
 			must(t, err)
 			login := s.credentials
-			if got := joinAddresses(s.addresses) + " " + login.user + login.clientID + " " + login.password + login.clientSecret; got != c.want {
+			got := joinAddresses(s.addresses) + " " + login.user + login.clientID + " " + login.password + login.clientSecret
+			if got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -141,7 +144,8 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 		} {
 			s, err := Explicit(Input{Addresses: addresses, CACertificate: typed, Username: " admin\n", Password: "p"}, "here")
 			must(t, err)
-			if got := joinAddresses(s.addresses); got != "a.test:17070, [2001:db8::1]:17070" || s.trust.pem != ca || s.credentials.user != "admin" {
+			got := joinAddresses(s.addresses)
+			if got != "a.test:17070, [2001:db8::1]:17070" || s.trust.pem != ca || s.credentials.user != "admin" {
 				t.Errorf("%q and %q gave %s, %q and %q", addresses, typed, got, s.trust.pem, s.credentials.user)
 			}
 		}
@@ -166,7 +170,8 @@ func TestWrongSettingsNameTheFieldAndItsOrigin(t *testing.T) {
 		{env: "JUJU_CONNECTION_TIMEOUT=-3", want: "connection_timeout from JUJU_CONNECTION_TIMEOUT"},
 		{env: "JUJU_CLIENT_ID=robot", want: "client_id is set in JUJU_CLIENT_ID, but client_secret is not"},
 		{in: Input{Username: "eve", ClientID: "robot"}, want: "not both"},
-		{env: "JUJU_MODEL=prod:web JUJU_CONTROLLER=test", want: `JUJU_MODEL names the controller "prod" while JUJU_CONTROLLER names "test"`},
+		{env: "JUJU_MODEL=prod:web JUJU_CONTROLLER=test",
+			want: `JUJU_MODEL names the controller "prod" while JUJU_CONTROLLER names "test"`},
 		{env: "JUJU_CONTROLLER=nope", want: `"nope" (from JUJU_CONTROLLER) is not in`},
 		{in: Input{Controller: "prod"}, env: "JUJU_CONTROLLER_ADDRESSES=test.test", want: "holds none of its addresses"},
 		{files: map[string]string{"controllers.yaml": ""}, want: "lists no controller"},
@@ -295,7 +300,8 @@ func TestAStoreThatLacksOnlyTheAccountAsksForAUser(t *testing.T) {
 	mock.ClearEnvironment(t)
 	dir := t.TempDir()
 	t.Setenv("JUJU_DATA", dir)
-	must(t, os.WriteFile(filepath.Join(dir, "controllers.yaml"), []byte("controllers: {c: {api-endpoints: [127.0.0.1]}}\ncurrent-controller: c\n"), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "controllers.yaml"),
+		[]byte("controllers: {c: {api-endpoints: [127.0.0.1]}}\ncurrent-controller: c\n"), 0o600))
 	_, err := Discover(Input{})
 	wantError(t, err, Unclassified, "username is not set", "accounts.yaml")
 }

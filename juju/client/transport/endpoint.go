@@ -136,7 +136,7 @@ func (e *endpoint) hasAnswered() bool {
 	return e.answered
 }
 
-// timeLeft is how much longer to wait for a first answer. The first call starts the clock.
+// timeLeft returns how much longer to wait for the controller's first answer. The first call starts the clock.
 func (e *endpoint) timeLeft(timeout time.Duration) time.Duration {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -52,8 +52,8 @@ func Errorf(kind Kind, format string, args ...any) error {
 	return &kindError{kind: kind, text: fmt.Errorf(format, args...).Error()}
 }
 
-// kindError is an error whose kind is settled. Nothing that it quotes is
-// classified, so a timeout whose last cause was "not found" proves nothing.
+// kindError is an error with a fixed Kind. Its text is not classified, so a timeout whose last cause was "not found"
+// does not count as NotFound.
 type kindError struct {
 	kind  Kind
 	text  string
@@ -80,7 +80,7 @@ func isBusy(err error) bool {
 	return ok
 }
 
-// networkError is a failure of the way to a server, and says nothing of any object.
+// networkError is a failure to reach a server or to hear from it. It says nothing about any object.
 type networkError struct {
 	cause error
 	sent  bool // the server may have received the request

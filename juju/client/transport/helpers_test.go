@@ -119,7 +119,9 @@ func must(t *testing.T, err error) {
 	}
 }
 
-var allKinds = []Kind{NotFound, ModelGone, AlreadyExists, Dying, Denied, NotSupported, InUse, HasStorage, NotExposed, Unreachable, Interrupted}
+var allKinds = []Kind{
+	NotFound, ModelGone, AlreadyExists, Dying, Denied, NotSupported, InUse, HasStorage, NotExposed, Unreachable, Interrupted,
+}
 
 // wantError checks that err is of that kind and no other, has each text, and holds no password.
 func wantError(t *testing.T, err error, kind Kind, texts ...string) {

@@ -161,7 +161,10 @@ func ExchangeJSON(base http.RoundTripper, req *http.Request, server string, resu
 	if json.Unmarshal(content, &status) == nil && status.Message != "" {
 		answer = fmt.Sprintf("%s: %s", answer, status.Message)
 	}
-	kinds := map[int]Kind{http.StatusNotFound: NotFound, http.StatusConflict: AlreadyExists, http.StatusUnauthorized: Denied, http.StatusForbidden: Denied}
+	kinds := map[int]Kind{
+		http.StatusNotFound: NotFound, http.StatusConflict: AlreadyExists,
+		http.StatusUnauthorized: Denied, http.StatusForbidden: Denied,
+	}
 	err = Errorf(kinds[resp.StatusCode], "%s answered %s", server, answer)
 	if isRetryableStatus(resp.StatusCode) {
 		return Busy(err)

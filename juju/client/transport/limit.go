@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// AnswerLimit is for questions that are not worth a long wait. Each Read under
-// it gets a short time, and once one goes unanswered the later ones fail at once.
+// AnswerLimit is for reads that are not worth a long wait, such as those of plan checks. Each Read under it gets a
+// short timeout, and once one has timed out the later ones fail at once.
 type AnswerLimit struct {
 	each   time.Duration
 	silent atomic.Pointer[error]

@@ -43,7 +43,7 @@ type credentials struct {
 
 // tag is empty for an external user, whom the controller knows by macaroons alone.
 func (c credentials) tag() string {
-	if c.user == "" || c.password == "" && !names.NewUserTag(c.user).IsLocal() {
+	if c.user == "" || (c.password == "" && !names.NewUserTag(c.user).IsLocal()) {
 		return ""
 	}
 	return names.NewUserTag(c.user).String()
@@ -91,7 +91,8 @@ func (s *Session) logIn(ctx context.Context, rc *rpcConn) error {
 	return s.loginError(err)
 }
 
-// loginError settles the kind of a refusal, so that an unknown user never passes for a missing object.
+// loginError gives a refused login its Kind. In particular, "user not found" becomes Denied, so that it is never taken
+// to mean that a resource's object is gone.
 func (s *Session) loginError(err error) error {
 	c := s.pool.settings.credentials
 	_, moved := errors.AsType[*redirect](err)
@@ -112,7 +113,8 @@ func (s *Session) loginError(err error) error {
 	case Is(err, Denied, NotFound):
 		return Errorf(Denied, "cannot log in to %s as %s: %s%s", target, c.description, reason, c.advice)
 	case Is(err, NotSupported) && c.clientID != "":
-		return Errorf(Denied, "cannot log in to %s as %s: only JAAS takes client_id and client_secret: %s", target, c.description, reason)
+		return Errorf(Denied, "cannot log in to %s as %s: only JAAS takes client_id and client_secret: %s",
+			target, c.description, reason)
 	}
 	return Errorf(Unclassified, "cannot log in to %s as %s: %s", target, c.description, reason)
 }
@@ -151,7 +153,8 @@ func (p *Pool) authenticateUser(ctx context.Context, rc *rpcConn) (params.LoginR
 		}
 		var result params.LoginResult
 		err := rc.call(ctx, request{Facade: "Admin", Version: 3, Method: "Login", Params: args}, &result)
-		if err != nil || result.DischargeRequired == nil && result.BakeryDischargeRequired == nil {
+		needsDischarge := result.DischargeRequired != nil || result.BakeryDischargeRequired != nil
+		if err != nil || !needsDischarge {
 			return result, err
 		}
 		// A local user could only discharge with a password. An identity provider may still know its cookie.
@@ -164,7 +167,8 @@ func (p *Pool) authenticateUser(ctx context.Context, rc *rpcConn) (params.LoginR
 	}
 }
 
-// redirection finds the new controller: in the error after a migration, by asking when it is JAAS that redirects.
+// redirection finds the controller that a login is redirected to. After a migration the error names it; JAAS has to be
+// asked.
 func (rc *rpcConn) redirection(ctx context.Context, refusal *rpc.RequestError) error {
 	var info params.RedirectErrorInfo
 	if refusal.UnmarshalInfo(&info) != nil || len(info.Servers) == 0 {
@@ -195,7 +199,8 @@ func (rc *rpcConn) usable(servers [][]params.HostPort) []address {
 	var addresses []address
 	for _, hp := range slices.Concat(servers...) {
 		ip, _ := netip.ParseAddr(hp.Value)
-		if ip.IsLinkLocalUnicast() || ip.IsUnspecified() || isLoopback(hp.Value) && !isLoopback(rc.route.address.host()) {
+		foreignLoopback := isLoopback(hp.Value) && !isLoopback(rc.route.address.host())
+		if ip.IsLinkLocalUnicast() || ip.IsUnspecified() || foreignLoopback {
 			continue
 		}
 		if a := (address{hostPort: net.JoinHostPort(hp.Value, strconv.Itoa(hp.Port))}); !slices.Contains(addresses, a) {
@@ -209,7 +214,8 @@ func (rc *rpcConn) usable(servers [][]params.HostPort) []address {
 func (rc *rpcConn) accept(result params.LoginResult) error {
 	number, err := version.Parse(result.ServerVersion)
 	if err != nil {
-		return Errorf(Unclassified, "the controller at %s gave the version %q, which is not one of Juju's", rc.route.address, result.ServerVersion)
+		return Errorf(Unclassified, "the controller at %s gave the version %q, which is not one of Juju's",
+			rc.route.address, result.ServerVersion)
 	}
 	if number.Major >= 4 {
 		return Errorf(NotSupported, "Juju %s is not supported: this provider works with Juju 2.9 and 3", number)

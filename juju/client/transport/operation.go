@@ -100,7 +100,8 @@ func (op *operation) pause() error {
 	return nil
 }
 
-// checkEffect counts each look as a write, so that no shared read from before it can answer it.
+// checkEffect calls tookEffect, several times if the reply was lost. Each call counts as a write, so that tookEffect
+// cannot be answered from a cache that was filled before it.
 func (op *operation) checkEffect(tookEffect func(*Conn) (bool, error), replyLost bool) (bool, error) {
 	var pauses []time.Duration
 	if replyLost {
@@ -164,7 +165,7 @@ func (op *operation) shouldRetry(c *Conn, err error) outcome {
 		if op.loggedInAgain {
 			return outcome{err: aboutAnotherModel(err)}
 		}
-		// An old connection says this of a migrated model too. Only a new login can tell.
+		// A connection from before a model's migration gets the same errors. Only a new login tells that from a removal.
 		op.loggedInAgain = true
 		why, ok = rule{then: reconnect, reason: "the model may be gone"}, true
 	}
@@ -175,6 +176,7 @@ func (op *operation) shouldRetry(c *Conn, err error) outcome {
 		c.rpc.retire()
 	}
 
+	// A call that the controller refused before running it cannot have changed anything.
 	refusedCalls := 0
 	if why.then == reconnect || Is(err, Dying, InUse, AlreadyExists) {
 		refusedCalls = 1
@@ -186,7 +188,8 @@ func (op *operation) shouldRetry(c *Conn, err error) outcome {
 	return outcome{err: err, again: true, mayHaveActed: acted, replyLost: seen.replyLost}
 }
 
-// aboutAnotherModel keeps a missing model, such as an offer's, from retryable for the one just logged in to.
+// aboutAnotherModel turns ModelGone into NotFound. The login to this session's model has just worked, so the missing
+// model is another one, such as an offer's.
 func aboutAnotherModel(err error) error {
 	if Is(err, ModelGone) {
 		return Errorf(NotFound, "%v", err)

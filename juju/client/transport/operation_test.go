@@ -76,7 +76,9 @@ func TestATimeoutGivesItsLastCauseButNotItsKind(t *testing.T) {
 		server := newServer(t)
 		session := poolFor(t, inputFor(server)).Model(modelUUID)
 		must(t, session.Read(testContext(t), status))
-		err := session.Read(contextFor(t, 300*time.Millisecond), func(*Conn) error { return Busy(coded("not found", `application "db" not found`)) })
+		err := session.Read(contextFor(t, 300*time.Millisecond), func(*Conn) error {
+			return Busy(coded("not found", `application "db" not found`))
+		})
 		wantError(t, err, Interrupted, "timed out after ", `last cause: application "db" not found`, server.Address)
 	})
 }

@@ -87,7 +87,8 @@ func (k *portForward) forward(ctx context.Context, n network) (net.Conn, error) 
 	}
 	target := k.url(url.Values{"ports": {k.config.RemotePort}}, "pods", pod, "portforward")
 	target.Scheme = "wss"
-	ws, err := upgrade(ctx, stream, target, websocket.Dialer{TLSClientConfig: k.tls, Subprotocols: []string{"v4.channel.k8s.io"}}, k.header())
+	dialer := websocket.Dialer{TLSClientConfig: k.tls, Subprotocols: []string{"v4.channel.k8s.io"}}
+	ws, err := upgrade(ctx, stream, target, dialer, k.header())
 	if err != nil {
 		return nil, fmt.Errorf("forwarding to pod %s: %w", pod, err)
 	}

@@ -144,6 +144,7 @@ func TestAControllerInKubernetes(t *testing.T) {
 	must(t, pool.Controller().Read(testContext(t), status))
 	must(t, pool.Model(modelUUID).Upload(testContext(t), uploadOf(strings.Repeat("x", 100<<10)), nil))
 
-	wantError(t, poolWith(mock.Password, cluster.CACert).Controller().Read(testContext(t), status), Unreachable, "controller-k8s/controller-service", "HTTP 401")
+	wantError(t, poolWith(mock.Password, cluster.CACert).Controller().Read(testContext(t), status), Unreachable,
+		"controller-k8s/controller-service", "HTTP 401")
 	wantError(t, poolWith("kube-token", "").Controller().Read(testContext(t), status), Unreachable, "Kubernetes", "x509")
 }

@@ -65,7 +65,9 @@ func (p *Pool) race(ctx context.Context, e *endpoint, root string, limit time.Du
 }
 
 // dialUntilDone tries one address again and again, so that one that comes back need not wait for a silent one.
-func (p *Pool) dialUntilDone(ctx context.Context, e *endpoint, a address, root string, limit time.Duration, results chan<- dialResult) {
+func (p *Pool) dialUntilDone(
+	ctx context.Context, e *endpoint, a address, root string, limit time.Duration, results chan<- dialResult,
+) {
 	e.trying(a)
 	for attempt := 0; ; attempt++ {
 		sock, err := p.network.openSocket(ctx, e.trust, a, root, limit)

@@ -191,7 +191,8 @@ func (rc *rpcConn) close(cause error) {
 	rc.closeSocket()
 }
 
-// closeSocket says goodbye only on a connection that was ended by choice.
+// closeSocket closes the socket normally if the connection was ended on purpose. After a failure it resets the socket,
+// so that no request that is still buffered reaches the controller.
 func (rc *rpcConn) closeSocket() {
 	if cause := context.Cause(rc.alive); errors.Is(cause, errRetired) || errors.Is(cause, context.Canceled) {
 		_ = rc.stream.Close()
@@ -223,7 +224,8 @@ func (rc *rpcConn) release() {
 	}
 }
 
-// retire, called by a holder, sends new work to a new connection and lets the calls under way finish.
+// retire makes new calls use a new connection, and closes this one once the calls under way have finished. Only a
+// holder may call it.
 func (rc *rpcConn) retire() {
 	rc.mu.Lock()
 	defer rc.mu.Unlock()

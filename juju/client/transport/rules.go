@@ -18,8 +18,8 @@ type retryMode int
 
 const (
 	giveUp    retryMode = iota
-	repeat              // retryable; the call may be half done
-	reconnect           // refused unrun, by a restriction that lasts as long as the login
+	repeat              // try again; the call may be half done
+	reconnect           // log in again first; the call did not run
 )
 
 // rule gives the meaning of an error code, an error text, or both together.
@@ -49,19 +49,29 @@ var rules = []rule{
 	{code: params.CodeNotYetAvailable, then: repeat, reason: "the controller is still fetching something"},
 	{code: params.CodeNotLeader, then: repeat, reason: "the controllers are electing a leader"},
 	{code: params.CodeDeadlineExceeded, then: repeat, reason: "the controller timed out inside"},
-	{text: `not master|not primary|no reachable servers|node is recovering|interrupted at shutdown|Closed explicitly`, then: repeat, reason: "the controller's database is failing over"},
-	{text: `charm "" (already exists|already uploaded|has already been downloaded)|charm revision already modified`, then: repeat, reason: "two deployments added one charm at once"},
-	{text: `(role|role binding|rbac\.authorization\.k8s\.io|serviceaccounts) "(<uuid>)?" already exists`, then: repeat, reason: "two calls made one Kubernetes role at once"},
-	{text: `the object has been modified; please apply your changes`, then: repeat, reason: "two calls changed one Kubernetes object at once"},
+	{text: `not master|not primary|no reachable servers|node is recovering|interrupted at shutdown|Closed explicitly`,
+		then: repeat, reason: "the controller's database is failing over"},
+	{text: `charm "" (already exists|already uploaded|has already been downloaded)|charm revision already modified`,
+		then: repeat, reason: "two deployments added one charm at once"},
+	{text: `(role|role binding|rbac\.authorization\.k8s\.io|serviceaccounts) "(<uuid>)?" already exists`,
+		then: repeat, reason: "two calls made one Kubernetes role at once"},
+	{text: `the object has been modified; please apply your changes`,
+		then: repeat, reason: "two calls changed one Kubernetes object at once"},
 
 	{text: `server error "|unexpected api error attempting to query`, then: repeat, reason: "Charmhub answered with a server error"},
-	{text: `unexpected content-type from server|charm hub client (get|post): `, then: repeat, reason: "Charmhub answered with something other than JSON"},
-	{text: `"<charmhub>": .*(?i:timeout|deadline exceeded|EOF|connection re(set|fused)|broken pipe|server misbehaving|temporary failure|attempt count exceeded|bad gateway|service unavailable|stream error|GOAWAY)`, then: repeat, reason: "the controller lost its connection to Charmhub"},
+	{text: `unexpected content-type from server|charm hub client (get|post): `,
+		then: repeat, reason: "Charmhub answered with something other than JSON"},
+	{text: `"<charmhub>": .*(?i:timeout|deadline exceeded|EOF|` +
+		`connection re(set|fused)|broken pipe|server misbehaving|temporary failure|` +
+		`attempt count exceeded|bad gateway|service unavailable|stream error|GOAWAY)`,
+		then: repeat, reason: "the controller lost its connection to Charmhub"},
 
 	{code: params.CodeModelNotFound, kind: ModelGone, reason: "the controller has no such model"},
-	{text: `model "<uuid>" not found|unknown model: "<uuid>"|model [-0-9a-f]{36} has been removed`, kind: ModelGone, reason: "the model was removed"},
+	{text: `model "<uuid>" not found|unknown model: "<uuid>"|model [-0-9a-f]{36} has been removed`,
+		kind: ModelGone, reason: "the model was removed"},
 
-	{text: `is dying, but not yet removed|exists but is terminating`, kind: Dying, reason: "a namesake is being removed, which Juju codes as already existing"},
+	{text: `is dying, but not yet removed|exists but is terminating`,
+		kind: Dying, reason: "a namesake is being removed, which Juju codes as already existing"},
 	{text: `not alive|no longer alive|cannot grant dying`, kind: Dying, reason: "the object is being removed"},
 	{code: params.CodeDead, kind: Dying, reason: "the object is about to be removed"},
 
@@ -95,8 +105,10 @@ var rules = []rule{
 
 	// Juju gives these no code, or its client library drops it.
 	{code: uncoded, text: `permission denied$`, kind: Denied, reason: "too little access"},
-	{code: uncoded, text: `already exists|user already has|duplicate ssh key|cannot overwrite existing settings`, kind: AlreadyExists, reason: "the name is taken, or the grant, key or pool is there"},
-	{code: uncoded, text: `(unit ""|application ""|machine \S+|user "") does not exist|key not found: | not found$`, kind: NotFound, reason: "no such object"},
+	{code: uncoded, text: `already exists|user already has|duplicate ssh key|cannot overwrite existing settings`,
+		kind: AlreadyExists, reason: "the name is taken, or the grant, key or pool is there"},
+	{code: uncoded, text: `(unit ""|application ""|machine \S+|user "") does not exist|key not found: | not found$`,
+		kind: NotFound, reason: "no such object"},
 	{code: uncoded, text: ` not supported$`, kind: NotSupported, reason: "the cloud or model cannot do it"},
 }
 

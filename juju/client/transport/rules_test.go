@@ -123,7 +123,9 @@ func TestErrorsMadeOnThisSide(t *testing.T) {
 
 func TestBackoffGrowsToItsLimit(t *testing.T) {
 	retry := defaultTiming().retry
-	for attempt, longest := range map[int]time.Duration{0: 50 * time.Millisecond, 3: 400 * time.Millisecond, 7: 5 * time.Second, 1000: 5 * time.Second} {
+	for attempt, longest := range map[int]time.Duration{
+		0: 50 * time.Millisecond, 3: 400 * time.Millisecond, 7: 5 * time.Second, 1000: 5 * time.Second,
+	} {
 		if d := retry.delay(attempt); d < longest/2 || d > longest {
 			t.Errorf("delay(%d) = %s, want %s to %s", attempt, d, longest/2, longest)
 		}

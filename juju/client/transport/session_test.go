@@ -135,7 +135,8 @@ func TestUnreachableNamesEachAddressAndIsNotWaitedOutTwice(t *testing.T) {
 	pool.timing.recheck = 200 * time.Millisecond
 	pool.home.firstTry = time.Now().Add(300*time.Millisecond - time.Hour)
 	for _, session := range []*Session{pool.Controller(), pool.Model(modelUUID)} {
-		wantError(t, session.Read(testContext(t), status), Unreachable, "within 1h", silent.Address+" (no answer", dead.Address, "the provider block")
+		wantError(t, session.Read(testContext(t), status), Unreachable, "within 1h", silent.Address+" (no answer", dead.Address,
+			"the provider block")
 	}
 	dead.Set(mock.Up)
 	pool.timing.recheck = time.Hour
@@ -179,7 +180,9 @@ func TestAShortDeadlineBreaksNothingShared(t *testing.T) {
 		ctx, cancel := context.WithCancel(testContext(t))
 		server.Handle("Application.Get", func(mock.Call) (any, error) { cancel(); <-callGate; return "late", nil })
 		var result string
-		wantError(t, session.Read(ctx, func(c *Conn) error { return c.Call("Application", "Get", nil, &result) }), Interrupted, "interrupted after")
+		wantError(t, session.Read(ctx, func(c *Conn) error {
+			return c.Call("Application", "Get", nil, &result)
+		}), Interrupted, "interrupted after")
 		close(callGate)
 
 		must(t, session.Read(testContext(t), status))
@@ -233,7 +236,10 @@ func TestLoginRefusals(t *testing.T) {
 		"removed model": {always(coded("not found", "model "+modelUUID+" has been removed")), ModelGone, modelUUID},
 		"unknown user":  {always(coded("not found", `user "admin" not found`)), Denied, "cannot log in"},
 		"echo":          {always(errors.New("bad login " + mock.Password)), Unclassified, "bad login (hidden)"},
-		"Juju 4":        {loginWith(func(r *params.LoginResult) { r.ServerVersion = "4.0-beta7" }), NotSupported, "Juju 4.0-beta7 is not supported"},
+		"Juju 4": {
+			loginWith(func(r *params.LoginResult) { r.ServerVersion = "4.0-beta7" }), NotSupported,
+			"Juju 4.0-beta7 is not supported",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := newServer(t)
@@ -338,10 +344,14 @@ func TestARedirectLoopEnds(t *testing.T) {
 
 func TestJAASClientCredentialsOnTheWire(t *testing.T) {
 	server := newServer(t)
-	in := Input{Addresses: "wss://" + server.Address + "/jimm/", ClientID: "robot", ClientSecret: mock.Password, CACertificate: server.CACert}
+	in := Input{
+		Addresses: "wss://" + server.Address + "/jimm/", ClientID: "robot",
+		ClientSecret: mock.Password, CACertificate: server.CACert,
+	}
 	wantError(t, poolFor(t, in).Controller().Read(testContext(t), status), Denied, "only JAAS")
 
-	server.Handle("Admin.LoginWithClientCredentials", loginWith(func(r *params.LoginResult) { r.UserInfo.Identity = "user-robot@serviceaccount" }))
+	server.Handle("Admin.LoginWithClientCredentials",
+		loginWith(func(r *params.LoginResult) { r.UserInfo.Identity = "user-robot@serviceaccount" }))
 	login, err := poolFor(t, in).Model(modelUUID).Login(testContext(t))
 	must(t, err)
 	if login.User != "robot@serviceaccount" {

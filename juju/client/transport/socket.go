@@ -93,7 +93,8 @@ func (n network) openSocket(ctx context.Context, t trust, a address, root string
 		stream, err := n.dialAddress(ctx, a)
 		if err == nil {
 			sock := &socket{route: route{a, config}, stream: &watchedConn{Conn: stream, opened: time.Now()}}
-			if sock.ws, err = upgrade(ctx, sock.stream, a.url("wss", root+"/api"), websocket.Dialer{TLSClientConfig: config}, nil); err == nil {
+			sock.ws, err = upgrade(ctx, sock.stream, a.url("wss", root+"/api"), websocket.Dialer{TLSClientConfig: config}, nil)
+			if err == nil {
 				return sock, nil
 			}
 		}
@@ -101,7 +102,8 @@ func (n network) openSocket(ctx context.Context, t trust, a address, root string
 			return nil, fmt.Errorf("no answer within %s", roundDuration(limit))
 		}
 		// An ingress may refuse a server name that it does not know, with a TLS alert.
-		if op, ok := errors.AsType[*net.OpError](err); !isCertificateError(err) && (!ok || op.Op != "remote error") {
+		op, ok := errors.AsType[*net.OpError](err)
+		if tlsAlert := ok && op.Op == "remote error"; !tlsAlert && !isCertificateError(err) {
 			return nil, err
 		}
 		if first == nil {
@@ -112,7 +114,9 @@ func (n network) openSocket(ctx context.Context, t trust, a address, root string
 }
 
 // upgrade opens a websocket over stream, and closes stream if that fails.
-func upgrade(ctx context.Context, stream net.Conn, target *url.URL, dialer websocket.Dialer, header http.Header) (*websocket.Conn, error) {
+func upgrade(
+	ctx context.Context, stream net.Conn, target *url.URL, dialer websocket.Dialer, header http.Header,
+) (*websocket.Conn, error) {
 	dialer.NetDialContext = func(context.Context, string, string) (net.Conn, error) { return stream, nil }
 	var ws *websocket.Conn
 	err := handshake(ctx, stream, func() (err error) {

@@ -33,7 +33,9 @@ func defaultTiming() timing {
 		silence:   12 * time.Second,
 		stall:     time.Minute,
 		retry:     backoff{first: 50 * time.Millisecond, limit: 5 * time.Second},
-		settle:    []time.Duration{500 * time.Millisecond, 1500 * time.Millisecond, 3 * time.Second, 5 * time.Second, 5 * time.Second},
+		settle: []time.Duration{
+			500 * time.Millisecond, 1500 * time.Millisecond, 3 * time.Second, 5 * time.Second, 5 * time.Second,
+		},
 	}
 }
 

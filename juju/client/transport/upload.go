@@ -211,7 +211,8 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 		extra, err = io.CopyN(io.Discard, b.ReadCloser, 1)
 		b.read += extra
 	}
-	if b.size > 0 && (b.read > b.size || err == io.EOF && b.read < b.size) {
+	grew, shrank := b.read > b.size, err == io.EOF && b.read < b.size
+	if b.size > 0 && (grew || shrank) {
 		n, err = 0, fmt.Errorf("it is no longer %d bytes long", b.size)
 	}
 	if err == nil {

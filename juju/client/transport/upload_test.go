@@ -66,7 +66,8 @@ func echo(w http.ResponseWriter, req *http.Request) {
 	body, _ := io.ReadAll(req.Body)
 	user, password, _ := req.BasicAuth()
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = fmt.Fprintf(w, "%q", fmt.Sprintln(req.Method, req.RequestURI, user, password, req.Header.Get("Content-Sha384"), req.ContentLength, string(body)))
+	_, _ = fmt.Fprintf(w, "%q", fmt.Sprintln(req.Method, req.RequestURI, user, password, req.Header.Get("Content-Sha384"),
+		req.ContentLength, string(body)))
 }
 
 func TestUploadOutlastsPassingFaults(t *testing.T) {
@@ -89,9 +90,10 @@ func TestUploadMovesOffAnAddressThatGoesSilent(t *testing.T) {
 		server := newServer(t)
 		relay := mock.NewRelay(t, server.Address, mock.Up)
 		server.Handle("Admin.Login", loginWith(func(r *params.LoginResult) { r.Servers = hostPorts(server.Address) }))
-		serveUploads(server, func(http.ResponseWriter, *http.Request) { relay.Set(mock.Silent) }, func(w http.ResponseWriter, req *http.Request) {
-			answer(200, "application/json", `"`+req.Host+`"`)(w, req)
-		})
+		serveUploads(server, func(http.ResponseWriter, *http.Request) { relay.Set(mock.Silent) },
+			func(w http.ResponseWriter, req *http.Request) {
+				answer(200, "application/json", `"`+req.Host+`"`)(w, req)
+			})
 		pool := poolFor(t, inputFor(server, relay.Address))
 		pool.timing.silence = 400 * time.Millisecond
 		var host string
@@ -118,11 +120,18 @@ func TestUploadRefusalsAreFinal(t *testing.T) {
 		kind  Kind
 		text  string
 	}{
-		"Juju's own 500": {answer(500, "application/json", `{"error":{"message":"fingerprint mismatch"}}`), Unclassified, "fingerprint mismatch"},
-		"charm":          {answer(400, "application/json", `{"error":"invalid charm archive","error-code":"bad request"}`), Unclassified, "invalid charm archive"},
-		"no application": {answer(404, "application/json", `{"message":"application \"db\" not found","code":"not found"}`), NotFound, "db"},
-		"no route":       {answer(404, "text/plain", "404 page not found"), Unclassified, "HTTP 404"},
-		"access":         {answer(403, "text/plain", "authorization failed"), Denied, "authorization failed"},
+		"Juju's own 500": {
+			answer(500, "application/json", `{"error":{"message":"fingerprint mismatch"}}`), Unclassified, "fingerprint mismatch",
+		},
+		"charm": {
+			answer(400, "application/json", `{"error":"invalid charm archive","error-code":"bad request"}`), Unclassified,
+			"invalid charm archive",
+		},
+		"no application": {
+			answer(404, "application/json", `{"message":"application \"db\" not found","code":"not found"}`), NotFound, "db",
+		},
+		"no route": {answer(404, "text/plain", "404 page not found"), Unclassified, "HTTP 404"},
+		"access":   {answer(403, "text/plain", "authorization failed"), Denied, "authorization failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := newServer(t)
@@ -143,7 +152,9 @@ func TestUploadOfABadSourceIsFinal(t *testing.T) {
 	unreadable.Open = func() (io.ReadCloser, error) { return io.NopCloser(iotest.ErrReader(errors.New("bad disk"))), nil }
 	missing.Open = func() (io.ReadCloser, error) { return nil, errors.New("file not found") }
 	session := poolFor(t, inputFor(server)).Model(modelUUID)
-	for text, u := range map[string]Upload{"no longer 8 bytes": shorter, "no longer 6 bytes": longer, "bad disk": unreadable, "cannot open": missing} {
+	for text, u := range map[string]Upload{
+		"no longer 8 bytes": shorter, "no longer 6 bytes": longer, "bad disk": unreadable, "cannot open": missing,
+	} {
 		wantError(t, session.Upload(testContext(t), u, nil), Unclassified, text)
 	}
 }
@@ -177,7 +188,8 @@ func query(t *testing.T, limit time.Duration, handlers ...http.HandlerFunc) (str
 	store := &httptest.Server{Listener: mock.Listen(t), Config: &http.Server{Handler: inTurn(new(atomic.Int32), handlers...)}}
 	store.Start()
 	defer store.Close()
-	req, err := http.NewRequestWithContext(contextFor(t, limit), http.MethodPost, store.URL+"/v2/charms/refresh", strings.NewReader("question"))
+	req, err := http.NewRequestWithContext(contextFor(t, limit), http.MethodPost, store.URL+"/v2/charms/refresh",
+		strings.NewReader("question"))
 	must(t, err)
 	client := newHTTPClient(quickTiming())
 	base := client.Transport.(*queryTransport).base
@@ -193,7 +205,8 @@ func query(t *testing.T, limit time.Duration, handlers ...http.HandlerFunc) (str
 
 func TestCharmhubQueries(t *testing.T) {
 	mock.Simulate(t, func(t *testing.T) {
-		got, err := query(t, 20*time.Second, answer(500, "text/html", ""), answer(429, "text/plain", ""), answer(200, "text/html", "<html>"), closeSocket, cutReply, echo)
+		got, err := query(t, 20*time.Second, answer(500, "text/html", ""), answer(429, "text/plain", ""),
+			answer(200, "text/html", "<html>"), closeSocket, cutReply, echo)
 		if err != nil || !strings.Contains(got, "8 question") {
 			t.Errorf("after passing faults got %q, %v", got, err)
 		}
