@@ -2,9 +2,15 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
 
 	"terraform-provider-juju/juju"
 	"terraform-provider-juju/juju/doctor"
@@ -23,12 +29,12 @@ const usage = `Terraform starts this program by itself. By hand it can:
 `
 
 func main() {
-	debug := flag.Bool("debug", false, "serve a Terraform that is started later")
+	reattach := flag.Bool("debug", false, "serve a Terraform that is started later")
 	flag.Usage = func() { fmt.Fprint(os.Stderr, usage) }
 	flag.Parse()
 	switch flag.Arg(0) {
 	case "":
-		juju.Serve(*debug)
+		serve(*reattach)
 	case "install":
 		os.Exit(install.Main(flag.Args()[1:], os.Stdout, os.Stderr))
 	case "doctor":
@@ -39,4 +45,27 @@ func main() {
 		fmt.Fprintf(os.Stderr, "There is no command %q.\n\n%s", flag.Arg(0), usage)
 		os.Exit(2)
 	}
+}
+
+// serve answers Terraform until it hangs up. With reattach it waits for a Terraform that is started later.
+func serve(reattach bool) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300) // the heap is small, and nearly all of it is the garbage of requests
+	}
+	if level := shownLogLevel(os.Getenv); level != "" && !reattach {
+		for _, variable := range []string{"TF_LOG_SDK", "TF_LOG_PROVIDER_JUJU"} {
+			_ = os.Setenv(variable, cmp.Or(os.Getenv(variable), level)) // at worst, more is logged
+		}
+	}
+	plugin.Serve(&plugin.ServeOpts{GRPCProviderFunc: juju.NewServer, Debug: reattach, ProviderAddr: "juju/juju"})
+}
+
+// shownLogLevel returns the level below which Terraform discards a provider's log, or "" if it keeps all.
+// Left alone, the SDK writes every trace line and Terraform parses it, at a fifth of the provider's work in a plan.
+func shownLogLevel(getenv func(string) string) string {
+	level := strings.ToUpper(cmp.Or(getenv("TF_LOG_PROVIDER"), getenv("TF_LOG"), "OFF"))
+	if slices.Contains([]string{"OFF", "ERROR", "WARN", "INFO", "DEBUG"}, level) {
+		return level
+	}
+	return ""
 }

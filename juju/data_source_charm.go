@@ -7,29 +7,80 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client/charmhub"
+	"terraform-provider-juju/juju/lifecycle"
+	"terraform-provider-juju/juju/shim"
 )
 
-func init() { dataSources["juju_charm"] = dataSourceCharm }
+func dataSourceCharm() shim.Resource {
+	d := &lifecycle.DataSource{Kind: "charm", Name: lifecycle.NameFrom("charm")}
+	return d.Define(&schema.Resource{
+		Description: "A revision of a charm in Charmhub, with its resources and endpoints. The provider asks the store " +
+			"itself, not the controller.",
 
-func dataSourceCharm() *dataSource {
-	return &dataSource{
-		Kind: "charm", Name: nameAt("charm"),
-		Description: "A revision of a charm in Charmhub, with its resources and endpoints. The provider asks the store itself, not the controller.",
-		Schema: attributes{
-			"charm":        text("The charm's name.", required),
-			"channel":      text("The channel to look in. The default is `stable` on the charm's default track.", optional, computed, parsedBy(canon.Channel)),
-			"base":         text("The operating system, such as `ubuntu@24.04`. The default is the store's first choice.", optional, computed, parsedBy(canon.Base)),
-			"architecture": text("The architecture. The default is `amd64`.", optional),
-			"revision":     number("The revision. If it is set, the channel, base and architecture play no part.", optional, computed, notNegative),
-			"store_url":    text("The URL of the store's API. The default is the public Charmhub's.", optional, checkedBy(checkStoreURL)),
-			"resources":    textMap("The revision of each resource, by name.", computed),
-			"provides":     textMap("The interface of each endpoint that the charm provides, by name.", computed),
-			"requires":     textMap("The interface of each endpoint that the charm requires, by name.", computed),
+		ReadWithoutTimeout: d.Read(dataSourceCharmRead),
+
+		Schema: map[string]*schema.Schema{
+			"charm": {
+				Type:        schema.TypeString,
+				Required:    true,
+				Description: "The charm's name.",
+			},
+			"channel": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.Channel),
+				Description:      "The channel to look in. The default is `stable` on the charm's default track.",
+			},
+			"base": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.Base),
+				Description:      "The operating system, such as `ubuntu@24.04`. The default is the store's first choice.",
+			},
+			"architecture": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Description: "The architecture. The default is `amd64`.",
+			},
+			"revision": {
+				Type:             schema.TypeInt,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateNotNegative,
+				Description:      "The revision. If it is set, the channel, base and architecture play no part.",
+			},
+			"store_url": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(checkStoreURL),
+				Description:      "The URL of the store's API. The default is the public Charmhub's.",
+			},
+			"resources": {
+				Type:        schema.TypeMap,
+				Computed:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "The revision of each resource, by name.",
+			},
+			"provides": {
+				Type:        schema.TypeMap,
+				Computed:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "The interface of each endpoint that the charm provides, by name.",
+			},
+			"requires": {
+				Type:        schema.TypeMap,
+				Computed:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "The interface of each endpoint that the charm requires, by name.",
+			},
 		},
-		Read: readCharmData,
-	}
+	})
 }
 
 func checkStoreURL(written string) error {
@@ -40,15 +91,18 @@ func checkStoreURL(written string) error {
 	return nil
 }
 
-func readCharmData(ctx context.Context, op *operation) error {
-	channel, channelErr := canon.Channel(op.text("channel"))
-	base, baseErr := canon.Base(op.text("base"))
-	if err := cmp.Or(at("channel", channelErr), at("base", baseErr)); err != nil {
+func dataSourceCharmRead(ctx context.Context, op *lifecycle.Operation) error {
+	channel, channelErr := canon.Channel(op.GetString("channel"))
+	base, baseErr := canon.Base(op.GetString("base"))
+	if err := cmp.Or(lifecycle.AttributeError("channel", channelErr), lifecycle.AttributeError("base", baseErr)); err != nil {
 		return err
 	}
-	query := charmhub.Query{URL: op.text("store_url"), Name: op.text("charm"), Channel: channel, Base: base, Arch: op.text("architecture")}
-	if revision := op.Config.At("revision"); !revision.Null() {
-		query.Revision = new(revision.Int())
+	query := charmhub.Query{
+		URL: op.GetString("store_url"), Name: op.GetString("charm"), Channel: channel, Base: base,
+		Arch: op.GetString("architecture"),
+	}
+	if revision := op.Config.At("revision"); !revision.IsNull() {
+		query.Revision = new(revision.AsInt())
 	}
 	found, err := charmhub.LookUp(ctx, query)
 	if err != nil {
@@ -58,10 +112,10 @@ func readCharmData(ctx context.Context, op *operation) error {
 	for name, revision := range found.Resources {
 		revisions[name] = strconv.Itoa(revision)
 	}
-	op.setID(query.Name, strconv.Itoa(found.Revision))
+	op.SetID(query.Name, strconv.Itoa(found.Revision))
 	op.Set("revision", found.Revision)
-	op.Set("channel", cmp.Or(op.text("channel"), found.Channel))
-	op.Set("base", cmp.Or(op.text("base"), found.Base))
+	op.Set("channel", cmp.Or(op.GetString("channel"), found.Channel))
+	op.Set("base", cmp.Or(op.GetString("base"), found.Base))
 	op.SetExactly("resources", revisions)
 	op.SetExactly("provides", found.Provides)
 	op.SetExactly("requires", found.Requires)

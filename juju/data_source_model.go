@@ -6,27 +6,51 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
+	"terraform-provider-juju/juju/shim"
 )
 
-func init() { dataSources["juju_model"] = dataSourceModel }
-
-func dataSourceModel() *dataSource {
-	return &dataSource{
-		Kind: "model", Name: nameAt("name", "uuid"),
+func dataSourceModel() shim.Resource {
+	d := &lifecycle.DataSource{Kind: "model", Name: lifecycle.NameFrom("name", "uuid")}
+	return d.Define(&schema.Resource{
 		Description: "A model that exists, found by `uuid`, by `name` and `owner`, or by `name` alone.",
-		Schema: attributes{
-			"name":  text("The model's name. Without `owner` it means the user's own model, or else the only one that the user can see.", optional, computed),
-			"owner": text("The user who owns the model.", optional, computed),
-			"uuid":  text("The model's UUID.", optional, computed),
-			"type":  text("`iaas` on machines, or `caas` on Kubernetes.", computed),
+
+		ReadWithoutTimeout: d.Read(dataSourceModelRead),
+
+		Schema: map[string]*schema.Schema{
+			"name": {
+				Type:     schema.TypeString,
+				Optional: true,
+				Computed: true,
+				Description: "The model's name. Without `owner` it means the user's own model, or else the only one " +
+					"that the user can see.",
+			},
+			"owner": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Computed:    true,
+				Description: "The user who owns the model.",
+			},
+			"uuid": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Computed:    true,
+				Description: "The model's UUID.",
+			},
+			"type": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "`iaas` on machines, or `caas` on Kubernetes.",
+			},
 		},
-		Read: readModelData,
-	}
+	})
 }
 
-func readModelData(ctx context.Context, op *operation) error {
-	name, owner, uuid := op.text("name"), op.text("owner"), op.text("uuid")
+func dataSourceModelRead(ctx context.Context, op *lifecycle.Operation) error {
+	name, owner, uuid := op.GetString("name"), op.GetString("owner"), op.GetString("uuid")
 	if name != "" && owner != "" {
 		name = owner + "/" + name
 	}
@@ -34,18 +58,18 @@ func readModelData(ctx context.Context, op *operation) error {
 	case name == "" && uuid == "":
 		return errors.New("uuid or name must be set")
 	case uuid != "" && !client.IsModelUUID(uuid):
-		return at("uuid", fmt.Errorf("%q is not a model's UUID", uuid))
+		return lifecycle.AttributeError("uuid", fmt.Errorf("%q is not a model's UUID", uuid))
 	}
-	model, err := op.run.controller.Model(ctx, cmp.Or(uuid, name))
+	model, err := op.Meta.Controller.Model(ctx, cmp.Or(uuid, name))
 	if err != nil {
 		return err
 	}
 	if name != "" && !model.GoesBy(name) {
-		return at("name", fmt.Errorf("uuid is that of model %q, not of %q", model.Name, name))
+		return lifecycle.AttributeError("name", fmt.Errorf("uuid is that of model %q, not of %q", model.Name, name))
 	}
-	op.setID(model.UUID)
+	op.SetID(model.UUID)
 	op.Set("uuid", model.UUID)
-	op.Set("name", cmp.Or(op.text("name"), model.Name))
+	op.Set("name", cmp.Or(op.GetString("name"), model.Name))
 	op.Set("owner", cmp.Or(owner, model.Owner))
 	op.Set("type", model.Type)
 	return nil

@@ -3,42 +3,76 @@ package juju
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/lifecycle"
+	"terraform-provider-juju/juju/shim"
 )
 
-func init() { dataSources["juju_offer"] = dataSourceOffer }
-
-func dataSourceOffer() *dataSource {
-	return &dataSource{
-		Kind: "offer", Name: nameAt("url"),
+func dataSourceOffer() shim.Resource {
+	d := &lifecycle.DataSource{Kind: "offer", Name: lifecycle.NameFrom("url")}
+	return d.Define(&schema.Resource{
 		Description: "An offer that exists, and that the user may see.",
-		Schema: attributes{
-			"url":                 text("The offer's URL.", required, parsedBy(canon.ParseOfferURL)),
-			"offering_controller": text("The entry in the provider's `offering_controllers` that has the offer.", optional),
-			"name":                text("The offer's name.", computed),
-			"application_name":    text("The offered application. Juju shows it only to the offer's administrators.", computed),
-			"endpoints":           textSet("The offered endpoints.", computed),
-			"endpoint":            text("The offered endpoint, if there is only one.", computed),
-			"model":               text("The name of the offering model.", computed),
+
+		ReadWithoutTimeout: d.Read(dataSourceOfferRead),
+
+		Schema: map[string]*schema.Schema{
+			"url": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.ParseOfferURL),
+				Description:      "The offer's URL.",
+			},
+			"offering_controller": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Description: "The entry in the provider's `offering_controllers` that has the offer.",
+			},
+			"name": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The offer's name.",
+			},
+			"application_name": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The offered application. Juju shows it only to the offer's administrators.",
+			},
+			"endpoints": {
+				Type:        schema.TypeSet,
+				Computed:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "The offered endpoints.",
+			},
+			"endpoint": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The offered endpoint, if there is only one.",
+			},
+			"model": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The name of the offering model.",
+			},
 		},
-		Read: readOfferData,
-	}
+	})
 }
 
-func readOfferData(ctx context.Context, op *operation) error {
-	url, err := canon.ParseOfferURL(op.text("url"))
+func dataSourceOfferRead(ctx context.Context, op *lifecycle.Operation) error {
+	url, err := canon.ParseOfferURL(op.GetString("url"))
 	if err != nil {
-		return at("url", err)
+		return lifecycle.AttributeError("url", err)
 	}
-	host, err := op.run.offeringController(op.run.offerHost(op.text("offering_controller"), url))
+	host, err := op.Meta.OfferingController(op.Meta.OfferHost(op.GetString("offering_controller"), url))
 	if err != nil {
-		return at("offering_controller", err)
+		return lifecycle.AttributeError("offering_controller", err)
 	}
 	offer, err := host.FindOffer(ctx, url)
 	if err != nil {
-		return at("url", err)
+		return lifecycle.AttributeError("url", err)
 	}
-	op.setID(offer.URL)
+	op.SetID(offer.URL)
 	op.Set("name", offer.Name)
 	op.Set("application_name", offer.Application)
 	op.Set("endpoints", offer.Endpoints)

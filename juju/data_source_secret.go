@@ -1,24 +1,45 @@
 package juju
 
-import "context"
+import (
+	"context"
 
-func init() { dataSources["juju_secret"] = dataSourceSecret }
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-func dataSourceSecret() *dataSource {
-	return &dataSource{
-		Kind: "secret", Name: nameAt("name"), InModel: true,
+	"terraform-provider-juju/juju/lifecycle"
+	"terraform-provider-juju/juju/shim"
+)
+
+func dataSourceSecret() shim.Resource {
+	d := &lifecycle.DataSource{Kind: "secret", Name: lifecycle.NameFrom("name"), InModel: true}
+	return d.Define(&schema.Resource{
 		Description: "A secret that a user made, found by its name. Its content is not read.",
-		Schema: attributes{
-			"name":       text("The secret's name.", required),
-			"secret_id":  text("The secret's ID.", computed),
-			"secret_uri": text("The ID with `secret:` before it, as a charm's config takes it.", computed),
+
+		ReadWithoutTimeout: d.Read(dataSourceSecretRead),
+
+		Schema: map[string]*schema.Schema{
+			"name": {
+				Type:        schema.TypeString,
+				Required:    true,
+				Description: "The secret's name.",
+			},
+			"secret_id": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The secret's ID.",
+			},
+			"secret_uri": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The ID with `secret:` before it, as a charm's config takes it.",
+			},
 		},
-		Read: func(ctx context.Context, op *operation) error {
-			secret, err := op.model.SecretNamed(ctx, op.text("name"))
-			if err == nil {
-				storeSecretID(op, secret.ID)
-			}
-			return err
-		},
+	})
+}
+
+func dataSourceSecretRead(ctx context.Context, op *lifecycle.Operation) error {
+	secret, err := op.Model.SecretNamed(ctx, op.GetString("name"))
+	if err == nil {
+		storeSecretID(op, secret.ID)
 	}
+	return err
 }

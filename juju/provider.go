@@ -1,70 +1,203 @@
-// Package juju is the Terraform side of the provider: schemas, plans and state.
-//
-// Each resource_*.go file registers a resource, and each data_source_*.go file
-// a data source. What they have in common is in resource.go, planning.go,
-// checks.go and operation.go.
+// Package juju is the provider, its resources and its data sources. What they share is in package lifecycle.
 package juju
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/client/transport"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-var (
-	resources   = map[string]func() *resource{}
-	dataSources = map[string]func() *dataSource{}
-)
-
 // NewServer returns the provider as Terraform sees it.
-func NewServer() tfprotov5.ProviderServer { return shim.NewServer(newProvider()) }
+func NewServer() tfprotov5.ProviderServer { return shim.NewServer(provider()) }
 
-func newProvider() (*schema.Provider, shim.Extras) {
+func provider() shim.Provider {
 	schema.DescriptionKind = schema.StringMarkdown
-	provider := &schema.Provider{
-		Schema:         providerSchema(),
-		ResourcesMap:   map[string]*schema.Resource{},
-		DataSourcesMap: map[string]*schema.Resource{},
-		ConfigureContextFunc: func(ctx context.Context, _ *schema.ResourceData) (any, diag.Diagnostics) {
-			return configure(shim.From(ctx)), nil
+	return shim.Provider{
+		Provider: &schema.Provider{
+			Schema: providerSchema(),
+			ConfigureContextFunc: func(ctx context.Context, _ *schema.ResourceData) (any, diag.Diagnostics) {
+				return configure(shim.From(ctx)), nil
+			},
+		},
+		ProtocolAttributes: []shim.ProtocolAttribute{offeringControllers},
+		Resources: map[string]shim.Resource{
+			"juju_access_model":     resourceAccessModel(),
+			"juju_access_offer":     resourceAccessOffer(),
+			"juju_access_secret":    resourceAccessSecret(),
+			"juju_action":           resourceAction(),
+			"juju_application":      resourceApplication(),
+			"juju_cloud":            resourceCloud(),
+			"juju_credential":       resourceCredential(),
+			"juju_integration":      resourceIntegration(),
+			"juju_kubernetes_cloud": resourceKubernetesCloud(),
+			"juju_machine":          resourceMachine(),
+			"juju_model":            resourceModel(),
+			"juju_offer":            resourceOffer(),
+			"juju_open_ports":       resourceOpenPorts(),
+			"juju_secret":           resourceSecret(),
+			"juju_space":            resourceSpace(),
+			"juju_ssh_key":          resourceSSHKey(),
+			"juju_storage_pool":     resourceStoragePool(),
+			"juju_subnet":           resourceSubnet(),
+			"juju_user":             resourceUser(),
+			"juju_wait":             resourceWait(),
+		},
+		DataSources: map[string]shim.Resource{
+			"juju_application":  dataSourceApplication(),
+			"juju_charm":        dataSourceCharm(),
+			"juju_machine":      dataSourceMachine(),
+			"juju_model":        dataSourceModel(),
+			"juju_offer":        dataSourceOffer(),
+			"juju_secret":       dataSourceSecret(),
+			"juju_space":        dataSourceSpace(),
+			"juju_storage_pool": dataSourceStoragePool(),
 		},
 	}
-	extras := shim.Extras{Provider: []shim.Extra{offeringControllers}, Resources: map[string][]shim.Extra{}}
-	for name, define := range resources {
-		r := define()
-		provider.ResourcesMap[name], extras.Resources[name] = r.forSDK(), r.Extras
-	}
-	for name, define := range dataSources {
-		provider.DataSourcesMap[name] = define().forSDK()
-	}
-	return provider, extras
 }
 
-func providerSchema() attributes {
-	return attributes{
-		"controller_addresses": text("The controller's addresses, separated by commas. The port defaults to 17070. Also `JUJU_CONTROLLER_ADDRESSES`.", optional),
-		"username":             text("The user to log in as. Also `JUJU_USERNAME`.", optional),
-		"password":             text("The user's password. Also `JUJU_PASSWORD`.", optional, sensitive),
-		"ca_certificate":       text("The PEM text of the certificate that signs the controller's. Also `JUJU_CA_CERT`.", optional),
-		"client_id":            text("The ID of a JAAS service account, in place of `username`. Also `JUJU_CLIENT_ID`.", optional),
-		"client_secret":        text("The service account's secret. Also `JUJU_CLIENT_SECRET`.", optional, sensitive),
-		"controller":           text("The controller in Juju's client store that supplies the missing settings. Also `JUJU_CONTROLLER`.", optional),
-		"connection_timeout": text("How long the controller may take to answer for the first time: seconds, or a duration such as `2m`. "+
-			"The default is 30 seconds. Also `JUJU_CONNECTION_TIMEOUT`.", optional, parsedBy(transport.ParseTimeout)),
-		"skip_failed_deletion": boolean("Turns a failed deletion into a warning, and forgets the object. Also `JUJU_SKIP_FAILED_DELETION`.", optional),
-		"controller_mode":      boolean("Not supported: it must be unset or false.", optional),
+func providerSchema() map[string]*schema.Schema {
+	return map[string]*schema.Schema{
+		"controller_addresses": {
+			Type:     schema.TypeString,
+			Optional: true,
+			Description: "The controller's addresses, separated by commas. The port defaults to 17070. Also " +
+				"`JUJU_CONTROLLER_ADDRESSES`.",
+		},
+		"username": {
+			Type:        schema.TypeString,
+			Optional:    true,
+			Description: "The user to log in as. Also `JUJU_USERNAME`.",
+		},
+		"password": {
+			Type:        schema.TypeString,
+			Optional:    true,
+			Sensitive:   true,
+			Description: "The user's password. Also `JUJU_PASSWORD`.",
+		},
+		"ca_certificate": {
+			Type:        schema.TypeString,
+			Optional:    true,
+			Description: "The PEM text of the certificate that signs the controller's. Also `JUJU_CA_CERT`.",
+		},
+		"client_id": {
+			Type:        schema.TypeString,
+			Optional:    true,
+			Description: "The ID of a JAAS service account, in place of `username`. Also `JUJU_CLIENT_ID`.",
+		},
+		"client_secret": {
+			Type:        schema.TypeString,
+			Optional:    true,
+			Sensitive:   true,
+			Description: "The service account's secret. Also `JUJU_CLIENT_SECRET`.",
+		},
+		"controller": {
+			Type:     schema.TypeString,
+			Optional: true,
+			Description: "The controller in Juju's client store that supplies the missing settings. Also " +
+				"`JUJU_CONTROLLER`.",
+		},
+		"connection_timeout": {
+			Type:             schema.TypeString,
+			Optional:         true,
+			ValidateDiagFunc: lifecycle.ValidateParses(transport.ParseTimeout),
+			Description: "How long the controller may take to answer for the first time: seconds, or a duration " +
+				"such as `2m`. The default is 30 seconds. Also `JUJU_CONNECTION_TIMEOUT`.",
+		},
+		"skip_failed_deletion": {
+			Type:     schema.TypeBool,
+			Optional: true,
+			Description: "Turns a failed deletion into a warning, and forgets the object. Also " +
+				"`JUJU_SKIP_FAILED_DELETION`.",
+		},
+		"controller_mode": {
+			Type:        schema.TypeBool,
+			Optional:    true,
+			Description: "Not supported: it must be unset or false.",
+		},
 	}
 }
 
 // Terraform 0.12 and 0.13 have no optional attributes in objects, so each entry is a map.
-var offeringControllers = shim.Extra{
-	Name: "offering_controllers", Type: cty.Map(cty.Map(cty.String)), Sensitive: true,
-	Description: "Other controllers whose offers are consumed, by name. Each has `controller_addresses`, a `ca_certificate` if it needs one, " +
+var offeringControllers = shim.ProtocolAttribute{
+	Name: "offering_controllers", Type: cty.Map(cty.Map(cty.String)), Optional: true, Sensitive: true,
+	Description: "Other controllers whose offers are consumed, by name. " +
+		"Each has `controller_addresses`, a `ca_certificate` if it needs one, " +
 		"and either `username` and `password` or `client_id` and `client_secret`.",
+}
+
+// configure reads the provider block. It dials nothing.
+func configure(req *shim.Request) *lifecycle.ProviderMeta {
+	const summary = "Cannot configure the Juju provider"
+	meta := lifecycle.NewProviderMeta()
+	if req.Config.At("controller_mode").AsBool() {
+		req.AddError("controller_mode", summary, "controller_mode is not supported: this provider does not bootstrap controllers.")
+		return meta
+	}
+	if !req.Config.IsWhollyKnown() {
+		return meta
+	}
+	block := req.Config.Entries()
+	in := connectionInput(block)
+	in.Controller, in.ConnectionTimeout = block["controller"].AsString(), block["connection_timeout"].AsString()
+	settings, err := transport.Discover(in)
+	if err == nil {
+		meta.OfferingControllers, err = offeringClients(block["offering_controllers"], settings)
+	}
+	if skip := block["skip_failed_deletion"]; !skip.IsNull() {
+		meta.SkipFailedDeletion = skip.AsBool()
+	} else if err == nil {
+		meta.SkipFailedDeletion, err = lifecycle.BoolFromEnv("JUJU_SKIP_FAILED_DELETION")
+	}
+	if err != nil {
+		req.AddError("", summary, lifecycle.FormatDetail(err))
+		return meta
+	}
+	meta.Controller = client.New(settings)
+	return meta
+}
+
+var connectionFields = []string{"controller_addresses", "username", "password", "ca_certificate", "client_id", "client_secret"}
+
+func connectionInput(fields map[string]shim.Value) transport.Input {
+	field := func(name string) string {
+		if value, ok := fields[name]; ok {
+			return value.AsString()
+		}
+		return ""
+	}
+	return transport.Input{
+		Addresses: field("controller_addresses"), CACertificate: field("ca_certificate"),
+		Username: field("username"), Password: field("password"),
+		ClientID: field("client_id"), ClientSecret: field("client_secret"),
+	}
+}
+
+func offeringClients(entries shim.Value, own *transport.Settings) (map[string]*client.Client, error) {
+	clients := map[string]*client.Client{}
+	for _, name := range entries.Keys() {
+		entry, origin := entries.Entries()[name], fmt.Sprintf("offering_controllers[%q]", name)
+		for _, field := range entry.Keys() {
+			if !slices.Contains(connectionFields, field) {
+				return nil, lifecycle.UnknownNameError(origin, "setting", field, connectionFields)
+			}
+		}
+		in := connectionInput(entry.Entries())
+		in.ConnectionTimeout = own.ConnectionTimeout().String()
+		settings, err := transport.Explicit(in, origin)
+		if err != nil {
+			return nil, err
+		}
+		clients[name] = client.New(settings)
+	}
+	return clients, nil
 }

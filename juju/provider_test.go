@@ -7,11 +7,14 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-juju/juju/shim"
 )
 
 func TestProvider_passesTheSDKsOwnChecks(t *testing.T) {
-	provider, _ := newProvider()
-	if err := provider.InternalValidate(); err != nil {
+	p := provider()
+	shim.NewServer(p) // registers the resources
+	if err := p.InternalValidate(); err != nil {
 		t.Fatal(err)
 	}
 }

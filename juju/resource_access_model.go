@@ -7,40 +7,70 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_access_model"] = resourceAccessModel }
+func resourceAccessModel() shim.Resource {
+	r := &lifecycle.Resource{Kind: "access", Name: lifecycle.NameFrom("access"), InModel: true}
+	return r.Define(&schema.Resource{
+		Description: "Gives users one level of access to a model. " + lifecycle.GrantRules,
 
-func resourceAccessModel() *resource {
-	return &resource{
-		Kind: "access", Name: nameAt("access"), InModel: true, Version: 2,
-		Description: "Gives users one level of access to a model. " + grantRules,
-		Schema: attributes{
-			"access": text("`read`, `write` or `admin`. Each user gets exactly this level, so a higher one is lowered.", required, oneOf(client.ModelLevels...)),
-			"users":  textSet("The users' names.", required, checkedBy(canon.UserName)),
+		CreateWithoutTimeout: r.Create(resourceAccessModelCreate),
+		ReadWithoutTimeout:   r.Read(resourceAccessModelRead),
+		UpdateWithoutTimeout: r.Update(resourceAccessModelUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceAccessModelDelete),
+		Importer:             r.Importer(resourceAccessModelImport),
+
+		ValidateRawResourceConfigFuncs: r.Validate(validateAccessModel),
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:  []lifecycle.Func{planAccessModel},
+			Check: checkAccessModel,
+		}),
+
+		SchemaVersion:  2,
+		StateUpgraders: r.StateUpgraders(2, upgradeAccessModel),
+
+		Schema: map[string]*schema.Schema{
+			"access": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ValidateDiagFunc: lifecycle.ValidateOneOf(client.ModelLevels...),
+				Description: "`read`, `write` or `admin`. Each user gets exactly this level, so a higher one is " +
+					"lowered.",
+			},
+			"users": {
+				Type:        schema.TypeSet,
+				Required:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.UserName)},
+				Description: "The users' names.",
+			},
 		},
-		Upgrade:  upgradeAccessModel,
-		Validate: func(op *operation) error { return validateGrantees(op.Config, "users") },
-		Plan:     planAccessModel,
-		Check: func(ctx context.Context, op *operation) error {
-			if !op.State.At("access").Known() {
-				return nil
-			}
-			return at("users", checkGrants(ctx, op.model.Access(), modelGrants(op.State)))
-		},
-		Create: createAccessModel, Read: readAccessModel, Update: updateAccessModel, Import: importAccessModel,
-		Delete: func(ctx context.Context, op *operation) error {
-			_, err := op.model.Access().Change(ctx, modelGrants(op.State), nil)
-			return err
-		},
+	})
+}
+
+func resourceAccessModelDelete(ctx context.Context, op *lifecycle.Operation) error {
+	_, err := op.Model.Access().Change(ctx, modelGrants(op.NewState), nil)
+	return err
+}
+
+func validateAccessModel(op *lifecycle.Operation) error {
+	return lifecycle.ValidateGrantees(op.Config, "users")
+}
+
+func checkAccessModel(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.NewState.At("access").IsWhollyKnown() {
+		return nil
 	}
+	return lifecycle.AttributeError("users", lifecycle.CheckGrants(ctx, op.Model.Access(), modelGrants(op.NewState)))
 }
 
 // upgradeAccessModel drops the repeats that a list could hold.
-func upgradeAccessModel(stored storedObject) {
+func upgradeAccessModel(stored lifecycle.RawState) {
 	listed, _ := stored["users"].([]any)
 	users := []any{}
 	for _, user := range listed {
@@ -54,74 +84,84 @@ func upgradeAccessModel(stored storedObject) {
 func modelGrants(object shim.Value) client.Grants {
 	grants := client.Grants{}
 	for _, user := range object.At("users").Strings() {
-		grants[user] = object.At("access").String()
+		grants[user] = object.At("access").AsString()
 	}
 	return grants
 }
 
-func planAccessModel(_ context.Context, op *operation) error {
-	if !op.Prior.Null() && op.Changes("access", "users") {
+func planAccessModel(_ context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() && op.HasChange("access", "users") {
 		op.Set("id", shim.Unknown)
 	}
-	op.planRegrant(modelGrants(op.Prior))
+	op.PlanRegrant(modelGrants(op.PriorState))
 	return nil
 }
 
-// storeAccessModel keeps the ID in step, since upstream takes the users from it.
-func storeAccessModel(op *operation, level string, users []string) {
+// storeAccessModel also puts the users into the ID, which is where upstream reads them from.
+func storeAccessModel(op *lifecycle.Operation, level string, users []string) {
 	op.Set("access", level)
 	op.SetExactly("users", users)
-	if listed, ok := strings.CutPrefix(op.text("id"), op.model.UUID+":"+level+":"); !ok || !slices.Equal(canon.List(listed), users) {
-		op.setID(op.model.UUID, level, strings.Join(users, ","))
+	listed, ok := strings.CutPrefix(op.GetString("id"), op.Model.UUID+":"+level+":")
+	if !ok || !slices.Equal(canon.List(listed), users) {
+		op.SetID(op.Model.UUID, level, strings.Join(users, ","))
 	}
 }
 
-// changeAccessModel stores the users that it reached, even if it fails on another.
-func changeAccessModel(ctx context.Context, op *operation, wanted client.Grants, level string) error {
-	held, err := op.model.Access().Change(ctx, modelGrants(op.Prior), wanted)
-	if before := op.Prior.At("access").String(); err != nil && len(held.At(before)) > 0 {
+// resourceAccessModelCreate has an ID, and so is kept in the state, as soon as one user has access.
+func resourceAccessModelCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.RunSteps(ctx, resourceAccessModelUpdate())
+}
+
+func resourceAccessModelUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(changeModelGrants, "users", "access", "id")}
+}
+
+func changeModelGrants(ctx context.Context, op *lifecycle.Operation) error {
+	level := op.GetString("access")
+	held, err := op.Model.Access().Change(ctx, modelGrants(op.PriorState), modelGrants(op.NewState))
+	if err == nil {
+		storeAccessModel(op, level, held.At(level))
+		return nil
+	}
+	// The state has one level for all users. While any user still has the old one, it keeps that level and those users.
+	if before := op.PriorState.At("access").AsString(); len(held.At(before)) > 0 {
 		level = before
 	}
-	if err == nil || len(held) > 0 || !op.Prior.Null() {
+	if len(held) > 0 || !op.PriorState.IsNull() {
 		storeAccessModel(op, level, held.At(level))
+		for _, attribute := range []string{"id", "access", "users"} {
+			op.SetPartial(attribute, op.NewState.At(attribute))
+		}
 	}
-	return at("users", err)
+	return lifecycle.AttributeError("users", err)
 }
 
-func createAccessModel(ctx context.Context, op *operation) error {
-	return changeAccessModel(ctx, op, modelGrants(op.State), op.text("access"))
-}
-
-func updateAccessModel(op *operation) []step {
-	wanted, level := modelGrants(op.State), op.text("access")
-	return op.selfRecording("id access users", func(ctx context.Context) error { return changeAccessModel(ctx, op, wanted, level) })
-}
-
-func readAccessModel(ctx context.Context, op *operation) error {
-	view, err := op.model.Access().Read(ctx)
+func resourceAccessModelRead(ctx context.Context, op *lifecycle.Operation) error {
+	view, err := op.Model.Access().Read(ctx)
 	if err != nil {
 		return err
 	}
-	level, users := op.text("access"), []string{}
-	for _, user := range modelGrants(op.State).At(level) {
+	level, users := op.GetString("access"), []string{}
+	for _, user := range modelGrants(op.NewState).At(level) {
 		if view.Of(user) == level {
 			users = append(users, user)
-		} else if op.importing {
-			return fmt.Errorf("user %q does not have exactly %s access; those who do are: %s", user, level, cmp.Or(listed(view.At(level)), "nobody"))
+		} else if op.Importing {
+			return fmt.Errorf("user %q does not have exactly %s access; those who do are: %s", user, level,
+				cmp.Or(lifecycle.JoinTruncated(view.At(level)), "nobody"))
 		}
 	}
 	storeAccessModel(op, level, users)
 	return nil
 }
 
-func importAccessModel(ctx context.Context, op *operation, id string) error {
+func resourceAccessModelImport(ctx context.Context, op *lifecycle.Operation, id string) error {
 	const form = "MODEL:ACCESS:USER1,USER2"
-	parts, err := op.importInModel(ctx, id, form)
+	parts, err := op.ImportInModel(ctx, id, form)
 	if err != nil {
 		return err
 	}
 	if !slices.Contains(client.ModelLevels, parts[0]) {
-		return malformedID(id, form)
+		return lifecycle.MalformedIDError(id, form)
 	}
 	op.Set("access", parts[0])
 	op.Set("users", canon.List(parts[1]))

@@ -10,42 +10,69 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_access_offer"] = resourceAccessOffer }
-
-func resourceAccessOffer() *resource {
+func resourceAccessOffer() shim.Resource {
 	users := func(may string) *schema.Schema {
-		return textSet("The users who may "+may+".", optional, checkedBy(canon.UserName))
+		return &schema.Schema{
+			Type:        schema.TypeSet,
+			Optional:    true,
+			Elem:        &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.UserName)},
+			Description: "The users who may " + may + ".",
+		}
 	}
-	return &resource{
-		Kind: "access to offer", Name: nameAt("offer_url"),
-		Description: "Gives users access to an offer, each at exactly one level. " + grantRules +
-			" `everyone@external` returns to the `read` that Juju gives it.",
-		Schema: attributes{
-			"offer_url": text("The offer's URL. Naming another offer replaces the resource.", required, parsedBy(canon.ParseOfferURL)),
-			"admin":     users("manage the offer"),
-			"consume":   users("integrate with the offer"),
-			"read":      users("see the offer"),
+	r := &lifecycle.Resource{Kind: "access to offer", Name: lifecycle.NameFrom("offer_url")}
+	return r.Define(&schema.Resource{
+		Description: "Gives users access to an offer, each at " +
+			"exactly one level. " + lifecycle.GrantRules + " `everyone@external` " +
+			"returns to the `read` that Juju gives it.",
+
+		CreateWithoutTimeout: r.Create(resourceAccessOfferCreate),
+		ReadWithoutTimeout:   r.Read(resourceAccessOfferRead),
+		UpdateWithoutTimeout: r.Update(resourceAccessOfferUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceAccessOfferDelete),
+		Importer:             r.Importer(resourceAccessOfferImport),
+
+		ValidateRawResourceConfigFuncs: r.Validate(validateAccessOffer),
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:  []lifecycle.Func{planAccessOffer},
+			Check: checkAccessOffer,
+		}),
+
+		Schema: map[string]*schema.Schema{
+			"offer_url": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.ParseOfferURL),
+				Description:      "The offer's URL. Naming another offer replaces the resource.",
+			},
+			"admin":   users("manage the offer"),
+			"consume": users("integrate with the offer"),
+			"read":    users("see the offer"),
 		},
-		Validate: func(op *operation) error { return validateGrantees(op.Config, client.OfferLevels...) },
-		Plan:     planAccessOffer,
-		Check: func(ctx context.Context, op *operation) error {
-			if !op.State.At("offer_url").Known() {
-				return nil
-			}
-			list, err := op.offerAccess(ctx)
-			if err != nil {
-				return err
-			}
-			return checkGrants(ctx, list, offerGrants(op.State))
-		},
-		Create: func(ctx context.Context, op *operation) error {
-			return changeAccessOffer(ctx, op, offerGrants(op.State))
-		},
-		Read: readAccessOffer, Update: updateAccessOffer, Delete: deleteAccessOffer, Import: importAccessOffer,
+	})
+}
+
+// resourceAccessOfferCreate has an ID, and so is kept in the state, as soon as one user has access.
+func resourceAccessOfferCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.RunSteps(ctx, resourceAccessOfferUpdate())
+}
+
+func validateAccessOffer(op *lifecycle.Operation) error {
+	return lifecycle.ValidateGrantees(op.Config, client.OfferLevels...)
+}
+
+func checkAccessOffer(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.NewState.At("offer_url").IsWhollyKnown() {
+		return nil
 	}
+	list, err := offerAccess(ctx, op)
+	if err != nil {
+		return err
+	}
+	return lifecycle.CheckGrants(ctx, list, offerGrants(op.NewState))
 }
 
 func offerGrants(object shim.Value) client.Grants {
@@ -58,80 +85,76 @@ func offerGrants(object shim.Value) client.Grants {
 	return grants
 }
 
-func storeOfferGrants(op *operation, grants client.Grants) {
+func storeOfferGrants(op *lifecycle.Operation, grants client.Grants) {
 	for _, level := range client.OfferLevels {
 		op.Set(level, grants.At(level))
 	}
 }
 
-func (op *operation) offerAccess(ctx context.Context) (*client.AccessList, error) {
-	url, err := canon.ParseOfferURL(op.text("offer_url"))
-	if _, elsewhere := op.run.offering[url.Controller]; elsewhere {
-		err = fmt.Errorf("the offer is on controller %q; manage access to it with a provider block for that controller", url.Controller)
+func offerAccess(ctx context.Context, op *lifecycle.Operation) (*client.AccessList, error) {
+	url, err := canon.ParseOfferURL(op.GetString("offer_url"))
+	if _, elsewhere := op.Meta.OfferingControllers[url.Controller]; elsewhere {
+		err = fmt.Errorf("the offer is on controller %q; manage access to it with a provider block for that controller",
+			url.Controller)
 	}
 	if err != nil {
-		return nil, at("offer_url", err)
+		return nil, lifecycle.AttributeError("offer_url", err)
 	}
-	return op.run.controller.OfferAccess(ctx, url)
+	return op.Meta.Controller.OfferAccess(ctx, url)
 }
 
-func planAccessOffer(ctx context.Context, op *operation) error {
-	op.planRegrant(offerGrants(op.Prior))
-	stored, storedErr := canon.ParseOfferURL(op.Prior.At("offer_url").String())
-	if storedErr == nil && op.run.notes.has(fact{what: offerReplaced, name: stored.String()}) {
-		op.Replace("id") // the new offer has no grants
+func planAccessOffer(ctx context.Context, op *lifecycle.Operation) error {
+	op.PlanRegrant(offerGrants(op.PriorState))
+	stored, storedErr := canon.ParseOfferURL(op.PriorState.At("offer_url").AsString())
+	if storedErr == nil && op.Meta.Planned.ReplacedOffers.Has(stored.String()) {
+		op.ForceNew("id") // the new offer has no grants
 	}
-	if op.Prior.Null() || !op.Changes("offer_url") {
+	if op.PriorState.IsNull() || !op.HasChange("offer_url") {
 		return nil
 	}
-	written, err := canon.ParseOfferURL(op.text("offer_url"))
+	written, err := canon.ParseOfferURL(op.GetString("offer_url"))
 	if err != nil || storedErr != nil { // not known yet
-		op.Replace("offer_url")
+		op.ForceNew("offer_url")
 		return nil
 	}
 	var caller string
-	if (written.Owner == "") != (stored.Owner == "") && op.run.controller != nil {
-		if caller, err = op.run.controller.User(ctx); err != nil {
+	if (written.Owner == "") != (stored.Owner == "") && op.Meta.Controller != nil {
+		if caller, err = op.Meta.Controller.User(ctx); err != nil {
 			return err
 		}
 	}
 	if written.WithOwner(caller).String() == stored.WithOwner(caller).String() {
-		op.Keep("offer_url")
+		op.UsePrior("offer_url")
 	} else {
-		op.Replace("offer_url")
+		op.ForceNew("offer_url")
 	}
 	return nil
 }
 
-// changeAccessOffer stores the users that it reached, even if it fails on another.
-func changeAccessOffer(ctx context.Context, op *operation, wanted client.Grants) error {
-	list, err := op.offerAccess(ctx)
+func resourceAccessOfferUpdate() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.StateOnly("offer_url"), lifecycle.UpdateStep(changeOfferGrants, "id", "admin", "consume", "read"),
+	}
+}
+
+func changeOfferGrants(ctx context.Context, op *lifecycle.Operation) error {
+	list, err := offerAccess(ctx, op)
 	if err != nil {
 		return err
 	}
-	held, err := list.Change(ctx, offerGrants(op.Prior), wanted)
-	storeOfferGrants(op, held)
-	if op.Prior.Null() && (err == nil || len(held) > 0) {
-		op.setID(op.text("offer_url"))
+	held, err := list.Change(ctx, offerGrants(op.PriorState), offerGrants(op.NewState))
+	op.SetIfUnknown("id", op.GetString("offer_url"))
+	if len(held) > 0 {
+		op.SetPartial("id", op.GetString("id"))
+	}
+	for _, level := range client.OfferLevels {
+		op.SetPartial(level, held.At(level))
 	}
 	return err
 }
 
-func updateAccessOffer(op *operation) []step {
-	planned := op.State
-	return op.selfRecording(strings.Join(client.OfferLevels, " "), func(ctx context.Context) error {
-		err := changeAccessOffer(ctx, op, offerGrants(planned))
-		if err == nil {
-			for _, level := range client.OfferLevels {
-				op.SetExactly(level, planned.At(level)) // an emptied set is spelled as planned
-			}
-		}
-		return err
-	})
-}
-
-func readAccessOffer(ctx context.Context, op *operation) error {
-	list, err := op.offerAccess(ctx)
+func resourceAccessOfferRead(ctx context.Context, op *lifecycle.Operation) error {
+	list, err := offerAccess(ctx, op)
 	if err != nil {
 		return err
 	}
@@ -139,28 +162,28 @@ func readAccessOffer(ctx context.Context, op *operation) error {
 	if err != nil {
 		return err
 	}
-	held := offerGrants(op.State)
+	held := offerGrants(op.NewState)
 	maps.DeleteFunc(held, func(user, level string) bool { return view.Of(user) != level })
-	if op.importing {
+	if op.Importing {
 		held = view.Explicit()
 	}
 	storeOfferGrants(op, held)
 	return nil
 }
 
-func deleteAccessOffer(ctx context.Context, op *operation) error {
-	list, err := op.offerAccess(ctx)
+func resourceAccessOfferDelete(ctx context.Context, op *lifecycle.Operation) error {
+	list, err := offerAccess(ctx, op)
 	if err == nil {
-		_, err = list.Change(ctx, offerGrants(op.State), nil)
+		_, err = list.Change(ctx, offerGrants(op.NewState), nil)
 	}
 	return err
 }
 
-func importAccessOffer(_ context.Context, op *operation, id string) error {
+func resourceAccessOfferImport(_ context.Context, op *lifecycle.Operation, id string) error {
 	if _, err := canon.ParseOfferURL(id); err != nil {
-		return malformedID(id, "OWNER/MODEL.OFFER")
+		return lifecycle.MalformedIDError(id, "OWNER/MODEL.OFFER")
 	}
-	op.setID(strings.TrimSpace(id))
+	op.SetID(strings.TrimSpace(id))
 	op.Set("offer_url", strings.TrimSpace(id))
 	return nil
 }

@@ -4,92 +4,122 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_access_secret"] = resourceAccessSecret }
-
-func resourceAccessSecret() *resource {
-	return &resource{
-		Kind: "access to secret", Name: secretIDOf, InModel: true, Version: 2,
+func resourceAccessSecret() shim.Resource {
+	r := &lifecycle.Resource{Kind: "access to secret", Name: secretIDOf, InModel: true, Applications: grantees}
+	return r.Define(&schema.Resource{
 		Description: "Lets applications read a secret. The grants are made again when one of the applications is replaced.",
-		Schema: attributes{
-			"secret_id": text("The secret's ID or URI. Naming another secret replaces the resource.", required, parsedBy(canon.SecretID)),
-			"applications": textSet("The applications that may read the secret. Grants to any others are left alone.",
-				required, checkedBy(canon.ApplicationName)),
+
+		CreateWithoutTimeout: r.Create(resourceAccessSecretCreate),
+		ReadWithoutTimeout:   r.Read(resourceAccessSecretRead),
+		UpdateWithoutTimeout: r.Update(resourceAccessSecretUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceAccessSecretDelete),
+		Importer:             r.Importer(resourceSecretImport),
+
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan: []lifecycle.Func{planSecretAccess},
+		}),
+
+		SchemaVersion:  2,
+		StateUpgraders: r.StateUpgraders(2, nil),
+
+		Schema: map[string]*schema.Schema{
+			"secret_id": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.SecretID),
+				Description:      "The secret's ID or URI. Naming another secret replaces the resource.",
+			},
+			"applications": {
+				Type:     schema.TypeSet,
+				Required: true,
+				Elem: &schema.Schema{
+					Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.ApplicationName),
+				},
+				Description: "The applications that may read the secret. Grants to any others are left alone.",
+			},
 		},
-		Applications: grantees, Plan: planSecretAccess,
-		Create: grantSecretAccess, Read: readSecretAccess, Update: updateSecretAccess, Import: importSecret,
-		Delete: func(ctx context.Context, op *operation) error {
-			return op.model.RevokeSecret(ctx, op.text("secret_id"), grantees(op.State)...)
-		},
-	}
+	})
+}
+
+func resourceAccessSecretDelete(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Model.RevokeSecret(ctx, op.GetString("secret_id"), grantees(op.NewState)...)
 }
 
 func grantees(object shim.Value) []string { return object.At("applications").Strings() }
 
 // secretIDOf returns the bare ID, however it was written, or "" if it is not known.
 func secretIDOf(object shim.Value) string {
-	id, _ := canon.SecretID(object.At("secret_id").String())
+	id, _ := canon.SecretID(object.At("secret_id").AsString())
 	return id
 }
 
-func planSecretAccess(_ context.Context, op *operation) error {
+func planSecretAccess(_ context.Context, op *lifecycle.Operation) error {
 	switch {
-	case op.Prior.Null():
-	case secretIDOf(op.Config) == secretIDOf(op.Prior):
-		op.Keep("secret_id")
+	case op.PriorState.IsNull():
+	case secretIDOf(op.Config) == secretIDOf(op.PriorState):
+		op.UsePrior("secret_id")
 	default:
-		op.Replace("secret_id")
+		op.ForceNew("secret_id")
 	}
 	return nil
 }
 
-func updateSecretAccess(op *operation) []step {
-	// The step has no paths, because it stores for itself how far it got.
-	return []step{{do: func(ctx context.Context) error { return grantSecretAccess(ctx, op) }}}
+func resourceAccessSecretUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.StateOnly("secret_id"), lifecycle.UpdateStep(changeSecretGrants, "id", "applications")}
 }
 
-// grantSecretAccess takes the grants from those of the stored object, if there is one, to the planned ones.
-func grantSecretAccess(ctx context.Context, op *operation) error {
-	id, had, wanted := secretIDOf(op.State), grantees(op.Prior), grantees(op.State)
+func changeSecretGrants(ctx context.Context, op *lifecycle.Operation) error {
+	id, had, wanted := secretIDOf(op.NewState), grantees(op.PriorState), grantees(op.NewState)
 	added := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return slices.Contains(had, name) })
 	dropped := slices.DeleteFunc(slices.Clone(had), func(name string) bool { return slices.Contains(wanted, name) })
-	err := op.model.RevokeSecret(ctx, id, dropped...)
+	op.SetID(op.Model.UUID, id)
+	err := op.Model.RevokeSecret(ctx, id, dropped...)
 	if err == nil {
-		err = op.model.GrantSecret(ctx, id, added...)
+		err = op.Model.GrantSecret(ctx, id, added...)
 	}
-	if err != nil {
-		// Juju grants and revokes one by one, so some of it may have happened.
-		look, cancel := client.LastLook(ctx)
-		defer cancel()
-		op.Keep("applications")
-		if secret, lookErr := op.model.Secret(look, id); lookErr == nil {
-			op.Set("applications", grantedAmong(secret, slices.Concat(had, added)))
+	if err == nil {
+		return nil
+	}
+	// Juju grants and revokes one by one, so some of it may have happened.
+	look, cancel := client.LastLook(ctx)
+	defer cancel()
+	if secret, lookErr := op.Model.Secret(look, id); lookErr == nil {
+		granted := grantedAmong(secret, slices.Concat(had, added))
+		op.SetPartial("applications", granted)
+		if len(granted) > 0 {
+			op.SetPartial("id", op.GetString("id"))
 		}
 	}
-	if err == nil || len(grantees(op.State)) > 0 {
-		op.setID(op.model.UUID, id)
-	}
 	return err
+}
+
+// resourceAccessSecretCreate has an ID, and so is kept in the state, as soon as one application has access.
+func resourceAccessSecretCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.RunSteps(ctx, resourceAccessSecretUpdate())
 }
 
 func grantedAmong(secret client.Secret, applications []string) []string {
 	return slices.DeleteFunc(applications, func(name string) bool { return !slices.Contains(secret.Applications, name) })
 }
 
-func readSecretAccess(ctx context.Context, op *operation) error {
-	secret, err := op.model.Secret(ctx, op.text("secret_id"))
+func resourceAccessSecretRead(ctx context.Context, op *lifecycle.Operation) error {
+	secret, err := op.Model.Secret(ctx, op.GetString("secret_id"))
 	if err != nil {
 		return err
 	}
-	op.setID(op.model.UUID, secret.ID)
-	if op.importing {
+	op.SetID(op.Model.UUID, secret.ID)
+	if op.Importing {
 		op.SetExactly("applications", secret.Applications)
 	} else {
-		op.Set("applications", grantedAmong(secret, grantees(op.State)))
+		op.Set("applications", grantedAmong(secret, grantees(op.NewState)))
 	}
 	return nil
 }

@@ -2,156 +2,296 @@ package juju
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_application"] = resourceApplication }
+func resourceApplication() shim.Resource {
+	r := &lifecycle.Resource{
+		Kind:               "application",
+		Name:               lifecycle.NameFrom("name"),
+		InModel:            true,
+		UniqueName:         true,
+		ProtocolAttributes: []shim.ProtocolAttribute{endpointBindings, registryCredentials},
+	}
+	return r.Define(&schema.Resource{
+		Description: "An application: a deployed charm and its units. It is created once Juju has accepted it; " +
+			"`juju_wait` waits for its units.",
 
-func resourceApplication() *resource {
-	schema := attributes{
-		"name":   text("The application's name. The default is the charm's.", optional, computed, replaces, checkedBy(canon.ApplicationName)),
-		"charm":  charmBlock(),
-		"config": textMap("The charm's options. A key that is taken out is reset; keys that the plan has never named are left alone.", optional),
-		"trust":  boolean("Gives the application the model's cloud credential.", optional, defaultTo(false)),
-		"constraints": text("Constraints for the machines or pods of later units. An omitted `arch` means the current one, "+
-			"and only another `arch` replaces the application.", optional, canonical(canon.Constraints, canon.ConstraintsSatisfied)),
-		"expose": exposeBlock(),
-		"granted_secrets": textSet("IDs or URIs of secrets that the application may read. Each is granted before any option that refers to it is set.",
-			optional, parsedBy(canon.SecretID)),
-		"charm_hash":        text("The SHA-384 of the archive at `charm.path`.", computed),
-		"effective_channel": text("The channel that Juju follows. It differs from `charm.channel` if that is closed or names no track.", computed),
-		"model_type":        text("`iaas` on machines, or `caas` on Kubernetes.", computed),
-		"principal":         boolean("False for a subordinate.", computed),
-	}
-	for _, part := range []attributes{unitAttributes(), storageAttributes(), resourceAttributes(), removalAttributes("application")} {
-		maps.Copy(schema, part)
-	}
-	return &resource{
-		Kind: "application", Name: nameAt("name"), InModel: true, Unique: true, Version: 1,
-		Description: "An application: a deployed charm and its units. It is created once Juju has accepted it; `juju_wait` waits for its units.",
-		Schema:      schema, Extras: []shim.Extra{endpointBindings, registryCredentials},
-		Validate: func(op *operation) error {
-			return errors.Join(validateCharm(op.Config), validateUnits(op.Config), validateBindings(op.Config), validateDirectives(op.Config))
+		CreateWithoutTimeout: r.Create(resourceApplicationCreate),
+		ReadWithoutTimeout:   r.Read(resourceApplicationRead),
+		UpdateWithoutTimeout: r.Update(resourceApplicationUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceApplicationDelete),
+		Importer:             r.Importer(resourceApplicationImport),
+
+		ValidateRawResourceConfigFuncs: r.Validate(validateCharm, validateUnits, validateBindings, validateDirectives),
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan: []lifecycle.Func{
+				planCharm, planApplicationName, planResources, planUnits, planOptions, planStorage,
+				planExpose, planBindings, planGrantedSecrets, planArchitecture, recordPlannedApplication,
+			},
+			Storage:   applicationStorage,
+			OnReplace: recordReplacedApplication,
+			Check:     checkApplication,
+		}),
+
+		SchemaVersion:  1,
+		StateUpgraders: r.StateUpgraders(1, nil),
+
+		Schema: map[string]*schema.Schema{
+			"name": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ForceNew:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(canon.ApplicationName),
+				Description:      "The application's name. The default is the charm's. A change replaces the resource.",
+			},
+			"charm": charmSchema(),
+			"config": {
+				Type:     schema.TypeMap,
+				Optional: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "The charm's options. A key that is taken out is reset; keys that the plan has never " +
+					"named are left alone.",
+			},
+			"trust": {
+				Type:        schema.TypeBool,
+				Optional:    true,
+				Default:     false,
+				Description: "Gives the application the model's cloud credential.",
+			},
+			"constraints": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.Constraints),
+				StateFunc:        lifecycle.CanonicalForm(canon.Constraints),
+				DiffSuppressFunc: lifecycle.SuppressEquivalent(canon.ConstraintsSatisfied),
+				Description: "Constraints for the machines or pods of later units. An omitted `arch` means the " +
+					"current one, and only another `arch` replaces the application.",
+			},
+			"expose": exposeSchema(),
+			"granted_secrets": {
+				Type:     schema.TypeSet,
+				Optional: true,
+				Elem:     &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateParses(canon.SecretID)},
+				Description: "IDs or URIs of secrets that the application may read. Each is granted before any option " +
+					"that refers to it is set.",
+			},
+			"units": {
+				Type:             schema.TypeInt,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateNotNegative,
+				Description: "The number of units. The default is one for each of `machines` or `placement`, or else " +
+					"1. Subordinates and daemons are never scaled.",
+			},
+			"machines": {
+				Type:        schema.TypeSet,
+				Optional:    true,
+				Computed:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.MachineID)},
+				Description: "The IDs of the machines that get a unit each.",
+			},
+			"placement": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.Placement),
+				Description: "The older way to write `machines`: a directive for each unit, separated by commas, such " +
+					"as `0,lxd:1,zone=a`.",
+			},
+			"units_to_remove": {
+				Type:     schema.TypeSet,
+				Optional: true,
+				Elem:     &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.UnitName)},
+				Description: "The units that go first when `units` is lowered on machines, such as `db/2`. After them " +
+					"the newest go, and the leader last.",
+			},
+			"storage_directives": {
+				Type:     schema.TypeMap,
+				Optional: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "A pool, a count and a size for each of the charm's stores, such as `{ data = " +
+					"\"ebs,1,20G\" }`. Each field is optional. A change applies to later units, and never resizes storage " +
+					"that exists.",
+			},
+			"storage": {
+				Type:        schema.TypeSet,
+				Computed:    true,
+				Description: "The directive in force for each store that has storage.",
+				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+					"label": {
+						Type:        schema.TypeString,
+						Computed:    true,
+						Description: "The store's name.",
+					},
+					"pool": {
+						Type:        schema.TypeString,
+						Computed:    true,
+						Description: "The storage pool.",
+					},
+					"size": {
+						Type:        schema.TypeString,
+						Computed:    true,
+						Description: "The size of each volume.",
+					},
+					"count": {
+						Type:        schema.TypeInt,
+						Computed:    true,
+						Description: "The number of volumes for each unit.",
+					},
+				}},
+			},
+			"resources": {
+				Type:     schema.TypeMap,
+				Optional: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "Pins the charm's resources, each to a revision in Charmhub, an image reference or a " +
+					"local file. For an image, a file holds its `registrypath`, `username` and `password`. The others follow " +
+					"the charm.",
+			},
+			"resource_hashes": {
+				Type:        schema.TypeMap,
+				Computed:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "The SHA-384 of each local file in `resources`.",
+			},
+			"charm_hash": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The SHA-384 of the archive at `charm.path`.",
+			},
+			"effective_channel": {
+				Type:     schema.TypeString,
+				Computed: true,
+				Description: "The channel that Juju follows. It differs from `charm.channel` if that is closed or " +
+					"names no track.",
+			},
+			"model_type": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "`iaas` on machines, or `caas` on Kubernetes.",
+			},
+			"principal": {
+				Type:        schema.TypeBool,
+				Computed:    true,
+				Description: "False for a subordinate.",
+			},
+			"allow_data_loss": lifecycle.AllowDataLossSchema(r.Kind),
+			"keep_storage":    lifecycle.KeepStorageSchema(r.Kind),
+			"force_destroy":   lifecycle.ForceDestroySchema(r.Kind),
+			"force_no_wait":   lifecycle.ForceNoWaitSchema(),
 		},
-		Plan: planApplication, Check: checkApplication, Replaced: noteReplacedApplication,
-		Storage: func(ctx context.Context, op *operation, stored shim.Value) ([]string, error) {
-			return storageWhere(ctx, op.model, func(s client.StorageInstance) bool { return s.Application == stored.At("name").String() })
-		},
-		Create: createApplication, Read: readApplication, Update: updateApplication,
-		Delete: func(ctx context.Context, op *operation) error {
-			return op.adviseForce(op.model.RemoveApplication(ctx, op.text("name"), op.removal()))
-		},
-		Import: func(ctx context.Context, op *operation, id string) error {
-			parts, err := op.importInModel(ctx, id, "MODEL:APPLICATION")
-			if err != nil {
-				return err
-			}
-			op.Set("name", parts[0])
-			return canon.ApplicationName(parts[0])
-		},
-	}
+	})
 }
 
-func planApplication(ctx context.Context, op *operation) error {
-	live := liveAtPlan(ctx, op)
-	if err := errors.Join(planCharm(ctx, op), planResources(ctx, op)); err != nil {
+// resourceApplicationCreate never returns an error once it has set the ID. Terraform
+// would taint the application, and the next apply would destroy it along with its data.
+func resourceApplicationCreate(ctx context.Context, op *lifecycle.Operation) error {
+	spec := applicationSpec(op)
+	deployed, err := op.Model.Deploy(ctx, spec)
+	if !deployed.MayExist {
 		return err
 	}
-	planUnits(ctx, op, live)
-	if op.Prior.Null() {
-		op.run.notes.add(fact{what: applicationCreated})
-		if name := op.State.At(charmName); op.Config.At("name").Null() && name.Known() {
-			op.Set("name", client.CharmName(name.String()))
-		}
+	op.SetID(op.Model.UUID, spec.Name)
+	op.Set("name", spec.Name)
+	op.Set("model_type", op.Model.Type)
+	if deployed.Charm.Name != "" {
+		fillCharm(op, deployed.Charm)
+	}
+	if steps := stepsAfterDeploy(op, spec, deployed); err != nil {
+		op.SkipSteps(steps)
+	} else if err = op.RunSteps(ctx, steps); err == nil {
 		return nil
 	}
-	op.planMap("config", mapRules{live: func() map[string]liveValue {
-		app, _ := live() // without it, the plan sets the options again
-		return optionValues(app)
-	}})
-	planStorage(ctx, op)
-	planNetwork(op, live)
-	op.leaveOpen("granted_secrets")
-	if op.State.At("granted_secrets").Known() && len(secretsOnlyIn(op.State, op.Prior))+len(secretsOnlyIn(op.Prior, op.State)) == 0 {
-		op.Keep("granted_secrets")
+	if !client.IsUnanswered(err) && rollBack(ctx, op, deployed, spec.Placement) {
+		op.ClearID()
+		return fmt.Errorf("%w; the new application has been removed again", err)
 	}
-	op.run.notes.setCharm(storedModel(op.Prior), op.Prior.At("name").String(), plannedCharm{changes: refreshesCharm(op)})
-	if gainsUnits(op) {
-		op.run.notes.add(fact{applicationGrows, storedModel(op.Prior), op.Prior.At("name").String()})
-	}
-	return planArchitecture(op, live)
-}
-
-// lazyApplication reads the stored application on first use, for the few plans that the state cannot settle.
-type lazyApplication func() (*client.Application, error)
-
-func liveAtPlan(ctx context.Context, op *operation) lazyApplication {
-	var app *client.Application
-	return func() (*client.Application, error) {
-		if app != nil {
-			return app, nil
-		}
-		model, err := op.storedModelAtPlan(ctx, op.Prior)
-		if err == nil {
-			app, err = model.Application(ctx, op.Prior.At("name").String())
-		}
-		return app, err
-	}
-}
-
-// planArchitecture replaces an application whose constraints ask for another arch, which Juju cannot change.
-func planArchitecture(op *operation, live lazyApplication) error {
-	wanted, current := canon.ConstraintsArch(op.text("constraints")), canon.ConstraintsArch(op.Prior.At("constraints").String())
-	if wanted == "" || wanted == current {
-		return nil
-	}
-	app, err := live()
-	switch {
-	case client.IsNotFound(err):
-	case err != nil:
-		return at("constraints", fmt.Errorf("finding its current architecture: %w", err))
-	case app.Arch != "" && app.Arch != wanted:
-		op.Replace("constraints")
-	}
+	warnUnfinished(op, deployed, err)
 	return nil
 }
 
-func noteReplacedApplication(ctx context.Context, op *operation, stored shim.Value) {
-	name := stored.At("name").String()
-	op.run.notes.add(fact{applicationReplaced, storedModel(stored), name})
-	op.run.notes.setCharm(storedModel(stored), name, plannedCharm{changes: true})
-
-	detail := "Its units are destroyed and deployed anew."
-	if lost := dependantsOf(op.run.checks.On(ctx), op, stored); len(lost) > 0 {
-		detail += fmt.Sprintf(" These go with it: %s. Those that refer to this resource are made again in the same apply.", listed(lost))
+func resourceApplicationRead(ctx context.Context, op *lifecycle.Operation) error {
+	name := op.GetString("name")
+	var (
+		stores    client.Stores
+		resources map[string]client.Resource
+		granted   []string
+		alongside errgroup.Group
+	)
+	alongside.Go(func() (err error) { stores, err = op.Model.Stores(ctx, name); return err })
+	if !op.NewState.At("resources").IsEmpty() {
+		alongside.Go(func() (err error) { resources, err = op.Model.Resources(ctx, name); return err })
 	}
-	op.Warn("", "The plan replaces "+op.subject(), detail)
+	if !op.NewState.At("granted_secrets").IsEmpty() {
+		alongside.Go(func() (err error) { granted, err = op.Model.SecretsGrantedTo(ctx, name); return err })
+	}
+	app, err := op.Model.Application(ctx, name)
+	alongsideErr := alongside.Wait()
+	if err != nil {
+		return err
+	}
+	if err := op.HandleDying(app.Dying); err != nil || app.Dying {
+		return err
+	}
+	if alongsideErr != nil {
+		return alongsideErr
+	}
+
+	op.SetID(op.Model.UUID, name)
+	op.Set("model_type", op.Model.Type)
+	op.Set("principal", !app.Subordinate)
+	op.Set("trust", app.Trust)
+	op.ReadMap("config", optionValues(app))
+	readCharm(op, app)
+	readConstraints(op, app)
+	readUnits(op, app)
+	readResources(op, resources)
+	readExpose(op, app)
+	readGrantedSecrets(op, granted)
+	if err := readBindings(ctx, op, app); err != nil {
+		return err
+	}
+	return readStorage(ctx, op, stores)
 }
 
-// dependantsOf lists what Juju removes with an application, as far as the controller says.
-func dependantsOf(ctx context.Context, op *operation, stored shim.Value) (lost []string) {
-	name := stored.At("name").String()
-	model, err := op.storedModelAtPlan(ctx, stored)
+// resourceApplicationUpdate changes the charm before what the charm declares, and the settings of units before their number.
+func resourceApplicationUpdate() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.StateOnly("units_to_remove", "allow_data_loss", "keep_storage", "force_destroy", "force_no_wait"),
+		lifecycle.UpdateStep(grantSecrets, "granted_secrets"),
+		lifecycle.UpdateStep(refreshApplication,
+			"charm", "charm_hash", "effective_channel", "resources", "resource_hashes", "registry_credentials"),
+		lifecycle.UpdateStep(updateOptions, "config"),
+		lifecycle.UpdateStep(updateTrust, "trust"),
+		lifecycle.UpdateStep(updateConstraints, "constraints"),
+		lifecycle.UpdateStep(updateStores, "storage_directives"),
+		lifecycle.UpdateStep(updateBindings, "endpoint_bindings"),
+		lifecycle.UpdateStep(updateUnits, "units", "machines", "placement"),
+		lifecycle.UpdateStep(updateExpose, "expose"),
+		lifecycle.UpdateStep(revokeSecrets, "granted_secrets"),
+		lifecycle.UpdateStep(readOutcome),
+	}
+}
+
+func resourceApplicationDelete(ctx context.Context, op *lifecycle.Operation) error {
+	return op.AdviseForce(op.Model.RemoveApplication(ctx, op.GetString("name"), op.RemovalOptions()))
+}
+
+func resourceApplicationImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	parts, err := op.ImportInModel(ctx, id, "MODEL:APPLICATION")
 	if err != nil {
-		return nil
+		return err
 	}
-	if status, err := model.Status(ctx); err == nil {
-		for _, relation := range status.RelationsOf(name) {
-			lost = append(lost, fmt.Sprintf("integration %q", relation))
-		}
-		for _, offer := range status.OffersOf(name) {
-			lost = append(lost, fmt.Sprintf("offer %q", offer))
-		}
-	}
-	secrets, _ := model.SecretsGrantedTo(ctx, name) // Juju 2.9 has none
-	for _, id := range secrets {
-		lost = append(lost, "the grant of secret "+id)
-	}
-	return lost
+	op.Set("name", parts[0])
+	return canon.ApplicationName(parts[0])
 }

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
@@ -22,33 +23,77 @@ const (
 	charmPath     = "charm.0.path"
 )
 
-func charmBlock() *schema.Schema {
-	return blockList("The charm. Another name replaces the application; any other change refreshes it in place.", attributes{
-		"name":    text("The charm's name in Charmhub. With `path` it may be left out.", optional, computed),
-		"channel": text("The channel, such as `14/stable`. The default is the stable one of the charm's default track.", optional, computed, parsedBy(canon.Channel)),
-		"revision": number("The revision. Left out, it is the channel's latest when the application is deployed "+
-			"and whenever `channel` or `base` changes.", optional, computed, notNegative),
-		"base":   text("The operating system, such as `ubuntu@24.04`. A change does not touch machines that exist.", optional, computed, parsedBy(canon.Base)),
-		"series": text("The older way to write `base`, such as `noble`.", optional, computed, parsedBy(canon.BaseOfSeries)),
-		"path":   text("A local charm archive, in place of one from Charmhub. New content refreshes the application.", optional),
-	}, exactly(1))
+func charmSchema() *schema.Schema {
+	return &schema.Schema{
+		Type:     schema.TypeList,
+		Required: true,
+		MinItems: 1,
+		MaxItems: 1,
+		Description: "The charm. Another name replaces the application; any other change refreshes it in " +
+			"place.",
+		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+			"name": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Computed:    true,
+				Description: "The charm's name in Charmhub. With `path` it may be left out.",
+			},
+			"channel": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.Channel),
+				Description: "The channel, such as `14/stable`. The default is the stable one of the charm's default " +
+					"track.",
+			},
+			"revision": {
+				Type:             schema.TypeInt,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateNotNegative,
+				Description: "The revision. Left out, it is the channel's latest when the application is deployed and " +
+					"whenever `channel` or `base` changes.",
+			},
+			"base": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.Base),
+				Description: "The operating system, such as `ubuntu@24.04`. A change does not touch machines that " +
+					"exist.",
+			},
+			"series": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.BaseOfSeries),
+				Description:      "The older way to write `base`, such as `noble`.",
+			},
+			"path": {
+				Type:     schema.TypeString,
+				Optional: true,
+				Description: "A local charm archive, in place of one from Charmhub. New content refreshes the " +
+					"application.",
+			},
+		}},
+	}
 }
 
-func validateCharm(config shim.Value) error {
-	if len(config.At("charm").List()) != 1 {
+func validateCharm(op *lifecycle.Operation) error {
+	if len(op.Config.At("charm").List()) != 1 {
 		return nil // unknown, or the SDK reports it
 	}
-	switch local := config.At(charmPath).String() != ""; {
-	case config.At(charmPath).Blank() && config.At(charmName).Blank():
-		return at("charm", errors.New("the charm needs a name or a path"))
-	case local && config.At(charmChannel).String() != "":
-		return at(charmChannel, errors.New("a local charm has no channel"))
-	case local && config.At(charmRevision).Known() && !config.At(charmRevision).Null():
-		return at(charmRevision, errors.New("the controller numbers a local charm's revisions"))
+	switch local := op.Config.At(charmPath).AsString() != ""; {
+	case op.Config.At(charmPath).IsEmpty() && op.Config.At(charmName).IsEmpty():
+		return lifecycle.AttributeError("charm", errors.New("the charm needs a name or a path"))
+	case local && op.Config.At(charmChannel).AsString() != "":
+		return lifecycle.AttributeError(charmChannel, errors.New("a local charm has no channel"))
+	case local && op.Config.At(charmRevision).IsSet():
+		return lifecycle.AttributeError(charmRevision, errors.New("the controller numbers a local charm's revisions"))
 	}
-	base, series := config.At(charmBase).String(), config.At(charmSeries).String()
+	base, series := op.Config.At(charmBase).AsString(), op.Config.At(charmSeries).AsString()
 	if base != "" && series != "" && series != "kubernetes" && !seriesNames(series, base) {
-		return at(charmSeries, fmt.Errorf("series %q is not base %q; set only one of the two", series, base))
+		return lifecycle.AttributeError(charmSeries, fmt.Errorf("series %q is not base %q; set only one of the two", series, base))
 	}
 	return nil
 }
@@ -58,35 +103,35 @@ func seriesNames(series, base string) bool {
 	return err == nil && canon.BaseEqual(ofSeries, base)
 }
 
-func planCharm(ctx context.Context, op *operation) error {
+func planCharm(ctx context.Context, op *lifecycle.Operation) error {
 	if len(op.Config.At("charm").List()) == 0 { // a dynamic block that is not known yet
-		if !op.Prior.Null() {
-			op.Replace("charm")
+		if !op.PriorState.IsNull() {
+			op.ForceNew("charm")
 		}
 		return nil
 	}
 	// "" means unset, as null does.
 	for _, path := range []string{charmName, charmChannel, charmBase, charmSeries} {
-		if op.Config.At(path).Blank() {
-			op.keepOrDecideLater(path)
+		if op.Config.At(path).IsEmpty() {
+			usePriorOrUnknown(op, path)
 		}
 	}
 	if err := planLocalCharm(op); err != nil {
-		return at(charmPath, err)
+		return lifecycle.AttributeError(charmPath, err)
 	}
 	planBase(op)
-	if op.Prior.Null() {
+	if op.PriorState.IsNull() {
 		return nil
 	}
-	op.keepIf(charmName, client.SameCharm)
-	if op.Changes(charmName) {
-		op.Replace(charmName)
+	op.UsePriorIf(charmName, client.SameCharm)
+	if op.HasChange(charmName) {
+		op.ForceNew(charmName)
 	}
-	op.keepIf(charmChannel, func(written, stored string) bool {
-		return canon.ChannelEqual(written, stored) || op.Memory.Imported && leadsToStoredChannel(ctx, op, written)
+	op.UsePriorIf(charmChannel, func(written, stored string) bool {
+		return canon.ChannelEqual(written, stored) || op.Imported() && leadsToStoredChannel(ctx, op, written)
 	})
-	if !op.Changes("charm_hash") {
-		op.Keep(charmPath)
+	if !op.HasChange("charm_hash") {
+		op.UsePrior(charmPath)
 	}
 	if refreshesCharm(op) {
 		planRefresh(op)
@@ -94,35 +139,35 @@ func planCharm(ctx context.Context, op *operation) error {
 	return nil
 }
 
-// keepOrDecideLater plans an attribute that the config leaves to Juju.
-func (op *operation) keepOrDecideLater(path string) {
-	if op.Prior.Null() {
+// usePriorOrUnknown plans an attribute that the config leaves to Juju.
+func usePriorOrUnknown(op *lifecycle.Operation, path string) {
+	if op.PriorState.IsNull() {
 		op.SetExactly(path, shim.Unknown)
 	} else {
-		op.Keep(path)
+		op.UsePrior(path)
 	}
 }
 
-func planLocalCharm(op *operation) error {
+func planLocalCharm(op *lifecycle.Operation) error {
 	path := op.Config.At(charmPath)
 	switch {
-	case path.Blank():
+	case path.IsEmpty():
 		op.Set("charm_hash", nil)
 		return nil
-	case !path.Known():
+	case !path.IsWhollyKnown():
 		op.Set("charm_hash", shim.Unknown)
 		return nil
 	}
-	hash, err := client.HashFile(path.String())
-	if err == nil && hash == op.Prior.At("charm_hash").String() {
+	hash, err := client.HashFile(path.AsString())
+	if err == nil && hash == op.PriorState.At("charm_hash").AsString() {
 		return nil
 	}
 	var local *client.Charm
 	if err == nil {
-		local, err = client.ReadLocalCharm(path.String())
+		local, err = client.ReadLocalCharm(path.AsString())
 	}
-	switch name := op.Config.At(charmName).String(); {
-	case err != nil && checksSkipped() && !op.Prior.Null():
+	switch name := op.Config.At(charmName).AsString(); {
+	case err != nil && lifecycle.ChecksSkipped() && !op.PriorState.IsNull():
 		return nil
 	case err != nil:
 		return err
@@ -135,101 +180,108 @@ func planLocalCharm(op *operation) error {
 }
 
 // planBase makes base and series agree, whichever of them is written.
-func planBase(op *operation) {
+func planBase(op *lifecycle.Operation) {
 	base, series := op.Config.At(charmBase), op.Config.At(charmSeries)
 	switch {
-	case base.Blank() && series.Blank():
-	case base.Blank() && !series.Known():
+	case base.IsEmpty() && series.IsEmpty():
+	case base.IsEmpty() && !series.IsWhollyKnown():
 		op.Set(charmBase, shim.Unknown)
-	case base.Blank() && series.String() != "kubernetes" && series.String() != op.Prior.At(charmSeries).String():
-		ofSeries, _ := canon.BaseOfSeries(series.String()) // validated
+	case base.IsEmpty() && series.AsString() != "kubernetes" && series.AsString() != op.PriorState.At(charmSeries).AsString():
+		ofSeries, _ := canon.BaseOfSeries(series.AsString()) // validated
 		op.Set(charmBase, ofSeries)
 	}
-	op.keepIf(charmBase, canon.BaseEqual)
+	op.UsePriorIf(charmBase, canon.BaseEqual)
 	switch {
-	case !op.Prior.Null() && !op.Changes(charmBase):
-		op.Keep(charmSeries)
-	case series.Blank():
+	case !op.PriorState.IsNull() && !op.HasChange(charmBase):
+		op.UsePrior(charmSeries)
+	case series.IsEmpty():
 		op.Set(charmSeries, shim.Unknown)
 	}
 }
 
 // leadsToStoredChannel recognises the closed channel, or the bare risk, that an imported application was deployed from.
-func leadsToStoredChannel(ctx context.Context, op *operation, channel string) bool {
-	model, err := op.storedModelAtPlan(ctx, op.Prior)
+func leadsToStoredChannel(ctx context.Context, op *lifecycle.Operation, channel string) bool {
+	model, err := op.ModelOf(ctx, op.PriorState)
 	if err != nil {
 		return false
 	}
-	release, err := model.Resolve(op.run.checks.On(ctx), client.CharmSpec{Name: op.text(charmName), Channel: channel, Base: op.Prior.At(charmBase).String()})
-	return err == nil && canon.ChannelEqual(release.Channel, op.Prior.At("effective_channel").String())
+	release, err := model.Resolve(op.WithCheckLimit(ctx), client.CharmSpec{
+		Name: op.GetString(charmName), Channel: channel, Base: op.PriorState.At(charmBase).AsString(),
+	})
+	return err == nil && canon.ChannelEqual(release.Channel, op.PriorState.At("effective_channel").AsString())
 }
 
-func refreshesCharm(op *operation) bool {
-	return op.Changes(charmChannel, charmRevision, charmBase, "charm_hash")
+func refreshesCharm(op *lifecycle.Operation) bool {
+	return op.HasChange(charmChannel, charmRevision, charmBase, "charm_hash")
 }
 
 // planRefresh leaves to Juju what follows from a new charm.
-func planRefresh(op *operation) {
+func planRefresh(op *lifecycle.Operation) {
 	op.Set("effective_channel", shim.Unknown)
-	if op.Config.At(charmRevision).Null() {
+	if op.Config.At(charmRevision).IsNull() {
 		op.Set(charmRevision, shim.Unknown)
 	}
-	changesSource := op.State.At("charm_hash").Blank() != op.Prior.At("charm_hash").Blank()
-	if changesSource && op.Config.At(charmChannel).Blank() {
+	changesSource := op.NewState.At("charm_hash").IsEmpty() != op.PriorState.At("charm_hash").IsEmpty()
+	if changesSource && op.Config.At(charmChannel).IsEmpty() {
 		op.Set(charmChannel, shim.Unknown)
 	}
 }
 
 // charmSpec is the planned charm. Whatever the plan left unknown is Juju's to choose.
-func charmSpec(op *operation) client.CharmSpec {
-	spec := client.CharmSpec{Name: op.text(charmName), Base: op.text(charmBase), Arch: canon.ConstraintsArch(op.text("constraints"))}
+func charmSpec(op *lifecycle.Operation) client.CharmSpec {
+	spec := client.CharmSpec{
+		Name: op.GetString(charmName), Base: op.GetString(charmBase), Arch: canon.ConstraintsArch(op.GetString("constraints")),
+	}
 	// The state may hold an older path to the same content.
-	if spec.Path = op.Config.At(charmPath).String(); spec.Path != "" {
+	if spec.Path = op.Config.At(charmPath).AsString(); spec.Path != "" {
 		return spec
 	}
-	spec.Channel = op.text(charmChannel)
-	if revision := op.State.At(charmRevision); revision.Known() && !revision.Null() {
-		spec.Revision = new(revision.Int())
+	spec.Channel = op.GetString(charmChannel)
+	if revision := op.NewState.At(charmRevision); revision.IsSet() {
+		spec.Revision = new(revision.AsInt())
 	}
 	return spec
 }
 
-func fillCharm(op *operation, release client.Release) {
-	wanted := op.text(charmChannel)
-	op.Fill(charmName, release.Name)
-	op.Fill(charmChannel, release.Channel)
-	op.Fill(charmRevision, release.Revision)
-	op.Fill(charmBase, release.Base)
-	op.Fill(charmSeries, canon.SeriesOfBase(release.Base))
-	if !op.State.At("effective_channel").Known() && wanted != "" && release.Channel != "" && canon.ChannelRisk(wanted) != canon.ChannelRisk(release.Channel) {
-		op.Warn(charmChannel, fmt.Sprintf("Channel %q of charm %q is closed", wanted, release.Name),
-			fmt.Sprintf("Juju follows %q for %s. The attribute effective_channel shows it.", release.Channel, op.subject()))
+func fillCharm(op *lifecycle.Operation, release client.Release) {
+	wanted := op.GetString(charmChannel)
+	op.SetIfUnknown(charmName, release.Name)
+	op.SetIfUnknown(charmChannel, release.Channel)
+	op.SetIfUnknown(charmRevision, release.Revision)
+	op.SetIfUnknown(charmBase, release.Base)
+	op.SetIfUnknown(charmSeries, canon.SeriesOfBase(release.Base))
+	fellThrough := wanted != "" && release.Channel != "" && canon.ChannelRisk(wanted) != canon.ChannelRisk(release.Channel)
+	if fellThrough && !op.NewState.At("effective_channel").IsWhollyKnown() {
+		op.AddWarning(charmChannel, fmt.Sprintf("Channel %q of charm %q is closed", wanted, release.Name),
+			fmt.Sprintf("Juju follows %q for %s. The attribute effective_channel shows it.", release.Channel, op.Subject()))
 	}
-	op.Fill("effective_channel", release.Channel)
+	op.SetIfUnknown("effective_channel", release.Channel)
 }
 
-func readCharm(op *operation, app *client.Application) {
-	if len(op.State.At("charm").List()) == 0 {
+func readCharm(op *lifecycle.Operation, app *client.Application) {
+	if len(op.NewState.At("charm").List()) == 0 {
 		op.Set("charm", []shim.Object{{}})
 	}
 	live := app.Charm
-	if !client.SameCharm(op.text(charmName), live.Name) {
+	if !client.SameCharm(op.GetString(charmName), live.Name) {
 		op.Set(charmName, live.Name)
 	}
 	// The written channel stands for as long as Juju follows the one that it led to.
-	followed := cmp.Or(op.text("effective_channel"), op.text(charmChannel))
-	if op.text(charmChannel) == "" || !canon.ChannelEqual(followed, live.Channel) && !canon.ChannelEqual(op.text(charmChannel), live.Channel) {
+	followed := cmp.Or(op.GetString("effective_channel"), op.GetString(charmChannel))
+	stands := canon.ChannelEqual(followed, live.Channel) || canon.ChannelEqual(op.GetString(charmChannel), live.Channel)
+	if op.GetString(charmChannel) == "" || !stands {
 		op.Set(charmChannel, live.Channel)
 	}
 	op.Set("effective_channel", live.Channel)
-	if stored := op.State.At(charmRevision); !app.Local || !stored.Null() && stored.Int() != live.Revision {
+	stored := op.NewState.At(charmRevision)
+	if refreshedElsewhere := !stored.IsNull() && stored.AsInt() != live.Revision; refreshedElsewhere || !app.Local {
 		op.Set("charm_hash", nil) // somebody put another charm in place of the archive
 	}
 	op.Set(charmRevision, live.Revision)
-	if !canon.BaseEqual(op.text(charmBase), live.Base) {
+	if !canon.BaseEqual(op.GetString(charmBase), live.Base) {
 		op.Set(charmBase, live.Base)
 	}
-	if series := op.text(charmSeries); series != "kubernetes" && !seriesNames(series, live.Base) {
+	if series := op.GetString(charmSeries); series != "kubernetes" && !seriesNames(series, live.Base) {
 		op.Set(charmSeries, canon.SeriesOfBase(live.Base))
 	}
 }

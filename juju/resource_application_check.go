@@ -9,28 +9,29 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 )
 
 // checkApplication holds the plan against the charm revision that would be deployed.
-func checkApplication(ctx context.Context, op *operation) error {
-	name := op.text("name")
+func checkApplication(ctx context.Context, op *lifecycle.Operation) error {
+	name := op.GetString("name")
 	var live *client.Application
 	var err error
-	if op.Prior.Null() {
+	if op.PriorState.IsNull() {
 		err = warnOfNamesake(ctx, op)
 	} else {
-		live, err = op.model.Application(ctx, name)
+		live, err = op.Model.Application(ctx, name)
 	}
 	if err != nil {
 		return err
 	}
 	declared, err := charmToCheck(ctx, op, live)
 	if err != nil {
-		return at("charm", err)
+		return lifecycle.AttributeError("charm", err)
 	}
 	faults := []error{checkModelKind(op, live), checkSpaces(ctx, op), checkMachinesSurvive(ctx, op)}
 	if declared != nil {
-		op.run.notes.setCharm(op.model.UUID, name, plannedCharm{changes: true, declared: declared})
+		op.Meta.Planned.SetCharm(op.Model.UUID, name, lifecycle.PlannedCharm{Changes: true, Metadata: declared})
 		faults = append(faults, checkOptions(op, declared), checkResources(op, declared), checkEndpoints(op, declared),
 			checkSubordinate(op, declared), checkStores(op, declared))
 		if live != nil {
@@ -40,31 +41,31 @@ func checkApplication(ctx context.Context, op *operation) error {
 	return errors.Join(faults...)
 }
 
-func warnOfNamesake(ctx context.Context, op *operation) error {
-	taken, err := op.model.ApplicationNameTaken(ctx, op.text("name"))
+func warnOfNamesake(ctx context.Context, op *lifecycle.Operation) error {
+	taken, err := op.Model.ApplicationNameTaken(ctx, op.GetString("name"))
 	if taken {
-		op.warnTaken(op.model.UUID + ":" + op.text("name"))
+		op.WarnAlreadyExists(op.Model.UUID + ":" + op.GetString("name"))
 	}
 	return err
 }
 
 // charmToCheck returns nil if the plan does not tell the charm yet.
-func charmToCheck(ctx context.Context, op *operation, live *client.Application) (*client.Charm, error) {
+func charmToCheck(ctx context.Context, op *lifecycle.Operation, live *client.Application) (*client.Charm, error) {
 	if live != nil && !refreshesCharm(op) {
-		return op.model.CharmOf(ctx, live)
+		return op.Model.CharmOf(ctx, live)
 	}
-	if !op.Config.At("charm").Known() || !op.Config.At("constraints").Known() {
+	if !op.Config.At("charm").IsWhollyKnown() || !op.Config.At("constraints").IsWhollyKnown() {
 		return nil, nil
 	}
 	spec := charmSpec(op)
 	if live != nil {
 		spec.Arch = live.Arch
 	} else if spec.Base == "" { // the machines decide it
-		if !op.Config.At("machines").Known() || !op.Config.At("placement").Known() {
+		if !op.Config.At("machines").IsWhollyKnown() || !op.Config.At("placement").IsWhollyKnown() {
 			return nil, nil
 		}
 		var err error
-		if spec.Base, err = op.model.BaseOfPlacement(ctx, layoutOf(op.Config).Placement); err != nil {
+		if spec.Base, err = op.Model.BaseOfPlacement(ctx, layoutOf(op.Config).Placement); err != nil {
 			return nil, err
 		}
 	}
@@ -75,18 +76,18 @@ func charmToCheck(ctx context.Context, op *operation, live *client.Application) 
 		}
 		return local, err
 	}
-	release, err := op.model.Resolve(ctx, spec)
+	release, err := op.Model.Resolve(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	return op.model.Describe(ctx, release)
+	return op.Model.Describe(ctx, release)
 }
 
 func describeCharm(declared *client.Charm) string { return fmt.Sprintf("charm %q", declared.Name) }
 
-func checkOptions(op *operation, declared *client.Charm) error {
+func checkOptions(op *lifecycle.Operation, declared *client.Charm) error {
 	known := slices.Collect(maps.Keys(declared.Options))
-	if op.model.Kubernetes() {
+	if op.Model.Kubernetes() {
 		known = append(known, client.KubernetesOptions...)
 	}
 	var faults []error
@@ -94,40 +95,41 @@ func checkOptions(op *operation, declared *client.Charm) error {
 	for _, key := range config.Keys() {
 		value := config.Entries()[key]
 		if !slices.Contains(known, key) {
-			faults = append(faults, at("config", unknownName(describeCharm(declared), "option", key, known)))
-		} else if err := canon.CheckOption(declared.Options[key], value.String()); value.Known() && err != nil {
-			faults = append(faults, at("config", fmt.Errorf("option %q: %w", key, err)))
+			faults = append(faults,
+				lifecycle.AttributeError("config", lifecycle.UnknownNameError(describeCharm(declared), "option", key, known)))
+		} else if err := canon.CheckOption(declared.Options[key], value.AsString()); value.IsWhollyKnown() && err != nil {
+			faults = append(faults, lifecycle.AttributeError("config", fmt.Errorf("option %q: %w", key, err)))
 		}
 	}
 	return errors.Join(faults...)
 }
 
-func checkResources(op *operation, declared *client.Charm) error {
+func checkResources(op *lifecycle.Operation, declared *client.Charm) error {
 	var faults []error
 	written := op.Config.At("resources")
 	for _, name := range written.Keys() {
 		source := written.Entries()[name]
-		_, isRevision := client.ResourceRevision(source.String())
+		_, isRevision := client.ResourceRevision(source.AsString())
 		var err error
 		switch {
 		case !slices.Contains(declared.Resources(), name):
-			err = unknownName(describeCharm(declared), "resource", name, declared.Resources())
-		case !source.Known():
-		case source.Blank():
+			err = lifecycle.UnknownNameError(describeCharm(declared), "resource", name, declared.Resources())
+		case !source.IsWhollyKnown():
+		case source.IsEmpty():
 			err = fmt.Errorf("resource %q is empty; to let it follow the charm, leave it out or make it null", name)
-		case isRevision && op.Config.At(charmPath).String() != "":
+		case isRevision && op.Config.At(charmPath).AsString() != "":
 			err = fmt.Errorf("resource %q: a local charm has no revisions in Charmhub; give a file or an image", name)
-		case !isRevision && !declared.IsImage(name) && op.State.At("resource_hashes").Map()[name] == "":
-			if _, err = client.HashFile(source.String()); err != nil {
+		case !isRevision && !declared.IsImage(name) && op.NewState.At("resource_hashes").Map()[name] == "":
+			if _, err = client.HashFile(source.AsString()); err != nil {
 				err = fmt.Errorf("resource %q is neither a revision nor a file: %w", name, err)
 			}
 		}
-		faults = append(faults, at("resources", err))
+		faults = append(faults, lifecycle.AttributeError("resources", err))
 	}
 	return errors.Join(faults...)
 }
 
-func checkEndpoints(op *operation, declared *client.Charm) error {
+func checkEndpoints(op *lifecycle.Operation, declared *client.Charm) error {
 	named := map[string][]string{"endpoint_bindings": slices.Sorted(maps.Keys(bindingsOf(op.Config.At("endpoint_bindings"))))}
 	for _, rule := range exposuresOf(op.Config.At("expose")) {
 		named["expose"] = canon.List(rule.Endpoints)
@@ -136,74 +138,80 @@ func checkEndpoints(op *operation, declared *client.Charm) error {
 	for path, endpoints := range named {
 		for _, endpoint := range endpoints {
 			if endpoint != "" && !slices.Contains(declared.Bindable(), endpoint) {
-				faults = append(faults, at(path, unknownName(describeCharm(declared), "endpoint", endpoint, declared.Bindable())))
+				faults = append(faults, lifecycle.AttributeError(path,
+					lifecycle.UnknownNameError(describeCharm(declared), "endpoint", endpoint, declared.Bindable())))
 			}
 		}
 	}
 	return errors.Join(faults...)
 }
 
-func checkStores(op *operation, declared *client.Charm) error {
+func checkStores(op *lifecycle.Operation, declared *client.Charm) error {
 	for _, name := range op.Config.At("storage_directives").Keys() {
 		if !slices.Contains(declared.Stores(), name) {
-			return at("storage_directives", unknownName(describeCharm(declared), "store", name, declared.Stores()))
+			return lifecycle.AttributeError("storage_directives",
+				lifecycle.UnknownNameError(describeCharm(declared), "store", name, declared.Stores()))
 		}
 	}
 	return nil
 }
 
-func checkSubordinate(op *operation, declared *client.Charm) error {
+func checkSubordinate(op *lifecycle.Operation, declared *client.Charm) error {
 	if !declared.Subordinate() {
 		return nil
 	}
 	for _, path := range []string{"constraints", "machines", "placement"} {
-		if written := op.Config.At(path); written.Known() && !written.Blank() && op.Changes(path) {
-			return at(path, fmt.Errorf("%s is a subordinate, whose units live beside another application's: it takes no %s", describeCharm(declared), path))
+		if written := op.Config.At(path); written.IsWhollyKnown() && !written.IsEmpty() && op.HasChange(path) {
+			return lifecycle.AttributeError(path, fmt.Errorf("%s is a subordinate, whose units live beside another "+
+				"application's: it takes no %s", describeCharm(declared), path))
 		}
 	}
 	return nil
 }
 
-func checkModelKind(op *operation, live *client.Application) error {
-	if !op.model.Kubernetes() {
+func checkModelKind(op *lifecycle.Operation, live *client.Application) error {
+	if !op.Model.Kubernetes() {
 		return nil
 	}
 	for _, path := range []string{"machines", "placement"} {
-		if written := op.Config.At(path); written.Known() && !written.Blank() && op.Changes(path) {
-			return at(path, errors.New("a Kubernetes model has no machines"))
+		if written := op.Config.At(path); written.IsWhollyKnown() && !written.IsEmpty() && op.HasChange(path) {
+			return lifecycle.AttributeError(path, errors.New("a Kubernetes model has no machines"))
 		}
 	}
 	config := op.Config.At("config")
-	if len(op.Config.At("expose").List()) == 0 || !config.Raw().IsKnown() {
+	if len(op.Config.At("expose").List()) == 0 || !config.IsKnown() {
 		return nil
 	}
-	if hostname, named := config.Entries()[client.ExternalHostnameOption]; named && !hostname.Blank() {
+	if hostname, named := config.Entries()[client.ExternalHostnameOption]; named && !hostname.IsEmpty() {
 		return nil
 	}
-	_, reset := op.mapChanges("config")
-	if live != nil && live.Config[client.ExternalHostnameOption].Value != "" && !slices.Contains(reset, client.ExternalHostnameOption) {
+	_, reset := op.MapChanges("config")
+	if live != nil && live.Config[client.ExternalHostnameOption].Value != "" &&
+		!slices.Contains(reset, client.ExternalHostnameOption) {
 		return nil
 	}
-	return at("expose", fmt.Errorf("on Kubernetes, Juju exposes an application only if its config sets %q", client.ExternalHostnameOption))
+	return lifecycle.AttributeError("expose",
+		fmt.Errorf("on Kubernetes, Juju exposes an application only if its config sets %q", client.ExternalHostnameOption))
 }
 
-func checkSpaces(ctx context.Context, op *operation) error {
+func checkSpaces(ctx context.Context, op *lifecycle.Operation) error {
 	named := map[string][]string{"endpoint_bindings": slices.Sorted(maps.Values(bindingsOf(op.Config.At("endpoint_bindings"))))}
 	for _, rule := range exposuresOf(op.Config.At("expose")) {
 		named["expose"] = canon.List(rule.Spaces)
 	}
 	for path, wanted := range named {
-		wanted = slices.DeleteFunc(wanted, func(name string) bool { return op.run.notes.has(fact{what: spaceCreated, name: name}) })
-		if len(wanted) == 0 || !op.Changes(path) {
+		wanted = slices.DeleteFunc(wanted, func(name string) bool { return op.Meta.Planned.CreatedSpaces.Has(name) })
+		if len(wanted) == 0 || !op.HasChange(path) {
 			continue
 		}
-		spaces, err := op.model.SpaceNames(ctx, wanted)
+		spaces, err := op.Model.SpaceNames(ctx, wanted)
 		if client.IsUnanswered(err) {
 			return err
 		}
 		for _, name := range wanted {
 			if err == nil && !slices.Contains(spaces, name) { // a cloud without spaces lists none, and is Juju's to judge
-				return at(path, unknownName(fmt.Sprintf("model %q", op.model.Name), "space", name, spaces))
+				return lifecycle.AttributeError(path,
+					lifecycle.UnknownNameError(fmt.Sprintf("model %q", op.Model.Name), "space", name, spaces))
 			}
 		}
 	}
@@ -211,30 +219,56 @@ func checkSpaces(ctx context.Context, op *operation) error {
 }
 
 // checkChangeInPlace refuses what this controller cannot do to a deployed application. It is never done by replacement.
-func checkChangeInPlace(ctx context.Context, op *operation, live *client.Application, declared *client.Charm) error {
-	current, err := op.model.CharmOf(ctx, live)
+func checkChangeInPlace(ctx context.Context, op *lifecycle.Operation, live *client.Application, declared *client.Charm) error {
+	current, err := op.Model.CharmOf(ctx, live)
 	if err != nil {
 		return err
 	}
 	switch {
 	case !refreshesCharm(op):
-	case op.model.Kubernetes() && !current.SameStorage(declared):
-		return at("charm", errors.New("the new revision declares other storage, and Juju cannot refresh to that on Kubernetes"))
+	case op.Model.Kubernetes() && !current.SameStorage(declared):
+		return lifecycle.AttributeError("charm",
+			errors.New("the new revision declares other storage, and Juju cannot refresh to that on Kubernetes"))
 	case current.Subordinate() != declared.Subordinate():
-		return at("charm", errors.New("a refresh cannot turn a subordinate into a principal, or the reverse"))
-	case !op.model.Kubernetes() && !declared.RunsOn(live.Charm.Base):
-		return at("charm", fmt.Errorf("the new revision does not run on %s, which the application has; "+
+		return lifecycle.AttributeError("charm", errors.New("a refresh cannot turn a subordinate into a principal, or the reverse"))
+	case !op.Model.Kubernetes() && !declared.RunsOn(live.Charm.Base):
+		return lifecycle.AttributeError("charm", fmt.Errorf("the new revision does not run on %s, which the application has; "+
 			"first change the base on a revision that supports both", live.Charm.Base))
 	}
-	if !op.Changes("storage_directives") {
+	if !op.HasChange("storage_directives") {
 		return nil
 	}
-	if can, err := op.model.KeepsDirectives(ctx); can || err != nil {
+	if can, err := op.Model.KeepsDirectives(ctx); can || err != nil {
 		return err
 	}
 	stores, err := storesToChange(ctx, op)
 	if err == nil && slices.ContainsFunc(current.Stores(), func(name string) bool { _, changes := stores[name]; return changes }) {
-		return at("storage_directives", client.ErrDirectivesFixed)
+		return lifecycle.AttributeError("storage_directives", client.ErrDirectivesFixed)
 	}
 	return err
+}
+
+// checkPlannedEndpoints checks an integration's or an offer's endpoints against the application's charm.
+// It says nothing of an application that this run has not planned: a refresh of it may be still to come.
+func checkPlannedEndpoints(ctx context.Context, op *lifecycle.Operation, application string, endpoints ...string) error {
+	planned, seen := op.Meta.Planned.Charm(op.Model.UUID, application)
+	if len(endpoints) == 0 || !seen && !op.Replacing {
+		return nil
+	}
+	if !planned.Changes {
+		app, err := op.Model.Application(ctx, application)
+		if err != nil {
+			return err
+		}
+		if planned.Metadata, err = op.Model.CharmOf(ctx, app); err != nil {
+			return err
+		}
+	}
+	for _, endpoint := range endpoints {
+		if planned.Metadata != nil && !slices.Contains(planned.Metadata.Endpoints(), endpoint) {
+			return lifecycle.UnknownNameError(fmt.Sprintf("application %q", application), "endpoint", endpoint,
+				planned.Metadata.Endpoints())
+		}
+	}
+	return nil
 }

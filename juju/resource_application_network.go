@@ -11,43 +11,66 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
 // Terraform 0.12 and 0.13 have no optional attributes in objects, so each binding is a map.
-var endpointBindings = shim.Extra{
-	Name: "endpoint_bindings", Type: cty.Set(cty.Map(cty.String)),
-	Description: "Binds endpoints to spaces. Each entry has a `space` and an `endpoint`; the entry without an `endpoint` is the default for the rest.",
+var endpointBindings = shim.ProtocolAttribute{
+	Name: "endpoint_bindings", Type: cty.Set(cty.Map(cty.String)), Optional: true,
+	Description: "Binds endpoints to spaces. Each entry has a `space` and an `endpoint`; " +
+		"the entry without an `endpoint` is the default for the rest.",
 }
 
-func exposeBlock() *schema.Schema {
-	return blockList("Opens the application's ports to the outside. An empty block opens all of them to everybody. "+
-		"On Kubernetes `config` must set `"+client.ExternalHostnameOption+"`.", attributes{
-		"endpoints": text("The endpoints whose ports are opened, separated by commas. The default is all.", optional),
-		"spaces":    text("The spaces that may connect, separated by commas.", optional),
-		"cidrs":     text("The networks that may connect, separated by commas.", optional, parsedBy(canon.CIDRs)),
-	}, atMostOne)
+func exposeSchema() *schema.Schema {
+	return &schema.Schema{
+		Type:     schema.TypeList,
+		Optional: true,
+		MaxItems: 1,
+		Description: "Opens the application's ports to the outside. An empty block opens all of them to " +
+			"everybody. On Kubernetes `config` must set `" + client.ExternalHostnameOption + "`.",
+		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+			"endpoints": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Description: "The endpoints whose ports are opened, separated by commas. The default is all.",
+			},
+			"spaces": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Description: "The spaces that may connect, separated by commas.",
+			},
+			"cidrs": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.CIDRs),
+				Description:      "The networks that may connect, separated by commas.",
+			},
+		}},
+	}
 }
 
-func validateBindings(config shim.Value) error {
+func validateBindings(op *lifecycle.Operation) error {
 	seen := map[string]string{}
-	for _, binding := range config.At("endpoint_bindings").List() {
-		if !binding.Known() || binding.Null() {
+	for _, binding := range op.Config.At("endpoint_bindings").List() {
+		if !binding.IsWhollyKnown() || binding.IsNull() {
 			continue
 		}
 		for _, key := range binding.Keys() {
 			if key != "endpoint" && key != "space" {
-				return at("endpoint_bindings", unknownName("a binding", "key", key, []string{"endpoint", "space"}))
+				return lifecycle.AttributeError("endpoint_bindings",
+					lifecycle.UnknownNameError("a binding", "key", key, []string{"endpoint", "space"}))
 			}
 		}
 		endpoint, space := binding.Map()["endpoint"], binding.Map()["space"]
 		switch other, twice := seen[endpoint]; {
 		case space == "":
-			return at("endpoint_bindings", errors.New("each binding needs a space"))
+			return lifecycle.AttributeError("endpoint_bindings", errors.New("each binding needs a space"))
 		case twice && other != space && endpoint == "":
-			return at("endpoint_bindings", fmt.Errorf("both %q and %q are the default space", other, space))
+			return lifecycle.AttributeError("endpoint_bindings", fmt.Errorf("both %q and %q are the default space", other, space))
 		case twice && other != space:
-			return at("endpoint_bindings", fmt.Errorf("endpoint %q is bound to both %q and %q", endpoint, other, space))
+			return lifecycle.AttributeError("endpoint_bindings",
+				fmt.Errorf("endpoint %q is bound to both %q and %q", endpoint, other, space))
 		}
 		seen[endpoint] = space
 	}
@@ -58,7 +81,7 @@ func validateBindings(config shim.Value) error {
 func bindingsOf(entries shim.Value) canon.Bindings {
 	bindings := canon.Bindings{}
 	for _, entry := range entries.List() {
-		if entry.Known() && !entry.Null() {
+		if entry.IsSet() {
 			bindings[entry.Map()["endpoint"]] = entry.Map()["space"]
 		}
 	}
@@ -67,48 +90,62 @@ func bindingsOf(entries shim.Value) canon.Bindings {
 
 func exposuresOf(blocks shim.Value) (rules []canon.Exposure) {
 	for _, block := range blocks.List() {
-		rules = append(rules, canon.Exposure{Endpoints: block.At("endpoints").String(), Spaces: block.At("spaces").String(), CIDRs: block.At("cidrs").String()})
+		rules = append(rules, canon.Exposure{
+			Endpoints: block.At("endpoints").AsString(), Spaces: block.At("spaces").AsString(), CIDRs: block.At("cidrs").AsString(),
+		})
 	}
 	return rules
 }
 
-func planNetwork(op *operation, live lazyApplication) {
-	switch written := op.Config.At("expose"); {
-	case !written.Known() && len(written.List()) == 1: // as in leaveOpen
+func planExpose(_ context.Context, op *lifecycle.Operation) error {
+	switch configured := op.Config.At("expose"); {
+	case op.PriorState.IsNull():
+	case !configured.IsWhollyKnown() && len(configured.List()) == 1: // for the reason that MarkUnknownIfPartly gives
 		op.SetExactly("expose", []shim.Object{{"endpoints": shim.Unknown, "spaces": shim.Unknown, "cidrs": shim.Unknown}})
-	case written.Known() && slices.EqualFunc(exposuresOf(written), exposuresOf(op.Prior.At("expose")), canon.ExposureEqual):
-		op.Keep("expose")
+	case configured.IsWhollyKnown() &&
+		slices.EqualFunc(exposuresOf(configured), exposuresOf(op.PriorState.At("expose")), canon.ExposureEqual):
+		op.UsePrior("expose")
 	default:
-		op.SetExactly("expose", written)
+		op.SetExactly("expose", configured)
 	}
-	op.leaveOpen("endpoint_bindings")
-	written := op.Config.At("endpoint_bindings")
-	if !written.Known() {
-		return
+	return nil
+}
+
+func planBindings(ctx context.Context, op *lifecycle.Operation) error {
+	if op.PriorState.IsNull() {
+		return nil
 	}
-	wanted := bindingsOf(written)
-	same := canon.BindingsEqual(wanted, bindingsOf(op.Prior.At("endpoint_bindings")))
-	if !same && op.Memory.Imported && len(wanted) > 0 {
-		app, err := live()
+	op.MarkUnknownIfPartly("endpoint_bindings")
+	configured := op.Config.At("endpoint_bindings")
+	if !configured.IsWhollyKnown() {
+		return nil
+	}
+	wanted := bindingsOf(configured)
+	same := canon.BindingsEqual(wanted, bindingsOf(op.PriorState.At("endpoint_bindings")))
+	if !same && op.Imported() && len(wanted) > 0 { // an import stores only the bindings that differ from the default
+		app, err := readPriorApplication(ctx, op)
 		same = err == nil && canon.BindingsSatisfied(wanted, app.Bindings, app.Bindings[""])
 	}
 	if same {
-		op.Keep("endpoint_bindings")
+		op.UsePrior("endpoint_bindings")
 	}
+	return nil
 }
 
-func exposeStep(op *operation) step {
-	return on("expose", func(ctx context.Context) error {
-		rules := exposuresOf(op.State.At("expose"))
-		if len(rules) == 0 {
-			return op.model.Unexpose(ctx, op.text("name"))
-		}
-		return op.model.Expose(ctx, op.text("name"), rules[0])
-	})
+func updateBindings(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Model.Bind(ctx, op.GetString("name"), bindingsOf(op.NewState.At("endpoint_bindings")))
 }
 
-func readExpose(op *operation, app *client.Application) {
-	if slices.EqualFunc(exposuresOf(op.State.At("expose")), app.Exposure, canon.ExposureEqual) {
+func updateExpose(ctx context.Context, op *lifecycle.Operation) error {
+	rules := exposuresOf(op.NewState.At("expose"))
+	if len(rules) == 0 {
+		return op.Model.Unexpose(ctx, op.GetString("name"))
+	}
+	return op.Model.Expose(ctx, op.GetString("name"), rules[0])
+}
+
+func readExpose(op *lifecycle.Operation, app *client.Application) {
+	if slices.EqualFunc(exposuresOf(op.NewState.At("expose")), app.Exposure, canon.ExposureEqual) {
 		return
 	}
 	blocks := make([]shim.Object, len(app.Exposure))
@@ -118,13 +155,13 @@ func readExpose(op *operation, app *client.Application) {
 	op.SetExactly("expose", blocks)
 }
 
-// readBindings leaves alone an application whose plan binds nothing, and a default that the plan does not name.
-func readBindings(ctx context.Context, op *operation, app *client.Application) error {
-	stored, fallback := bindingsOf(op.State.At("endpoint_bindings")), app.Bindings[""]
-	if !op.importing && (len(stored) == 0 || canon.BindingsSatisfied(stored, app.Bindings, fallback)) {
+// readBindings leaves alone an application whose configuration binds nothing, and a default space that it does not name.
+func readBindings(ctx context.Context, op *lifecycle.Operation, app *client.Application) error {
+	stored, fallback := bindingsOf(op.NewState.At("endpoint_bindings")), app.Bindings[""]
+	if !op.Importing && (len(stored) == 0 || canon.BindingsSatisfied(stored, app.Bindings, fallback)) {
 		return nil
 	}
-	modelDefault, err := op.model.DefaultSpace(ctx)
+	modelDefault, err := op.Model.DefaultSpace(ctx)
 	if err != nil {
 		return err
 	}

@@ -14,74 +14,74 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func resourceAttributes() attributes {
-	return attributes{
-		"resources": textMap("Pins the charm's resources, each to a revision in Charmhub, an image reference or a local file. "+
-			"For an image, a file holds its `registrypath`, `username` and `password`. The others follow the charm.", optional),
-		"resource_hashes": textMap("The SHA-384 of each local file in `resources`.", computed),
-	}
-}
-
-// Were it sensitive, Terraform would refuse every plain output that holds a whole application.
-var registryCredentials = shim.Extra{
-	Name: "registry_credentials", Type: cty.Map(cty.Object(map[string]cty.Type{"username": cty.String, "password": cty.String})),
-	Description: "A `username` and a `password` for the private images in `resources`, by the registry's host or by a host and a path. " +
+// It is not Sensitive, or Terraform would refuse every output that holds a whole application and is not marked sensitive itself.
+var registryCredentials = shim.ProtocolAttribute{
+	Name: "registry_credentials", Optional: true,
+	Type: cty.Map(cty.Object(map[string]cty.Type{"username": cty.String, "password": cty.String})),
+	Description: "A `username` and a `password` for the private images in `resources`, by the registry's host or " +
+		"by a host and a path. " +
 		"Give the password through a sensitive variable or `sensitive()`, or the plan shows it.",
 }
 
-// resourceSpec adds the config's pins to the plan's, which lacks those that held already when the application was imported.
-func resourceSpec(op *operation) client.ResourceSpec {
+// resourceSpec takes the pins from the configuration as well as from the planned
+// state, which lacks those that already held when the application was imported.
+func resourceSpec(op *lifecycle.Operation) client.ResourceSpec {
 	sources := op.Config.At("resources").Map()
-	maps.Copy(sources, op.State.At("resources").Map())
-	return client.ResourceSpec{Sources: sources, Logins: loginsOf(op.State)}
+	maps.Copy(sources, op.NewState.At("resources").Map())
+	return client.ResourceSpec{Sources: sources, Logins: loginsOf(op.NewState)}
 }
 
 func loginsOf(object shim.Value) map[string]client.RegistryLogin {
 	logins := map[string]client.RegistryLogin{}
 	for registry, login := range object.At("registry_credentials").Entries() {
-		logins[registry] = client.RegistryLogin{Username: login.At("username").String(), Password: login.At("password").String()}
+		logins[registry] = client.RegistryLogin{
+			Username: login.At("username").AsString(), Password: login.At("password").AsString(),
+		}
 	}
 	return logins
 }
 
-func planResources(ctx context.Context, op *operation) error {
+func planResources(ctx context.Context, op *lifecycle.Operation) error {
 	hashes, err := hashResourceFiles(op)
 	if err != nil {
-		return at("resources", err)
+		return lifecycle.AttributeError("resources", err)
 	}
-	stored := op.Prior.At("resource_hashes").Map()
-	op.planMap("resources", mapRules{
-		equal: func(name, _, _ string) bool { return hashes[name] != "" && hashes[name] == stored[name] },
-		live:  func() map[string]liveValue { return importedResourceValues(ctx, op) },
+	stored := op.PriorState.At("resource_hashes").Map()
+	op.PlanMap("resources", lifecycle.MapRules{
+		Equal: func(name, _, _ string) bool { return hashes[name] != "" && hashes[name] == stored[name] },
+		Live:  func() map[string]lifecycle.RemoteValue { return importedResourceValues(ctx, op) },
 	})
-	if !op.State.At("resources").Known() {
+	if !op.NewState.At("resources").IsWhollyKnown() {
 		op.Set("resource_hashes", shim.Unknown)
 		return nil
 	}
-	planned := op.State.At("resources").Map()
+	planned := op.NewState.At("resources").Map()
 	maps.DeleteFunc(hashes, func(name, _ string) bool { return planned[name] == "" })
 	op.Set("resource_hashes", hashes)
-	if op.Changes("resource_hashes") {
+	if op.HasChange("resource_hashes") {
 		op.SetExactly("resources", op.Config.At("resources")) // the path that is there now
 	}
 	return nil
 }
 
-// hashResourceFiles takes a source for a file if it is one now, was one before, or is spelled as no image is.
-// Any other that is missing is the checks' to find.
-func hashResourceFiles(op *operation) (map[string]string, error) {
-	hashes, stored := map[string]string{}, op.Prior.At("resource_hashes").Map()
+// hashResourceFiles hashes the sources that are files. Since "name" may be a file or an image, a source counts as
+// a file if it exists, was a file before, or starts with "/" or ".". checkResources finds any other file that is missing.
+func hashResourceFiles(op *lifecycle.Operation) (map[string]string, error) {
+	hashes, stored := map[string]string{}, op.PriorState.At("resource_hashes").Map()
 	for name, source := range op.Config.At("resources").Map() {
 		_, isRevision := client.ResourceRevision(source)
 		isPath := stored[name] != "" || filepath.IsAbs(source) || strings.HasPrefix(source, ".")
-		if info, err := os.Stat(source); isRevision || !isPath && (err != nil || info.IsDir()) {
+		info, err := os.Stat(source)
+		isFile := isPath || err == nil && !info.IsDir()
+		if isRevision || !isFile {
 			continue
 		}
 		hash, err := client.HashFile(source)
-		if err != nil && !checksSkipped() {
+		if err != nil && !lifecycle.ChecksSkipped() {
 			return nil, fmt.Errorf("resource %q: %w", name, err)
 		}
 		if hash = cmp.Or(hash, stored[name]); hash != "" {
@@ -91,25 +91,25 @@ func hashResourceFiles(op *operation) (map[string]string, error) {
 	return hashes, nil
 }
 
-func importedResourceValues(ctx context.Context, op *operation) map[string]liveValue {
-	model, err := op.storedModelAtPlan(ctx, op.Prior)
+func importedResourceValues(ctx context.Context, op *lifecycle.Operation) map[string]lifecycle.RemoteValue {
+	model, err := op.ModelOf(ctx, op.PriorState)
 	if err != nil {
 		return nil
 	}
-	resources, _ := model.Resources(ctx, op.Prior.At("name").String()) // without them, the plan pins them again
+	resources, _ := model.Resources(ctx, op.PriorState.At("name").AsString()) // without them, the plan pins them again
 	spec := client.ResourceSpec{Sources: op.Config.At("resources").Map(), Logins: loginsOf(op.Config)}
-	live := map[string]liveValue{}
+	live := map[string]lifecycle.RemoteValue{}
 	for name, resource := range resources {
-		live[name] = liveValue{Holds: func(string) bool { return spec.Holds(name, resource) }}
+		live[name] = lifecycle.RemoteValue{Holds: func(string) bool { return spec.Holds(name, resource) }}
 	}
 	return live
 }
 
 // changedResources lists the pins that were added, edited or dropped, or whose content or login changed.
-func changedResources(op *operation, spec client.ResourceSpec) []string {
-	set, changed := op.mapChanges("resources")
-	hashes, _ := op.mapChanges("resource_hashes")
-	before := client.ResourceSpec{Logins: loginsOf(op.Prior)}
+func changedResources(op *lifecycle.Operation, spec client.ResourceSpec) []string {
+	set, changed := op.MapChanges("resources")
+	hashes, _ := op.MapChanges("resource_hashes")
+	before := client.ResourceSpec{Logins: loginsOf(op.PriorState)}
 	for name, source := range spec.Sources {
 		if set[name] != "" || hashes[name] != "" || spec.LoginFor(source) != before.LoginFor(source) {
 			changed = append(changed, name)
@@ -119,49 +119,57 @@ func changedResources(op *operation, spec client.ResourceSpec) []string {
 	return changed
 }
 
-// rememberImages notes the fingerprints of what is uploaded: Juju never shows an image's reference again.
-func rememberImages(op *operation, spec client.ResourceSpec, names []string) {
+// imageHashesKey holds a fingerprint of each image reference that was uploaded, by the resource's name.
+// Juju never shows the reference again, so this is how Read notices that somebody uploaded another.
+const imageHashesKey shim.PrivateKey[map[string]string] = "hashes"
+
+// setImageHash records one fingerprint, or forgets it if hash is "".
+func setImageHash(op *lifecycle.Operation, name, hash string) {
+	hashes := map[string]string{}
+	maps.Copy(hashes, imageHashesKey.Get(op.Request))
+	if hashes[name] = hash; hash == "" {
+		delete(hashes, name)
+	}
+	imageHashesKey.Set(op.Request, hashes)
+}
+
+func rememberImages(op *lifecycle.Operation, spec client.ResourceSpec, names []string) {
 	for _, name := range names {
 		source, pinned := spec.Sources[name]
-		if _, isRevision := client.ResourceRevision(source); !pinned || isRevision || op.State.At("resource_hashes").Map()[name] != "" {
-			delete(op.Memory.Hashes, name)
+		_, isRevision := client.ResourceRevision(source)
+		isFile := op.NewState.At("resource_hashes").Map()[name] != ""
+		if pinned && !isRevision && !isFile {
+			setImageHash(op, name, spec.ImageHash(name))
 		} else {
-			op.rememberHash(name, spec.ImageHash(name))
+			setImageHash(op, name, "")
 		}
 	}
 }
 
-func (op *operation) rememberHash(name, hash string) {
-	if op.Memory.Hashes == nil {
-		op.Memory.Hashes = map[string]string{}
-	}
-	op.Memory.Hashes[name] = hash
-}
-
-func readResources(op *operation, resources map[string]client.Resource) {
-	live, hashes := map[string]liveValue{}, op.State.At("resource_hashes").Map()
-	for name, source := range op.State.At("resources").Map() {
+func readResources(op *lifecycle.Operation, resources map[string]client.Resource) {
+	live, hashes := map[string]lifecycle.RemoteValue{}, op.NewState.At("resource_hashes").Map()
+	for name, source := range op.NewState.At("resources").Map() {
 		resource, exists := resources[name]
 		_, isRevision := client.ResourceRevision(source)
 		switch {
 		case !exists:
 		case !resource.Uploaded:
-			live[name] = liveValue{Text: strconv.Itoa(resource.Revision), Holds: func(string) bool {
+			live[name] = lifecycle.RemoteValue{Text: strconv.Itoa(resource.Revision), Holds: func(string) bool {
 				return client.ResourceSpec{Sources: map[string]string{name: source}}.Holds(name, resource)
 			}}
 		case isRevision, resource.Hash == "":
 		case hashes[name] != "":
-			live[name], hashes[name] = liveValue{Text: source}, resource.Hash
-		case op.Memory.Hashes[name] == "": // upstream uploaded it
-			op.rememberHash(name, resource.Hash)
+			live[name], hashes[name] = lifecycle.RemoteValue{Text: source}, resource.Hash
+		case imageHashesKey.Get(op.Request)[name] == "": // upstream uploaded it
+			setImageHash(op, name, resource.Hash)
 			fallthrough
-		case op.Memory.Hashes[name] == resource.Hash:
-			live[name] = liveValue{Text: source}
+		case imageHashesKey.Get(op.Request)[name] == resource.Hash:
+			live[name] = lifecycle.RemoteValue{Text: source}
 		}
 	}
 	maps.DeleteFunc(hashes, func(name, _ string) bool { return !resources[name].Uploaded })
 	op.Set("resource_hashes", hashes)
-	if !op.importing {
-		op.readMap("resources", live)
+	if !op.Importing {
+		op.ReadMap("resources", live)
 	}
 }

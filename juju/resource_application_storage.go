@@ -7,26 +7,14 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func storageAttributes() attributes {
-	return attributes{
-		"storage_directives": textMap("A pool, a count and a size for each of the charm's stores, such as `{ data = \"ebs,1,20G\" }`. "+
-			"Each field is optional. A change applies to later units, and never resizes storage that exists.", optional),
-		"storage": blockSet("The directive in force for each store that has storage.", attributes{
-			"label": text("The store's name.", computed),
-			"pool":  text("The storage pool.", computed),
-			"size":  text("The size of each volume.", computed),
-			"count": number("The number of volumes for each unit.", computed),
-		}, computed),
-	}
-}
-
-func validateDirectives(config shim.Value) error {
-	for store, directive := range config.At("storage_directives").Map() {
+func validateDirectives(op *lifecycle.Operation) error {
+	for store, directive := range op.Config.At("storage_directives").Map() {
 		if _, err := canon.ParseStorage(directive); err != nil {
-			return at("storage_directives", fmt.Errorf("store %q: %w", store, err))
+			return lifecycle.AttributeError("storage_directives", fmt.Errorf("store %q: %w", store, err))
 		}
 	}
 	return nil
@@ -42,37 +30,43 @@ func storesOf(directives map[string]string) client.Stores {
 	return stores
 }
 
-func planStorage(ctx context.Context, op *operation) {
-	op.planMap("storage_directives", mapRules{
-		equal: func(_, written, stored string) bool { return canon.StorageEqual(written, stored) },
-		live: func() map[string]liveValue {
-			model, err := op.storedModelAtPlan(ctx, op.Prior)
+func planStorage(ctx context.Context, op *lifecycle.Operation) error {
+	if op.PriorState.IsNull() {
+		return nil
+	}
+	op.PlanMap("storage_directives", lifecycle.MapRules{
+		Equal: func(_, written, stored string) bool { return canon.StorageEqual(written, stored) },
+		Live: func() map[string]lifecycle.RemoteValue {
+			model, err := op.ModelOf(ctx, op.PriorState)
 			if err != nil {
 				return nil
 			}
-			stores, _ := model.Stores(ctx, op.Prior.At("name").String()) // without them, the plan sets the directives again
+			stores, _ := model.Stores(ctx, op.PriorState.At("name").AsString()) // without them, the plan sets the directives again
 			return directiveValues(stores)
 		},
 	})
-	if op.Changes("storage_directives") || refreshesCharm(op) {
+	if op.HasChange("storage_directives") || refreshesCharm(op) {
 		op.Set("storage", shim.Unknown)
 	}
+	return nil
 }
 
-func directiveValues(stores client.Stores) map[string]liveValue {
-	live := map[string]liveValue{}
+func directiveValues(stores client.Stores) map[string]lifecycle.RemoteValue {
+	live := map[string]lifecycle.RemoteValue{}
 	for name, directive := range stores {
-		live[name] = liveValue{Text: directive.String(), Holds: func(written string) bool { return canon.StorageSatisfied(written, directive) }}
+		live[name] = lifecycle.RemoteValue{
+			Text: directive.String(), Holds: func(written string) bool { return canon.StorageSatisfied(written, directive) },
+		}
 	}
 	return live
 }
 
-func readStorage(ctx context.Context, op *operation, stores client.Stores) error {
+func readStorage(ctx context.Context, op *lifecycle.Operation, stores client.Stores) error {
 	op.Set("storage", flattenStores(stores))
 	// An older controller shows only the storage that exists, which need not be what was asked for.
-	exact, err := op.model.KeepsDirectives(ctx)
-	if exact && !op.importing {
-		op.readMap("storage_directives", directiveValues(stores))
+	exact, err := op.Model.KeepsDirectives(ctx)
+	if exact && !op.Importing {
+		op.ReadMap("storage_directives", directiveValues(stores))
 	}
 	return err
 }
@@ -80,19 +74,21 @@ func readStorage(ctx context.Context, op *operation, stores client.Stores) error
 func flattenStores(stores client.Stores) (flat []shim.Object) {
 	for name, directive := range stores {
 		if directive.Count > 0 {
-			flat = append(flat, shim.Object{"label": name, "pool": directive.Pool, "size": canon.Size(directive.SizeMiB), "count": directive.Count})
+			flat = append(flat, shim.Object{
+				"label": name, "pool": directive.Pool, "size": canon.Size(directive.SizeMiB), "count": directive.Count,
+			})
 		}
 	}
 	return flat
 }
 
 // storesToChange leaves out the written directives that are in force already, as after a refresh that added their stores.
-func storesToChange(ctx context.Context, op *operation) (client.Stores, error) {
-	set, _ := op.mapChanges("storage_directives")
+func storesToChange(ctx context.Context, op *lifecycle.Operation) (client.Stores, error) {
+	set, _ := op.MapChanges("storage_directives")
 	if len(set) == 0 {
 		return nil, nil
 	}
-	live, err := op.model.Stores(ctx, op.text("name"))
+	live, err := op.Model.Stores(ctx, op.GetString("name"))
 	maps.DeleteFunc(set, func(name, written string) bool {
 		current, exists := live[name]
 		return exists && canon.StorageSatisfied(written, current)
@@ -100,10 +96,10 @@ func storesToChange(ctx context.Context, op *operation) (client.Stores, error) {
 	return storesOf(set), err
 }
 
-func updateStores(ctx context.Context, op *operation) error {
+func updateStores(ctx context.Context, op *lifecycle.Operation) error {
 	stores, err := storesToChange(ctx, op)
 	if err != nil {
 		return err
 	}
-	return op.model.SetStores(ctx, op.text("name"), stores)
+	return op.Model.SetStores(ctx, op.GetString("name"), stores)
 }

@@ -9,41 +9,43 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
 // Terraform 0.12 and 0.13 have no optional attributes in objects, so each region is a map.
 // State gives it every key, so that it reads like upstream's object.
-var cloudRegions = shim.Extra{
-	Name: "regions", Type: cty.List(cty.Map(cty.String)), Computed: true,
-	Description: "The cloud's regions. Each has a `name`, and may have its own `endpoint`, `identity_endpoint` and `storage_endpoint`. " +
+var cloudRegions = shim.ProtocolAttribute{
+	Name: "regions", Type: cty.List(cty.Map(cty.String)), Optional: true, Computed: true,
+	Description: "The cloud's regions. " +
+		"Each has a `name`, and may have its own `endpoint`, `identity_endpoint` and `storage_endpoint`. " +
 		"The default is one region named `default`. Juju does not keep their order.",
 }
 
 var regionKeys = []string{"name", "endpoint", "identity_endpoint", "storage_endpoint"}
 
 func validateRegions(regions shim.Value) error {
-	if regions.Blank() && !regions.Null() {
+	if regions.IsEmpty() && !regions.IsNull() {
 		return errors.New(`a cloud needs at least one region; leave regions out to get one named "default"`)
 	}
 	seen := map[string]bool{}
 	for _, region := range regions.List() {
-		if !region.Raw().IsKnown() {
+		if !region.IsKnown() {
 			continue
 		}
 		for _, key := range region.Keys() {
 			if !slices.Contains(regionKeys, key) {
-				return unknownName("a region", "setting", key, regionKeys)
+				return lifecycle.UnknownNameError("a region", "setting", key, regionKeys)
 			}
 		}
 		name, named := region.Entries()["name"]
 		switch {
-		case !named || name.Blank():
+		case !named || name.IsEmpty():
 			return errors.New("each region needs a name")
-		case name.Known() && seen[name.String()]:
-			return fmt.Errorf("region %q is listed twice", name.String())
+		case name.IsWhollyKnown() && seen[name.AsString()]:
+			return fmt.Errorf("region %q is listed twice", name.AsString())
 		}
-		seen[name.String()] = true
+		seen[name.AsString()] = true
 	}
 	return nil
 }
@@ -53,14 +55,16 @@ func regionsOf(regions shim.Value) []client.CloudRegion {
 	for _, region := range regions.List() {
 		fields := region.Map()
 		found = append(found, client.CloudRegion{
-			Name:      fields["name"],
-			Endpoints: client.CloudEndpoints{API: fields["endpoint"], Identity: fields["identity_endpoint"], Storage: fields["storage_endpoint"]},
+			Name: fields["name"],
+			Endpoints: client.CloudEndpoints{
+				API: fields["endpoint"], Identity: fields["identity_endpoint"], Storage: fields["storage_endpoint"],
+			},
 		})
 	}
 	return found
 }
 
-func storeRegions(op *operation, regions []client.CloudRegion) {
+func storeRegions(op *lifecycle.Operation, regions []client.CloudRegion) {
 	orNull := func(text string) any {
 		if text == "" {
 			return nil
@@ -80,26 +84,26 @@ func sameRegions(a, b []client.CloudRegion) bool {
 	return slices.Equal(slices.SortedFunc(slices.Values(a), byName), slices.SortedFunc(slices.Values(b), byName))
 }
 
-func planRegions(op *operation) {
+func planRegions(op *lifecycle.Operation) {
 	written := op.Config.At("regions")
-	if !written.Known() {
+	if !written.IsWhollyKnown() {
 		op.SetExactly("regions", shim.Unknown)
 		return
 	}
-	wanted, stored := regionsOf(written), regionsOf(op.Prior.At("regions"))
-	if written.Null() {
+	wanted, stored := regionsOf(written), regionsOf(op.PriorState.At("regions"))
+	if written.IsNull() {
 		wanted = []client.CloudRegion{{Name: "default"}}
 	}
 	// An import cannot know the plan's order.
-	if slices.Equal(wanted, stored) || op.Memory.Imported && sameRegions(wanted, stored) {
-		op.Keep("regions")
+	if slices.Equal(wanted, stored) || op.Imported() && sameRegions(wanted, stored) {
+		op.UsePrior("regions")
 	} else {
 		storeRegions(op, wanted)
 	}
 }
 
-func readRegions(op *operation, live []client.CloudRegion) {
-	if !sameRegions(live, regionsOf(op.State.At("regions"))) {
+func readRegions(op *lifecycle.Operation, live []client.CloudRegion) {
+	if !sameRegions(live, regionsOf(op.NewState.At("regions"))) {
 		storeRegions(op, live)
 	}
 }

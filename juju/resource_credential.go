@@ -5,13 +5,14 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/client/clientstore"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
-
-func init() { resources["juju_credential"] = resourceCredential }
 
 // The attributes that say where a credential is kept.
 const (
@@ -21,79 +22,138 @@ const (
 
 var credentialPlaces = []string{inController, inClient}
 
-func resourceCredential() *resource {
-	return &resource{
-		Kind: "credential", Name: nameAt("name"),
-		Description: "One of the user's credentials for a cloud, kept on the controller, in Juju's client store, or in both. " +
-			"Juju refuses to remove one that a model uses, and refuses a change that such a model could not work with.",
-		Schema: attributes{
-			"name": text("The credential's name.", required, replaces, checkedBy(canon.CredentialName)),
-			"cloud": blockList("The cloud that it is for.", attributes{
-				"name": text("The cloud's name.", required, checkedBy(canon.CloudName)),
-			}, exactly(1), replaces),
-			"auth_type":  text("One of the cloud's auth types, such as `userpass` or `certificate`.", required, notEmpty),
-			"attributes": textMap("The attributes that the auth type needs. The controller does not show any others, so a change to them made elsewhere goes unnoticed.", optional, sensitive),
-			inController: boolean("Keeps the credential on the controller. The default is true.", optional, computed),
-			inClient: boolean("Keeps the credential in `credentials.yaml` of Juju's client store, on the machine that runs Terraform. "+
-				"The default is false.", optional, computed),
+func resourceCredential() shim.Resource {
+	r := &lifecycle.Resource{Kind: "credential", Name: lifecycle.NameFrom("name")}
+	return r.Define(&schema.Resource{
+		Description: "One of the user's credentials for a cloud, kept on the controller, in Juju's client store, or in " +
+			"both. Juju refuses to remove one that a model uses, and refuses a change that such a model could not work with.",
+
+		CreateWithoutTimeout: r.Create(resourceCredentialCreate),
+		ReadWithoutTimeout:   r.Read(resourceCredentialRead),
+		UpdateWithoutTimeout: r.Update(resourceCredentialUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceCredentialDelete),
+		Importer:             r.Importer(resourceCredentialImport),
+
+		ValidateRawResourceConfigFuncs: r.Validate(validateCredential),
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:  []lifecycle.Func{planCredential},
+			Check: checkCredential,
+		}),
+
+		Schema: map[string]*schema.Schema{
+			"name": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ForceNew:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(canon.CredentialName),
+				Description:      "The credential's name. A change replaces the resource.",
+			},
+			"cloud": {
+				Type:        schema.TypeList,
+				Required:    true,
+				ForceNew:    true,
+				MinItems:    1,
+				MaxItems:    1,
+				Description: "The cloud that it is for. A change replaces the resource.",
+				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+					"name": {
+						Type:             schema.TypeString,
+						Required:         true,
+						ValidateDiagFunc: lifecycle.ValidateWith(canon.CloudName),
+						Description:      "The cloud's name.",
+					},
+				}},
+			},
+			"auth_type": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ValidateDiagFunc: lifecycle.ValidateNotEmpty,
+				Description:      "One of the cloud's auth types, such as `userpass` or `certificate`.",
+			},
+			"attributes": {
+				Type:      schema.TypeMap,
+				Optional:  true,
+				Sensitive: true,
+				Elem:      &schema.Schema{Type: schema.TypeString},
+				Description: "The attributes that the auth type needs. The controller does not show any others, so a " +
+					"change to them made elsewhere goes unnoticed.",
+			},
+			inController: {
+				Type:        schema.TypeBool,
+				Optional:    true,
+				Computed:    true,
+				Description: "Keeps the credential on the controller. The default is true.",
+			},
+			inClient: {
+				Type:     schema.TypeBool,
+				Optional: true,
+				Computed: true,
+				Description: "Keeps the credential in `credentials.yaml` of Juju's client store, on the machine that " +
+					"runs Terraform. The default is false.",
+			},
 		},
-		Validate: validateCredential, Plan: planCredential, Check: checkCredential,
-		Create: func(ctx context.Context, op *operation) error { return changeCredential(ctx, op, op.State) },
-		Read:   readCredential, Update: updateCredential, Delete: deleteCredential, Import: importCredential,
-	}
+	})
+}
+
+// resourceCredentialCreate has an ID, and so is kept in the state, as soon as one place has the credential.
+func resourceCredentialCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.RunSteps(ctx, resourceCredentialUpdate())
 }
 
 func credentialNameOf(object shim.Value) client.CredentialName {
-	return client.CredentialName{Cloud: object.At("cloud.0.name").String(), Name: object.At("name").String()}
+	return client.CredentialName{Cloud: object.At("cloud.0.name").AsString(), Name: object.At("name").AsString()}
 }
 
-func (op *operation) credentialStore(place string) client.CredentialStore {
+func credentialStore(op *lifecycle.Operation, place string) client.CredentialStore {
 	if place == inClient {
 		return client.ClientCredentials()
 	}
-	return op.run.controller.Credentials()
+	return op.Meta.Controller.Credentials()
 }
 
-func validateCredential(op *operation) error {
-	if onController := op.Config.At(inController); !onController.Null() && onController.Blank() && op.Config.At(inClient).Blank() {
-		return at(inController, errors.New("controller_credential or client_credential must be true, or the credential is kept nowhere"))
+func validateCredential(op *lifecycle.Operation) error {
+	onController := op.Config.At(inController)
+	if onController.IsSet() && !onController.AsBool() && op.Config.At(inClient).IsEmpty() {
+		return lifecycle.AttributeError(inController,
+			errors.New("controller_credential or client_credential must be true, or the credential is kept nowhere"))
 	}
-	if op.Config.At(inClient).Bool() {
-		return at(inClient, clientstore.CheckCredential(op.text("name"), op.Config.At("attributes").Keys()))
+	if op.Config.At(inClient).AsBool() {
+		return lifecycle.AttributeError(inClient,
+			clientstore.CheckCredential(op.GetString("name"), op.Config.At("attributes").Keys()))
 	}
 	return nil
 }
 
-func planCredential(_ context.Context, op *operation) error {
+func planCredential(_ context.Context, op *lifecycle.Operation) error {
 	for _, place := range credentialPlaces {
-		if op.Config.At(place).Null() {
+		if op.Config.At(place).IsNull() {
 			op.Set(place, place == inController)
 		}
 	}
-	if op.Prior.Null() {
+	if op.PriorState.IsNull() {
 		return nil
 	}
-	op.planMap("attributes", mapRules{})
-	if op.Changes(credentialPlaces...) {
+	op.PlanMap("attributes", lifecycle.MapRules{})
+	if op.HasChange(credentialPlaces...) {
 		op.Set("id", shim.Unknown)
 	}
-	if op.Prior.At(inController).Bool() && op.run.notes.has(fact{what: cloudReplaced, name: credentialNameOf(op.Prior).Cloud}) {
-		op.Replace("id")
+	if op.PriorState.At(inController).AsBool() && op.Meta.Planned.ReplacedClouds.Has(credentialNameOf(op.PriorState).Cloud) {
+		op.ForceNew("id")
 	}
 	return nil
 }
 
-func checkCredential(ctx context.Context, op *operation) error {
-	if !op.Prior.Null() || !op.State.At("name").Known() || !op.State.At("cloud").Known() {
+func checkCredential(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() || !op.NewState.At("name").IsWhollyKnown() || !op.NewState.At("cloud").IsWhollyKnown() {
 		return nil
 	}
-	name := credentialNameOf(op.State)
+	name := credentialNameOf(op.NewState)
 	for _, place := range credentialPlaces {
-		if !op.State.At(place).Bool() {
+		if !op.NewState.At(place).AsBool() {
 			continue
 		}
-		if _, err := op.credentialStore(place).Get(ctx, name); err == nil {
-			op.warnTaken(name.ID(place == inClient, place == inController))
+		if _, err := credentialStore(op, place).Get(ctx, name); err == nil {
+			op.WarnAlreadyExists(name.ID(place == inClient, place == inController))
 		} else if !client.IsNotFound(err) {
 			return err
 		}
@@ -102,106 +162,113 @@ func checkCredential(ctx context.Context, op *operation) error {
 }
 
 // storeCredentialPlace records whether one place has the credential. With none, there is no object.
-func storeCredentialPlace(op *operation, place string, kept bool) {
+func storeCredentialPlace(op *lifecycle.Operation, place string, kept bool) {
 	op.Set(place, kept)
-	op.setID()
-	if local, remote := op.State.At(inClient).Bool(), op.State.At(inController).Bool(); local || remote {
-		op.setID(credentialNameOf(op.State).ID(local, remote))
+	op.ClearID()
+	if local, remote := op.NewState.At(inClient).AsBool(), op.NewState.At(inController).AsBool(); local || remote {
+		op.SetID(credentialNameOf(op.NewState).ID(local, remote))
 	}
 }
 
-// changeCredential writes the new copies before it removes an old one, and records each as it goes.
-func changeCredential(ctx context.Context, op *operation, planned shim.Value) error {
-	name := credentialNameOf(planned)
-	credential := client.Credential{AuthType: planned.At("auth_type").String(), Attributes: planned.At("attributes").Map()}
-	differs := !planned.At("auth_type").Same(op.Prior.At("auth_type")) || !planned.At("attributes").Same(op.Prior.At("attributes"))
-	op.Keep(credentialPlaces...)
-	if planned.At(inClient).Bool() && !op.Prior.At(inClient).Bool() {
-		// Whatever is wrong with the file shows before the controller changes.
-		if _, err := client.ClientCredentials().Get(ctx, name); err == nil {
-			return &client.AlreadyExistsError{Kind: "client credential", Name: name.Name, ID: name.ID(true, false)}
-		} else if !client.IsNotFound(err) {
-			return at(inClient, err)
-		}
+// resourceCredentialUpdate writes the new copy before it removes an old one.
+func resourceCredentialUpdate() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.UpdateStep(checkClientStore, inClient),
+		lifecycle.UpdateStep(writeCredential, "id", "auth_type", "attributes", inController, inClient),
+		lifecycle.UpdateStep(removeOldCredential, "id", inController, inClient),
 	}
+}
+
+// checkClientStore finds what is wrong with the client store's file before the controller changes.
+func checkClientStore(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.NewState.At(inClient).AsBool() {
+		return nil
+	}
+	name := credentialNameOf(op.NewState)
+	_, err := credentialStore(op, inClient).Get(ctx, name)
+	switch {
+	case err == nil:
+		return &client.AlreadyExistsError{Kind: "client credential", Name: name.Name, ID: name.ID(true, false)}
+	case client.IsNotFound(err):
+		return nil
+	}
+	return err
+}
+
+func writeCredential(ctx context.Context, op *lifecycle.Operation) error {
+	name := credentialNameOf(op.NewState)
+	credential := client.Credential{AuthType: op.GetString("auth_type"), Attributes: op.NewState.At("attributes").Map()}
+	has := map[string]bool{inController: op.PriorState.At(inController).AsBool(), inClient: op.PriorState.At(inClient).AsBool()}
 	for _, place := range credentialPlaces {
 		var err error
-		switch had := op.Prior.At(place).Bool(); {
-		case !planned.At(place).Bool():
+		switch {
+		case !op.NewState.At(place).AsBool():
 			continue
-		case !had:
-			err = op.credentialStore(place).Add(ctx, name, credential)
-		case differs:
-			err = op.credentialStore(place).Put(ctx, name, credential)
+		case !has[place]:
+			err = credentialStore(op, place).Add(ctx, name, credential)
+		case op.HasChange("auth_type", "attributes"):
+			err = credentialStore(op, place).Put(ctx, name, credential)
 		}
 		if err == nil || client.IsUnconfirmed(err) {
-			storeCredentialPlace(op, place, true)
+			has[place] = true
+			op.SetPartial(place, true)
+			op.SetPartial("id", name.ID(has[inClient], has[inController]))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	op.SetExactly("auth_type", planned.At("auth_type"))
-	op.SetExactly("attributes", planned.At("attributes"))
+	op.SetID(name.ID(op.NewState.At(inClient).AsBool(), op.NewState.At(inController).AsBool()))
+	return nil
+}
+
+func removeOldCredential(ctx context.Context, op *lifecycle.Operation) error {
 	for _, place := range credentialPlaces {
-		if planned.At(place).Bool() {
-			continue
+		if op.PriorState.At(place).AsBool() && !op.NewState.At(place).AsBool() {
+			return lifecycle.AttributeError(place, credentialStore(op, place).Remove(ctx, credentialNameOf(op.NewState)))
 		}
-		if op.Prior.At(place).Bool() {
-			if err := op.credentialStore(place).Remove(ctx, name); err != nil {
-				return at(place, err)
-			}
-		}
-		storeCredentialPlace(op, place, false)
 	}
 	return nil
 }
 
-func updateCredential(op *operation) []step {
-	planned := op.State
-	return op.selfRecording("id auth_type attributes "+inController+" "+inClient, func(ctx context.Context) error {
-		return changeCredential(ctx, op, planned)
-	})
-}
-
-// readCredential shows a copy that has gone as its place being false, and the difference of either copy.
-func readCredential(ctx context.Context, op *operation) error {
-	stored, name := op.State, credentialNameOf(op.State)
+// resourceCredentialRead stores false for a place that has lost its copy, and the values of whichever copy differs from the state.
+func resourceCredentialRead(ctx context.Context, op *lifecycle.Operation) error {
+	stored, name := op.NewState, credentialNameOf(op.NewState)
 	for _, place := range credentialPlaces {
-		if !stored.At(place).Bool() {
+		if !stored.At(place).AsBool() {
 			op.Set(place, false)
 			continue
 		}
-		credential, err := op.credentialStore(place).Get(ctx, name)
-		if err != nil && (op.importing || !client.IsNotFound(err)) {
+		credential, err := credentialStore(op, place).Get(ctx, name)
+		if err != nil && (op.Importing || !client.IsNotFound(err)) {
 			return err
 		}
 		storeCredentialPlace(op, place, err == nil)
 		if err != nil {
 			continue
 		}
-		if credential.AuthType != stored.At("auth_type").String() {
+		if credential.AuthType != stored.At("auth_type").AsString() {
 			op.Set("auth_type", credential.AuthType)
 		}
-		live := plainValues(credential.Attributes)
+		live := lifecycle.PlainValues(credential.Attributes)
 		for key, value := range stored.At("attributes").Map() {
 			if _, shown := live[key]; !shown && place == inController {
-				live[key] = liveValue{Text: value} // the controller hides keys that the cloud's type does not define
+				live[key] = lifecycle.RemoteValue{Text: value} // the controller hides keys that the cloud's type does not define
 			}
 		}
-		if op.importing {
+		if op.Importing {
 			op.Set("attributes", credential.Attributes)
-		} else if op.State.At("attributes").Same(stored.At("attributes")) {
-			op.readMap("attributes", live)
+		} else if op.NewState.At("attributes").Equivalent(stored.At("attributes")) {
+			op.ReadMap("attributes", live)
 		}
 	}
 	return nil
 }
 
-func deleteCredential(ctx context.Context, op *operation) error {
+func resourceCredentialDelete(ctx context.Context, op *lifecycle.Operation) error {
 	for _, place := range credentialPlaces {
-		if op.State.At(place).Bool() {
-			if err := op.credentialStore(place).Remove(ctx, credentialNameOf(op.State)); err != nil {
+		if op.NewState.At(place).AsBool() {
+			if err := credentialStore(op, place).Remove(ctx, credentialNameOf(op.NewState)); err != nil {
 				return err
 			}
 		}
@@ -209,9 +276,9 @@ func deleteCredential(ctx context.Context, op *operation) error {
 	return nil
 }
 
-func importCredential(_ context.Context, op *operation, id string) error {
+func resourceCredentialImport(_ context.Context, op *lifecycle.Operation, id string) error {
 	const form = "NAME:CLOUD:CLIENT:CONTROLLER"
-	parts, err := splitID(id, form)
+	parts, err := lifecycle.SplitID(id, form)
 	if err == nil {
 		local, localErr := strconv.ParseBool(parts[2])
 		remote, remoteErr := strconv.ParseBool(parts[3])
@@ -223,5 +290,5 @@ func importCredential(_ context.Context, op *operation, id string) error {
 			return nil
 		}
 	}
-	return malformedID(id, form+", where the last two are true or false and not both false")
+	return lifecycle.MalformedIDError(id, form+", where the last two are true or false and not both false")
 }

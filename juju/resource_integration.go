@@ -7,53 +7,115 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_integration"] = resourceIntegration }
-
 const integrationIDForm = "MODEL:PROVIDER:ENDPOINT:REQUIRER:ENDPOINT"
 
-func resourceIntegration() *resource {
-	return &resource{
-		Kind: "integration", Name: integrationName, InModel: true, Unique: true, Version: 1,
-		Description: "An integration (a relation) between two applications, or between an application and an offer from another model.",
-		Schema: attributes{
-			"application": blockSet("The two sides, in either order. Naming another application, offer or endpoint replaces the integration.", attributes{
-				"name":      text("The application's name. With `offer_url`, the offer's name in this model.", optional, computed),
-				"endpoint":  text("The endpoint. It may be left out if only one fits.", optional, computed),
-				"offer_url": text("The URL of an offer, which the provider consumes if the model has not yet.", optional, parsedBy(parseSideURL)),
-				"offering_controller": text("The entry in the provider's `offering_controllers` that has the offer. "+
-					"The default is the provider's own controller.", optional),
-			}, exactly(2)),
-			"via": text("The networks, separated by commas, from which the offer's side sees this side's traffic. A change replaces the integration.",
-				optional, canonical(cidrList, func(written, stored string) bool { return sameForm(cidrList, written, stored) })),
-		},
-		Validate: validateIntegration, Plan: planIntegration, Check: checkIntegration,
-		Applications: func(object shim.Value) (names []string) {
-			for _, s := range sidesOf(object) {
-				if s.OfferURL == "" {
-					names = append(names, s.Name)
-				}
-			}
-			return names
-		},
-		Create: createIntegration, Read: readIntegration,
-		Delete: func(ctx context.Context, op *operation) error {
-			relation, err := relationOf(op.text("id"))
-			if err != nil {
-				return err
-			}
-			return op.model.Unrelate(ctx, relation)
-		},
-		Import: func(ctx context.Context, op *operation, id string) error {
-			op.setID(id)
-			_, err := op.importInModel(ctx, id, integrationIDForm)
-			return err
-		},
+func resourceIntegration() shim.Resource {
+	r := &lifecycle.Resource{
+		Kind:         "integration",
+		Name:         integrationName,
+		InModel:      true,
+		UniqueName:   true,
+		Applications: integrationApplications,
 	}
+	return r.Define(&schema.Resource{
+		Description: "An integration (a relation) between two applications, or between an application and an offer from " +
+			"another model.",
+
+		CreateWithoutTimeout: r.Create(resourceIntegrationCreate),
+		ReadWithoutTimeout:   r.Read(resourceIntegrationRead),
+		UpdateWithoutTimeout: r.Update(resourceIntegrationUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceIntegrationDelete),
+		Importer:             r.Importer(resourceIntegrationImport),
+
+		ValidateRawResourceConfigFuncs: r.Validate(validateIntegration),
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:  []lifecycle.Func{planIntegration},
+			Check: checkIntegration,
+		}),
+
+		SchemaVersion:  1,
+		StateUpgraders: r.StateUpgraders(1, nil),
+
+		Schema: map[string]*schema.Schema{
+			"application": {
+				Type:     schema.TypeSet,
+				Required: true,
+				MinItems: 2,
+				MaxItems: 2,
+				Description: "The two sides, in either order. Naming another application, offer or endpoint replaces " +
+					"the integration.",
+				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+					"name": {
+						Type:        schema.TypeString,
+						Optional:    true,
+						Computed:    true,
+						Description: "The application's name. With `offer_url`, the offer's name in this model.",
+					},
+					"endpoint": {
+						Type:        schema.TypeString,
+						Optional:    true,
+						Computed:    true,
+						Description: "The endpoint. It may be left out if only one fits.",
+					},
+					"offer_url": {
+						Type:             schema.TypeString,
+						Optional:         true,
+						ValidateDiagFunc: lifecycle.ValidateParses(parseSideURL),
+						Description:      "The URL of an offer, which the provider consumes if the model has not yet.",
+					},
+					"offering_controller": {
+						Type:     schema.TypeString,
+						Optional: true,
+						Description: "The entry in the provider's `offering_controllers` that has the offer. The default is " +
+							"the provider's own controller.",
+					},
+				}},
+			},
+			"via": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(cidrList),
+				StateFunc:        lifecycle.CanonicalForm(cidrList),
+				DiffSuppressFunc: lifecycle.SuppressEquivalent(func(written,
+					stored string) bool {
+					return sameForm(cidrList, written, stored)
+				}),
+				Description: "The networks, separated by commas, from which the offer's side sees this side's " +
+					"traffic. A change replaces the integration.",
+			},
+		},
+	})
+}
+
+func integrationApplications(object shim.Value) (names []string) {
+	for _, s := range sidesOf(object) {
+		if s.OfferURL == "" {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+func resourceIntegrationDelete(ctx context.Context, op *lifecycle.Operation) error {
+	relation, err := relationOf(op.GetString("id"))
+	if err != nil {
+		return err
+	}
+	return op.Model.Unrelate(ctx, relation)
+}
+
+func resourceIntegrationImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	op.SetID(id)
+	_, err := op.ImportInModel(ctx, id, integrationIDForm)
+	return err
 }
 
 func cidrList(written string) (string, error) {
@@ -68,7 +130,7 @@ func sameForm(form func(string) (string, error), a, b string) bool {
 }
 
 func relationOf(id string) (client.Relation, error) {
-	parts, err := splitID(id, integrationIDForm)
+	parts, err := lifecycle.SplitID(id, integrationIDForm)
 	if err != nil {
 		return client.Relation{}, err
 	}
@@ -90,8 +152,8 @@ func integrationName(object shim.Value) string {
 	return strings.Join(names, " ")
 }
 
-func validateIntegration(op *operation) error {
-	if !op.Config.At("application").Known() {
+func validateIntegration(op *lifecycle.Operation) error {
+	if !op.Config.At("application").IsWhollyKnown() {
 		return nil
 	}
 	offers := 0
@@ -108,41 +170,44 @@ func validateIntegration(op *operation) error {
 			err = canon.ApplicationName(s.Name)
 		}
 		if err != nil {
-			return at("application", err)
+			return lifecycle.AttributeError("application", err)
 		}
 		if s.OfferURL != "" {
 			offers++
 		}
 	}
 	if offers > 1 {
-		return at("application", errors.New("one side must be an application of this model; both have an offer_url"))
+		return lifecycle.AttributeError("application",
+			errors.New("one side must be an application of this model; both have an offer_url"))
 	}
 	return nil
 }
 
-func planIntegration(ctx context.Context, op *operation) error {
-	op.planUnreadable("via")
-	if !op.Prior.Null() {
-		switch known := op.Config.At("application").Known(); {
+func planIntegration(ctx context.Context, op *lifecycle.Operation) error {
+	op.PlanCreateOnly("via")
+	if !op.PriorState.IsNull() {
+		switch known := op.Config.At("application").IsWhollyKnown(); {
 		case !known && !sidesAreLate(op), !sidesMatch(ctx, op), usesReplacedOffer(op):
-			op.Replace("application")
+			op.ForceNew("application")
 		case known:
-			op.Keep("application")
+			op.UsePrior("application")
 			return nil
 		default: // they will be spelled as the stored ones are
-			open := shim.Object{"name": shim.Unknown, "endpoint": shim.Unknown, "offer_url": shim.Unknown, "offering_controller": shim.Unknown}
+			open := shim.Object{
+				"name": shim.Unknown, "endpoint": shim.Unknown, "offer_url": shim.Unknown, "offering_controller": shim.Unknown,
+			}
 			op.SetExactly("application", []shim.Object{open, open})
 			return nil
 		}
 	}
-	if !op.Config.At("application").Raw().IsKnown() {
+	if !op.Config.At("application").IsKnown() {
 		return nil
 	}
 	var planned []shim.Object
 	for _, block := range op.Config.At("application").List() {
 		object := shim.Object{}
 		for name, value := range block.Entries() {
-			if object[name] = value; value.Null() && (name == "name" || name == "endpoint") {
+			if object[name] = value; value.IsNull() && (name == "name" || name == "endpoint") {
 				object[name] = shim.Unknown
 			}
 		}
@@ -154,43 +219,43 @@ func planIntegration(ctx context.Context, op *operation) error {
 
 // sidesAreLate reports whether what is unknown about the sides is merely late, as a data source with
 // depends_on is: no application or offer is being made. Should it differ after all, Terraform stops before any change.
-func sidesAreLate(op *operation) bool {
+func sidesAreLate(op *lifecycle.Operation) bool {
 	return !slices.ContainsFunc(op.Config.At("application").List(), func(block shim.Value) bool {
-		late := func(name string) bool { return !block.At(name).Known() }
+		late := func(name string) bool { return !block.At(name).IsWhollyKnown() }
 		// Another controller's offers are planned by another provider block.
-		mayBeNewOffer := op.run.notes.has(fact{what: offerCreated}) || len(op.run.offering) > 0
+		mayBeNewOffer := op.Meta.Planned.CreatesOffer.Load() || len(op.Meta.OfferingControllers) > 0
 		return late("endpoint") || late("offering_controller") ||
-			late("name") && op.run.notes.has(fact{what: applicationCreated}) || late("offer_url") && mayBeNewOffer
+			late("name") && op.Meta.Planned.CreatesApplication.Load() || late("offer_url") && mayBeNewOffer
 	})
 }
 
 // usesReplacedOffer matters for a URL that is plain text: one that refers to the juju_offer is unknown anyway.
-func usesReplacedOffer(op *operation) bool {
-	return slices.ContainsFunc(sidesOf(op.Prior), func(s side) bool {
+func usesReplacedOffer(op *lifecycle.Operation) bool {
+	return slices.ContainsFunc(sidesOf(op.PriorState), func(s side) bool {
 		url, err := parseSideURL(s.OfferURL)
-		return s.OfferURL != "" && s.Controller == "" && err == nil && op.run.notes.has(fact{what: offerReplaced, name: url.String()})
+		return s.OfferURL != "" && s.Controller == "" && err == nil && op.Meta.Planned.ReplacedOffers.Has(url.String())
 	})
 }
 
-func checkIntegration(ctx context.Context, op *operation) error {
+func checkIntegration(ctx context.Context, op *lifecycle.Operation) error {
 	for _, s := range sidesOf(op.Config) {
 		var err error
 		if s.OfferURL != "" {
-			_, err = op.run.offeringController(s.Controller)
+			_, err = op.Meta.OfferingController(s.Controller)
 		} else if s.Name != "" && s.Endpoint != "" {
 			err = checkPlannedEndpoints(ctx, op, s.Name, s.Endpoint)
 		}
 		if err != nil {
-			return at("application", err)
+			return lifecycle.AttributeError("application", err)
 		}
 	}
 	return nil
 }
 
-func createIntegration(ctx context.Context, op *operation) error {
-	sides, via := sidesOf(op.State), canon.List(op.text("via"))
+func resourceIntegrationCreate(ctx context.Context, op *lifecycle.Operation) error {
+	sides, via := sidesOf(op.NewState), canon.List(op.GetString("via"))
 	if len(sides) != 2 {
-		return at("application", errors.New("the two sides are the same"))
+		return lifecycle.AttributeError("application", errors.New("the two sides are the same"))
 	}
 	local, other := sides[0], sides[1]
 	if local.OfferURL != "" {
@@ -199,30 +264,34 @@ func createIntegration(ctx context.Context, op *operation) error {
 	var relation client.Relation
 	var err error
 	if other.OfferURL == "" {
-		relation, err = op.model.Relate(ctx, local.endpoint(), other.endpoint(), via)
+		relation, err = op.Model.Relate(ctx, local.endpoint(), other.endpoint(), via)
 	} else {
 		var offer client.OfferRef
-		if offer, err = other.offer(op.run); err == nil {
-			relation, err = op.model.RelateToOffer(ctx, local.endpoint(), offer, via)
+		if offer, err = other.offer(op.Meta); err == nil {
+			relation, err = op.Model.RelateToOffer(ctx, local.endpoint(), offer, via)
 		}
 	}
 	if err == nil || client.IsUnconfirmed(err) {
-		op.setID(op.model.UUID, relation.ID())
+		op.SetID(op.Model.UUID, relation.ID())
 		storeSides(op, client.Integration{Relation: relation})
 	}
 	return err
 }
 
-func readIntegration(ctx context.Context, op *operation) error {
-	relation, err := relationOf(op.text("id"))
+func resourceIntegrationRead(ctx context.Context, op *lifecycle.Operation) error {
+	relation, err := relationOf(op.GetString("id"))
 	if err != nil {
 		return err
 	}
-	live, err := op.model.Integration(ctx, relation)
+	live, err := op.Model.Integration(ctx, relation)
 	if err != nil {
 		return err
 	}
-	op.setID(op.model.UUID, live.ID())
+	op.SetID(op.Model.UUID, live.ID())
 	storeSides(op, live)
-	return op.noteLife(op.Memory.Removing) // Juju does not say whether a relation is dying
+	return op.HandleDying(op.Removing()) // Juju does not say whether a relation is dying
+}
+
+func resourceIntegrationUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.StateOnly("application", "via")}
 }

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
@@ -16,8 +17,8 @@ type side struct{ Name, Endpoint, OfferURL, Controller string }
 
 func sideOf(block shim.Value) side {
 	return side{
-		Name: block.At("name").String(), Endpoint: block.At("endpoint").String(),
-		OfferURL: block.At("offer_url").String(), Controller: block.At("offering_controller").String(),
+		Name: block.At("name").AsString(), Endpoint: block.At("endpoint").AsString(),
+		OfferURL: block.At("offer_url").AsString(), Controller: block.At("offering_controller").AsString(),
 	}
 }
 
@@ -47,14 +48,16 @@ func parseSideURL(written string) (canon.OfferURL, error) {
 	return canon.ParseOfferURL(written)
 }
 
-func (s side) offer(r *run) (client.OfferRef, error) {
+func (s side) offer(meta *lifecycle.ProviderMeta) (client.OfferRef, error) {
 	url, err := parseSideURL(s.OfferURL)
 	if err != nil {
-		return client.OfferRef{}, at("application", err)
+		return client.OfferRef{}, lifecycle.AttributeError("application", err)
 	}
-	host := r.offerHost(s.Controller, url)
-	controller, err := r.offeringController(host)
-	return client.OfferRef{URL: url, Host: controller, HostName: host, Alias: s.Name, Endpoint: s.Endpoint}, at("application", err)
+	host := meta.OfferHost(s.Controller, url)
+	controller, err := meta.OfferingController(host)
+	return client.OfferRef{
+		URL: url, Host: controller, HostName: host, Alias: s.Name, Endpoint: s.Endpoint,
+	}, lifecycle.AttributeError("application", err)
 }
 
 // covers reports whether a written side means a stored one. user owns the offers whose URLs name no owner.
@@ -74,34 +77,35 @@ func (s side) covers(stored side, user func() string) bool {
 }
 
 // sameHost reports whether both sides look for their offer on one controller.
-func (op *operation) sameHost(written, stored side) bool {
+func sameHost(op *lifecycle.Operation, written, stored side) bool {
 	wanted, _ := parseSideURL(written.OfferURL)
 	had, _ := parseSideURL(stored.OfferURL)
-	host := op.run.offerHost(stored.Controller, had)
+	host := op.Meta.OfferHost(stored.Controller, had)
 	// Whoever consumed an imported offer may have had another name for its controller.
-	return written.OfferURL == "" || op.run.offerHost(written.Controller, wanted) == host || op.Memory.Imported && host == ""
+	hostUnknown := op.Imported() && host == ""
+	return written.OfferURL == "" || hostUnknown || op.Meta.OfferHost(written.Controller, wanted) == host
 }
 
-func sidesMatch(ctx context.Context, op *operation) bool {
-	written, stored := sidesOf(op.Config), sidesOf(op.Prior)
+func sidesMatch(ctx context.Context, op *lifecycle.Operation) bool {
+	written, stored := sidesOf(op.Config), sidesOf(op.PriorState)
 	if len(written) != 2 || len(stored) != 2 {
 		return false
 	}
 	user := func() string {
-		if op.run.controller == nil {
+		if op.Meta.Controller == nil {
 			return ""
 		}
-		name, _ := op.run.controller.User(ctx) // Read has just failed on the same error
+		name, _ := op.Meta.Controller.User(ctx) // Read has just failed on the same error
 		return name
 	}
-	means := func(w, s int) bool { return written[w].covers(stored[s], user) && op.sameHost(written[w], stored[s]) }
+	means := func(w, s int) bool { return written[w].covers(stored[s], user) && sameHost(op, written[w], stored[s]) }
 	return means(0, 0) && means(1, 1) || means(0, 1) && means(1, 0)
 }
 
 // storeSides completes each block with what Juju inferred, and keeps what was written.
-func storeSides(op *operation, live client.Integration) {
+func storeSides(op *lifecycle.Operation, live client.Integration) {
 	ends := []client.Endpoint{live.Provider, live.Requirer}
-	blocks := op.State.At("application").List()
+	blocks := op.NewState.At("application").List()
 	fits := func(block shim.Value, end client.Endpoint) bool {
 		s := sideOf(block)
 		return s.OfferURL != "" || s.Name == end.Application
@@ -114,12 +118,13 @@ func storeSides(op *operation, live client.Integration) {
 		stored[i] = shim.Object{"name": end.Application, "endpoint": end.Name}
 		if len(blocks) != 2 { // an import
 			url, _ := parseSideURL(live.Offers[end.Application])
-			stored[i]["offer_url"], stored[i]["offering_controller"] = url.String(), op.run.offerHost("", url)
+			stored[i]["offer_url"], stored[i]["offering_controller"] = url.String(), op.Meta.OfferHost("", url)
 			continue
 		}
 		for name, value := range blocks[i].Entries() {
 			// Create must store a planned "" as it is; the next Read completes it.
-			if _, inferred := stored[i][name]; !inferred || op.Prior.Null() && value.Known() && !value.Null() {
+			_, inferred := stored[i][name]
+			if planned := op.PriorState.IsNull() && value.IsSet(); planned || !inferred {
 				stored[i][name] = value
 			}
 		}

@@ -8,79 +8,129 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/client/kubernetes"
+	"terraform-provider-juju/juju/lifecycle"
+	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_kubernetes_cloud"] = resourceKubernetesCloud }
-
-func resourceKubernetesCloud() *resource {
+func resourceKubernetesCloud() shim.Resource {
 	const forJAAS = " JAAS needs it when the cloud is added; a later change is only recorded, with a warning."
-	return &resource{
-		Kind: "Kubernetes cloud", Name: nameAt("name"),
-		Description: "A Kubernetes cluster as a cloud on the controller, with a credential for it. Removing it is refused while it has models. " +
-			"A plan notices that the cloud or its credential has gone, but no other change made elsewhere.",
-		Schema: attributes{
-			"name": text("The cloud's name.", required, replaces, checkedBy(canon.CloudName)),
-			"kubernetes_config": text("The content of a kubeconfig file, whose current context is used. It is needed to add the cloud. "+
-				"A change updates the cloud and its credential in place. Without it the provider cannot remove the service account, and warns of that.", optional, sensitive),
-			"skip_service_account_creation": boolean("Gives Juju the kubeconfig's own user. Otherwise the provider connects to the cluster, "+
-				"makes a service account with full rights for Juju, and removes it with the cloud. An account that another program made stays.", optional),
-			"storage_class_name":  text("The storage class for the workloads and operators of new models. Juju picks none by itself.", optional),
-			"parent_cloud_name":   text("The cloud that hosts the cluster."+forJAAS, optional),
-			"parent_cloud_region": text("The region that hosts the cluster."+forJAAS, optional),
-			"credential":          text("The name of the credential, for the `credential` of a `juju_model`.", computed),
+	r := &lifecycle.Resource{Kind: "Kubernetes cloud", Name: lifecycle.NameFrom("name")}
+	return r.Define(&schema.Resource{
+		Description: "A Kubernetes cluster as a cloud on the controller, with a credential for it. Removing it is refused " +
+			"while it has models. A plan notices that the cloud or its credential has gone, but no other change made " +
+			"elsewhere.",
+
+		CreateWithoutTimeout: r.Create(resourceKubernetesCloudCreate),
+		ReadWithoutTimeout:   r.Read(resourceKubernetesCloudRead),
+		UpdateWithoutTimeout: r.Update(resourceKubernetesCloudUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceKubernetesCloudDelete),
+		Importer:             r.Importer(resourceKubernetesCloudImport),
+
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:      []lifecycle.Func{planKubernetesCloud},
+			OnReplace: recordReplacedCloud,
+			Check:     checkKubernetesCloud,
+		}),
+
+		Schema: map[string]*schema.Schema{
+			"name": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ForceNew:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(canon.CloudName),
+				Description:      "The cloud's name. A change replaces the resource.",
+			},
+			"kubernetes_config": {
+				Type:      schema.TypeString,
+				Optional:  true,
+				Sensitive: true,
+				Description: "The content of a kubeconfig file, whose current context is used. It is needed to add " +
+					"the cloud. A change updates the cloud and its credential in place. Without it the provider cannot " +
+					"remove the service account, and warns of that.",
+			},
+			"skip_service_account_creation": {
+				Type:     schema.TypeBool,
+				Optional: true,
+				Description: "Gives Juju the kubeconfig's own user. Otherwise the provider connects to the cluster, " +
+					"makes a service account with full rights for Juju, and removes it with the cloud. An account that " +
+					"another program made stays.",
+			},
+			"storage_class_name": {
+				Type:     schema.TypeString,
+				Optional: true,
+				Description: "The storage class for the workloads and operators of new models. Juju picks none by " +
+					"itself.",
+			},
+			"parent_cloud_name": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Description: "The cloud that hosts the cluster." + forJAAS,
+			},
+			"parent_cloud_region": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Description: "The region that hosts the cluster." + forJAAS,
+			},
+			"credential": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The name of the credential, for the `credential` of a `juju_model`.",
+			},
 		},
-		Plan: planKubernetesCloud, Check: checkKubernetesCloud, Replaced: noteCloudReplaced,
-		Create: createKubernetesCloud, Read: readKubernetesCloud, Update: updateKubernetesCloud,
-		Delete: deleteKubernetesCloud, Import: importKubernetesCloud,
-	}
+	})
 }
 
 // kubernetesCredentialName is in the ID even while the credential itself is missing.
-func (op *operation) kubernetesCredentialName() string {
-	_, name, _ := strings.Cut(op.text("id"), ":")
-	return cmp.Or(name, op.text("name"))
+func kubernetesCredentialName(op *lifecycle.Operation) string {
+	_, name, _ := strings.Cut(op.GetString("id"), ":")
+	return cmp.Or(name, op.GetString("name"))
 }
 
-func (op *operation) kubernetesCloud() (client.KubernetesCloud, error) {
+func kubernetesCloud(op *lifecycle.Operation) (client.KubernetesCloud, error) {
 	cloud := client.KubernetesCloud{
-		Name: op.text("name"), Credential: op.kubernetesCredentialName(), ServiceAccount: !op.State.At("skip_service_account_creation").Bool(),
-		ParentCloud: op.text("parent_cloud_name"), ParentRegion: op.text("parent_cloud_region"), StorageClass: op.text("storage_class_name"),
+		Name: op.GetString("name"), Credential: kubernetesCredentialName(op),
+		ServiceAccount: !op.NewState.At("skip_service_account_creation").AsBool(),
+		ParentCloud:    op.GetString("parent_cloud_name"), ParentRegion: op.GetString("parent_cloud_region"),
+		StorageClass: op.GetString("storage_class_name"),
 	}
 	err := errors.New("kubernetes_config must be set to add the cloud")
-	if text := op.text("kubernetes_config"); text != "" {
+	if text := op.GetString("kubernetes_config"); text != "" {
 		cloud.Config, err = kubernetes.ParseKubeconfig(text)
 	}
-	return cloud, at("kubernetes_config", err)
+	return cloud, lifecycle.AttributeError("kubernetes_config", err)
 }
 
 // planKubernetesCloud puts back a credential that has gone, if there is a kubeconfig to make it from.
-func planKubernetesCloud(_ context.Context, op *operation) error {
-	if !op.Prior.Null() && op.Prior.At("credential").Blank() && !op.Config.At("kubernetes_config").Blank() {
-		op.Set("credential", op.kubernetesCredentialName())
+func planKubernetesCloud(_ context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() && op.PriorState.At("credential").IsEmpty() && !op.Config.At("kubernetes_config").IsEmpty() {
+		op.Set("credential", kubernetesCredentialName(op))
 	}
 	return nil
 }
 
-func checkKubernetesCloud(ctx context.Context, op *operation) error {
-	config := op.State.At("kubernetes_config")
-	cloud, err := op.kubernetesCloud()
-	if err != nil && config.Known() && (op.Prior.Null() || !config.Blank() && op.Changes("kubernetes_config")) {
+func checkKubernetesCloud(ctx context.Context, op *lifecycle.Operation) error {
+	config := op.NewState.At("kubernetes_config")
+	cloud, err := kubernetesCloud(op)
+	isUsed := op.PriorState.IsNull() || !config.IsEmpty() && op.HasChange("kubernetes_config")
+	if err != nil && isUsed && config.IsWhollyKnown() {
 		return err
 	}
 	return checkCloudName(ctx, op, cloud.ID())
 }
 
-func createKubernetesCloud(ctx context.Context, op *operation) error {
-	cloud, err := op.kubernetesCloud()
+func resourceKubernetesCloudCreate(ctx context.Context, op *lifecycle.Operation) error {
+	cloud, err := kubernetesCloud(op)
 	if err != nil {
 		return err
 	}
-	added, err := op.run.controller.AddKubernetesCloud(ctx, cloud)
+	added, err := op.Meta.Controller.AddKubernetesCloud(ctx, cloud)
 	if added {
-		op.setID(cloud.ID())
+		op.SetID(cloud.ID())
 	}
 	if err == nil {
 		op.Set("credential", cloud.Credential)
@@ -88,72 +138,77 @@ func createKubernetesCloud(ctx context.Context, op *operation) error {
 	return err
 }
 
-func readKubernetesCloud(ctx context.Context, op *operation) error {
-	cloud, err := op.run.controller.Cloud(ctx, op.text("name"))
+func resourceKubernetesCloudRead(ctx context.Context, op *lifecycle.Operation) error {
+	cloud, err := op.Meta.Controller.Cloud(ctx, op.GetString("name"))
 	if err != nil {
 		return err
 	}
 	if cloud.Type != client.KubernetesCloudType {
 		return fmt.Errorf("the cloud of that name is of type %q, which a juju_cloud manages", cloud.Type)
 	}
-	own, err := op.run.controller.CredentialNames(ctx, cloud.Name)
+	own, err := op.Meta.Controller.CredentialNames(ctx, cloud.Name)
 	if err != nil {
 		return err
 	}
-	switch name := op.kubernetesCredentialName(); {
+	switch name := kubernetesCredentialName(op); {
 	case slices.Contains(own, name):
 		op.Set("credential", name)
-	case op.importing && len(own) > 0:
-		return unknownName("the cloud", "credential", name, own)
+	case op.Importing && len(own) > 0:
+		return lifecycle.UnknownNameError("the cloud", "credential", name, own)
 	default:
 		op.Set("credential", nil)
 	}
 	return nil
 }
 
-func updateKubernetesCloud(op *operation) []step {
+func resourceKubernetesCloudUpdate() []lifecycle.Step {
 	const parentIsFixed = "Juju takes it only when the cloud is added. To add the cloud anew, apply with -replace."
-	return []step{
-		op.onlyRecorded("parent_cloud_name", parentIsFixed),
-		op.onlyRecorded("parent_cloud_region", parentIsFixed),
-		on("kubernetes_config skip_service_account_creation credential", func(ctx context.Context) error {
-			if op.State.At("kubernetes_config").Blank() {
-				if op.Changes("skip_service_account_creation") {
-					op.Warn("skip_service_account_creation", "The credential of "+op.subject()+" stays as it is", "A new one needs kubernetes_config.")
-				}
-				return nil
-			}
-			cloud, err := op.kubernetesCloud()
-			if err != nil {
-				return err
-			}
-			return op.warnOfLeftover(op.run.controller.UpdateKubernetesCloud(ctx, cloud))
-		}),
-		on("storage_class_name", func(ctx context.Context) error {
-			return op.run.controller.SetStorageClass(ctx, op.text("name"), op.text("storage_class_name"))
-		}),
+	return []lifecycle.Step{
+		lifecycle.WarnOnChange("parent_cloud_name", parentIsFixed),
+		lifecycle.WarnOnChange("parent_cloud_region", parentIsFixed),
+		lifecycle.UpdateStep(updateKubernetesAccess, "kubernetes_config", "skip_service_account_creation", "credential"),
+		lifecycle.UpdateStep(updateStorageClass, "storage_class_name"),
 	}
 }
 
-func deleteKubernetesCloud(ctx context.Context, op *operation) error {
-	cloud, _ := op.kubernetesCloud() // without a kubeconfig, the service account is reported as left over
-	return op.warnOfLeftover(op.run.controller.RemoveKubernetesCloud(ctx, cloud))
+func updateKubernetesAccess(ctx context.Context, op *lifecycle.Operation) error {
+	if op.NewState.At("kubernetes_config").IsEmpty() {
+		if op.HasChange("skip_service_account_creation") {
+			op.AddWarning("skip_service_account_creation", "The credential of "+op.Subject()+" stays as it is",
+				"A new one needs kubernetes_config.")
+		}
+		return nil
+	}
+	cloud, err := kubernetesCloud(op)
+	if err != nil {
+		return err
+	}
+	return warnOfLeftover(op, op.Meta.Controller.UpdateKubernetesCloud(ctx, cloud))
 }
 
-func (op *operation) warnOfLeftover(err error) error {
+func updateStorageClass(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Meta.Controller.SetStorageClass(ctx, op.GetString("name"), op.GetString("storage_class_name"))
+}
+
+func resourceKubernetesCloudDelete(ctx context.Context, op *lifecycle.Operation) error {
+	cloud, _ := kubernetesCloud(op) // without a kubeconfig, the service account is reported as left over
+	return warnOfLeftover(op, op.Meta.Controller.RemoveKubernetesCloud(ctx, cloud))
+}
+
+func warnOfLeftover(op *lifecycle.Operation, err error) error {
 	if _, ok := errors.AsType[*client.LeftoverError](err); ok {
-		op.Warn("", "Could not remove the service account of "+op.subject(), sentence(err))
+		op.AddWarning("", "Could not remove the service account of "+op.Subject(), lifecycle.FormatDetail(err))
 		return nil
 	}
 	return err
 }
 
-func importKubernetesCloud(_ context.Context, op *operation, id string) error {
+func resourceKubernetesCloudImport(_ context.Context, op *lifecycle.Operation, id string) error {
 	name, credential, _ := strings.Cut(strings.TrimSpace(id), ":")
 	if credential = cmp.Or(credential, name); canon.CloudName(name) != nil || canon.CredentialName(credential) != nil {
-		return malformedID(id, "CLOUD:CREDENTIAL")
+		return lifecycle.MalformedIDError(id, "CLOUD:CREDENTIAL")
 	}
-	op.setID(name, credential)
+	op.SetID(name, credential)
 	op.Set("name", name)
 	return nil
 }

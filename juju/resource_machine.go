@@ -5,104 +5,192 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_machine"] = resourceMachine }
-
-func resourceMachine() *resource {
+func resourceMachine() shim.Resource {
 	const fixed = " A change replaces the machine; leaving it out never does."
-	schema := attributes{
-		"name":   text("A name for the machine, which only Terraform knows. The default is `machine-` and its ID.", optional, computed),
-		"base":   text("The operating system, such as `ubuntu@24.04`. The default is the model's."+fixed, optional, computed, parsedBy(canon.Base)),
-		"series": text("The operating system by its code name, such as `noble`, in place of `base`.", optional, computed, parsedBy(canon.BaseOfSeries)),
-		// Stored as written: upstream takes any other spelling for a change, and replaces the containers on the machine.
-		"constraints": text("Constraints on the hardware, which add to the model's."+fixed, optional, computed, parsedBy(canon.Constraints)),
-		"placement": text("Where to put it: `lxd:0` for a container on machine 0, `lxd` for one on a new machine that goes with it, "+
-			"or a directive for the cloud such as `zone=a`."+fixed, optional, checkedBy(canon.MachinePlacement)),
-		"disks":       text("Extra disks, as a storage directive such as `ebs,2,100G`."+fixed, optional, parsedBy(canon.ParseStorage)),
-		"annotations": textMap("Annotations on the machine. Keys that the plan has never named are left alone.", optional),
-		"ssh_address": text("`user@host` or `user@host:port` of an existing computer to install Juju on. The user, `ubuntu` by default, must be root "+
-			"or need no password for `sudo`. A host that `~/.ssh/known_hosts` lists must show that key; any other is trusted."+fixed,
-			optional, parsedBy(canon.SSHAddress)),
-		"private_key_file": text("With `ssh_address`, the path of the key to log in with. It must have no passphrase. Only adding the machine uses it.", optional),
-		"public_key_file": text("With `ssh_address`, the path of the keys that may log in as `ubuntu` afterwards. "+
-			"They are installed when the machine is added; a later change is only recorded.", optional),
-		"wait_for_hostname": boolean("Waits until the machine has started and reported its hostname.", optional),
-		"hostname":          text("The machine's hostname, if `wait_for_hostname` is set.", computed),
-		"machine_id":        text("Juju's ID for the machine, such as `0` or `0/lxd/1`.", computed),
-	}
-	maps.Copy(schema, removalAttributes("machine"))
-	return &resource{
-		Kind: "machine", Name: nameAt("name", "machine_id"), InModel: true, Version: 1, Schema: schema,
+	r := &lifecycle.Resource{Kind: "machine", Name: lifecycle.NameFrom("name", "machine_id"), InModel: true}
+	return r.Define(&schema.Resource{
 		Description: "A machine from the model's cloud, a container, or an existing computer that is reached over SSH. " +
-			"Destroying it first removes the units that are on it. Juju itself removes a machine when its last unit goes, " +
-			"so an application that is alone on it can be replaced only along with it.\n\n" +
-			"A plan that would replace a machine with storage fails unless `allow_data_loss` is set. A tainted machine is recognised by its `name`; " +
-			"one without a name is recognised by likeness, and not at all with `-refresh=false`. " +
-			"If the controller never answers the request for a machine, the error says so. A machine that it made all the same cannot be told from somebody else's, and must be imported or removed.",
-		Validate: validateMachine, Plan: planMachine, Check: checkMachine,
-		Storage: func(ctx context.Context, op *operation, stored shim.Value) ([]string, error) {
-			return op.model.MachineStorage(ctx, stored.At("machine_id").String())
+			"Destroying it first removes the units that are on it. Juju itself removes a machine when its last unit goes, so " +
+			"an application that is alone on it can be replaced only along with it.\n\n" +
+			"A plan that would replace a machine with storage fails unless `allow_data_loss` is set. A tainted machine is " +
+			"recognised by its `name`; one without a name is recognised by likeness, and not at all with `-refresh=false`. " +
+			"If the controller never answers the request for a machine, the error says so. A machine that it made all the " +
+			"same cannot be told from somebody else's, and must be imported or removed.",
+
+		CreateWithoutTimeout: r.Create(resourceMachineCreate),
+		ReadWithoutTimeout:   r.Read(resourceMachineRead),
+		UpdateWithoutTimeout: r.Update(resourceMachineUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceMachineDelete),
+		Importer:             r.Importer(resourceMachineImport),
+
+		ValidateRawResourceConfigFuncs: r.Validate(validateMachine, lifecycle.ValidateAnnotations),
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:       []lifecycle.Func{planMachine, lifecycle.PlanAnnotations},
+			SameObject: isSameMachine,
+			Storage:    machineStorage,
+			OnReplace:  warnOfLostUnits,
+			Check:      checkMachine,
+		}),
+
+		SchemaVersion:  1,
+		StateUpgraders: r.StateUpgraders(1, nil),
+
+		Schema: map[string]*schema.Schema{
+			"name": {
+				Type:     schema.TypeString,
+				Optional: true,
+				Computed: true,
+				Description: "A name for the machine, which only Terraform knows. The default is `machine-` and its " +
+					"ID.",
+			},
+			"base": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.Base),
+				Description:      "The operating system, such as `ubuntu@24.04`. The default is the model's." + fixed,
+			},
+			"series": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.BaseOfSeries),
+				Description:      "The operating system by its code name, such as `noble`, in place of `base`.",
+			},
+			// Stored as written: upstream takes any other spelling for a change, and replaces the containers on the machine.
+			"constraints": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.Constraints),
+				Description:      "Constraints on the hardware, which add to the model's." + fixed,
+			},
+			"placement": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(canon.MachinePlacement),
+				Description: "Where to put it: `lxd:0` for a container on machine 0, `lxd` for one on a new machine " +
+					"that goes with it, or a directive for the cloud such as `zone=a`." + fixed,
+			},
+			"disks": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.ParseStorage),
+				Description:      "Extra disks, as a storage directive such as `ebs,2,100G`." + fixed,
+			},
+			"annotations": {
+				Type:        schema.TypeMap,
+				Optional:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "Annotations on the machine. Keys that the plan has never named are left alone.",
+			},
+			"ssh_address": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.SSHAddress),
+				Description: "`user@host` or `user@host:port` of an existing computer to install Juju on. The user, " +
+					"`ubuntu` by default, must be root or need no password for `sudo`. A host that `~/.ssh/known_hosts` " +
+					"lists must show that key; any other is trusted." + fixed,
+			},
+			"private_key_file": {
+				Type:     schema.TypeString,
+				Optional: true,
+				Description: "With `ssh_address`, the path of the key to log in with. It must have no passphrase. " +
+					"Only adding the machine uses it.",
+			},
+			"public_key_file": {
+				Type:     schema.TypeString,
+				Optional: true,
+				Description: "With `ssh_address`, the path of the keys that may log in as `ubuntu` afterwards. They " +
+					"are installed when the machine is added; a later change is only recorded.",
+			},
+			"wait_for_hostname": {
+				Type:        schema.TypeBool,
+				Optional:    true,
+				Description: "Waits until the machine has started and reported its hostname.",
+			},
+			"hostname": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The machine's hostname, if `wait_for_hostname` is set.",
+			},
+			"machine_id": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "Juju's ID for the machine, such as `0` or `0/lxd/1`.",
+			},
+			"allow_data_loss": lifecycle.AllowDataLossSchema(r.Kind),
+			"keep_storage":    lifecycle.KeepStorageSchema(r.Kind),
+			"force_destroy":   lifecycle.ForceDestroySchema(r.Kind),
+			"force_no_wait":   lifecycle.ForceNoWaitSchema(),
 		},
-		Tainted: findTaintedMachine, Replaced: warnOfLostUnits,
-		Create: createMachine, Read: readMachine, Update: updateMachine, Delete: deleteMachine, Import: importMachine,
-	}
+	})
 }
 
-func validateMachine(op *operation) error {
-	faults := []error{validateAnnotations(op.Config)}
-	given := func(path string) bool { return op.Config.At(path).String() != "" }
+func machineStorage(ctx context.Context, _ *lifecycle.Operation, model *client.Model, stored shim.Value) ([]string, error) {
+	return model.MachineStorage(ctx, stored.At("machine_id").AsString())
+}
+
+func validateMachine(op *lifecycle.Operation) error {
+	var faults []error
+	given := func(path string) bool { return op.Config.At(path).AsString() != "" }
 	for _, path := range []string{"base", "series", "constraints", "placement", "disks"} {
 		if given(path) && given("ssh_address") {
-			faults = append(faults, at(path, fmt.Errorf("ssh_address names a computer that exists, so %s cannot be chosen", path)))
+			faults = append(faults, lifecycle.AttributeError(path,
+				fmt.Errorf("ssh_address names a computer that exists, so %s cannot be chosen", path)))
 		}
 	}
 	for _, path := range []string{"private_key_file", "public_key_file"} {
-		if given("ssh_address") && op.Config.At(path).Blank() {
-			faults = append(faults, at("ssh_address", fmt.Errorf("ssh_address needs %s", path)))
+		if given("ssh_address") && op.Config.At(path).IsEmpty() {
+			faults = append(faults, lifecycle.AttributeError("ssh_address", fmt.Errorf("ssh_address needs %s", path)))
 		}
-		if given(path) && op.Config.At("ssh_address").Blank() {
-			faults = append(faults, at(path, fmt.Errorf("%s has no effect without ssh_address", path)))
+		if given(path) && op.Config.At("ssh_address").IsEmpty() {
+			faults = append(faults, lifecycle.AttributeError(path, fmt.Errorf("%s has no effect without ssh_address", path)))
 		}
 	}
-	if base, _ := canon.BaseOfSeries(op.text("series")); base != "" && given("base") && !canon.BaseEqual(base, op.text("base")) {
-		faults = append(faults, at("series", fmt.Errorf("the series means %s, which is not the base; set only one of the two", base)))
+	if base, _ := canon.BaseOfSeries(op.GetString("series")); base != "" && given("base") &&
+		!canon.BaseEqual(base, op.GetString("base")) {
+		faults = append(faults, lifecycle.AttributeError("series",
+			fmt.Errorf("the series means %s, which is not the base; set only one of the two", base)))
 	}
 	return errors.Join(faults...)
 }
 
 // writtenMachineBase returns the base that a config asks for, by either name, or "".
 func writtenMachineBase(config shim.Value) string {
-	base, _ := canon.Base(config.At("base").String()) // both were validated
-	ofSeries, _ := canon.BaseOfSeries(config.At("series").String())
+	base, _ := canon.Base(config.At("base").AsString()) // both were validated
+	ofSeries, _ := canon.BaseOfSeries(config.At("series").AsString())
 	return cmp.Or(base, ofSeries)
 }
 
 func defaultMachineName(id string) string { return "machine-" + id }
 
 // storeMachineID also puts the name into the resource's ID, which is where upstream looks for it.
-func storeMachineID(op *operation, id string) {
-	name := cmp.Or(op.text("name"), defaultMachineName(id))
+func storeMachineID(op *lifecycle.Operation, id string) {
+	name := cmp.Or(op.GetString("name"), defaultMachineName(id))
 	op.Set("machine_id", id)
 	op.Set("name", name)
-	op.setID(op.model.UUID, id, name)
+	op.SetID(op.Model.UUID, id, name)
 }
 
-func createMachine(ctx context.Context, op *operation) error {
+func resourceMachineCreate(ctx context.Context, op *lifecycle.Operation) error {
 	id, err := addMachine(ctx, op)
 	if id != "" {
 		storeMachineID(op, id)
 		// Unlike null, an empty hostname can go into a string template.
 		op.SetExactly("hostname", shim.ValueOf(cty.StringVal("")))
-		op.Memory.Constraints = op.text("constraints")
+		requestedConstraintsKey.Set(op.Request, op.GetString("constraints"))
 	}
 	if err == nil {
 		err = describeNewMachine(ctx, op, id)
@@ -110,111 +198,121 @@ func createMachine(ctx context.Context, op *operation) error {
 	if err != nil {
 		return err
 	}
-	return op.perform(ctx, machineSettingSteps(op))
+	return op.RunSteps(ctx, machineSettingSteps())
 }
 
-func describeNewMachine(ctx context.Context, op *operation, id string) error {
+func describeNewMachine(ctx context.Context, op *lifecycle.Operation, id string) error {
 	if ctx.Err() != nil { // the request landed at the last moment, which is no reason to taint it
 		var cancel context.CancelFunc
 		ctx, cancel = client.LastLook(ctx)
 		defer cancel()
 	}
-	machine, err := op.model.Machine(ctx, id)
-	op.Fill("base", machine.Base)
-	op.Fill("series", canon.SeriesOfBase(machine.Base))
-	op.Fill("constraints", machine.Constraints)
+	machine, err := op.Model.Machine(ctx, id)
+	op.SetIfUnknown("base", machine.Base)
+	op.SetIfUnknown("series", canon.SeriesOfBase(machine.Base))
+	op.SetIfUnknown("constraints", machine.Constraints)
 	return err
 }
 
-func addMachine(ctx context.Context, op *operation) (string, error) {
-	if op.text("ssh_address") != "" {
-		return enlistMachine(ctx, op)
+func addMachine(ctx context.Context, op *lifecycle.Operation) (string, error) {
+	if op.GetString("ssh_address") != "" {
+		return provisionManualMachine(ctx, op)
 	}
-	return op.model.AddMachine(ctx, client.MachineSpec{
-		Base: writtenMachineBase(op.Config), Constraints: op.text("constraints"),
-		Placement: strings.TrimSpace(op.text("placement")), Disks: strings.TrimSpace(op.text("disks")),
+	return op.Model.AddMachine(ctx, client.MachineSpec{
+		Base: writtenMachineBase(op.Config), Constraints: op.GetString("constraints"),
+		Placement: strings.TrimSpace(op.GetString("placement")), Disks: strings.TrimSpace(op.GetString("disks")),
 	})
 }
 
-func machineSettingSteps(op *operation) []step {
-	id := op.text("machine_id")
-	return []step{
-		on("annotations", func(ctx context.Context) error {
-			set, remove := op.mapChanges("annotations")
-			return op.model.ChangeMachineAnnotations(ctx, id, set, remove)
-		}),
-		on("wait_for_hostname", func(ctx context.Context) error {
-			if !op.State.At("wait_for_hostname").Bool() || op.text("hostname") != "" {
-				return nil
-			}
-			hostname, err := op.model.AwaitHostname(ctx, id)
-			op.Set("hostname", hostname)
-			return err
-		}),
+func resourceMachineUpdate() []lifecycle.Step {
+	return append([]lifecycle.Step{
+		lifecycle.StateOnly("base", "series", "constraints", "placement", "disks", "ssh_address", "private_key_file"),
+		lifecycle.StateOnly("allow_data_loss", "keep_storage", "force_destroy", "force_no_wait"),
+		lifecycle.UpdateStep(renameMachine, "name"),
+		lifecycle.WarnOnChange("public_key_file",
+			"Its keys go onto the host only when the machine is added. To add a key now, use juju_ssh_key."),
+	}, machineSettingSteps()...)
+}
+
+// machineSettingSteps also follow a machine's creation.
+func machineSettingSteps() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.UpdateStep(updateMachineAnnotations, "annotations"),
+		lifecycle.UpdateStep(waitForHostname, "wait_for_hostname"),
 	}
 }
 
-func updateMachine(op *operation) []step {
-	rename := on("name", func(context.Context) error {
-		storeMachineID(op, op.text("machine_id"))
+func renameMachine(_ context.Context, op *lifecycle.Operation) error {
+	storeMachineID(op, op.GetString("machine_id"))
+	return nil
+}
+
+func updateMachineAnnotations(ctx context.Context, op *lifecycle.Operation) error {
+	set, remove := op.MapChanges("annotations")
+	return op.Model.ChangeMachineAnnotations(ctx, op.GetString("machine_id"), set, remove)
+}
+
+func waitForHostname(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.NewState.At("wait_for_hostname").AsBool() || op.GetString("hostname") != "" {
 		return nil
-	})
-	keys := op.onlyRecorded("public_key_file", "Its keys go onto the host only when the machine is added. To add a key now, use juju_ssh_key.")
-	return append([]step{rename, keys}, machineSettingSteps(op)...)
+	}
+	hostname, err := op.Model.AwaitHostname(ctx, op.GetString("machine_id"))
+	op.Set("hostname", hostname)
+	return err
 }
 
-func readMachine(ctx context.Context, op *operation) error {
-	machine, err := op.model.Machine(ctx, op.text("machine_id"))
+func resourceMachineRead(ctx context.Context, op *lifecycle.Operation) error {
+	machine, err := op.Model.Machine(ctx, op.GetString("machine_id"))
 	if err != nil {
 		return err
 	}
-	if err := op.noteLife(machine.Dying); err != nil {
+	if err := op.HandleDying(machine.Dying); err != nil {
 		return err
 	}
-	op.run.notes.add(fact{machineRefreshed, op.model.UUID, machine.ID})
+	op.Meta.Planned.RefreshedMachines.Add(op.Model.UUID, machine.ID)
 	storeMachineID(op, machine.ID)
-	if !canon.BaseEqual(op.text("base"), machine.Base) {
+	if !canon.BaseEqual(op.GetString("base"), machine.Base) {
 		op.Set("base", machine.Base)
 	}
-	if base, _ := canon.BaseOfSeries(op.text("series")); !canon.BaseEqual(base, machine.Base) {
+	if base, _ := canon.BaseOfSeries(op.GetString("series")); !canon.BaseEqual(base, machine.Base) {
 		op.Set("series", canon.SeriesOfBase(machine.Base))
 	}
-	if op.text("constraints") == "" { // a machine's constraints never change
+	if op.GetString("constraints") == "" { // a machine's constraints never change
 		op.Set("constraints", machine.Constraints)
 	}
 	// A hostname that nobody waited for would turn up as a change in the next plan's outputs.
-	if op.tracks("hostname") || op.State.At("wait_for_hostname").Bool() {
+	if op.Manages("hostname") || op.NewState.At("wait_for_hostname").AsBool() {
 		op.Set("hostname", machine.Hostname)
 	}
-	if op.importing {
+	if op.Importing {
 		op.Set("placement", machine.Placement)
 	}
-	if !op.tracks("annotations") {
+	if !op.Manages("annotations") {
 		return nil
 	}
-	annotations, err := op.model.MachineAnnotations(ctx, machine.ID)
+	annotations, err := op.Model.MachineAnnotations(ctx, machine.ID)
 	if err == nil {
-		op.readMap("annotations", annotationValues(annotations, op.State.At("annotations")))
+		op.ReadMap("annotations", lifecycle.AnnotationValues(annotations, op.NewState.At("annotations")))
 	}
 	return err
 }
 
-func deleteMachine(ctx context.Context, op *operation) error {
-	id := op.text("machine_id")
-	if err := op.model.RemoveMachine(ctx, id, op.removal()); err != nil && !client.IsNotFound(err) {
-		return op.adviseForce(err)
+func resourceMachineDelete(ctx context.Context, op *lifecycle.Operation) error {
+	id := op.GetString("machine_id")
+	if err := op.Model.RemoveMachine(ctx, id, op.RemovalOptions()); err != nil && !client.IsNotFound(err) {
+		return op.AdviseForce(err)
 	}
-	return op.model.RemoveSpareHost(ctx, id, strings.TrimSpace(op.text("placement")))
+	return op.Model.RemoveSpareHost(ctx, id, strings.TrimSpace(op.GetString("placement")))
 }
 
-func importMachine(ctx context.Context, op *operation, id string) error {
+func resourceMachineImport(ctx context.Context, op *lifecycle.Operation, id string) error {
 	const form = "MODEL:MACHINE_ID or MODEL:MACHINE_ID:NAME"
 	model, rest, _ := strings.Cut(strings.TrimSpace(id), ":")
 	machine, name, _ := strings.Cut(rest, ":")
 	if model == "" || canon.MachineID(machine) != nil {
-		return malformedID(id, form)
+		return lifecycle.MalformedIDError(id, form)
 	}
 	op.Set("machine_id", machine)
 	op.Set("name", name)
-	return op.enterModel(ctx, model)
+	return op.UseModel(ctx, model)
 }

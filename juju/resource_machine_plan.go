@@ -3,20 +3,18 @@ package juju
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
-	"time"
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
-	"terraform-provider-juju/juju/client/transport"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func planMachine(_ context.Context, op *operation) error {
-	if op.Prior.Null() {
+func planMachine(_ context.Context, op *lifecycle.Operation) error {
+	if op.PriorState.IsNull() {
 		for _, path := range []string{"name", "base", "series", "constraints"} {
-			if op.Config.At(path).Blank() {
+			if op.Config.At(path).IsEmpty() {
 				op.Set(path, shim.Unknown)
 			}
 		}
@@ -26,148 +24,135 @@ func planMachine(_ context.Context, op *operation) error {
 	planMachineBase(op)
 	planMachineConstraints(op)
 	planMachinePlacement(op)
-	op.keepIf("disks", canon.StorageEqual)
-	op.keepIf("ssh_address", canon.SSHAddressEqual)
+	op.UsePriorIf("disks", canon.StorageEqual)
+	op.UsePriorIf("ssh_address", canon.SSHAddressEqual)
 	for _, path := range []string{"placement", "disks", "ssh_address"} {
-		if op.State.At(path).Blank() {
-			op.Keep(path)
+		if op.NewState.At(path).IsEmpty() {
+			op.UsePrior(path)
 		}
-		op.planUnreadable(path)
+		op.PlanCreateOnly(path)
 	}
-	op.planAnnotations()
 
 	switch wait := op.Config.At("wait_for_hostname"); {
-	case wait.Blank(), !op.Changes("wait_for_hostname"):
-	case op.Prior.At("hostname").Blank():
+	case wait.IsEmpty(), !op.HasChange("wait_for_hostname"):
+	case op.PriorState.At("hostname").IsEmpty():
 		op.Set("hostname", shim.Unknown)
-	case op.Memory.Imported && wait.Known():
-		op.Keep("wait_for_hostname")
+	case op.Imported() && wait.IsWhollyKnown():
+		op.UsePrior("wait_for_hostname")
 	}
 	return nil
 }
 
-func planMachineName(op *operation) {
-	if op.Config.At("name").Blank() {
-		op.Keep("name")
-	} else if op.Changes("name") {
+func planMachineName(op *lifecycle.Operation) {
+	if op.Config.At("name").IsEmpty() {
+		op.UsePrior("name")
+	} else if op.HasChange("name") {
 		op.Set("id", shim.Unknown)
 	}
 }
 
-func planMachineBase(op *operation) {
+func planMachineBase(op *lifecycle.Operation) {
 	path := "base"
-	if op.Config.At("base").Blank() {
+	if op.Config.At("base").IsEmpty() {
 		path = "series"
 	}
+	same := op.Config.At(path).IsWhollyKnown() && canon.BaseEqual(writtenMachineBase(op.Config), writtenMachineBase(op.PriorState))
 	switch {
-	case op.Config.At(path).Blank(), canon.BaseEqual(writtenMachineBase(op.Config), writtenMachineBase(op.Prior)) && op.Config.At(path).Known():
-		op.Keep("base", "series")
+	case op.Config.At(path).IsEmpty(), same:
+		op.UsePrior("base", "series")
 	default:
-		op.Replace(path)
+		op.ForceNew(path)
 	}
 }
 
 // hasConstraints reports whether a machine has each of the written constraints.
 // Any others may have been the model's, which can have changed since.
 func hasConstraints(machine shim.Value, written string) bool {
-	stored := machine.At("constraints").String()
+	stored := machine.At("constraints").AsString()
 	return canon.MachineConstraintsSatisfied(written, stored, stored)
 }
 
-func planMachineConstraints(op *operation) {
+// requestedConstraintsKey holds the constraints that a machine was created with, before Juju added the model's.
+// A machine that was imported, or that upstream made, has none.
+const requestedConstraintsKey shim.PrivateKey[string] = "constraints"
+
+func planMachineConstraints(op *lifecycle.Operation) {
 	written := op.Config.At("constraints")
-	// Only of a machine that this provider made is it known which constraints the plan asked for.
-	asked := op.Memory.Constraints
-	unchanged := hasConstraints(op.Prior, written.String()) && (asked == "" || canon.ConstraintsSatisfied(written.String(), asked))
-	if written.Blank() || written.Known() && unchanged {
-		op.Keep("constraints")
+	asked := requestedConstraintsKey.Get(op.Request)
+	unchanged := hasConstraints(op.PriorState, written.AsString()) &&
+		(asked == "" || canon.ConstraintsSatisfied(written.AsString(), asked))
+	if written.IsEmpty() || written.IsWhollyKnown() && unchanged {
+		op.UsePrior("constraints")
 	} else {
-		op.Replace("constraints")
+		op.ForceNew("constraints")
 	}
 }
 
-func planMachinePlacement(op *operation) {
-	op.keepIf("placement", func(written, stored string) bool { return strings.TrimSpace(written) == strings.TrimSpace(stored) })
-	if !op.Memory.Imported || !op.Config.At("placement").Known() {
+func planMachinePlacement(op *lifecycle.Operation) {
+	op.UsePriorIf("placement", func(written, stored string) bool { return strings.TrimSpace(written) == strings.TrimSpace(stored) })
+	if !op.Imported() || !op.Config.At("placement").IsWhollyKnown() {
 		return
 	}
 	// An import stores where the machine is, which more than one directive can lead to.
-	id, written := op.Prior.At("machine_id").String(), strings.TrimSpace(op.Config.At("placement").String())
+	id, written := op.PriorState.At("machine_id").AsString(), strings.TrimSpace(op.Config.At("placement").AsString())
 	isZone := func(directive string) bool { return strings.HasPrefix(directive, "zone=") }
+	// Only a zone can be compared with another zone. Juju keeps no record of a cloud's other directives.
+	onlyZone := isZone(written) && !strings.Contains(written, ",")
+	incomparable := isZone(op.PriorState.At("placement").AsString()) && !onlyZone
 	switch {
 	case written == "":
-		op.Keep("placement")
+		op.UsePrior("placement")
 	case !client.PlacementFits(id, written):
-		op.Replace("placement")
-	case strings.Contains(id, "/"), isZone(op.Prior.At("placement").String()) && (!isZone(written) || strings.Contains(written, ",")):
-		op.Keep("placement")
+		op.ForceNew("placement")
+	case strings.Contains(id, "/"), incomparable:
+		op.UsePrior("placement")
 	}
 }
 
-func checkMachine(_ context.Context, op *operation) error {
-	if op.model.Kubernetes() {
-		return at(writtenModel(op.Config), errors.New("a Kubernetes model has no machines"))
+func checkMachine(_ context.Context, op *lifecycle.Operation) error {
+	if op.Model.Kubernetes() {
+		return lifecycle.AttributeError(lifecycle.ModelAttribute(op.Config), errors.New("a Kubernetes model has no machines"))
 	}
 	return nil
 }
 
-// ownPlanWait is how long a machine that has been read may take to get a plan of its own.
-const ownPlanWait = 5 * time.Second
-
-// findTaintedMachine looks for a machine with storage that the config could have made, and that gets no
-// plan of its own. Terraform plans an untainted one at once, but other resources run alongside.
-func findTaintedMachine(ctx context.Context, op *operation) (shim.Value, bool) {
-	if op.Config.At("allow_data_loss").Bool() {
-		return shim.Value{}, false
-	}
-	for _, stored := range op.Unplanned() {
-		if !couldBeSameMachine(op, stored) || !mayHoldStorage(ctx, op, stored) {
-			continue
-		}
-		isIt := func(other shim.Value) bool { return other.At("id").Same(stored.At("id")) }
-		wait, cancel := context.WithTimeout(ctx, ownPlanWait)
-		stillUnplanned := transport.Poll(wait, func() (bool, string, error) { return !slices.ContainsFunc(op.Unplanned(), isIt), "", nil })
-		cancel()
-		if stillUnplanned != nil {
-			return stored, true
-		}
-	}
-	return shim.Value{}, false
+// isSameMachine recognises a tainted machine whose replacement the guard has to refuse.
+func isSameMachine(ctx context.Context, op *lifecycle.Operation, stored shim.Value) bool {
+	return !op.Config.At("allow_data_loss").AsBool() && couldBeSameMachine(op, stored) && mayHoldStorage(ctx, op, stored)
 }
 
-func couldBeSameMachine(op *operation, stored shim.Value) bool {
-	id, name := stored.At("machine_id").String(), stored.At("name").String()
-	if !inSameModel(op.Config, stored) {
-		return false
+// couldBeSameMachine goes by the name or, without one, by whether the configuration could have made the stored machine.
+func couldBeSameMachine(op *lifecycle.Operation, stored shim.Value) bool {
+	id, name := stored.At("machine_id").AsString(), stored.At("name").AsString()
+	if configured := op.Config.At("name").AsString(); configured != "" {
+		return configured == name
 	}
-	if written := op.Config.At("name").String(); written != "" {
-		return written == name
-	}
-	// Without a name the likeness is weak, so it must not count in an apply, which reads nothing.
+	// A likeness is weak evidence. It counts only after a refresh, so never while Terraform plans again during apply.
+	refreshed := op.Meta.Planned.RefreshedMachines.Has(lifecycle.StoredModelRef(stored), id)
 	base, placement := writtenMachineBase(op.Config), op.Config.At("placement")
-	return op.run.notes.has(fact{machineRefreshed, storedModel(stored), id}) && name == defaultMachineName(id) &&
-		(base == "" || canon.BaseEqual(base, stored.At("base").String())) &&
-		hasConstraints(stored, op.Config.At("constraints").String()) &&
-		(!placement.Known() || client.PlacementFits(id, strings.TrimSpace(placement.String())))
+	sameBase := base == "" || canon.BaseEqual(base, stored.At("base").AsString())
+	samePlace := !placement.IsWhollyKnown() || client.PlacementFits(id, strings.TrimSpace(placement.AsString()))
+	return refreshed && name == defaultMachineName(id) && sameBase && samePlace &&
+		hasConstraints(stored, op.Config.At("constraints").AsString())
 }
 
-func mayHoldStorage(ctx context.Context, op *operation, stored shim.Value) bool {
-	ctx = newCheckLimit().On(ctx)
-	model, err := op.storedModelAtPlan(ctx, stored)
+func mayHoldStorage(ctx context.Context, op *lifecycle.Operation, stored shim.Value) bool {
+	ctx = lifecycle.WithOwnCheckLimit(ctx)
+	model, err := op.ModelOf(ctx, stored)
 	var storage []string
 	if err == nil {
-		storage, err = model.MachineStorage(ctx, stored.At("machine_id").String())
+		storage, err = model.MachineStorage(ctx, stored.At("machine_id").AsString())
 	}
 	return len(storage) > 0 || err != nil && !client.IsNotFound(err)
 }
 
-func warnOfLostUnits(ctx context.Context, op *operation, stored shim.Value) {
-	ctx = op.run.checks.On(ctx)
-	model, err := op.storedModelAtPlan(ctx, stored)
+func warnOfLostUnits(ctx context.Context, op *lifecycle.Operation, stored shim.Value) {
+	ctx = op.WithCheckLimit(ctx)
+	model, err := op.ModelOf(ctx, stored)
 	if err != nil {
 		return
 	}
-	machine, err := model.Machine(ctx, stored.At("machine_id").String())
+	machine, err := model.Machine(ctx, stored.At("machine_id").AsString())
 	if err != nil || len(machine.Units) == 0 {
 		return
 	}
@@ -175,5 +160,5 @@ func warnOfLostUnits(ctx context.Context, op *operation, stored shim.Value) {
 	for i, unit := range machine.Units {
 		units[i] = unit.Name
 	}
-	op.Warn("", "Replacing machine "+machine.ID+" removes its units", "These go with it: "+listed(units)+".")
+	op.AddWarning("", "Replacing machine "+machine.ID+" removes its units", "These go with it: "+lifecycle.JoinTruncated(units)+".")
 }

@@ -13,23 +13,24 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 )
 
-func enlistMachine(ctx context.Context, op *operation) (string, error) {
-	user, address, err := canon.ParseSSHAddress(op.text("ssh_address"))
+func provisionManualMachine(ctx context.Context, op *lifecycle.Operation) (string, error) {
+	user, address, err := canon.ParseSSHAddress(op.GetString("ssh_address"))
 	if err != nil {
-		return "", at("ssh_address", err)
+		return "", lifecycle.AttributeError("ssh_address", err)
 	}
 	var host client.ManualHost
 	host.User, host.Address = cmp.Or(user, "ubuntu"), address
-	if host.Key, err = readPrivateKey(op.text("private_key_file")); err != nil {
-		return "", at("private_key_file", err)
+	if host.Key, err = readPrivateKey(op.GetString("private_key_file")); err != nil {
+		return "", lifecycle.AttributeError("private_key_file", err)
 	}
-	if host.AuthorizedKeys, err = readPublicKeys(op.text("public_key_file")); err != nil {
-		return "", at("public_key_file", err)
+	if host.AuthorizedKeys, err = readPublicKeys(op.GetString("public_key_file")); err != nil {
+		return "", lifecycle.AttributeError("public_key_file", err)
 	}
-	id, err := op.model.ProvisionManualMachine(ctx, host)
-	return id, at("ssh_address", err)
+	id, err := op.Model.ProvisionManualMachine(ctx, host)
+	return id, lifecycle.AttributeError("ssh_address", err)
 }
 
 // readKeyFile also looks where Juju's CLI would: under ~/.ssh for a relative path.

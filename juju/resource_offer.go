@@ -6,56 +6,125 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_offer"] = resourceOffer }
-
-func resourceOffer() *resource {
-	return &resource{
-		Kind: "offer", Name: nameAt("name", "application_name"), InModel: true, Unique: true, Version: 2,
+func resourceOffer() shim.Resource {
+	r := &lifecycle.Resource{
+		Kind:         "offer",
+		Name:         lifecycle.NameFrom("name", "application_name"),
+		InModel:      true,
+		UniqueName:   true,
+		Applications: offerApplications,
+	}
+	return r.Define(&schema.Resource{
 		Description: "An offer: some of an application's endpoints, made available to other models.",
-		Schema: attributes{
-			"application_name": text("The application.", required, replaces, checkedBy(canon.ApplicationName)),
-			"name":             text("The offer's name. The default is the application's.", optional, computed, replaces, checkedBy(canon.ApplicationName)),
-			"endpoints":        textSet("The endpoints that are offered. They change in place.", optional, computed),
-			"endpoint":         text("The older way to write `endpoints`, for one endpoint.", optional, computed),
-			"allow_force_destroy": boolean("Lets the offer be removed while other models still use it, which breaks their integrations. "+
-				"Apply this before the removal.", optional),
-			"url": text("The offer's URL.", computed),
+
+		CreateWithoutTimeout: r.Create(resourceOfferCreate),
+		ReadWithoutTimeout:   r.Read(resourceOfferRead),
+		UpdateWithoutTimeout: r.Update(resourceOfferUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceOfferDelete),
+		Importer:             r.Importer(resourceOfferImport),
+
+		ValidateRawResourceConfigFuncs: r.Validate(validateOffer),
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:      []lifecycle.Func{planOffer},
+			OnReplace: recordReplacedOffer,
+			Check:     checkOffer,
+		}),
+
+		SchemaVersion:  2,
+		StateUpgraders: r.StateUpgraders(2, upgradeOffer),
+
+		Schema: map[string]*schema.Schema{
+			"application_name": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ForceNew:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(canon.ApplicationName),
+				Description:      "The application. A change replaces the resource.",
+			},
+			"name": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ForceNew:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(canon.ApplicationName),
+				Description:      "The offer's name. The default is the application's. A change replaces the resource.",
+			},
+			"endpoints": {
+				Type:        schema.TypeSet,
+				Optional:    true,
+				Computed:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "The endpoints that are offered. They change in place.",
+			},
+			"endpoint": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Computed:    true,
+				Description: "The older way to write `endpoints`, for one endpoint.",
+			},
+			"allow_force_destroy": {
+				Type:     schema.TypeBool,
+				Optional: true,
+				Description: "Lets the offer be removed while other models still use it, which breaks their " +
+					"integrations. Apply this before the removal.",
+			},
+			"url": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The offer's URL.",
+			},
 		},
-		Upgrade: func(stored storedObject) {
-			if endpoint := stored.text("endpoint"); endpoint != "" && stored["endpoints"] == nil {
-				stored["endpoints"] = []any{endpoint}
-			}
-		},
-		Validate: validateOffer, Plan: planOffer, Check: checkOffer,
-		Applications: func(object shim.Value) []string { return []string{object.At("application_name").String()} },
-		Replaced: func(_ context.Context, op *operation, stored shim.Value) {
-			op.run.notes.add(fact{what: offerReplaced, name: stored.At("id").String()})
-		},
-		Create: createOffer, Read: readOffer, Delete: deleteOffer, Import: importOffer,
-		Update: func(op *operation) []step {
-			return []step{on("endpoints endpoint", func(ctx context.Context) error { return op.model.PutOffer(ctx, offerOf(op.State)) })}
-		},
+	})
+}
+
+func offerApplications(object shim.Value) []string {
+	return []string{object.At("application_name").AsString()}
+}
+
+func resourceOfferUpdate() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.StateOnly("allow_force_destroy"), lifecycle.UpdateStep(updateOfferEndpoints, "endpoints", "endpoint"),
 	}
 }
 
-func validateOffer(op *operation) error {
+func updateOfferEndpoints(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Model.PutOffer(ctx, offerOf(op.NewState))
+}
+
+func recordReplacedOffer(_ context.Context, op *lifecycle.Operation, stored shim.Value) {
+	op.Meta.Planned.ReplacedOffers.Add(stored.At("id").AsString())
+}
+
+func upgradeOffer(stored lifecycle.RawState) {
+	if endpoint := stored.GetString("endpoint"); endpoint != "" && stored["endpoints"] == nil {
+		stored["endpoints"] = []any{endpoint}
+	}
+}
+
+func validateOffer(op *lifecycle.Operation) error {
 	one, many := op.Config.At("endpoint"), op.Config.At("endpoints")
 	switch {
-	case one.Blank() && many.Blank():
-		return at("endpoints", errors.New("an offer needs at least one endpoint"))
-	case one.String() != "" && many.Known() && !many.Blank() && !slices.Equal(many.Strings(), []string{one.String()}):
-		return at("endpoint", errors.New("endpoint and endpoints disagree; set only one of the two"))
+	case one.IsEmpty() && many.IsEmpty():
+		return lifecycle.AttributeError("endpoints", errors.New("an offer needs at least one endpoint"))
+	case one.AsString() != "" && many.IsWhollyKnown() && !many.IsEmpty() && !slices.Equal(many.Strings(), []string{one.AsString()}):
+		return lifecycle.AttributeError("endpoint", errors.New("endpoint and endpoints disagree; set only one of the two"))
 	}
 	return nil
 }
 
 func offerOf(object shim.Value) client.Offer {
-	return client.Offer{Name: object.At("name").String(), Application: object.At("application_name").String(), Endpoints: object.At("endpoints").Strings()}
+	return client.Offer{
+		Name: object.At("name").AsString(), Application: object.At("application_name").AsString(),
+		Endpoints: object.At("endpoints").Strings(),
+	}
 }
 
 // soleEndpoint is the value of `endpoint`, which is unset for an offer of several.
@@ -66,87 +135,88 @@ func soleEndpoint(endpoints []string) string {
 	return endpoints[0]
 }
 
-func planOffer(_ context.Context, op *operation) error {
-	if op.Prior.Null() {
-		op.run.notes.add(fact{what: offerCreated})
-		if op.Config.At("name").Null() {
+func planOffer(_ context.Context, op *lifecycle.Operation) error {
+	if op.PriorState.IsNull() {
+		op.Meta.Planned.CreatesOffer.Store(true)
+		if op.Config.At("name").IsNull() {
 			op.Set("name", op.Config.At("application_name"))
 		}
 	}
 	switch one, many := op.Config.At("endpoint"), op.Config.At("endpoints"); {
-	case !one.Known() || !many.Known():
+	case !one.IsWhollyKnown() || !many.IsWhollyKnown():
 		op.Set("endpoint", shim.Unknown)
 		op.Set("endpoints", shim.Unknown)
 		return nil
-	case many.Blank():
-		op.Set("endpoints", []string{one.String()})
+	case many.IsEmpty():
+		op.Set("endpoints", []string{one.AsString()})
 	}
-	if op.Prior.Null() || op.Changes("endpoints") {
-		op.Set("endpoint", soleEndpoint(op.State.At("endpoints").Strings()))
+	if op.PriorState.IsNull() || op.HasChange("endpoints") {
+		op.Set("endpoint", soleEndpoint(op.NewState.At("endpoints").Strings()))
 	} else {
-		op.Keep("endpoints", "endpoint")
+		op.UsePrior("endpoints", "endpoint")
 	}
 	return nil
 }
 
-func checkOffer(ctx context.Context, op *operation) error {
-	offer := offerOf(op.State)
+func checkOffer(ctx context.Context, op *lifecycle.Operation) error {
+	offer := offerOf(op.NewState)
 	if err := checkPlannedEndpoints(ctx, op, offer.Application, offer.Endpoints...); err != nil {
-		if op.Config.At("endpoints").Blank() {
-			return at("endpoint", err)
+		if op.Config.At("endpoints").IsEmpty() {
+			return lifecycle.AttributeError("endpoint", err)
 		}
-		return at("endpoints", err)
+		return lifecycle.AttributeError("endpoints", err)
 	}
-	if !op.Prior.Null() || offer.Name == "" {
+	if !op.PriorState.IsNull() || offer.Name == "" {
 		return nil
 	}
-	taken, err := op.model.OfferNameTaken(ctx, offer.Name)
+	taken, err := op.Model.OfferNameTaken(ctx, offer.Name)
 	if taken {
-		op.warnTaken(op.model.OfferURL(offer.Name))
+		op.WarnAlreadyExists(op.Model.OfferURL(offer.Name))
 	}
 	return err
 }
 
-func createOffer(ctx context.Context, op *operation) error {
-	offer := offerOf(op.State)
-	err := op.model.CreateOffer(ctx, offer)
+func resourceOfferCreate(ctx context.Context, op *lifecycle.Operation) error {
+	offer := offerOf(op.NewState)
+	err := op.Model.CreateOffer(ctx, offer)
 	if err == nil || client.IsUnconfirmed(err) {
-		op.setID(op.model.OfferURL(offer.Name))
-		op.Set("url", op.model.OfferURL(offer.Name))
+		op.SetID(op.Model.OfferURL(offer.Name))
+		op.Set("url", op.Model.OfferURL(offer.Name))
 	}
 	return err
 }
 
-func readOffer(ctx context.Context, op *operation) error {
-	offer, err := op.model.Offer(ctx, op.text("name"))
+func resourceOfferRead(ctx context.Context, op *lifecycle.Operation) error {
+	offer, err := op.Model.Offer(ctx, op.GetString("name"))
 	if err != nil {
 		return err
 	}
-	op.setID(op.model.OfferURL(offer.Name))
-	op.Set("url", op.model.OfferURL(offer.Name))
+	op.SetID(op.Model.OfferURL(offer.Name))
+	op.Set("url", op.Model.OfferURL(offer.Name))
 	op.Set("application_name", offer.Application)
 	op.Set("endpoints", offer.Endpoints)
 	op.Set("endpoint", soleEndpoint(offer.Endpoints))
 	return nil
 }
 
-func deleteOffer(ctx context.Context, op *operation) error {
-	force := op.State.At("allow_force_destroy").Bool()
-	err := op.model.RemoveOffer(ctx, op.text("name"), force)
+func resourceOfferDelete(ctx context.Context, op *lifecycle.Operation) error {
+	force := op.NewState.At("allow_force_destroy").AsBool()
+	err := op.Model.RemoveOffer(ctx, op.GetString("name"), force)
 	if client.IsUnanswered(err) && !force {
-		return fmt.Errorf("%w. If other models still use it, remove their integrations, or apply `allow_force_destroy = true` and destroy again", err)
+		return fmt.Errorf("%w. If other models still use it, remove their integrations, or apply "+
+			"`allow_force_destroy = true` and destroy again", err)
 	}
 	return err
 }
 
-func importOffer(ctx context.Context, op *operation, id string) error {
+func resourceOfferImport(ctx context.Context, op *lifecycle.Operation, id string) error {
 	url, err := canon.ParseOfferURL(id)
 	if err != nil {
-		return malformedID(id, "OWNER/MODEL.OFFER")
+		return lifecycle.MalformedIDError(id, "OWNER/MODEL.OFFER")
 	}
 	op.Set("name", url.Name)
 	if url.Owner == "" {
-		return op.enterModel(ctx, url.Model)
+		return op.UseModel(ctx, url.Model)
 	}
-	return op.enterModel(ctx, url.Owner+"/"+url.Model)
+	return op.UseModel(ctx, url.Owner+"/"+url.Model)
 }

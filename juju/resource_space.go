@@ -4,25 +4,47 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_space"] = resourceSpace }
-
-func resourceSpace() *resource {
-	return &resource{
-		Kind: "space", Name: nameAt("name"), InModel: true,
-		Description: "A network space: a group of subnets that endpoints can be bound to. `juju_subnet` puts subnets into it.\n\n" +
+func resourceSpace() shim.Resource {
+	r := &lifecycle.Resource{Kind: "space", Name: lifecycle.NameFrom("name"), InModel: true}
+	return r.Define(&schema.Resource{
+		Description: "A network space: a group of subnets that endpoints can be bound to. `juju_subnet` puts subnets into " +
+			"it.\n\n" +
 			"A space that bindings, constraints or `expose` still name is not removed, so apply a change to those first. " +
 			"Kubernetes has no spaces, and those of MAAS are managed in MAAS.",
-		Schema: attributes{
-			"name": text("The space's name. A change renames the space, and its subnets and bindings follow.", required, checkedBy(checkOwnSpaceName)),
+
+		CreateWithoutTimeout: r.Create(resourceSpaceCreate),
+		ReadWithoutTimeout:   r.Read(resourceSpaceRead),
+		UpdateWithoutTimeout: r.Update(resourceSpaceUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceSpaceDelete),
+		Importer:             r.Importer(resourceSpaceImport),
+
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:      []lifecycle.Func{planSpace},
+			OnReplace: recordReplacedSpace,
+			Check:     checkSpace,
+		}),
+
+		Schema: map[string]*schema.Schema{
+			"name": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(checkOwnSpaceName),
+				Description:      "The space's name. A change renames the space, and its subnets and bindings follow.",
+			},
 		},
-		Plan: planSpace, Check: checkSpace, Create: createSpace, Read: readSpace, Update: updateSpace, Delete: deleteSpace, Import: importSpace,
-		Replaced: func(_ context.Context, op *operation, stored shim.Value) { noteSpaceReplaced(op, stored) },
-	}
+	})
+}
+
+func recordReplacedSpace(_ context.Context, op *lifecycle.Operation, stored shim.Value) {
+	op.Meta.Planned.ReplacedSpaces.Add(lifecycle.StoredModelRef(stored), stored.At("name").AsString())
 }
 
 func checkOwnSpaceName(name string) error {
@@ -32,60 +54,57 @@ func checkOwnSpaceName(name string) error {
 	return canon.SpaceName(name)
 }
 
-func planSpace(_ context.Context, op *operation) error {
+func planSpace(_ context.Context, op *lifecycle.Operation) error {
 	// A space that moves to another model is planned a second time, as a new one.
-	if op.Changes("name") {
-		op.run.notes.add(fact{spaceCreated, "", op.text("name")})
-		if !op.Prior.Null() {
+	if op.HasChange("name") {
+		op.Meta.Planned.CreatedSpaces.Add(op.GetString("name"))
+		if !op.PriorState.IsNull() {
 			op.Set("id", shim.Unknown)
 		}
 	}
 	return nil
 }
 
-func checkSpace(ctx context.Context, op *operation) error {
-	if !op.State.At("name").Known() || !op.Changes("name") {
+func checkSpace(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.NewState.At("name").IsWhollyKnown() || !op.HasChange("name") {
 		return nil
 	}
-	_, err := op.model.Space(ctx, op.text("name"))
+	_, err := op.Model.Space(ctx, op.GetString("name"))
 	if err == nil {
-		op.warnTaken(op.model.UUID + ":" + op.text("name"))
+		op.WarnAlreadyExists(op.Model.UUID + ":" + op.GetString("name"))
 	}
 	return err
 }
 
-func createSpace(ctx context.Context, op *operation) error {
-	return op.created(op.model.CreateSpace(ctx, op.text("name")), op.model.UUID, op.text("name"))
+func resourceSpaceCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.SetIDIfMayExist(op.Model.CreateSpace(ctx, op.GetString("name")), op.Model.UUID, op.GetString("name"))
 }
 
-func readSpace(ctx context.Context, op *operation) error {
-	_, err := op.model.Space(ctx, op.text("name"))
-	op.setID(op.model.UUID, op.text("name"))
+func resourceSpaceRead(ctx context.Context, op *lifecycle.Operation) error {
+	_, err := op.Model.Space(ctx, op.GetString("name"))
+	op.SetID(op.Model.UUID, op.GetString("name"))
 	return err
 }
 
-func updateSpace(op *operation) []step {
-	op.Keep("id")
-	return []step{on("name", func(ctx context.Context) error {
-		if err := op.model.RenameSpace(ctx, op.Prior.At("name").String(), op.text("name")); err != nil {
-			return err
-		}
-		op.setID(op.model.UUID, op.text("name"))
-		return nil
-	})}
+func resourceSpaceUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(renameSpace, "name")}
 }
 
-func noteSpaceReplaced(op *operation, stored shim.Value) {
-	op.run.notes.add(fact{spaceReplaced, storedModel(stored), stored.At("name").String()})
+func renameSpace(ctx context.Context, op *lifecycle.Operation) error {
+	err := op.Model.RenameSpace(ctx, op.PriorState.At("name").AsString(), op.GetString("name"))
+	if err == nil {
+		op.SetID(op.Model.UUID, op.GetString("name"))
+	}
+	return err
 }
 
-func deleteSpace(ctx context.Context, op *operation) error {
-	noteSpaceReplaced(op, op.State) // its subnets are planned again during apply
-	return op.model.RemoveSpace(ctx, op.text("name"))
+func resourceSpaceDelete(ctx context.Context, op *lifecycle.Operation) error {
+	recordReplacedSpace(ctx, op, op.NewState) // its subnets are planned again during apply
+	return op.Model.RemoveSpace(ctx, op.GetString("name"))
 }
 
-func importSpace(ctx context.Context, op *operation, id string) error {
-	parts, err := op.importInModel(ctx, id, "MODEL:SPACE")
+func resourceSpaceImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	parts, err := op.ImportInModel(ctx, id, "MODEL:SPACE")
 	if err != nil {
 		return err
 	}

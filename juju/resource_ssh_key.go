@@ -6,120 +6,142 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_ssh_key"] = resourceSSHKey }
+func resourceSSHKey() shim.Resource {
+	r := &lifecycle.Resource{Kind: "SSH key", Name: sshKeyName, InModel: true}
+	return r.Define(&schema.Resource{
+		Description: "A public key that may log in to every machine of a model. Juju does not remove a model's last key: " +
+			"destroying that one leaves it in place, with a warning.",
 
-func resourceSSHKey() *resource {
-	return &resource{
-		Kind: "SSH key", InModel: true, Version: 1,
-		Name: func(object shim.Value) string {
-			key, _ := sshKeyOf(object)
-			return cmp.Or(canon.SSHKeyComment(key.Line), key.Fingerprint)
+		CreateWithoutTimeout: r.Create(resourceSSHKeyCreate),
+		ReadWithoutTimeout:   r.Read(resourceSSHKeyRead),
+		UpdateWithoutTimeout: r.Update(resourceSSHKeyUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceSSHKeyDelete),
+		Importer:             r.Importer(resourceSSHKeyImport),
+
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:  []lifecycle.Func{planSSHKey},
+			Check: checkSSHKey,
+		}),
+
+		SchemaVersion:  1,
+		StateUpgraders: r.StateUpgraders(1, nil),
+
+		Schema: map[string]*schema.Schema{
+			"payload": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(client.ParseSSHKey),
+				Description: "The public key, as one line of an `authorized_keys` file. A new key is added before the " +
+					"old one is removed.",
+			},
 		},
-		Description: "A public key that may log in to every machine of a model. " +
-			"Juju does not remove a model's last key: destroying that one leaves it in place, with a warning.",
-		Schema: attributes{
-			"payload": text("The public key, as one line of an `authorized_keys` file. A new key is added before the old one is removed.",
-				required, parsedBy(client.ParseSSHKey)),
-		},
-		Plan: planSSHKey, Check: checkSSHKey,
-		Create: createSSHKey, Read: readSSHKey, Update: updateSSHKey, Delete: deleteSSHKey, Import: importSSHKey,
-	}
+	})
+}
+
+func sshKeyName(object shim.Value) string {
+	key, _ := sshKeyOf(object)
+	return cmp.Or(canon.SSHKeyComment(key.Line), key.Fingerprint)
 }
 
 func sshKeyOf(object shim.Value) (client.SSHKey, error) {
-	key, err := client.ParseSSHKey(object.At("payload").String())
-	return key, at("payload", err)
+	key, err := client.ParseSSHKey(object.At("payload").AsString())
+	return key, lifecycle.AttributeError("payload", err)
 }
 
-func planSSHKey(_ context.Context, op *operation) error {
-	op.keepIf("payload", canon.SSHKeyEqual)
-	if !op.Prior.Null() && op.Changes("payload") {
+func planSSHKey(_ context.Context, op *lifecycle.Operation) error {
+	op.UsePriorIf("payload", canon.SSHKeyEqual)
+	if !op.PriorState.IsNull() && op.HasChange("payload") {
 		op.Set("id", shim.Unknown)
 	}
 	return nil
 }
 
-func checkSSHKey(ctx context.Context, op *operation) error {
-	if !op.Prior.Null() || !op.State.At("payload").Known() {
+func checkSSHKey(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() || !op.NewState.At("payload").IsWhollyKnown() {
 		return nil
 	}
-	key, err := sshKeyOf(op.State)
+	key, err := sshKeyOf(op.NewState)
 	if err != nil {
 		return err
 	}
-	if _, err = op.model.SSHKey(ctx, key.Fingerprint); err == nil {
-		op.warnTaken(op.model.SSHKeyID(key))
+	if _, err = op.Model.SSHKey(ctx, key.Fingerprint); err == nil {
+		op.WarnAlreadyExists(op.Model.SSHKeyID(key))
 	}
 	return err
 }
 
-func createSSHKey(ctx context.Context, op *operation) error {
-	key, err := sshKeyOf(op.State)
+func resourceSSHKeyCreate(ctx context.Context, op *lifecycle.Operation) error {
+	key, err := sshKeyOf(op.NewState)
 	if err != nil {
 		return err
 	}
-	return op.created(op.model.AddSSHKey(ctx, key), op.model.SSHKeyID(key))
+	return op.SetIDIfMayExist(op.Model.AddSSHKey(ctx, key), op.Model.SSHKeyID(key))
 }
 
-// readSSHKey goes by the key itself: the comment in an old ID may since have passed to another.
-func readSSHKey(ctx context.Context, op *operation) error {
-	stored, err := sshKeyOf(op.State)
+// resourceSSHKeyRead goes by the key itself: the comment in an old ID may since have passed to another.
+func resourceSSHKeyRead(ctx context.Context, op *lifecycle.Operation) error {
+	stored, err := sshKeyOf(op.NewState)
 	if err != nil {
 		return err
 	}
-	key, err := op.model.SSHKey(ctx, stored.Fingerprint)
+	key, err := op.Model.SSHKey(ctx, stored.Fingerprint)
 	if err != nil {
 		return err
 	}
-	op.setID(op.model.SSHKeyID(key))
+	op.SetID(op.Model.SSHKeyID(key))
 	if !canon.SSHKeyEqual(stored.Line, key.Line) {
 		op.Set("payload", key.Line)
 	}
 	return nil
 }
 
-func updateSSHKey(op *operation) []step {
-	op.Keep("id")
-	return []step{on("payload", func(ctx context.Context) error {
-		old, oldErr := sshKeyOf(op.Prior)
-		key, err := sshKeyOf(op.State)
-		if err = cmp.Or(oldErr, err); err == nil {
-			err = op.model.SwapSSHKey(ctx, old, key)
-		}
-		if err == nil {
-			op.setID(op.model.SSHKeyID(key))
-		}
-		return err
-	})}
+func resourceSSHKeyUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(swapSSHKey, "payload")}
 }
 
-func deleteSSHKey(ctx context.Context, op *operation) error {
-	key, err := sshKeyOf(op.State)
+func swapSSHKey(ctx context.Context, op *lifecycle.Operation) error {
+	old, oldErr := sshKeyOf(op.PriorState)
+	key, err := sshKeyOf(op.NewState)
+	if err = cmp.Or(oldErr, err); err == nil {
+		err = op.Model.SwapSSHKey(ctx, old, key)
+	}
+	if err == nil {
+		op.SetID(op.Model.SSHKeyID(key))
+	}
+	return err
+}
+
+func resourceSSHKeyDelete(ctx context.Context, op *lifecycle.Operation) error {
+	key, err := sshKeyOf(op.NewState)
 	if err != nil {
 		return err
 	}
-	if err = op.model.RemoveSSHKey(ctx, key); errors.Is(err, client.ErrLastSSHKey) {
-		op.Warn("", "The "+op.subject()+" stays", sentence(err)+" Unless this run goes on to add another key, it can log in until it is removed by hand or the model goes.")
+	if err = op.Model.RemoveSSHKey(ctx, key); errors.Is(err, client.ErrLastSSHKey) {
+		op.AddWarning("", "The "+op.Subject()+" stays", lifecycle.FormatDetail(err)+" Unless this run goes on to "+
+			"add another key, it can log in until it is removed by hand or the model goes.")
 		return nil
 	}
 	return err
 }
 
-func importSSHKey(ctx context.Context, op *operation, id string) error {
+func resourceSSHKeyImport(ctx context.Context, op *lifecycle.Operation, id string) error {
 	rest, prefixed := strings.CutPrefix(strings.TrimSpace(id), "sshkey:")
-	parts, err := splitID(rest, "MODEL:KEY")
+	parts, err := lifecycle.SplitID(rest, "MODEL:KEY")
 	if !prefixed || err != nil {
-		return malformedID(id, "sshkey:MODEL:FINGERPRINT or sshkey:MODEL:COMMENT")
+		return lifecycle.MalformedIDError(id, "sshkey:MODEL:FINGERPRINT or sshkey:MODEL:COMMENT")
 	}
-	if err := op.enterModel(ctx, parts[0]); err != nil {
+	if err := op.UseModel(ctx, parts[0]); err != nil {
 		return err
 	}
-	key, err := op.model.SSHKey(ctx, parts[1])
+	key, err := op.Model.SSHKey(ctx, parts[1])
 	op.Set("payload", key.Line)
 	return err
 }

@@ -5,85 +5,128 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
+	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_storage_pool"] = resourceStoragePool }
+func resourceStoragePool() shim.Resource {
+	r := &lifecycle.Resource{Kind: "storage pool", Name: lifecycle.NameFrom("name"), InModel: true}
+	return r.Define(&schema.Resource{
+		Description: "A storage pool: a storage provider with settings, under a name that storage directives can use. It " +
+			"cannot be destroyed while any storage comes from it.",
 
-func resourceStoragePool() *resource {
-	return &resource{
-		Kind: "storage pool", Name: nameAt("name"), InModel: true,
-		Description: "A storage pool: a storage provider with settings, under a name that storage directives can use. " +
-			"It cannot be destroyed while any storage comes from it.",
-		Schema: attributes{
-			"name":             text("The pool's name.", required, replaces, checkedBy(canon.PoolName)),
-			"storage_provider": text("Where the storage comes from: `rootfs`, `tmpfs`, `loop`, or a provider of the cloud.", required, replaces),
-			"attributes":       textMap("All of the pool's settings. They apply to storage that is made later.", optional),
+		CreateWithoutTimeout: r.Create(resourceStoragePoolCreate),
+		ReadWithoutTimeout:   r.Read(resourceStoragePoolRead),
+		UpdateWithoutTimeout: r.Update(resourceStoragePoolUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceStoragePoolDelete),
+		Importer:             r.Importer(resourceStoragePoolImport),
+
+		ValidateRawResourceConfigFuncs: r.Validate(validateStoragePool),
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:  []lifecycle.Func{planStoragePool},
+			Check: checkStoragePool,
+		}),
+
+		Schema: map[string]*schema.Schema{
+			"name": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ForceNew:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(canon.PoolName),
+				Description:      "The pool's name. A change replaces the resource.",
+			},
+			"storage_provider": {
+				Type:     schema.TypeString,
+				Required: true,
+				ForceNew: true,
+				Description: "Where the storage comes from: `rootfs`, `tmpfs`, `loop`, or a provider of the cloud. A " +
+					"change replaces the resource.",
+			},
+			"attributes": {
+				Type:        schema.TypeMap,
+				Optional:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "All of the pool's settings. They apply to storage that is made later.",
+			},
 		},
-		Validate: validateStoragePool, Check: checkStoragePool,
-		Plan: func(_ context.Context, op *operation) error {
-			op.planMap("attributes", mapRules{})
-			return nil
-		},
-		Create: createStoragePool, Read: readStoragePool,
-		Update: func(op *operation) []step {
-			return []step{on("attributes", func(ctx context.Context) error { return op.model.UpdateStoragePool(ctx, plannedStoragePool(op)) })}
-		},
-		Delete: func(ctx context.Context, op *operation) error {
-			return op.model.RemoveStoragePool(ctx, op.text("name"))
-		},
-		Import: func(ctx context.Context, op *operation, id string) error {
-			parts, err := op.importInModel(ctx, id, "MODEL:POOL")
-			if err == nil {
-				op.Set("name", parts[0])
-			}
-			return err
-		},
-	}
+	})
 }
 
-func validateStoragePool(op *operation) error {
+func resourceStoragePoolUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(updatePoolAttributes, "attributes")}
+}
+
+func updatePoolAttributes(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Model.UpdateStoragePool(ctx, plannedStoragePool(op))
+}
+
+func resourceStoragePoolDelete(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Model.RemoveStoragePool(ctx, op.GetString("name"))
+}
+
+func resourceStoragePoolImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	parts, err := op.ImportInModel(ctx, id, "MODEL:POOL")
+	if err == nil {
+		op.Set("name", parts[0])
+	}
+	return err
+}
+
+func planStoragePool(_ context.Context, op *lifecycle.Operation) error {
+	op.PlanMap("attributes", lifecycle.MapRules{})
+	return nil
+}
+
+func validateStoragePool(op *lifecycle.Operation) error {
 	for _, key := range op.Config.At("attributes").Keys() {
 		if key == "name" || key == "type" {
-			return at("attributes", fmt.Errorf("the key %q is Juju's own: set name and storage_provider", key))
+			return lifecycle.AttributeError("attributes",
+				fmt.Errorf("the key %q is Juju's own: set name and storage_provider", key))
 		}
 	}
 	return nil
 }
 
-func checkStoragePool(ctx context.Context, op *operation) error {
-	if !op.Prior.Null() {
+func checkStoragePool(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() {
 		return nil
 	}
-	providers, err := op.model.StorageProviders(ctx)
+	providers, err := op.Model.StorageProviders(ctx)
 	if err != nil {
 		return err
 	}
-	if provider := op.State.At("storage_provider"); provider.Known() && !slices.Contains(providers, provider.String()) {
-		return at("storage_provider", unknownName("the model", "storage provider", provider.String(), providers))
+	if provider := op.NewState.At("storage_provider"); provider.IsWhollyKnown() &&
+		!slices.Contains(providers, provider.AsString()) {
+		return lifecycle.AttributeError("storage_provider",
+			lifecycle.UnknownNameError("the model", "storage provider", provider.AsString(), providers))
 	}
-	if _, err := op.model.StoragePool(ctx, op.text("name")); err != nil {
+	if _, err := op.Model.StoragePool(ctx, op.GetString("name")); err != nil {
 		return err
 	}
-	op.warnTaken(op.model.UUID + ":" + op.text("name"))
+	op.WarnAlreadyExists(op.Model.UUID + ":" + op.GetString("name"))
 	return nil
 }
 
-func plannedStoragePool(op *operation) client.StoragePool {
-	return client.StoragePool{Name: op.text("name"), Provider: op.text("storage_provider"), Attributes: op.State.At("attributes").Map()}
+func plannedStoragePool(op *lifecycle.Operation) client.StoragePool {
+	return client.StoragePool{
+		Name: op.GetString("name"), Provider: op.GetString("storage_provider"), Attributes: op.NewState.At("attributes").Map(),
+	}
 }
 
-func createStoragePool(ctx context.Context, op *operation) error {
-	return op.created(op.model.CreateStoragePool(ctx, plannedStoragePool(op)), op.model.UUID, op.text("name"))
+func resourceStoragePoolCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.SetIDIfMayExist(op.Model.CreateStoragePool(ctx, plannedStoragePool(op)), op.Model.UUID, op.GetString("name"))
 }
 
-func readStoragePool(ctx context.Context, op *operation) error {
-	pool, err := op.model.StoragePool(ctx, op.text("name"))
+func resourceStoragePoolRead(ctx context.Context, op *lifecycle.Operation) error {
+	pool, err := op.Model.StoragePool(ctx, op.GetString("name"))
 	if err != nil {
 		return err
 	}
-	op.setID(op.model.UUID, pool.Name)
+	op.SetID(op.Model.UUID, pool.Name)
 	op.Set("storage_provider", pool.Provider)
 	op.Set("attributes", pool.Attributes)
 	return nil

@@ -7,113 +7,147 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_subnet"] = resourceSubnet }
+func resourceSubnet() shim.Resource {
+	r := &lifecycle.Resource{Kind: "subnet", Name: lifecycle.NameFrom("cidr"), InModel: true}
+	return r.Define(&schema.Resource{
+		Description: "Puts one of the cloud's subnets into a space. Destroying it returns the subnet to the space " +
+			"`alpha`. A subnet that is already in a space other than that or the one named must be imported.\n\n" +
+			"Bind an application through this resource's `space_name`, so that the space has its subnet for as long as the " +
+			"application exists.",
 
-func resourceSubnet() *resource {
-	return &resource{
-		Kind: "subnet", Name: nameAt("cidr"), InModel: true,
-		Description: "Puts one of the cloud's subnets into a space. Destroying it returns the subnet to the space `alpha`. " +
-			"A subnet that is already in a space other than that or the one named must be imported.\n\n" +
-			"Bind an application through this resource's `space_name`, so that the space has its subnet for as long as the application exists.",
-		Schema: attributes{
-			"cidr":       text("A subnet that Juju has discovered, as `juju subnets` lists it.", required, replaces, canonical(canon.Subnet, canon.SubnetEqual)),
-			"space_name": text("The space that holds the subnet.", required, checkedBy(canon.SpaceName)),
+		CreateWithoutTimeout: r.Create(resourceSubnetCreate),
+		ReadWithoutTimeout:   r.Read(resourceSubnetRead),
+		UpdateWithoutTimeout: r.Update(resourceSubnetUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceSubnetDelete),
+		Importer:             r.Importer(resourceSubnetImport),
+
+		ValidateRawResourceConfigFuncs: r.Validate(validateSubnet),
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:  []lifecycle.Func{planSubnet},
+			Check: checkSubnet,
+		}),
+
+		Schema: map[string]*schema.Schema{
+			"cidr": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ForceNew:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.Subnet),
+				StateFunc:        lifecycle.CanonicalForm(canon.Subnet),
+				DiffSuppressFunc: lifecycle.SuppressEquivalent(canon.SubnetEqual),
+				Description: "A subnet that Juju has discovered, as `juju subnets` lists it. A change replaces the " +
+					"resource.",
+			},
+			"space_name": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(canon.SpaceName),
+				Description:      "The space that holds the subnet.",
+			},
 		},
-		Validate: func(op *operation) error {
-			if cidr := op.Config.At("cidr"); cidr.Blank() && !cidr.Null() {
-				return at("cidr", errors.New("cidr is empty"))
-			}
-			return nil
-		},
-		Plan: planSubnet, Check: checkSubnet, Create: createSubnet, Read: readSubnet, Update: updateSubnet,
-		Delete: func(ctx context.Context, op *operation) error {
-			return op.model.ReleaseSubnet(ctx, op.cidr(), op.text("space_name"))
-		},
-		Import: importSubnet,
-	}
+	})
 }
 
-func (op *operation) cidr() string {
-	cidr, _ := canon.Subnet(op.text("cidr")) // validation has parsed it
+func resourceSubnetDelete(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Model.ReleaseSubnet(ctx, subnetCIDR(op), op.GetString("space_name"))
+}
+
+func validateSubnet(op *lifecycle.Operation) error {
+	if cidr := op.Config.At("cidr"); cidr.IsEmpty() && !cidr.IsNull() {
+		return lifecycle.AttributeError("cidr", errors.New("cidr is empty"))
+	}
+	return nil
+}
+
+func subnetCIDR(op *lifecycle.Operation) string {
+	cidr, _ := canon.Subnet(op.GetString("cidr")) // validation has parsed it
 	return cidr
 }
 
 // currentSpace returns the space that the subnet is in now.
-func (op *operation) currentSpace(ctx context.Context) (string, error) {
-	spaceOf, err := op.model.Subnets(ctx, op.cidr())
-	if space, known := spaceOf[op.cidr()]; known || err != nil {
+func currentSpace(ctx context.Context, op *lifecycle.Operation) (string, error) {
+	spaceOf, err := op.Model.Subnets(ctx, subnetCIDR(op))
+	if space, known := spaceOf[subnetCIDR(op)]; known || err != nil {
 		return space, err
 	}
-	return "", at("cidr", fmt.Errorf("the model has no subnet %s (it has: %s). If the cloud has it, run `juju reload-spaces`",
-		op.cidr(), listed(slices.Sorted(maps.Keys(spaceOf)))))
+	return "", lifecycle.AttributeError("cidr",
+		fmt.Errorf("the model has no subnet %s (it has: %s). If the cloud has it, run `juju reload-spaces`",
+			subnetCIDR(op), lifecycle.JoinTruncated(slices.Sorted(maps.Keys(spaceOf)))))
 }
 
 // planSubnet puts the subnet back into a space that is replaced. It does so in place,
 // so that the subnet stays where it is if Juju refuses to remove the old space.
-func planSubnet(_ context.Context, op *operation) error {
-	if !op.Changes("space_name") && op.run.notes.has(fact{spaceReplaced, storedModel(op.Prior), op.text("space_name")}) {
+func planSubnet(_ context.Context, op *lifecycle.Operation) error {
+	if !op.HasChange("space_name") &&
+		op.Meta.Planned.ReplacedSpaces.Has(lifecycle.StoredModelRef(op.PriorState), op.GetString("space_name")) {
 		op.Set("id", shim.Unknown)
 	}
 	return nil
 }
 
-func checkSubnet(ctx context.Context, op *operation) error {
-	if op.State.At("cidr").Known() {
-		if _, err := op.currentSpace(ctx); err != nil {
+func checkSubnet(ctx context.Context, op *lifecycle.Operation) error {
+	if op.NewState.At("cidr").IsWhollyKnown() {
+		if _, err := currentSpace(ctx, op); err != nil {
 			return err
 		}
 	}
-	if !op.State.At("space_name").Known() || op.run.notes.has(fact{spaceCreated, "", op.text("space_name")}) {
+	if !op.NewState.At("space_name").IsWhollyKnown() || op.Meta.Planned.CreatedSpaces.Has(op.GetString("space_name")) {
 		return nil
 	}
-	return op.requireSpace(ctx, "space_name")
+	return requireSpace(ctx, op, "space_name")
 }
 
-func createSubnet(ctx context.Context, op *operation) error {
-	wanted := op.text("space_name")
-	if err := op.model.ClaimSubnet(ctx, op.cidr(), wanted); err != nil {
+func resourceSubnetCreate(ctx context.Context, op *lifecycle.Operation) error {
+	wanted := op.GetString("space_name")
+	if err := op.Model.ClaimSubnet(ctx, subnetCIDR(op), wanted); err != nil {
 		return err
 	}
-	switch current, err := op.currentSpace(ctx); {
+	switch current, err := currentSpace(ctx, op); {
 	case err != nil:
 		return err
 	case current == client.AlphaSpace:
-		return op.created(op.model.MoveSubnet(ctx, op.cidr(), wanted), op.model.UUID, op.cidr())
+		return op.SetIDIfMayExist(op.Model.MoveSubnet(ctx, subnetCIDR(op), wanted), op.Model.UUID, subnetCIDR(op))
 	case current != wanted:
-		return at("cidr", fmt.Errorf("it is already in space %q. %s", current, takenAdvice(op.model.UUID+":"+op.cidr())))
+		return lifecycle.AttributeError("cidr",
+			fmt.Errorf("it is already in space %q. %s", current, lifecycle.ImportAdvice(op.Model.UUID+":"+subnetCIDR(op))))
 	}
-	op.setID(op.model.UUID, op.cidr())
+	op.SetID(op.Model.UUID, subnetCIDR(op))
 	return nil
 }
 
-func updateSubnet(op *operation) []step {
-	return []step{on("space_name id", func(ctx context.Context) error {
-		op.Keep("id")
-		return op.model.MoveSubnet(ctx, op.cidr(), op.text("space_name"))
-	})}
+// resourceSubnetUpdate also runs for an unknown ID, which is how planSubnet asks for the subnet to be put back.
+func resourceSubnetUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(moveSubnet, "space_name", "id")}
 }
 
-func readSubnet(ctx context.Context, op *operation) error {
-	spaceOf, err := op.model.Subnets(ctx, op.cidr())
+func moveSubnet(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Model.MoveSubnet(ctx, subnetCIDR(op), op.GetString("space_name"))
+}
+
+func resourceSubnetRead(ctx context.Context, op *lifecycle.Operation) error {
+	spaceOf, err := op.Model.Subnets(ctx, subnetCIDR(op))
 	if err != nil {
 		return err
 	}
-	space, known := spaceOf[op.cidr()]
+	space, known := spaceOf[subnetCIDR(op)]
 	if !known {
-		return &client.NotFoundError{Kind: "subnet", Name: op.cidr()}
+		return &client.NotFoundError{Kind: "subnet", Name: subnetCIDR(op)}
 	}
-	op.setID(op.model.UUID, op.cidr())
+	op.SetID(op.Model.UUID, subnetCIDR(op))
 	op.Set("space_name", space)
 	return nil
 }
 
-func importSubnet(ctx context.Context, op *operation, id string) error {
-	parts, err := op.importInModel(ctx, id, "MODEL:CIDR")
+func resourceSubnetImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	parts, err := op.ImportInModel(ctx, id, "MODEL:CIDR")
 	if err != nil {
 		return err
 	}

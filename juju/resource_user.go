@@ -5,82 +5,116 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
-func init() { resources["juju_user"] = resourceUser }
-
-func resourceUser() *resource {
+func resourceUser() shim.Resource {
 	asWritten := func(name string) (string, error) { return name, canon.LocalUserName(name) }
-	return &resource{
-		Kind: "user", Name: nameAt("name"),
+	r := &lifecycle.Resource{Kind: "user", Name: lifecycle.NameFrom("name")}
+	return r.Define(&schema.Resource{
 		Description: "A local user of the controller. Managing users needs superuser access.",
-		Schema: attributes{
-			"name": text("The name to log in with.", required, replaces, canonical(asWritten, strings.EqualFold)),
-			"display_name": text("The user's full name. Juju takes it only when the user is made: "+
-				"a later change is recorded with a warning, and never replaces the user.", optional),
-			"password": text("The user's password. Juju never reveals it, so a change made elsewhere goes unnoticed. "+
-				"Change that of the provider's own user in a run by itself, since later logins of the run would fail.", required, sensitive, notEmpty),
+
+		CreateWithoutTimeout: r.Create(resourceUserCreate),
+		ReadWithoutTimeout:   r.Read(resourceUserRead),
+		UpdateWithoutTimeout: r.Update(resourceUserUpdate()),
+		DeleteWithoutTimeout: r.Delete(resourceUserDelete),
+		Importer:             r.Importer(resourceUserImport),
+
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			OnReplace: recordReplacedUser,
+			Check:     checkUser,
+		}),
+
+		Schema: map[string]*schema.Schema{
+			"name": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ForceNew:         true,
+				ValidateDiagFunc: lifecycle.ValidateParses(asWritten),
+				StateFunc:        lifecycle.CanonicalForm(asWritten),
+				DiffSuppressFunc: lifecycle.SuppressEquivalent(strings.EqualFold),
+				Description:      "The name to log in with. A change replaces the resource.",
+			},
+			"display_name": {
+				Type:     schema.TypeString,
+				Optional: true,
+				Description: "The user's full name. Juju takes it only when the user is made: a later change is " +
+					"recorded with a warning, and never replaces the user.",
+			},
+			"password": {
+				Type:             schema.TypeString,
+				Required:         true,
+				Sensitive:        true,
+				ValidateDiagFunc: lifecycle.ValidateNotEmpty,
+				Description: "The user's password. Juju never reveals it, so a change made elsewhere goes unnoticed. " +
+					"Change that of the provider's own user in a run by itself, since later logins of the run would fail.",
+			},
 		},
-		Check: checkUser,
-		Replaced: func(_ context.Context, op *operation, stored shim.Value) {
-			op.run.notes.add(fact{what: userReplaced, name: canon.UserKey(stored.At("name").String())})
-		},
-		Create: createUser, Read: readUser, Update: updateUser, Import: importUser,
-		Delete: func(ctx context.Context, op *operation) error {
-			return op.run.controller.RemoveUser(ctx, op.text("name"))
-		},
-	}
+	})
 }
 
-func checkUser(ctx context.Context, op *operation) error {
-	if !op.Prior.Null() || !op.State.At("name").Known() {
+func resourceUserDelete(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Meta.Controller.RemoveUser(ctx, op.GetString("name"))
+}
+
+func recordReplacedUser(_ context.Context, op *lifecycle.Operation, stored shim.Value) {
+	op.Meta.Planned.ReplacedUsers.Add(canon.UserKey(stored.At("name").AsString()))
+}
+
+func checkUser(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() || !op.NewState.At("name").IsWhollyKnown() {
 		return nil
 	}
-	namesake, err := op.run.controller.LocalUser(ctx, op.text("name"))
+	existing, err := op.Meta.Controller.LocalUser(ctx, op.GetString("name"))
 	if err == nil {
-		op.warnTaken(client.UserID(namesake.Name))
+		op.WarnAlreadyExists(client.UserID(existing.Name))
 	}
 	return err
 }
 
-func createUser(ctx context.Context, op *operation) error {
-	user := client.LocalUser{Name: op.text("name"), DisplayName: op.text("display_name")}
-	return op.created(op.run.controller.AddUser(ctx, user, op.text("password")), client.UserID(user.Name))
+func resourceUserCreate(ctx context.Context, op *lifecycle.Operation) error {
+	user := client.LocalUser{Name: op.GetString("name"), DisplayName: op.GetString("display_name")}
+	return op.SetIDIfMayExist(op.Meta.Controller.AddUser(ctx, user, op.GetString("password")), client.UserID(user.Name))
 }
 
-func readUser(ctx context.Context, op *operation) error {
-	user, err := op.run.controller.LocalUser(ctx, op.text("name"))
-	if err == nil && op.importing {
-		op.setID(client.UserID(user.Name))
+func resourceUserRead(ctx context.Context, op *lifecycle.Operation) error {
+	user, err := op.Meta.Controller.LocalUser(ctx, op.GetString("name"))
+	if err == nil && op.Importing {
+		op.SetID(client.UserID(user.Name))
 		op.Set("name", user.Name)
 		op.Set("display_name", user.DisplayName)
 	}
 	return err
 }
 
-func updateUser(op *operation) []step {
-	return []step{
-		on("password", func(ctx context.Context) error {
-			return op.run.controller.SetPassword(ctx, op.text("name"), op.text("password"))
-		}),
-		on("display_name", func(ctx context.Context) error {
-			user, err := op.run.controller.LocalUser(ctx, op.text("name"))
-			if err == nil && user.DisplayName != op.text("display_name") {
-				op.Warn("display_name", "Juju cannot change the display name of "+op.subject(), fmt.Sprintf(
-					"The new one is recorded, and Juju goes on showing %q. To make the user anew, apply with -replace.", user.DisplayName))
-			}
-			return err
-		}),
+func resourceUserUpdate() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.UpdateStep(updatePassword, "password"), lifecycle.UpdateStep(warnOfDisplayName, "display_name"),
 	}
 }
 
-func importUser(_ context.Context, op *operation, id string) error {
+func updatePassword(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Meta.Controller.SetPassword(ctx, op.GetString("name"), op.GetString("password"))
+}
+
+func warnOfDisplayName(ctx context.Context, op *lifecycle.Operation) error {
+	user, err := op.Meta.Controller.LocalUser(ctx, op.GetString("name"))
+	if err == nil && user.DisplayName != op.GetString("display_name") {
+		op.AddWarning("display_name", "Juju cannot change the display name of "+op.Subject(), fmt.Sprintf(
+			"The new one is recorded, and Juju goes on showing %q. To make the user anew, apply with -replace.", user.DisplayName))
+	}
+	return err
+}
+
+func resourceUserImport(_ context.Context, op *lifecycle.Operation, id string) error {
 	name := strings.TrimPrefix(strings.TrimSpace(id), "user:")
 	if canon.LocalUserName(name) != nil {
-		return malformedID(id, "user:NAME")
+		return lifecycle.MalformedIDError(id, "user:NAME")
 	}
 	op.Set("name", name)
 	return nil

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 )
 
-// Object holds the attributes of a block or an object. Those that it leaves out are null.
+// Object holds the attributes of a block or an object. Those that it leaves out are null, and a misspelt one panics.
 type Object map[string]any
 
 // Unknown stands for a value that only apply can tell.
@@ -17,7 +17,7 @@ type unknown struct{}
 
 // encode turns a Go value into a Terraform value of the given type. It takes
 // strings, whole numbers, booleans, slices, maps, Objects, Values, Unknown and nil.
-// An attribute's "" becomes null, as upstream stores it; a collection keeps its "".
+// An attribute that is "" becomes null, as upstream stores it. An element of a collection stays "".
 func encode(value any, ty cty.Type) cty.Value {
 	switch value := value.(type) {
 	case nil:
@@ -25,8 +25,12 @@ func encode(value any, ty cty.Type) cty.Value {
 	case unknown:
 		return cty.UnknownVal(ty)
 	case Value:
+		value.mustBe(ty.FriendlyName(), value.raw.Type().Equals(ty))
 		return value.raw
 	case Object:
+		for name := range value {
+			mustHaveAttribute(ty, name)
+		}
 		attributes := map[string]cty.Value{}
 		for name, attributeType := range ty.AttributeTypes() {
 			attributes[name] = encodeAttribute(value[name], attributeType)

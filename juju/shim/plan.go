@@ -9,83 +9,83 @@ import (
 )
 
 func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
-	c, x, err := begin(s.resources, req.TypeName)
+	c, r, err := begin(s.resources, req.TypeName)
 	if err != nil {
 		return nil, err
 	}
-	x.Config, x.Prior, x.State = c.receive(&req.Config), c.receive(&req.PriorState), c.receive(&req.ProposedNewState)
-	x.Memory = readMemory(req.PriorPrivate)
-	proposed := x.State
-	if !proposed.Null() {
-		c.stored.replace(x.Prior, storedObject{Value: x.Prior, planned: true})
-		for _, extra := range c.extras {
-			if extra.WriteOnly {
-				x.SetExactly(extra.Name, nil)
-			} else if extra.Computed && x.Prior.Null() && x.Config.At(extra.Name).Null() {
-				x.SetExactly(extra.Name, Unknown)
+	r.Config, r.PriorState, r.NewState = c.receive(&req.Config), c.receive(&req.PriorState), c.receive(&req.ProposedNewState)
+	r.Private = decodePrivateState(req.PriorPrivate)
+	proposed := r.NewState
+	if !proposed.IsNull() {
+		c.stored.replace(r.PriorState, storedObject{Value: r.PriorState, planned: true})
+		for _, attribute := range c.protocolAttributes {
+			if attribute.WriteOnly {
+				r.SetExactly(attribute.Name, nil)
+			} else if attribute.Computed && r.PriorState.IsNull() && r.Config.At(attribute.Name).IsNull() {
+				r.SetExactly(attribute.Name, Unknown)
 			}
 		}
 	}
 	req.PriorIdentity = nil
-	resp, err := s.GRPCProviderServer.PlanResourceChange(x.in(ctx), req)
+	resp, err := s.GRPCProviderServer.PlanResourceChange(r.in(ctx), req)
 	if err != nil {
 		return nil, err
 	}
 	if resp.PlannedState != nil {
-		resp.PlannedState = c.send(x.planned(c.fromSDK(resp.PlannedState, proposed), proposed))
+		resp.PlannedState = c.send(r.planned(c.fromSDK(resp.PlannedState, proposed), proposed))
 	}
-	if len(x.replace) > 0 {
+	if len(r.forceNew) > 0 {
 		// Terraform ignores a path whose value stays, so the ID, which is now unknown, goes along.
-		for _, path := range append(x.replace, "id") {
+		for _, path := range append(r.forceNew, "id") {
 			resp.RequiresReplace = append(resp.RequiresReplace, attributePath(path))
 		}
 	}
-	if x.Prior.Null() {
-		x.Memory = Memory{}
+	if r.PriorState.IsNull() {
+		r.Private = nil
 	}
-	x.Memory.PlannedID = idOf(x.Prior)
-	resp.PlannedPrivate = x.Memory.into(resp.PlannedPrivate)
-	resp.Diagnostics = c.diagnostics(resp.Diagnostics, x)
+	plannedIDKey.Set(r, idOf(r.PriorState))
+	resp.PlannedPrivate = r.Private.mergeInto(resp.PlannedPrivate)
+	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
 	return resp, nil
 }
 
-// planned lays what the provider wrote over the SDK's plan.
-func (x *Exchange) planned(sdk, proposed Value) Value {
-	if sdk.Null() {
+// planned lays what the provider set over the SDK's planned state.
+func (r *Request) planned(sdk, proposed Value) Value {
+	if sdk.IsNull() {
 		return sdk
 	}
 	if sdk.Has("timeouts") { // the SDK would neither plan nor store a change to them alone
 		sdk = Value{with(sdk.raw, "timeouts", proposed.At("timeouts").raw)}
 	}
-	planned := settle(sdk, proposed, x.Prior, !x.Prior.Null()).raw
-	for _, path := range x.written {
-		planned = with(planned, path, x.State.At(path).raw)
+	planned := restoreSpelling(sdk, proposed, r.PriorState, !r.PriorState.IsNull()).raw
+	for _, path := range r.written {
+		planned = with(planned, path, r.NewState.At(path).raw)
 	}
-	if len(x.replace) > 0 {
+	if len(r.forceNew) > 0 {
 		planned = with(planned, "id", cty.UnknownVal(cty.String))
 	}
 	return Value{planned}
 }
 
-// settle restores what the SDK's flat form loses. Each value that means the
-// same as the stored or the proposed one is spelled like it, and in an update
-// only what the config leaves unknown is unknown.
-func settle(sdk, proposed, prior Value, stored bool) Value {
+// restoreSpelling undoes what the SDK's flat form does to a plan: it turns null into "" or {}, and a partly unknown
+// collection into a wholly unknown one. A value that is equivalent to the prior or the proposed one is replaced by
+// that one. In an update, which stored is true for, only what the configuration leaves unknown is unknown.
+func restoreSpelling(sdk, proposed, prior Value, stored bool) Value {
 	if !proposed.raw.IsKnown() {
 		return proposed
 	}
 	if sameShape(sdk, proposed) {
-		settled, _ := mapChildren(sdk.raw, func(step string) cty.Value {
-			return settle(sdk.At(step), proposed.At(step), prior.At(step), stored && !prior.Null()).raw
+		restored, _ := mapChildren(sdk.raw, func(step string) cty.Value {
+			return restoreSpelling(sdk.At(step), proposed.At(step), prior.At(step), stored && !prior.IsNull()).raw
 		})
-		return Value{settled}
+		return Value{restored}
 	}
 	switch {
-	case !proposed.Known(), stored && !sdk.Known():
+	case !proposed.IsWhollyKnown(), stored && !sdk.IsWhollyKnown():
 		return proposed
-	case stored && sdk.Same(prior):
+	case stored && sdk.Equivalent(prior):
 		return prior
-	case sdk.Same(proposed) && (sdk.raw.Type() != cty.Bool || sdk.Null()):
+	case sdk.Equivalent(proposed) && (sdk.raw.Type() != cty.Bool || sdk.IsNull()):
 		return proposed
 	}
 	return sdk

@@ -3,7 +3,7 @@
 // difference between null and empty, and which stored object a plan replaces.
 //
 // The SDK still owns the schema, validation, diffs and the calls to each
-// resource. Every such call finds an Exchange in its context, and writes its
+// resource. Every such call finds a Request in its context, and writes its
 // results there, because the SDK's flat state turns null into "" and {}.
 package shim
 
@@ -18,63 +18,69 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
-// Extras lists the extra attributes of the provider block and of each resource.
-type Extras struct {
-	Provider  []Extra
-	Resources map[string][]Extra
+// Resource is an SDK resource, and what the SDK has no field for.
+type Resource struct {
+	*schema.Resource
+	ProtocolAttributes []ProtocolAttribute
+}
+
+// Provider is an SDK provider without its resources, and what the SDK has no field for.
+type Provider struct {
+	*schema.Provider
+	ProtocolAttributes     []ProtocolAttribute
+	Resources, DataSources map[string]Resource
 }
 
 type server struct {
 	*schema.GRPCProviderServer
-	extras                 Extras
 	provider               *resourceType
 	resources, dataSources map[string]func() *resourceType
-	// refreshesApart is true for a Terraform that refreshes in a pass of its own. That
-	// pass plans new objects but no stored one, so the lack of a plan says nothing of a taint.
-	refreshesApart bool
+	// separateRefresh is true for Terraform 0.12 and 0.13, which refresh in a pass of their own. That
+	// pass plans no stored object, so an object that gets no plan there need not be tainted.
+	separateRefresh bool
 }
 
-// NewServer serves an SDK provider with its extras.
-func NewServer(provider *schema.Provider, extras Extras) tfprotov5.ProviderServer {
-	return &server{
-		GRPCProviderServer: schema.NewGRPCProviderServer(provider),
-		extras:             extras,
-		provider:           newResourceType(schema.InternalMap(provider.Schema).CoreConfigSchema().ImpliedType(), nil, extras.Provider),
-		resources:          typesOf(provider.ResourcesMap, extras.Resources),
-		dataSources:        typesOf(provider.DataSourcesMap, nil),
-	}
+// NewServer registers the resources and data sources with the SDK provider, and serves it.
+func NewServer(p Provider) tfprotov5.ProviderServer {
+	s := &server{GRPCProviderServer: schema.NewGRPCProviderServer(p.Provider)}
+	s.provider = newResourceType(schema.InternalMap(p.Schema).CoreConfigSchema().ImpliedType(), nil, p.ProtocolAttributes)
+	p.ResourcesMap, s.resources = register(p.Resources)
+	p.DataSourcesMap, s.dataSources = register(p.DataSources)
+	return s
 }
 
-func typesOf(resources map[string]*schema.Resource, extras map[string][]Extra) map[string]func() *resourceType {
-	types := map[string]func() *resourceType{}
+// register works out each type on first use, since Terraform starts the provider several times for one command.
+func register(resources map[string]Resource) (map[string]*schema.Resource, map[string]func() *resourceType) {
+	sdk, types := map[string]*schema.Resource{}, map[string]func() *resourceType{}
 	for name, resource := range resources {
-		types[name] = sync.OnceValue(func() *resourceType {
-			core := resource.CoreConfigSchema()
-			blocks := map[string]bool{}
-			for block := range core.BlockTypes {
-				if core.ImpliedType().AttributeType(block).IsCollectionType() {
-					blocks[block] = true
-				}
-			}
-			kind := newResourceType(core.ImpliedType(), blocks, extras[name])
-			for attribute, details := range core.Attributes {
-				if details.Computed && !details.Optional {
-					kind.readOnly = append(kind.readOnly, attribute)
-				}
-			}
-			return kind
-		})
+		sdk[name], types[name] = resource.Resource, sync.OnceValue(resource.newType)
 	}
-	return types
+	return sdk, types
+}
+
+func (r Resource) newType() *resourceType {
+	core := r.CoreConfigSchema()
+	t := newResourceType(core.ImpliedType(), map[string]bool{}, r.ProtocolAttributes)
+	for name := range core.BlockTypes {
+		if t.sdkType.AttributeType(name).IsCollectionType() {
+			t.blocks[name] = true
+		}
+	}
+	for name, attribute := range core.Attributes {
+		if attribute.Computed && !attribute.Optional {
+			t.readOnly = append(t.readOnly, name)
+		}
+	}
+	return t
 }
 
 // begin starts on a request about a resource or a data source.
-func begin(types map[string]func() *resourceType, name string) (*codec, *Exchange, error) {
+func begin(types map[string]func() *resourceType, name string) (*codec, *Request, error) {
 	kind, ok := types[name]
 	if !ok {
 		return nil, nil, fmt.Errorf("this provider has no type %q", name)
 	}
-	return &codec{resourceType: kind()}, kind().exchange(), nil
+	return &codec{resourceType: kind()}, kind().newRequest(), nil
 }
 
 func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
@@ -82,77 +88,90 @@ func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProvid
 	if err != nil {
 		return nil, err
 	}
-	addExtras(resp.Provider.Block, s.extras.Provider)
-	for name, extras := range s.extras.Resources {
-		addExtras(resp.ResourceSchemas[name].Block, extras)
+	addProtocolAttributes(resp.Provider.Block, s.provider.protocolAttributes)
+	for name, resourceType := range s.resources {
+		addProtocolAttributes(resp.ResourceSchemas[name].Block, resourceType().protocolAttributes)
+	}
+	for name, resourceType := range s.dataSources {
+		addProtocolAttributes(resp.DataSourceSchemas[name].Block, resourceType().protocolAttributes)
 	}
 	return resp, nil
 }
 
-func addExtras(block *tfprotov5.SchemaBlock, extras []Extra) {
-	for _, extra := range extras {
-		block.Attributes = append(block.Attributes, extra.attribute())
+func addProtocolAttributes(block *tfprotov5.SchemaBlock, protocolAttributes []ProtocolAttribute) {
+	for _, attribute := range protocolAttributes {
+		block.Attributes = append(block.Attributes, attribute.schema())
 	}
 	slices.SortFunc(block.Attributes, func(a, b *tfprotov5.SchemaAttribute) int { return strings.Compare(a.Name, b.Name) })
 }
 
 func (s *server) PrepareProviderConfig(ctx context.Context, req *tfprotov5.PrepareProviderConfigRequest) (*tfprotov5.PrepareProviderConfigResponse, error) {
-	c, x := &codec{resourceType: s.provider}, s.provider.exchange()
-	x.Config = c.receive(&req.Config)
+	c, r := &codec{resourceType: s.provider}, s.provider.newRequest()
+	r.Config = c.receive(&req.Config)
 	resp, err := s.GRPCProviderServer.PrepareProviderConfig(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	resp.PreparedConfig = c.send(x.Config)
-	resp.Diagnostics = c.diagnostics(resp.Diagnostics, x)
+	resp.PreparedConfig = c.send(r.Config)
+	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
 	return resp, nil
 }
 
 func (s *server) ConfigureProvider(ctx context.Context, req *tfprotov5.ConfigureProviderRequest) (*tfprotov5.ConfigureProviderResponse, error) {
-	c, x := &codec{resourceType: s.provider}, s.provider.exchange()
-	x.Config = c.receive(&req.Config)
-	s.refreshesApart = strings.HasPrefix(req.TerraformVersion, "0.12.") || strings.HasPrefix(req.TerraformVersion, "0.13.")
-	resp, err := s.GRPCProviderServer.ConfigureProvider(x.in(ctx), req)
+	c, r := &codec{resourceType: s.provider}, s.provider.newRequest()
+	r.Config = c.receive(&req.Config)
+	s.separateRefresh = strings.HasPrefix(req.TerraformVersion, "0.12.") || strings.HasPrefix(req.TerraformVersion, "0.13.")
+	resp, err := s.GRPCProviderServer.ConfigureProvider(r.in(ctx), req)
 	if err != nil {
 		return nil, err
 	}
-	resp.Diagnostics = c.diagnostics(resp.Diagnostics, x)
+	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
 	return resp, nil
 }
 
 func (s *server) ValidateResourceTypeConfig(ctx context.Context, req *tfprotov5.ValidateResourceTypeConfigRequest) (*tfprotov5.ValidateResourceTypeConfigResponse, error) {
-	c, x, err := begin(s.resources, req.TypeName)
+	c, r, err := begin(s.resources, req.TypeName)
 	if err != nil {
 		return nil, err
 	}
-	x.Config = c.receive(&req.Config)
-	x.State = x.Config
-	for _, extra := range c.extras {
+	r.Config = c.receive(&req.Config)
+	r.NewState = r.Config
+	for _, attribute := range c.protocolAttributes {
 		allowed := req.ClientCapabilities != nil && req.ClientCapabilities.WriteOnlyAttributesAllowed
-		if extra.WriteOnly && !allowed && !x.Config.At(extra.Name).Null() {
-			x.Fail(extra.Name, "Write-only attribute not allowed", extra.Name+" needs Terraform or OpenTofu 1.11 or later.")
+		if attribute.WriteOnly && !allowed && !r.Config.At(attribute.Name).IsNull() {
+			r.AddError(attribute.Name, "Write-only attribute not allowed",
+				attribute.Name+" needs Terraform or OpenTofu 1.11 or later.")
 		}
 	}
-	resp, err := s.GRPCProviderServer.ValidateResourceTypeConfig(x.in(ctx), req)
+	resp, err := s.GRPCProviderServer.ValidateResourceTypeConfig(r.in(ctx), req)
 	if err != nil {
 		return nil, err
 	}
-	resp.Diagnostics = c.diagnostics(resp.Diagnostics, x)
+	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
 	return resp, nil
 }
 
+func (s *server) ValidateDataSourceConfig(ctx context.Context, req *tfprotov5.ValidateDataSourceConfigRequest) (*tfprotov5.ValidateDataSourceConfigResponse, error) {
+	c, _, err := begin(s.dataSources, req.TypeName)
+	if err != nil {
+		return nil, err
+	}
+	c.receive(&req.Config)
+	return s.GRPCProviderServer.ValidateDataSourceConfig(ctx, req)
+}
+
 func (s *server) ReadDataSource(ctx context.Context, req *tfprotov5.ReadDataSourceRequest) (*tfprotov5.ReadDataSourceResponse, error) {
-	c, x, err := begin(s.dataSources, req.TypeName)
+	c, r, err := begin(s.dataSources, req.TypeName)
 	if err != nil {
 		return nil, err
 	}
-	x.Config = c.receive(&req.Config)
-	x.State = x.Config
-	resp, err := s.GRPCProviderServer.ReadDataSource(x.in(ctx), req)
+	r.Config = c.receive(&req.Config)
+	r.NewState = r.Config
+	resp, err := s.GRPCProviderServer.ReadDataSource(r.in(ctx), req)
 	if err != nil {
 		return nil, err
 	}
-	resp.State = c.send(x.State)
-	resp.Diagnostics = c.diagnostics(resp.Diagnostics, x)
+	resp.State = c.send(r.NewState)
+	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
 	return resp, nil
 }

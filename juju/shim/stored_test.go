@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-func TestStoredObjects_abandoned(t *testing.T) {
+func TestStoredObjects_findTainted(t *testing.T) {
 	db := object(Object{"id": "db"})
 	for name, c := range map[string]struct {
 		next storedObject
@@ -23,7 +23,7 @@ func TestStoredObjects_abandoned(t *testing.T) {
 				time.Sleep(10 * ownPlanWait)
 				stored.replace(db, c.next)
 			}()
-			if _, found := stored.abandoned(t.Context(), ownPlanWait, db.Same); found != c.want {
+			if _, found := stored.findTainted(t.Context(), db.Equivalent); found != c.want {
 				t.Errorf("after a slow read %s: found is %v", name, found)
 			}
 		})

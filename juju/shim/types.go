@@ -12,35 +12,38 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// Extra is an optional attribute of a type that the SDK cannot hold, such as a
-// map of objects. Terraform and the Exchange see it; the SDK does not.
-type Extra struct {
-	Name, Description              string
-	Type                           cty.Type
-	Computed, Sensitive, WriteOnly bool
+// ProtocolAttribute is an attribute of a type that the SDK cannot hold, such as a map
+// of objects. It exists only in the protocol: Terraform and the Request see it, and the SDK does not.
+type ProtocolAttribute struct {
+	Name, Description string
+	Type              cty.Type
+	// An attribute that is Computed and not Optional cannot be configured. None can be required.
+	Optional, Computed, Sensitive, WriteOnly bool
 }
 
 // resourceType converts the objects of one resource, data source or provider block.
 type resourceType struct {
-	extras       []Extra
-	inner, outer cty.Type // without and with the extras
-	blocks       map[string]bool
-	readOnly     []string
-	stored       storedObjects
+	protocolAttributes    []ProtocolAttribute
+	sdkType, protocolType cty.Type // without and with the protocol attributes
+	blocks                map[string]bool
+	readOnly              []string
+	stored                storedObjects
 }
 
-func newResourceType(inner cty.Type, blocks map[string]bool, extras []Extra) *resourceType {
-	attributes := maps.Clone(inner.AttributeTypes())
-	for _, extra := range extras {
-		attributes[extra.Name] = extra.Type
+func newResourceType(sdkType cty.Type, blocks map[string]bool, protocolAttributes []ProtocolAttribute) *resourceType {
+	attributes := maps.Clone(sdkType.AttributeTypes())
+	for _, attribute := range protocolAttributes {
+		attributes[attribute.Name] = attribute.Type
 	}
-	return &resourceType{extras: extras, inner: inner, outer: cty.Object(attributes), blocks: blocks}
+	return &resourceType{
+		protocolAttributes: protocolAttributes, sdkType: sdkType, protocolType: cty.Object(attributes), blocks: blocks,
+	}
 }
 
-func (t *resourceType) null() Value { return Value{cty.NullVal(t.outer)} }
+func (t *resourceType) null() Value { return Value{cty.NullVal(t.protocolType)} }
 
-func (t *resourceType) exchange() *Exchange {
-	return &Exchange{Config: t.null(), Prior: t.null(), State: t.null(), kind: t}
+func (t *resourceType) newRequest() *Request {
+	return &Request{Config: t.null(), PriorState: t.null(), NewState: t.null(), resourceType: t}
 }
 
 // empty is an object with nothing set.
@@ -49,7 +52,7 @@ func (t *resourceType) empty() Value {
 	for name := range t.blocks {
 		attributes[name] = []Object{}
 	}
-	return Value{encode(attributes, t.outer)}
+	return Value{encode(attributes, t.protocolType)}
 }
 
 // codec converts the values of one request, and keeps its first error.
@@ -58,7 +61,7 @@ type codec struct {
 	err error
 }
 
-func (c *codec) note(err error) {
+func (c *codec) recordError(err error) {
 	if c.err == nil {
 		c.err = err
 	}
@@ -70,7 +73,7 @@ func (c *codec) decode(wire *tfprotov5.DynamicValue, ty cty.Type) cty.Value {
 	}
 	value, err := msgpack.Unmarshal(wire.MsgPack, ty)
 	if err != nil {
-		c.note(err)
+		c.recordError(err)
 		return cty.NullVal(ty)
 	}
 	return value
@@ -78,25 +81,25 @@ func (c *codec) decode(wire *tfprotov5.DynamicValue, ty cty.Type) cty.Value {
 
 func (c *codec) encode(value cty.Value, ty cty.Type) *tfprotov5.DynamicValue {
 	packed, err := msgpack.Marshal(value, ty)
-	c.note(err)
+	c.recordError(err)
 	return &tfprotov5.DynamicValue{MsgPack: packed}
 }
 
 // receive decodes what Terraform sent, and leaves in its place what the SDK should see.
 func (c *codec) receive(wire **tfprotov5.DynamicValue) Value {
-	value := c.decode(*wire, c.outer)
-	if len(c.extras) > 0 && *wire != nil {
-		*wire = c.encode(retype(value, c.inner, value), c.inner)
+	value := c.decode(*wire, c.protocolType)
+	if len(c.protocolAttributes) > 0 && *wire != nil {
+		*wire = c.encode(retype(value, c.sdkType, value), c.sdkType)
 	}
 	return Value{value}
 }
 
-// fromSDK decodes the SDK's answer, and takes the extras from another object.
-func (c *codec) fromSDK(wire *tfprotov5.DynamicValue, extrasFrom Value) Value {
-	return Value{retype(c.decode(wire, c.inner), c.outer, extrasFrom.raw)}
+// fromSDK decodes the SDK's answer, and takes the protocol attributes from another object.
+func (c *codec) fromSDK(wire *tfprotov5.DynamicValue, source Value) Value {
+	return Value{retype(c.decode(wire, c.sdkType), c.protocolType, source.raw)}
 }
 
-func (c *codec) send(value Value) *tfprotov5.DynamicValue { return c.encode(value.raw, c.outer) }
+func (c *codec) send(value Value) *tfprotov5.DynamicValue { return c.encode(value.raw, c.protocolType) }
 
 // retype gives an object the attributes of ty, taking those that it lacks from spare.
 func retype(object cty.Value, ty cty.Type, spare cty.Value) cty.Value {
@@ -117,38 +120,38 @@ func retype(object cty.Value, ty cty.Type, spare cty.Value) cty.Value {
 	return cty.ObjectVal(attributes)
 }
 
-// storedExtras reads the extras out of a state file's JSON.
-func (c *codec) storedExtras(raw *tfprotov5.RawState) Value {
+// storedProtocolAttributes reads the protocol attributes out of a state file's JSON.
+func (c *codec) storedProtocolAttributes(raw *tfprotov5.RawState) Value {
 	found := Object{}
 	var stored map[string]json.RawMessage
-	if len(c.extras) > 0 && raw != nil && len(raw.JSON) > 0 {
-		c.note(json.Unmarshal(raw.JSON, &stored))
+	if len(c.protocolAttributes) > 0 && raw != nil && len(raw.JSON) > 0 {
+		c.recordError(json.Unmarshal(raw.JSON, &stored))
 	}
-	for _, extra := range c.extras {
-		if text, ok := stored[extra.Name]; ok && !extra.WriteOnly {
-			value, err := ctyjson.Unmarshal(text, extra.Type)
+	for _, attribute := range c.protocolAttributes {
+		if text, ok := stored[attribute.Name]; ok && !attribute.WriteOnly {
+			value, err := ctyjson.Unmarshal(text, attribute.Type)
 			if err != nil {
-				c.note(fmt.Errorf("the stored %s: %w", extra.Name, err))
+				c.recordError(fmt.Errorf("the stored %s: %w", attribute.Name, err))
 				continue
 			}
-			found[extra.Name] = Value{value}
+			found[attribute.Name] = Value{value}
 		}
 	}
-	return Value{encode(found, c.outer)}
+	return Value{encode(found, c.protocolType)}
 }
 
 // diagnostics joins what the SDK, the provider and the conversion have to say.
-func (c *codec) diagnostics(sdk []*tfprotov5.Diagnostic, x *Exchange) []*tfprotov5.Diagnostic {
+func (c *codec) diagnostics(sdk []*tfprotov5.Diagnostic, r *Request) []*tfprotov5.Diagnostic {
 	if c.err != nil {
-		x.Fail("", "Cannot convert a value between Terraform and the provider", c.err.Error())
+		r.AddError("", "Cannot convert a value between Terraform and the provider", c.err.Error())
 	}
-	return append(sdk, x.diagnostics...)
+	return append(sdk, r.diagnostics...)
 }
 
-func (e Extra) attribute() *tfprotov5.SchemaAttribute {
+func (e ProtocolAttribute) schema() *tfprotov5.SchemaAttribute {
 	return &tfprotov5.SchemaAttribute{
 		Name: e.Name, Type: wireType(e.Type), Description: e.Description, DescriptionKind: tfprotov5.StringKindMarkdown,
-		Optional: true, Computed: e.Computed, Sensitive: e.Sensitive, WriteOnly: e.WriteOnly,
+		Optional: e.Optional, Computed: e.Computed, Sensitive: e.Sensitive, WriteOnly: e.WriteOnly,
 	}
 }
 

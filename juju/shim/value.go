@@ -10,9 +10,11 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 )
 
-// Value is a Terraform value that is safe to walk and read. Below a null
-// everything is null, below an unknown everything is unknown, and the readers
-// give a zero for both.
+// Value is a cty.Value that can be read without testing for null and unknown first. Everything inside a null
+// is null, everything inside an unknown is unknown, and methods such as AsString return a zero value for both.
+//
+// A path or a method that does not fit the schema is a bug in the provider. It panics even when the value is
+// null, so that any test of the resource finds it.
 type Value struct{ raw cty.Value }
 
 // ValueOf wraps a cty value.
@@ -47,10 +49,26 @@ func child(parent cty.Value, step string) cty.Value {
 }
 
 func childType(parent cty.Type, step string) cty.Type {
-	if parent.IsListType() {
-		return parent.ElementType()
+	if !parent.IsListType() {
+		mustHaveAttribute(parent, step)
+		return parent.AttributeType(step)
 	}
-	return parent.AttributeType(step)
+	if index, err := strconv.Atoi(step); err != nil || index < 0 {
+		panic(fmt.Sprintf("a path into a list needs an index, not %q", step))
+	}
+	return parent.ElementType()
+}
+
+func mustHaveAttribute(ty cty.Type, name string) {
+	if !ty.IsObjectType() || !ty.HasAttribute(name) {
+		panic(fmt.Sprintf("this %s has no attribute %q", ty.FriendlyName(), name))
+	}
+}
+
+func (v Value) mustBe(wanted string, is bool) {
+	if !is {
+		panic(fmt.Sprintf("a value of type %s is used as %s", v.raw.Type().FriendlyName(), wanted))
+	}
 }
 
 // Has reports whether an object's schema has the attribute.
@@ -79,44 +97,49 @@ func with(parent cty.Value, path string, replacement cty.Value) cty.Value {
 	return cty.ListVal(elements)
 }
 
-// Known reports whether the value and all that it holds are known.
-func (v Value) Known() bool { return v.raw.IsWhollyKnown() }
+// IsKnown reports whether the value itself is known. A known collection may have unknown elements.
+func (v Value) IsKnown() bool { return v.raw.IsKnown() }
 
-// Null reports whether the value is known to be null.
-func (v Value) Null() bool { return v.raw.IsKnown() && v.raw.IsNull() }
+// IsWhollyKnown reports whether the value and all that it holds are known.
+func (v Value) IsWhollyKnown() bool { return v.raw.IsWhollyKnown() }
+
+// IsNull reports whether the value is known to be null.
+func (v Value) IsNull() bool { return v.raw.IsKnown() && v.raw.IsNull() }
 
 func (v Value) present() bool { return v.raw.IsKnown() && !v.raw.IsNull() }
 
-// Blank reports whether the value is known to say nothing: null, "", false or empty.
-func (v Value) Blank() bool {
+// IsEmpty reports whether the value is known to be null, "", false or a collection without elements.
+func (v Value) IsEmpty() bool {
 	switch ty := v.raw.Type(); {
 	case !v.present():
-		return v.Null()
+		return v.IsNull()
 	case ty == cty.String:
 		return v.raw.AsString() == ""
 	case ty == cty.Bool:
 		return v.raw.False()
 	case ty.IsMapType():
-		return !slices.ContainsFunc(v.List(), func(element Value) bool { return !element.Null() })
+		return !slices.ContainsFunc(v.List(), func(element Value) bool { return !element.IsNull() })
 	case ty.IsCollectionType():
 		return v.raw.LengthInt() == 0
 	}
 	return false
 }
 
-// String reads a string.
-func (v Value) String() string {
+// IsSet reports whether the value is wholly known and not null.
+func (v Value) IsSet() bool { return v.IsWhollyKnown() && !v.IsNull() }
+
+// AsString reads a string.
+func (v Value) AsString() string {
+	v.mustBe("string", v.raw.Type() == cty.String)
 	if !v.present() {
 		return ""
-	}
-	if v.raw.Type() != cty.String {
-		return fmt.Sprintf("(%s)", v.raw.Type().FriendlyName())
 	}
 	return v.raw.AsString()
 }
 
-// Int reads a whole number.
-func (v Value) Int() int {
+// AsInt reads a whole number.
+func (v Value) AsInt() int {
+	v.mustBe("number", v.raw.Type() == cty.Number)
 	if !v.present() {
 		return 0
 	}
@@ -124,11 +147,15 @@ func (v Value) Int() int {
 	return int(n)
 }
 
-// Bool reads a boolean.
-func (v Value) Bool() bool { return v.present() && v.raw.True() }
+// AsBool reads a boolean.
+func (v Value) AsBool() bool {
+	v.mustBe("bool", v.raw.Type() == cty.Bool)
+	return v.present() && v.raw.True()
+}
 
 // List gives the elements of a list, a set or a map.
 func (v Value) List() []Value {
+	v.mustBe("collection", v.raw.Type().IsCollectionType())
 	if !v.present() {
 		return nil
 	}
@@ -140,8 +167,9 @@ func (v Value) List() []Value {
 	return elements
 }
 
-// Entries gives the elements of a map, null and unknown ones included.
+// Entries gives the elements of a map or the attributes of an object, null and unknown ones included.
 func (v Value) Entries() map[string]Value {
+	v.mustBe("map or object", v.raw.Type().IsMapType() || v.raw.Type().IsObjectType())
 	entries := map[string]Value{}
 	if v.present() {
 		for key, element := range v.raw.AsValueMap() {
@@ -156,7 +184,7 @@ func (v Value) Strings() []string {
 	var texts []string
 	for _, element := range v.List() {
 		if element.present() {
-			texts = append(texts, element.String())
+			texts = append(texts, element.AsString())
 		}
 	}
 	return texts
@@ -167,7 +195,7 @@ func (v Value) Map() map[string]string {
 	texts := map[string]string{}
 	for key, element := range v.Entries() {
 		if element.present() {
-			texts[key] = element.String()
+			texts[key] = element.AsString()
 		}
 	}
 	return texts
@@ -176,32 +204,32 @@ func (v Value) Map() map[string]string {
 // Keys lists the keys of a map in order, with those of unknown elements and without those of null ones.
 func (v Value) Keys() []string {
 	entries := v.Entries()
-	maps.DeleteFunc(entries, func(_ string, element Value) bool { return element.Null() })
+	maps.DeleteFunc(entries, func(_ string, element Value) bool { return element.IsNull() })
 	return slices.Sorted(maps.Keys(entries))
 }
 
-// Same reports whether two known values differ at most in how they spell a
-// blank. Inside a map "" is a value, and only null is blank.
-func (v Value) Same(other Value) bool {
+// Equivalent reports whether two known values are equal, taking null and an empty value to be
+// the same. The elements of a map are an exception: there "" is a value, and null is an absent key.
+func (v Value) Equivalent(other Value) bool {
 	switch ty := v.raw.Type(); {
 	case !v.raw.IsKnown() || !other.raw.IsKnown():
 		return false
-	case v.Blank() || other.Blank():
-		return v.Blank() == other.Blank()
+	case v.IsEmpty() || other.IsEmpty():
+		return v.IsEmpty() == other.IsEmpty()
 	case ty.IsPrimitiveType():
 		return v.raw.RawEquals(other.raw)
 	case ty.IsObjectType():
-		return maps.EqualFunc(v.Entries(), other.Entries(), Value.Same)
+		return maps.EqualFunc(v.Entries(), other.Entries(), Value.Equivalent)
 	case ty.IsMapType():
 		mine, theirs := v.Entries(), other.Entries()
 		return slices.Equal(v.Keys(), other.Keys()) &&
-			!slices.ContainsFunc(v.Keys(), func(key string) bool { return !mine[key].Same(theirs[key]) })
+			!slices.ContainsFunc(v.Keys(), func(key string) bool { return !mine[key].Equivalent(theirs[key]) })
 	case ty.IsSetType():
 		return covers(v.List(), other.List()) && covers(other.List(), v.List())
 	}
-	return slices.EqualFunc(v.List(), other.List(), Value.Same)
+	return slices.EqualFunc(v.List(), other.List(), Value.Equivalent)
 }
 
 func covers(set, wanted []Value) bool {
-	return !slices.ContainsFunc(wanted, func(element Value) bool { return !slices.ContainsFunc(set, element.Same) })
+	return !slices.ContainsFunc(wanted, func(element Value) bool { return !slices.ContainsFunc(set, element.Equivalent) })
 }

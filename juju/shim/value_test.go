@@ -1,8 +1,10 @@
 package shim
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -14,14 +16,14 @@ var (
 		"id": cty.String, "trust": cty.Bool, "units": cty.Number,
 		"config": cty.Map(cty.String), "machines": cty.Set(cty.String), "charm": cty.List(charmType),
 	})
-	bindings = Extra{Name: "bindings", Type: cty.Set(cty.Map(cty.String))}
+	bindings = ProtocolAttribute{Name: "bindings", Type: cty.Set(cty.Map(cty.String))}
 )
 
 func testType() *resourceType {
-	return newResourceType(innerType, map[string]bool{"charm": true}, []Extra{bindings})
+	return newResourceType(innerType, map[string]bool{"charm": true}, []ProtocolAttribute{bindings})
 }
 
-func object(attributes Object) Value { return Value{encode(attributes, testType().outer)} }
+func object(attributes Object) Value { return Value{encode(attributes, testType().protocolType)} }
 
 func expectValue(t *testing.T, got, want Value) {
 	t.Helper()
@@ -32,11 +34,11 @@ func expectValue(t *testing.T, got, want Value) {
 
 func TestValue_walksThroughNullsAndUnknowns(t *testing.T) {
 	for name, v := range map[string]Value{"a null object": testType().null(), "a null block": object(nil), "no block": testType().empty()} {
-		if at := v.At("charm.0.revision"); !at.Null() || !at.Blank() || at.Int() != 0 {
+		if at := v.At("charm.0.revision"); !at.IsNull() || !at.IsEmpty() || at.AsInt() != 0 {
 			t.Errorf("below %s is %#v, want null", name, at.raw)
 		}
 	}
-	if at := object(Object{"charm": Unknown}).At("charm.0.name"); at.Known() || at.Null() || at.Blank() || at.String() != "" {
+	if at := object(Object{"charm": Unknown}).At("charm.0.name"); at.IsWhollyKnown() || at.IsNull() || at.IsEmpty() || at.AsString() != "" {
 		t.Errorf("below an unknown block is %#v, want unknown", at.raw)
 	}
 }
@@ -66,46 +68,70 @@ func TestValue_same(t *testing.T) {
 			Object{"bindings": []map[string]any{{"space": "a"}}}, Object{"bindings": []map[string]any{{"space": "a", "endpoint": nil}}}, true,
 		},
 	} {
-		if a, b := object(c.a), object(c.b); a.Same(b) != c.want || b.Same(a) != c.want {
+		if a, b := object(c.a), object(c.b); a.Equivalent(b) != c.want || b.Equivalent(a) != c.want {
 			t.Errorf("%s: want Same to be %v both ways", name, c.want)
 		}
 	}
 }
 
-func TestExchange_setKeepsTheSpellingOfABlank(t *testing.T) {
-	x := testType().exchange()
-	x.State = object(Object{"id": "old", "config": map[string]string{}, "charm": []Object{{"name": "db", "revision": Unknown}}})
-	x.Set("id", "")
-	x.Set("config", nil)
-	x.Set("machines", []string{})
-	x.Set("trust", false)
-	x.Set("charm.1.name", "none")
-	x.Fill("charm.0.name", "other")
-	x.Fill("charm.0.revision", 3)
-	expectValue(t, x.State, object(Object{"trust": false, "config": map[string]string{}, "charm": []Object{{"name": "db", "revision": 3}}}))
+func TestRequest_setKeepsTheSpellingOfABlank(t *testing.T) {
+	r := testType().newRequest()
+	r.NewState = object(Object{"id": "old", "config": map[string]string{}, "charm": []Object{{"name": "db", "revision": Unknown}}})
+	r.Set("id", "")
+	r.Set("config", nil)
+	r.Set("machines", []string{})
+	r.Set("trust", false)
+	r.Set("charm.1.name", "none")
+	r.SetIfUnknown("charm.0.name", "other")
+	r.SetIfUnknown("charm.0.revision", 3)
+	expectValue(t, r.NewState, object(Object{"trust": false, "config": map[string]string{}, "charm": []Object{{"name": "db", "revision": 3}}}))
 
-	x.Keep("charm")
-	expectValue(t, x.State.At("charm"), Value{cty.ListValEmpty(charmType)})
+	r.UsePrior("charm")
+	expectValue(t, r.NewState.At("charm"), Value{cty.ListValEmpty(charmType)})
 }
 
-func TestExchange_plannedRestoresWhatTheSDKLoses(t *testing.T) {
-	x := testType().exchange()
-	x.Prior = object(Object{"id": "a", "charm": []Object{{"name": "db", "revision": 1}}})
+func TestRequest_plannedRestoresWhatTheSDKLoses(t *testing.T) {
+	r := testType().newRequest()
+	r.PriorState = object(Object{"id": "a", "charm": []Object{{"name": "db", "revision": 1}}})
 	proposed := object(Object{"id": "a", "machines": []any{"0", Unknown}, "config": map[string]string{}, "charm": []Object{{"name": "db", "revision": 1}}})
 	sdk := object(Object{"id": "a", "units": Unknown, "trust": false, "machines": Unknown, "charm": []Object{{"name": "db", "revision": 1}}})
-	x.State = proposed
-	x.Set("charm.0.revision", Unknown)
+	r.NewState = proposed
+	r.Set("charm.0.revision", Unknown)
 	want := Object{"id": "a", "machines": []any{"0", Unknown}, "charm": []Object{{"name": "db", "revision": Unknown}}}
-	expectValue(t, x.planned(sdk, proposed), object(want))
+	expectValue(t, r.planned(sdk, proposed), object(want))
 
-	x.Replace("charm")
+	r.ForceNew("charm")
 	want["id"] = Unknown
-	expectValue(t, x.planned(sdk, proposed), object(want))
+	expectValue(t, r.planned(sdk, proposed), object(want))
 }
 
-func TestExchange_resultHasNoUnknowns(t *testing.T) {
-	x := testType().exchange()
-	x.Prior = object(Object{"id": "a", "charm": []Object{{"name": "db", "revision": 1}}})
-	x.State = object(Object{"id": "a", "units": Unknown, "charm": []Object{{"name": "web", "revision": Unknown}}})
-	expectValue(t, x.result(x.State), object(Object{"id": "a", "charm": []Object{{"name": "web", "revision": 1}}}))
+func TestRequest_resultHasNoUnknowns(t *testing.T) {
+	r := testType().newRequest()
+	r.PriorState = object(Object{"id": "a", "charm": []Object{{"name": "db", "revision": 1}}})
+	r.NewState = object(Object{"id": "a", "units": Unknown, "charm": []Object{{"name": "web", "revision": Unknown}}})
+	expectValue(t, r.result(r.NewState), object(Object{"id": "a", "charm": []Object{{"name": "web", "revision": 1}}}))
+}
+
+func TestValue_mistakesPanicEvenOnNull(t *testing.T) {
+	for want, mistake := range map[string]func(r *Request){
+		`needs an index, not "name"`:    func(r *Request) { r.NewState.At("charm.name") },
+		`has no attribute "chram"`:      func(r *Request) { r.NewState.At("chram.0.name") },
+		`has no attribute "id trust"`:   func(r *Request) { r.HasChange("id trust") },
+		`has no attribute "revison"`:    func(r *Request) { r.Set("charm", []Object{{"revison": 1}}) },
+		`has no attribute "nmae"`:       func(r *Request) { r.ForceNew("nmae") },
+		"object is used as string":      func(r *Request) { r.NewState.At("charm.0").AsString() },
+		"string is used as number":      func(r *Request) { r.NewState.At("id").AsInt() },
+		"number is used as bool":        func(r *Request) { r.NewState.At("units").AsBool() },
+		"bool is used as string":        func(r *Request) { r.Set("id", r.NewState.At("trust")) },
+		"cannot store a string as bool": func(r *Request) { r.Set("trust", "yes") },
+	} {
+		t.Run(want, func(t *testing.T) {
+			defer func() {
+				if got := fmt.Sprint(recover()); !strings.Contains(got, want) {
+					t.Errorf("the panic is %q", got)
+				}
+			}()
+			mistake(testType().newRequest())
+		})
+	}
 }

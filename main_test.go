@@ -1,4 +1,4 @@
-package juju
+package main
 
 import "testing"
 

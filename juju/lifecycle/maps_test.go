@@ -1,4 +1,4 @@
-package juju
+package lifecycle
 
 import (
 	"slices"
@@ -58,21 +58,22 @@ func TestPlanMap(t *testing.T) {
 		"an unclaimed key and change": {imported: true, stored: "a=1 b=2", written: "a=5", planned: "a=5 b=2", set: map[string]string{"a": "5"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			op := &operation{Exchange: &shim.Exchange{Prior: withConfig(c.stored), Config: withConfig(c.written), State: withConfig(c.written)}}
+			op := &Operation{Request: &shim.Request{PriorState: withConfig(c.stored), Config: withConfig(c.written), NewState: withConfig(c.written)}}
 			if c.imported {
-				op.Memory = shim.Memory{Imported: true, Unclaimed: map[string][]string{"config": op.Prior.At("config").Keys()}}
+				importedKey.Set(op.Request, true)
+				op.setUnclaimed("config", op.PriorState.At("config").Keys())
 			}
-			op.planMap("config", mapRules{
-				equal: func(_, written, stored string) bool { return strings.EqualFold(written, stored) },
-				live:  func() map[string]liveValue { return plainValues(map[string]string{"port": "80"}) },
+			op.PlanMap("config", MapRules{
+				Equal: func(_, written, stored string) bool { return strings.EqualFold(written, stored) },
+				Live:  func() map[string]RemoteValue { return PlainValues(map[string]string{"port": "80"}) },
 			})
-			if got := op.State.At("config").Raw(); !got.RawEquals(mapOf(c.planned)) {
+			if got := op.NewState.At("config").Raw(); !got.RawEquals(mapOf(c.planned)) {
 				t.Fatalf("planned %#v, want %q", got, c.planned)
 			}
-			if !op.State.Known() {
+			if !op.NewState.IsWhollyKnown() {
 				return
 			}
-			set, reset := op.mapChanges("config")
+			set, reset := op.MapChanges("config")
 			if len(set)+len(c.set) > 0 && !cmp.Equal(set, c.set) || !slices.Equal(reset, c.reset) {
 				t.Errorf("it sets %v and resets %v, want %v and %v", set, reset, c.set, c.reset)
 			}
@@ -81,11 +82,11 @@ func TestPlanMap(t *testing.T) {
 }
 
 func TestReadMap(t *testing.T) {
-	op := &operation{Exchange: &shim.Exchange{State: withConfig("ratio=2.0 drifted=1 dropped=1 unset")}}
-	live := plainValues(map[string]string{"drifted": "9", "unmanaged": "1", "unset": "1"})
-	live["ratio"] = liveValue{Text: "2", Holds: func(written string) bool { return written == "2.0" }}
-	op.readMap("config", live)
-	if got, want := op.State.At("config").Raw(), "ratio=2.0 drifted=9 unset"; !got.RawEquals(mapOf(want)) {
+	op := &Operation{Request: &shim.Request{NewState: withConfig("ratio=2.0 drifted=1 dropped=1 unset")}}
+	live := PlainValues(map[string]string{"drifted": "9", "unmanaged": "1", "unset": "1"})
+	live["ratio"] = RemoteValue{Text: "2", Holds: func(written string) bool { return written == "2.0" }}
+	op.ReadMap("config", live)
+	if got, want := op.NewState.At("config").Raw(), "ratio=2.0 drifted=9 unset"; !got.RawEquals(mapOf(want)) {
 		t.Errorf("stored %#v, want %q", got, want)
 	}
 }

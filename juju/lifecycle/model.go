@@ -1,0 +1,180 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/shim"
+)
+
+// modelSchema declares both ways to name a model: upstream has `model` before its 1.0, and `model_uuid` since. State holds both.
+func modelSchema(onChange string) map[string]*schema.Schema {
+	return map[string]*schema.Schema{
+		"model": {
+			Type: schema.TypeString, Optional: true, Computed: true,
+			Description: "The model, as `name` or `owner/name`. Set this or `model_uuid`." + onChange,
+		},
+		"model_uuid": {
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: ValidateWith(checkModelUUID),
+			Description: "The model's UUID. Set this or `model`." + onChange,
+		},
+	}
+}
+
+func checkModelUUID(uuid string) error {
+	if uuid != "" && !client.IsModelUUID(uuid) {
+		return fmt.Errorf("%q is not a model's UUID; a name goes in `model`", uuid)
+	}
+	return nil
+}
+
+func requireModel(config shim.Value) error {
+	if config.At("model").IsEmpty() && config.At("model_uuid").IsEmpty() {
+		return errors.New("model_uuid or model must be set")
+	}
+	return nil
+}
+
+// StoredModelRef returns the UUID of an object's model, or its name if the state has no UUID yet.
+var StoredModelRef = NameFrom("model_uuid", "model")
+
+// ModelAttribute returns the attribute by which a configuration names its model.
+func ModelAttribute(config shim.Value) string {
+	if config.At("model_uuid").IsEmpty() {
+		return "model"
+	}
+	return "model_uuid"
+}
+
+// UseModel sets op.Model from a name or a UUID, and fills whichever of model and model_uuid the state lacks.
+func (op *Operation) UseModel(ctx context.Context, ref string) error {
+	model, err := op.Meta.Controller.Model(ctx, ref)
+	if err != nil {
+		return err
+	}
+	op.Model = model
+	for path, value := range map[string]string{"model": model.Name, "model_uuid": model.UUID} {
+		if current := op.NewState.At(path); !current.IsSet() {
+			op.Set(path, value)
+		}
+	}
+	return nil
+}
+
+func (op *Operation) useConfiguredModel(ctx context.Context) error {
+	if err := requireModel(op.Config); err != nil {
+		return err
+	}
+	path := ModelAttribute(op.Config)
+	if err := op.UseModel(ctx, op.Config.At(path).AsString()); err != nil {
+		return AttributeError(path, err)
+	}
+	if name := op.Config.At("model").AsString(); name != "" && !op.Model.GoesBy(name) {
+		return AttributeError("model",
+			fmt.Errorf("model_uuid is that of model %q, not of %q; set only one of the two", op.Model.Name, name))
+	}
+	return nil
+}
+
+// ImportInModel splits an import ID whose form starts with "MODEL:", uses that model and returns the other parts.
+func (op *Operation) ImportInModel(ctx context.Context, id, form string) ([]string, error) {
+	parts, err := SplitID(id, form)
+	if err != nil {
+		return nil, err
+	}
+	return parts[1:], op.UseModel(ctx, parts[0])
+}
+
+// planModel replaces an object that moves to another model, and ignores a new way of naming the same one.
+func (op *Operation) planModel(ctx context.Context) error {
+	path := ModelAttribute(op.Config)
+	written, stored := op.Config.At(path), StoredModelRef(op.PriorState)
+	switch {
+	case op.Meta.Planned.ReplacedModels.Has(stored):
+		op.ForceNew(path)
+		return nil
+	case !written.IsWhollyKnown():
+		// Unless a model is being made, the value is merely late, as that of a data source
+		// with depends_on is. Should it differ after all, Terraform stops before any change.
+		if op.Meta.Planned.CreatesModel.Load() {
+			op.AddWarning(path, "The plan takes "+op.Subject()+" to be moving",
+				"Its model is not known until apply, and the plan creates a model. "+
+					"If it is to stay where it is, apply the new model first, with -target.")
+			op.ForceNew(path)
+		}
+		return nil
+	}
+	same, err := op.isStoredModel(ctx, path)
+	switch {
+	case err != nil:
+		return AttributeError(path, err)
+	case !same:
+		op.ForceNew(path)
+	case !op.Config.At("model").IsWhollyKnown():
+		op.UsePrior("model_uuid")
+	default:
+		op.UsePrior("model", "model_uuid")
+	}
+	return nil
+}
+
+func (op *Operation) isStoredModel(ctx context.Context, path string) (bool, error) {
+	written, stored := op.Config.At(path).AsString(), StoredModelRef(op.PriorState)
+	switch {
+	case written == op.PriorState.At(path).AsString(), strings.EqualFold(written, stored):
+		return true, nil
+	case client.IsModelUUID(written) && client.IsModelUUID(stored):
+		return false, nil
+	case op.Meta.Controller == nil:
+		return false, errSettingsUnknown
+	}
+	var models [2]*client.Model
+	for i, ref := range []string{written, stored} {
+		var err error
+		if models[i], err = op.Meta.Controller.Model(ctx, ref); client.IsNotFound(err) {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+	}
+	return models[0] == models[1], nil
+}
+
+// mayBeInSameModel reports whether a configuration may name the model of a stored object. It compares text and makes no call.
+func mayBeInSameModel(config, stored shim.Value) bool {
+	path := ModelAttribute(config)
+	written := config.At(path).AsString()
+	if written == "" {
+		return !config.At(path).IsWhollyKnown()
+	}
+	// Until it is read, upstream's state has only the name or only the UUID.
+	counterpart := "model"
+	if client.IsModelUUID(written) {
+		counterpart = "model_uuid"
+	}
+	if stored.At(counterpart).IsEmpty() {
+		return true
+	}
+	bare := func(name string) string { return name[strings.LastIndex(name, "/")+1:] }
+	return written == stored.At("model_uuid").AsString() || bare(written) == bare(stored.At("model").AsString())
+}
+
+// ModelOf finds the model that a stored object is in or, for a juju_model, the model that it stands for.
+func (op *Operation) ModelOf(ctx context.Context, stored shim.Value) (*client.Model, error) {
+	if op.Meta.Controller == nil {
+		return nil, errSettingsUnknown
+	}
+	if op.resource.InModel {
+		return op.Meta.Controller.Model(ctx, StoredModelRef(stored))
+	}
+	id := stored.At("id").AsString()
+	if token, unconfirmed := client.ParseIdempotencyToken(id); unconfirmed && !op.Importing {
+		return op.Meta.Controller.ModelByToken(ctx, stored.At("name").AsString(), token)
+	}
+	return op.Meta.Controller.Model(ctx, id)
+}

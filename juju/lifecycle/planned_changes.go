@@ -1,0 +1,59 @@
+package lifecycle
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"terraform-provider-juju/juju/client"
+)
+
+// PlannedChanges tells a resource what the same run does to others. That is how an integration learns that its
+// application is replaced: Terraform handles a resource after those that it refers to, so their entries are in by then.
+type PlannedChanges struct {
+	CreatesModel, CreatesApplication, CreatesOffer atomic.Bool
+
+	ReplacedModels                               Names // by UUID
+	ReplacedOffers                               Names // by URL
+	ReplacedUsers, ReplacedClouds, CreatedSpaces Names
+	ReplacedApplications, ReplacedSpaces         NamesInModel
+	// GrowingApplications are to get new units. UnfinishedApplications are those whose Create could not finish.
+	GrowingApplications, UnfinishedApplications NamesInModel
+	RefreshedMachines                           NamesInModel // by ID
+
+	charms sync.Map
+}
+
+// Names is a set that resources share.
+type Names struct{ set sync.Map }
+
+func (n *Names) Add(name string) { n.set.Store(name, true) }
+
+func (n *Names) Has(name string) bool {
+	_, found := n.set.Load(name)
+	return found
+}
+
+// NamesInModel is Names for objects in a model, which is given by its UUID.
+type NamesInModel struct{ names Names }
+
+func (n *NamesInModel) Add(model, name string)      { n.names.Add(model + ":" + name) }
+func (n *NamesInModel) Has(model, name string) bool { return n.names.Has(model + ":" + name) }
+
+// PlannedCharm is the charm that an application has once the plan is applied.
+type PlannedCharm struct {
+	// Changes is false if that is the charm that it has now.
+	Changes bool
+	// Metadata is nil if it is not known yet.
+	Metadata *client.Charm
+}
+
+func (p *PlannedChanges) SetCharm(model, application string, charm PlannedCharm) {
+	p.charms.Store([2]string{model, application}, charm)
+}
+
+// Charm returns false for an application that this run has not planned.
+func (p *PlannedChanges) Charm(model, application string) (charm PlannedCharm, planned bool) {
+	found, planned := p.charms.Load([2]string{model, application})
+	charm, _ = found.(PlannedCharm)
+	return charm, planned
+}

@@ -1,0 +1,77 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/signal"
+	"slices"
+	"strconv"
+	"strings"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// ProviderMeta is what the resources of one provider block share during one plan or one apply.
+type ProviderMeta struct {
+	// Controller is nil while the provider's settings are not known.
+	Controller          *client.Client
+	OfferingControllers map[string]*client.Client
+	SkipFailedDeletion  bool
+	Planned             PlannedChanges
+
+	checkLimit  *transport.AnswerLimit
+	recreates   recreateCoordinator
+	interrupted context.Context
+}
+
+var errSettingsUnknown = errors.New("the provider's settings are not known until apply; " +
+	"give this a depends_on for what supplies them, or apply that first with -target")
+
+// NewProviderMeta returns a ProviderMeta whose operations end at Ctrl-C, which a terminal sends to providers too.
+// Terraform's own request to stop is not enough: it makes none while "apply" plans, and misses operations that begin later.
+func NewProviderMeta() *ProviderMeta {
+	interrupted, _ := signal.NotifyContext(context.Background(), os.Interrupt) // for as long as the process runs
+	return &ProviderMeta{checkLimit: newCheckLimit(), interrupted: interrupted}
+}
+
+// OfferingController returns the client of a controller in offering_controllers, or the provider's own for "".
+func (m *ProviderMeta) OfferingController(name string) (*client.Client, error) {
+	if name == "" {
+		return m.Controller, nil
+	}
+	if found, ok := m.OfferingControllers[name]; ok {
+		return found, nil
+	}
+	return nil, UnknownNameError("the provider's offering_controllers", "controller", name,
+		slices.Collect(maps.Keys(m.OfferingControllers)))
+}
+
+// OfferHost returns the entry of offering_controllers that has an offer, or "" for the provider's own controller.
+// A URL's prefix counts only if it names an entry, since Juju's CLI puts one before local offers too.
+func (m *ProviderMeta) OfferHost(configured string, url canon.OfferURL) string {
+	if _, known := m.OfferingControllers[url.Controller]; configured == "" && known {
+		return url.Controller
+	}
+	return configured
+}
+
+// BoolFromEnv reads an environment variable that is true or false.
+func BoolFromEnv(variable string) (bool, error) {
+	switch value := strings.ToLower(strings.TrimSpace(os.Getenv(variable))); value {
+	case "", "no", "off":
+		return false, nil
+	case "yes", "on":
+		return true, nil
+	default:
+		on, err := strconv.ParseBool(value)
+		if err != nil {
+			return false, fmt.Errorf("%s is %q: it must be true or false", variable, value)
+		}
+		return on, nil
+	}
+}

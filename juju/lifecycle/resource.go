@@ -1,0 +1,226 @@
+// Package lifecycle holds what all resources and data sources share: timeouts, the model
+// that an object is in, update steps, plan checks, diagnostics and the state of one run.
+//
+// A resource file declares a Resource and uses its methods to turn its own functions
+// into the SDK's. Those functions get an Operation in place of a ResourceData.
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/shim"
+)
+
+// Func is a resource's Create, Read or Delete, or one step of its plan or its update.
+type Func func(context.Context, *Operation) error
+
+// sdkFunc is the SDK's type for Create, Read, Update and Delete.
+type sdkFunc = func(context.Context, *schema.ResourceData, any) diag.Diagnostics
+
+// Resource says what the shared code needs to know about one type of resource.
+type Resource struct {
+	// Kind is what diagnostics call the type, such as "storage pool", and Name finds an object's name for them.
+	Kind string
+	Name func(object shim.Value) string
+	// InModel adds the attributes model and model_uuid, and sets Operation.Model.
+	InModel bool
+	// UniqueName says that Create fails with a client.AlreadyExistsError while another object has the name.
+	UniqueName bool
+	// Applications, if set, names those that the object cannot outlive. It is replaced when one of them is.
+	Applications       func(object shim.Value) []string
+	ProtocolAttributes []shim.ProtocolAttribute
+
+	schema map[string]*schema.Schema
+	read   Func
+	steps  []Step
+}
+
+// Define adds to an SDK resource the attributes id and timeouts and, if it is InModel, model and model_uuid.
+func (r *Resource) Define(sdk *schema.Resource) shim.Resource {
+	r.schema = sdk.Schema
+	r.mustUpdateEveryAttribute()
+	sdk.Schema["id"] = &schema.Schema{
+		Type: schema.TypeString, Computed: true, Description: "The ID by which the resource is known.",
+	}
+	if r.InModel {
+		maps.Copy(sdk.Schema, modelSchema(" Naming another model replaces the resource."))
+	}
+	sdk.Timeouts = &schema.ResourceTimeout{
+		Create: new(defaultWriteTimeout), Read: new(defaultReadTimeout), Update: new(defaultWriteTimeout),
+		Delete: new(defaultWriteTimeout),
+	}
+	if sdk.ValidateRawResourceConfigFuncs == nil {
+		sdk.ValidateRawResourceConfigFuncs = r.Validate()
+	}
+	return shim.Resource{Resource: sdk, ProtocolAttributes: r.ProtocolAttributes}
+}
+
+// Create adapts a function that makes the object and calls SetID as soon as it exists or may exist.
+func (r *Resource) Create(create Func) sdkFunc {
+	return r.serve("create", func(ctx context.Context, op *Operation) error {
+		if r.InModel {
+			if err := op.useConfiguredModel(ctx); err != nil {
+				return err
+			}
+		}
+		for _, name := range r.applicationsOf(op.NewState) {
+			if op.Meta.Planned.UnfinishedApplications.Has(op.Model.UUID, name) {
+				return fmt.Errorf("application %q was left unfinished earlier in this run; the next apply finishes it", name)
+			}
+		}
+		if r.UniqueName {
+			return op.Meta.recreates.create(ctx, op, create)
+		}
+		return create(ctx, op)
+	})
+}
+
+// Read adapts a function that stores what Juju has. It returns a client.NotFoundError only on proof that the object is gone.
+func (r *Resource) Read(read Func) sdkFunc {
+	r.read = read
+	return r.serve("read", r.refresh)
+}
+
+func (r *Resource) refresh(ctx context.Context, op *Operation) error {
+	err := r.inStoredModel(ctx, op, r.read)
+	if client.IsNotFound(err) {
+		op.ClearID()
+		return nil
+	}
+	if err == nil && !op.dying {
+		removingKey.Set(op.Request, false)
+	}
+	return err
+}
+
+// Update adapts the steps of an update. Between them they must name every attribute that can change in place.
+func (r *Resource) Update(steps []Step) sdkFunc {
+	r.steps = steps
+	return r.serve("update", func(ctx context.Context, op *Operation) error {
+		return r.inStoredModel(ctx, op, func(ctx context.Context, op *Operation) error { return op.RunSteps(ctx, steps) })
+	})
+}
+
+// Delete adapts a function that removes the object and waits until it is gone.
+func (r *Resource) Delete(remove Func) sdkFunc {
+	return r.serve("delete", func(ctx context.Context, op *Operation) error {
+		err := op.Meta.recreates.delete(ctx, op, func(ctx context.Context, op *Operation) error {
+			return r.inStoredModel(ctx, op, remove)
+		})
+		switch {
+		case err == nil, client.IsNotFound(err):
+			return nil
+		case op.Meta.SkipFailedDeletion && !errors.Is(ctx.Err(), context.Canceled):
+			op.AddWarning("", "Could not delete "+op.Subject(),
+				FormatDetail(err)+"\n\nskip_failed_deletion is set, so it has left the state. Remove it by hand.")
+			return nil
+		}
+		if mayHaveStarted := !r.InModel || op.Model != nil; mayHaveStarted && client.IsUnanswered(err) {
+			removingKey.Set(op.Request, true)
+		}
+		return err
+	})
+}
+
+// Importer adapts a function that parses an import ID and stores what Read needs to find the object.
+func (r *Resource) Importer(parseID func(ctx context.Context, op *Operation, id string) error) *schema.ResourceImporter {
+	return &schema.ResourceImporter{StateContext: func(ctx context.Context, d *schema.ResourceData,
+		meta any) ([]*schema.ResourceData, error) {
+		r.run(ctx, meta, "import", func(ctx context.Context, op *Operation) error {
+			if op.Meta.Controller == nil {
+				return errSettingsUnknown
+			}
+			op.Importing = true
+			importedKey.Set(op.Request, true)
+			if err := parseID(ctx, op, d.Id()); err != nil {
+				return err
+			}
+			return r.inStoredModel(ctx, op, r.read)
+		})
+		return []*schema.ResourceData{d}, nil
+	}}
+}
+
+// Validate adapts functions that find faults across the attributes of op.Config. Any value there may be unknown.
+func (r *Resource) Validate(validators ...func(*Operation) error) []schema.ValidateRawResourceConfigFunc {
+	validate := func(ctx context.Context, _ schema.ValidateResourceConfigFuncRequest,
+		_ *schema.ValidateResourceConfigFuncResponse) {
+		op := r.newOperation(ctx, nil)
+		defer op.recoverPanic()
+		faults := []error{validateTimeouts(op.Config)}
+		if r.InModel {
+			faults = append(faults, requireModel(op.Config))
+		}
+		for _, validator := range validators {
+			faults = append(faults, validator(op))
+		}
+		for _, fault := range splitErrors(errors.Join(faults...)) {
+			summary := "Invalid " + r.Kind
+			if path := AttributeOf(fault); path != "" {
+				summary = invalidValueSummary(path)
+			}
+			op.AddError(AttributeOf(fault), summary, FormatDetail(fault))
+		}
+	}
+	return []schema.ValidateRawResourceConfigFunc{validate}
+}
+
+// serve turns do into a function for the SDK, which takes only the ID from it: the rest goes through the shim.
+func (r *Resource) serve(verb string, do Func) sdkFunc {
+	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		op := r.run(ctx, meta, verb, func(ctx context.Context, op *Operation) error {
+			if verb == "update" {
+				// The steps count as not done from here on, so that no failure can store the plan as applied.
+				op.pendingSteps = r.steps
+				defer func() { op.SetIfUnknown("id", op.PriorState.At("id")) }()
+			}
+			switch {
+			case op.Meta.Controller != nil:
+				return do(ctx, op)
+			case verb == "read":
+				return nil
+			}
+			return errSettingsUnknown
+		})
+		d.SetId(op.GetString("id"))
+		return nil
+	}
+}
+
+// run calls do under the object's timeout, and reports its error or its panic.
+func (r *Resource) run(ctx context.Context, meta any, verb string, do Func) (op *Operation) {
+	op = r.newOperation(ctx, meta)
+	defer op.recoverPanic()
+	defer op.revertPendingSteps()
+	ctx, cancel := op.withTimeout(ctx, verb)
+	defer cancel()
+	op.ReportError(verb, do(ctx, op))
+	return op
+}
+
+func (r *Resource) inStoredModel(ctx context.Context, op *Operation, do Func) error {
+	if r.InModel {
+		object := op.PriorState
+		if op.Importing {
+			object = op.NewState
+		}
+		if err := op.UseModel(ctx, StoredModelRef(object)); err != nil {
+			return err
+		}
+	}
+	return do(ctx, op)
+}
+
+func (r *Resource) applicationsOf(object shim.Value) []string {
+	if r.Applications == nil {
+		return nil
+	}
+	return r.Applications(object)
+}

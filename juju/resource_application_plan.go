@@ -1,0 +1,107 @@
+package juju
+
+import (
+	"context"
+	"fmt"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
+	"terraform-provider-juju/juju/shim"
+)
+
+// readPriorApplication asks the controller about the stored application, for the few plans that the state cannot decide.
+func readPriorApplication(ctx context.Context, op *lifecycle.Operation) (*client.Application, error) {
+	model, err := op.ModelOf(ctx, op.PriorState)
+	if err != nil {
+		return nil, err
+	}
+	return model.Application(ctx, op.PriorState.At("name").AsString())
+}
+
+// planApplicationName names a new application after its charm, unless the configuration names it.
+func planApplicationName(_ context.Context, op *lifecycle.Operation) error {
+	if charm := op.NewState.At(charmName); op.PriorState.IsNull() && op.Config.At("name").IsNull() && charm.IsWhollyKnown() {
+		op.Set("name", client.CharmName(charm.AsString()))
+	}
+	return nil
+}
+
+func planOptions(ctx context.Context, op *lifecycle.Operation) error {
+	op.PlanMap("config", lifecycle.MapRules{Live: func() map[string]lifecycle.RemoteValue {
+		app, _ := readPriorApplication(ctx, op) // without it, the plan sets the options again
+		return optionValues(app)
+	}})
+	return nil
+}
+
+// planArchitecture replaces an application whose constraints ask for another arch, which Juju cannot change.
+func planArchitecture(ctx context.Context, op *lifecycle.Operation) error {
+	wanted := canon.ConstraintsArch(op.GetString("constraints"))
+	if op.PriorState.IsNull() || wanted == "" || wanted == canon.ConstraintsArch(op.PriorState.At("constraints").AsString()) {
+		return nil
+	}
+	app, err := readPriorApplication(ctx, op)
+	switch {
+	case client.IsNotFound(err):
+	case err != nil:
+		return lifecycle.AttributeError("constraints", fmt.Errorf("finding its current architecture: %w", err))
+	case app.Arch != "" && app.Arch != wanted:
+		op.ForceNew("constraints")
+	}
+	return nil
+}
+
+// recordPlannedApplication tells the integrations, offers and ports that are planned later what happens to their application.
+func recordPlannedApplication(_ context.Context, op *lifecycle.Operation) error {
+	if op.PriorState.IsNull() {
+		op.Meta.Planned.CreatesApplication.Store(true)
+		return nil
+	}
+	model, name := lifecycle.StoredModelRef(op.PriorState), op.PriorState.At("name").AsString()
+	op.Meta.Planned.SetCharm(model, name, lifecycle.PlannedCharm{Changes: refreshesCharm(op)})
+	if gainsUnits(op) {
+		op.Meta.Planned.GrowingApplications.Add(model, name)
+	}
+	return nil
+}
+
+func applicationStorage(ctx context.Context, _ *lifecycle.Operation, model *client.Model, stored shim.Value) ([]string, error) {
+	return lifecycle.StorageWhere(ctx, model,
+		func(s client.StorageInstance) bool { return s.Application == stored.At("name").AsString() })
+}
+
+func recordReplacedApplication(ctx context.Context, op *lifecycle.Operation, stored shim.Value) {
+	name := stored.At("name").AsString()
+	op.Meta.Planned.ReplacedApplications.Add(lifecycle.StoredModelRef(stored), name)
+	op.Meta.Planned.SetCharm(lifecycle.StoredModelRef(stored), name, lifecycle.PlannedCharm{Changes: true})
+
+	detail := "Its units are destroyed and deployed anew."
+	if lost := dependantsOf(op.WithCheckLimit(ctx), op, stored); len(lost) > 0 {
+		detail += fmt.Sprintf(" These go with it: %s. Those that refer to this resource are made again in the same apply.",
+			lifecycle.JoinTruncated(lost))
+	}
+	op.AddWarning("", "The plan replaces "+op.Subject(), detail)
+}
+
+// dependantsOf lists what Juju removes with an application, as far as the controller says.
+func dependantsOf(ctx context.Context, op *lifecycle.Operation, stored shim.Value) (lost []string) {
+	name := stored.At("name").AsString()
+	model, err := op.ModelOf(ctx, stored)
+	if err != nil {
+		return nil
+	}
+	if status, err := model.Status(ctx); err == nil {
+		for _, relation := range status.RelationsOf(name) {
+			lost = append(lost, fmt.Sprintf("integration %q", relation))
+		}
+		for _, offer := range status.OffersOf(name) {
+			lost = append(lost, fmt.Sprintf("offer %q", offer))
+		}
+	}
+	secrets, _ := model.SecretsGrantedTo(ctx, name) // Juju 2.9 has none
+	for _, id := range secrets {
+		lost = append(lost, "the grant of secret "+id)
+	}
+	return lost
+}

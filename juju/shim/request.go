@@ -1,0 +1,134 @@
+package shim
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// Request is one call from Terraform about one object, and the response that is being built for it.
+type Request struct {
+	// Config is null in a read, an import and a delete. PriorState is null in a create.
+	Config, PriorState Value
+	// NewState is the response. It starts as the proposed state in a plan, the
+	// planned state in a create or an update, and the prior state in a read or a delete.
+	NewState Value
+	Private  PrivateState
+
+	resourceType *resourceType
+	written      []string // the paths that the provider set
+	forceNew     []string
+	diagnostics  []*tfprotov5.Diagnostic
+}
+
+type requestKey struct{}
+
+// From returns the request that ctx belongs to.
+func From(ctx context.Context) *Request { return ctx.Value(requestKey{}).(*Request) }
+
+func (r *Request) in(ctx context.Context) context.Context {
+	return context.WithValue(ctx, requestKey{}, r)
+}
+
+// Set stores a Go value in NewState; encode lists the types that it takes. An empty value leaves
+// an empty one alone, because Terraform would show a change from null to {} as a difference.
+func (r *Request) Set(path string, value any) {
+	current := r.NewState.At(path)
+	encoded := Value{encodeAttribute(value, current.raw.Type())}
+	if _, exact := value.(Value); !exact && current.raw.Type() != cty.Bool && encoded.Equivalent(current) {
+		encoded = current
+	}
+	r.SetExactly(path, encoded)
+}
+
+// SetExactly is Set, except that it also turns null into an empty collection, or the reverse.
+func (r *Request) SetExactly(path string, value any) {
+	r.NewState = Value{with(r.NewState.raw, path, encodeAttribute(value, r.NewState.At(path).raw.Type()))}
+	r.written = append(r.written, path)
+}
+
+// SetIfUnknown is Set for a value that the plan left unknown. A planned value stays.
+func (r *Request) SetIfUnknown(path string, value any) {
+	if !r.NewState.At(path).IsWhollyKnown() {
+		r.Set(path, value)
+	}
+}
+
+// UsePrior copies values from PriorState to NewState. In a plan, it means that they do not change.
+func (r *Request) UsePrior(paths ...string) {
+	for _, path := range paths {
+		prior := r.PriorState.At(path)
+		if prior.IsNull() && r.resourceType != nil && r.resourceType.blocks[path] {
+			r.SetExactly(path, []Object{}) // Terraform takes no null for a list of blocks
+		} else {
+			r.SetExactly(path, prior)
+		}
+	}
+}
+
+// HasChange reports whether NewState differs from PriorState at any of the paths. An unknown value differs.
+func (r *Request) HasChange(paths ...string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return !r.NewState.At(path).Equivalent(r.PriorState.At(path)) })
+}
+
+// ForceNew makes the plan replace the object because of the attribute at path.
+func (r *Request) ForceNew(path string) {
+	r.NewState.At(path) // panics on a path that the schema lacks
+	r.forceNew = append(r.forceNew, path)
+}
+
+// ForceNewPaths lists the paths that were given to ForceNew.
+func (r *Request) ForceNewPaths() []string { return r.forceNew }
+
+// Replaced returns the stored object that a plan to create is really replacing. For a changed attribute or
+// -replace, Terraform has just planned that object. For a tainted one it says nothing, so isSame has to recognise it.
+func (r *Request) Replaced(ctx context.Context, isSame func(stored Value) bool) (Value, bool) {
+	if object, ok := r.resourceType.stored.get(plannedIDKey.Get(r)); ok {
+		return object.Value, true
+	}
+	return r.resourceType.stored.findTainted(ctx, isSame)
+}
+
+// ForRead returns a request that reads the prior state again, and leaves this one's response alone.
+func (r *Request) ForRead() *Request {
+	read := r.resourceType.newRequest()
+	read.PriorState, read.NewState, read.Private = r.PriorState, r.PriorState, maps.Clone(r.Private)
+	return read
+}
+
+// AddWarning adds a warning to the response. path may be "".
+func (r *Request) AddWarning(path, summary, detail string) {
+	r.report(tfprotov5.DiagnosticSeverityWarning, path, summary, detail)
+}
+
+// AddError adds an error to the response. path may be "".
+func (r *Request) AddError(path, summary, detail string) {
+	r.report(tfprotov5.DiagnosticSeverityError, path, summary, detail)
+}
+
+func (r *Request) report(severity tfprotov5.DiagnosticSeverity, path, summary, detail string) {
+	r.diagnostics = append(r.diagnostics, &tfprotov5.Diagnostic{
+		Severity: severity, Summary: summary, Detail: detail, Attribute: attributePath(path),
+	})
+}
+
+func attributePath(path string) *tftypes.AttributePath {
+	if path == "" {
+		return nil
+	}
+	result := tftypes.NewAttributePath()
+	for step := range strings.SplitSeq(path, ".") {
+		if index, err := strconv.Atoi(step); err == nil {
+			result = result.WithElementKeyInt(index)
+		} else {
+			result = result.WithAttributeName(step)
+		}
+	}
+	return result
+}
