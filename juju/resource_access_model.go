@@ -53,9 +53,50 @@ func resourceAccessModel() shim.Resource {
 	})
 }
 
+// resourceAccessModelCreate has an ID, and so is kept in the state, as soon as one user has access.
+func resourceAccessModelCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.RunSteps(ctx, resourceAccessModelUpdate())
+}
+
+func resourceAccessModelRead(ctx context.Context, op *lifecycle.Operation) error {
+	view, err := op.Model.Access().Read(ctx)
+	if err != nil {
+		return err
+	}
+	level, users := op.GetString("access"), []string{}
+	for _, user := range modelGrants(op.NewState).At(level) {
+		if view.Of(user) == level {
+			users = append(users, user)
+		} else if op.Importing {
+			return fmt.Errorf("user %q does not have exactly %s access; those who do are: %s", user, level,
+				cmp.Or(lifecycle.JoinTruncated(view.At(level)), "nobody"))
+		}
+	}
+	storeAccessModel(op, level, users)
+	return nil
+}
+
+func resourceAccessModelUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(changeModelGrants, "users", "access", "id")}
+}
+
 func resourceAccessModelDelete(ctx context.Context, op *lifecycle.Operation) error {
 	_, err := op.Model.Access().Change(ctx, modelGrants(op.NewState), nil)
 	return err
+}
+
+func resourceAccessModelImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	const form = "MODEL:ACCESS:USER1,USER2"
+	parts, err := op.ImportInModel(ctx, id, form)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(client.ModelLevels, parts[0]) {
+		return lifecycle.MalformedIDError(id, form)
+	}
+	op.Set("access", parts[0])
+	op.Set("users", canon.List(parts[1]))
+	return nil
 }
 
 func validateAccessModel(op *lifecycle.Operation) error {
@@ -107,15 +148,6 @@ func storeAccessModel(op *lifecycle.Operation, level string, users []string) {
 	}
 }
 
-// resourceAccessModelCreate has an ID, and so is kept in the state, as soon as one user has access.
-func resourceAccessModelCreate(ctx context.Context, op *lifecycle.Operation) error {
-	return op.RunSteps(ctx, resourceAccessModelUpdate())
-}
-
-func resourceAccessModelUpdate() []lifecycle.Step {
-	return []lifecycle.Step{lifecycle.UpdateStep(changeModelGrants, "users", "access", "id")}
-}
-
 func changeModelGrants(ctx context.Context, op *lifecycle.Operation) error {
 	level := op.GetString("access")
 	held, err := op.Model.Access().Change(ctx, modelGrants(op.PriorState), modelGrants(op.NewState))
@@ -134,36 +166,4 @@ func changeModelGrants(ctx context.Context, op *lifecycle.Operation) error {
 		}
 	}
 	return lifecycle.AttributeError("users", err)
-}
-
-func resourceAccessModelRead(ctx context.Context, op *lifecycle.Operation) error {
-	view, err := op.Model.Access().Read(ctx)
-	if err != nil {
-		return err
-	}
-	level, users := op.GetString("access"), []string{}
-	for _, user := range modelGrants(op.NewState).At(level) {
-		if view.Of(user) == level {
-			users = append(users, user)
-		} else if op.Importing {
-			return fmt.Errorf("user %q does not have exactly %s access; those who do are: %s", user, level,
-				cmp.Or(lifecycle.JoinTruncated(view.At(level)), "nobody"))
-		}
-	}
-	storeAccessModel(op, level, users)
-	return nil
-}
-
-func resourceAccessModelImport(ctx context.Context, op *lifecycle.Operation, id string) error {
-	const form = "MODEL:ACCESS:USER1,USER2"
-	parts, err := op.ImportInModel(ctx, id, form)
-	if err != nil {
-		return err
-	}
-	if !slices.Contains(client.ModelLevels, parts[0]) {
-		return lifecycle.MalformedIDError(id, form)
-	}
-	op.Set("access", parts[0])
-	op.Set("users", canon.List(parts[1]))
-	return nil
 }

@@ -60,6 +60,47 @@ func resourceAccessOfferCreate(ctx context.Context, op *lifecycle.Operation) err
 	return op.RunSteps(ctx, resourceAccessOfferUpdate())
 }
 
+func resourceAccessOfferRead(ctx context.Context, op *lifecycle.Operation) error {
+	list, err := offerAccess(ctx, op)
+	if err != nil {
+		return err
+	}
+	view, err := list.Read(ctx)
+	if err != nil {
+		return err
+	}
+	held := offerGrants(op.NewState)
+	maps.DeleteFunc(held, func(user, level string) bool { return view.Of(user) != level })
+	if op.Importing {
+		held = view.Explicit()
+	}
+	storeOfferGrants(op, held)
+	return nil
+}
+
+func resourceAccessOfferUpdate() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.StateOnly("offer_url"), lifecycle.UpdateStep(changeOfferGrants, "id", "admin", "consume", "read"),
+	}
+}
+
+func resourceAccessOfferDelete(ctx context.Context, op *lifecycle.Operation) error {
+	list, err := offerAccess(ctx, op)
+	if err == nil {
+		_, err = list.Change(ctx, offerGrants(op.NewState), nil)
+	}
+	return err
+}
+
+func resourceAccessOfferImport(_ context.Context, op *lifecycle.Operation, id string) error {
+	if _, err := canon.ParseOfferURL(id); err != nil {
+		return lifecycle.MalformedIDError(id, "OWNER/MODEL.OFFER")
+	}
+	op.SetID(strings.TrimSpace(id))
+	op.Set("offer_url", strings.TrimSpace(id))
+	return nil
+}
+
 func validateAccessOffer(op *lifecycle.Operation) error {
 	return lifecycle.ValidateGrantees(op.Config, client.OfferLevels...)
 }
@@ -131,12 +172,6 @@ func planAccessOffer(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-func resourceAccessOfferUpdate() []lifecycle.Step {
-	return []lifecycle.Step{
-		lifecycle.StateOnly("offer_url"), lifecycle.UpdateStep(changeOfferGrants, "id", "admin", "consume", "read"),
-	}
-}
-
 func changeOfferGrants(ctx context.Context, op *lifecycle.Operation) error {
 	list, err := offerAccess(ctx, op)
 	if err != nil {
@@ -151,39 +186,4 @@ func changeOfferGrants(ctx context.Context, op *lifecycle.Operation) error {
 		op.SetPartial(level, held.At(level))
 	}
 	return err
-}
-
-func resourceAccessOfferRead(ctx context.Context, op *lifecycle.Operation) error {
-	list, err := offerAccess(ctx, op)
-	if err != nil {
-		return err
-	}
-	view, err := list.Read(ctx)
-	if err != nil {
-		return err
-	}
-	held := offerGrants(op.NewState)
-	maps.DeleteFunc(held, func(user, level string) bool { return view.Of(user) != level })
-	if op.Importing {
-		held = view.Explicit()
-	}
-	storeOfferGrants(op, held)
-	return nil
-}
-
-func resourceAccessOfferDelete(ctx context.Context, op *lifecycle.Operation) error {
-	list, err := offerAccess(ctx, op)
-	if err == nil {
-		_, err = list.Change(ctx, offerGrants(op.NewState), nil)
-	}
-	return err
-}
-
-func resourceAccessOfferImport(_ context.Context, op *lifecycle.Operation, id string) error {
-	if _, err := canon.ParseOfferURL(id); err != nil {
-		return lifecycle.MalformedIDError(id, "OWNER/MODEL.OFFER")
-	}
-	op.SetID(strings.TrimSpace(id))
-	op.Set("offer_url", strings.TrimSpace(id))
-	return nil
 }

@@ -49,6 +49,29 @@ func resourceAccessSecret() shim.Resource {
 	})
 }
 
+// resourceAccessSecretCreate has an ID, and so is kept in the state, as soon as one application has access.
+func resourceAccessSecretCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.RunSteps(ctx, resourceAccessSecretUpdate())
+}
+
+func resourceAccessSecretRead(ctx context.Context, op *lifecycle.Operation) error {
+	secret, err := op.Model.Secret(ctx, op.GetString("secret_id"))
+	if err != nil {
+		return err
+	}
+	op.SetID(op.Model.UUID, secret.ID)
+	if op.Importing {
+		op.SetExactly("applications", secret.Applications)
+	} else {
+		op.Set("applications", grantedAmong(secret, grantees(op.NewState)))
+	}
+	return nil
+}
+
+func resourceAccessSecretUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.StateOnly("secret_id"), lifecycle.UpdateStep(changeSecretGrants, "id", "applications")}
+}
+
 func resourceAccessSecretDelete(ctx context.Context, op *lifecycle.Operation) error {
 	return op.Model.RevokeSecret(ctx, op.GetString("secret_id"), grantees(op.NewState)...)
 }
@@ -70,10 +93,6 @@ func planSecretAccess(_ context.Context, op *lifecycle.Operation) error {
 		op.ForceNew("secret_id")
 	}
 	return nil
-}
-
-func resourceAccessSecretUpdate() []lifecycle.Step {
-	return []lifecycle.Step{lifecycle.StateOnly("secret_id"), lifecycle.UpdateStep(changeSecretGrants, "id", "applications")}
 }
 
 func changeSecretGrants(ctx context.Context, op *lifecycle.Operation) error {
@@ -101,25 +120,6 @@ func changeSecretGrants(ctx context.Context, op *lifecycle.Operation) error {
 	return err
 }
 
-// resourceAccessSecretCreate has an ID, and so is kept in the state, as soon as one application has access.
-func resourceAccessSecretCreate(ctx context.Context, op *lifecycle.Operation) error {
-	return op.RunSteps(ctx, resourceAccessSecretUpdate())
-}
-
 func grantedAmong(secret client.Secret, applications []string) []string {
 	return slices.DeleteFunc(applications, func(name string) bool { return !slices.Contains(secret.Applications, name) })
-}
-
-func resourceAccessSecretRead(ctx context.Context, op *lifecycle.Operation) error {
-	secret, err := op.Model.Secret(ctx, op.GetString("secret_id"))
-	if err != nil {
-		return err
-	}
-	op.SetID(op.Model.UUID, secret.ID)
-	if op.Importing {
-		op.SetExactly("applications", secret.Applications)
-	} else {
-		op.Set("applications", grantedAmong(secret, grantees(op.NewState)))
-	}
-	return nil
 }

@@ -91,6 +91,68 @@ func resourceAction() shim.Resource {
 	})
 }
 
+func resourceActionCreate(ctx context.Context, op *lifecycle.Operation) error {
+	err := runAction(ctx, op)
+	// Terraform starts nothing after an interrupt, so no taint is needed to hold back what depends on the action.
+	id, interrupted := op.GetString("action_id"), err != nil && errors.Is(ctx.Err(), context.Canceled)
+	if stillRunning := id != "" && op.GetString("id") != ""; interrupted && stillRunning {
+		op.AddWarning("", "Stopped waiting for "+op.Subject(),
+			"It goes on in Juju as task "+id+". The next apply waits for that run, and does not start another.")
+		return nil
+	}
+	var advice []string
+	if op.GetString("id") != "" {
+		advice = []string{"The action may still run to its end in Juju. " +
+			"The resource is tainted, so THE NEXT APPLY RUNS THE ACTION AGAIN. " +
+			"To keep this run instead, run `terraform untaint` on it first."}
+	}
+	op.ReportError("run", err, advice...)
+	return nil
+}
+
+// resourceActionRead does not ask for the task: Juju prunes old ones, and that must not run the action again.
+func resourceActionRead(ctx context.Context, op *lifecycle.Operation) error {
+	_, err := op.Model.ApplicationStatus(ctx, op.GetString("application_name"))
+	return err
+}
+
+func resourceActionUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.StateOnly("unit", "args", "triggers"), lifecycle.UpdateStep(collectActionOutput, "output")}
+}
+
+// resourceActionDelete repeats the plan's warning, which old versions of Terraform do not show.
+func resourceActionDelete(_ context.Context, op *lifecycle.Operation) error {
+	if unfinishedAction(op.NewState) {
+		op.AddWarning("", "An unfinished run of "+op.Subject()+" has left the state",
+			earlierRun(op.NewState)+" A replacement runs the action again.")
+	}
+	return nil
+}
+
+func resourceActionImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	parts, err := op.ImportInModel(ctx, id, "MODEL:ACTION_ID")
+	if err != nil {
+		return err
+	}
+	task, err := op.Model.Task(ctx, parts[0])
+	if err = cmp.Or(err, task.Failure()); err != nil {
+		return err
+	}
+	if task.Unit == "" {
+		return fmt.Errorf("task %s ran on a machine, not on a unit", task.ID)
+	}
+	op.SetID(op.Model.UUID, task.ID)
+	op.Set("action_id", task.ID)
+	op.Set("action_name", task.Action)
+	op.Set("application_name", task.Application())
+	op.Set("unit", task.Unit)
+	op.Set("args", task.Arguments())
+	if task.Ended() {
+		op.Set("output", task.Output())
+	}
+	return nil
+}
+
 func actionApplications(object shim.Value) []string {
 	return []string{object.At("application_name").AsString()}
 }
@@ -154,8 +216,8 @@ func planAction(_ context.Context, op *lifecycle.Operation) error {
 	op.UsePriorIf("unit", func(written, stored string) bool {
 		return namedUnit(written) == namedUnit(stored) || op.Imported() && namedUnit(written) == ""
 	})
-	if args := op.NewState.At("args"); op.Imported() && args.IsWhollyKnown() &&
-		holdsAll(op.PriorState.At("args").Map(), args.Map()) {
+	args := op.NewState.At("args")
+	if op.Imported() && args.IsWhollyKnown() && holdsAll(op.PriorState.At("args").Map(), args.Map()) {
 		op.UsePrior("args")
 	}
 	for _, path := range []string{"unit", "args"} {
@@ -224,25 +286,6 @@ func actionArguments(ctx context.Context, op *lifecycle.Operation) (map[string]a
 	return typed, nil
 }
 
-func resourceActionCreate(ctx context.Context, op *lifecycle.Operation) error {
-	err := runAction(ctx, op)
-	// Terraform starts nothing after an interrupt, so no taint is needed to hold back what depends on the action.
-	id, interrupted := op.GetString("action_id"), err != nil && errors.Is(ctx.Err(), context.Canceled)
-	if stillRunning := id != "" && op.GetString("id") != ""; interrupted && stillRunning {
-		op.AddWarning("", "Stopped waiting for "+op.Subject(),
-			"It goes on in Juju as task "+id+". The next apply waits for that run, and does not start another.")
-		return nil
-	}
-	var advice []string
-	if op.GetString("id") != "" {
-		advice = []string{"The action may still run to its end in Juju. " +
-			"The resource is tainted, so THE NEXT APPLY RUNS THE ACTION AGAIN. " +
-			"To keep this run instead, run `terraform untaint` on it first."}
-	}
-	op.ReportError("run", err, advice...)
-	return nil
-}
-
 // runAction leaves the ID set if the action has completed, or may yet.
 func runAction(ctx context.Context, op *lifecycle.Operation) error {
 	unit, err := op.Model.AwaitReceiver(ctx, op.GetString("application_name"), namedUnit(op.GetString("unit")))
@@ -275,16 +318,6 @@ func runAction(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// resourceActionRead does not ask for the task: Juju prunes old ones, and that must not run the action again.
-func resourceActionRead(ctx context.Context, op *lifecycle.Operation) error {
-	_, err := op.Model.ApplicationStatus(ctx, op.GetString("application_name"))
-	return err
-}
-
-func resourceActionUpdate() []lifecycle.Step {
-	return []lifecycle.Step{lifecycle.StateOnly("unit", "args", "triggers"), lifecycle.UpdateStep(collectActionOutput, "output")}
-}
-
 // collectActionOutput waits for a run that was interrupted, untainted or imported before its end.
 func collectActionOutput(ctx context.Context, op *lifecycle.Operation) error {
 	var task client.Task
@@ -302,38 +335,5 @@ func collectActionOutput(ctx context.Context, op *lifecycle.Operation) error {
 		return fmt.Errorf("%w. To run it again, taint it", task.Failure())
 	}
 	op.Set("output", task.Output())
-	return nil
-}
-
-// resourceActionDelete repeats the plan's warning, which old versions of Terraform do not show.
-func resourceActionDelete(_ context.Context, op *lifecycle.Operation) error {
-	if unfinishedAction(op.NewState) {
-		op.AddWarning("", "An unfinished run of "+op.Subject()+" has left the state",
-			earlierRun(op.NewState)+" A replacement runs the action again.")
-	}
-	return nil
-}
-
-func resourceActionImport(ctx context.Context, op *lifecycle.Operation, id string) error {
-	parts, err := op.ImportInModel(ctx, id, "MODEL:ACTION_ID")
-	if err != nil {
-		return err
-	}
-	task, err := op.Model.Task(ctx, parts[0])
-	if err = cmp.Or(err, task.Failure()); err != nil {
-		return err
-	}
-	if task.Unit == "" {
-		return fmt.Errorf("task %s ran on a machine, not on a unit", task.ID)
-	}
-	op.SetID(op.Model.UUID, task.ID)
-	op.Set("action_id", task.ID)
-	op.Set("action_name", task.Action)
-	op.Set("application_name", task.Application())
-	op.Set("unit", task.Unit)
-	op.Set("args", task.Arguments())
-	if task.Ended() {
-		op.Set("output", task.Output())
-	}
 	return nil
 }

@@ -88,6 +88,40 @@ func resourceCloud() shim.Resource {
 	})
 }
 
+func resourceCloudCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.SetIDIfMayExist(op.Meta.Controller.AddCloud(ctx, plannedCloud(op)), op.GetString("name"))
+}
+
+func resourceCloudRead(ctx context.Context, op *lifecycle.Operation) error {
+	cloud, err := op.Meta.Controller.Cloud(ctx, op.GetString("name"))
+	if err != nil {
+		return err
+	}
+	op.SetID(cloud.Name)
+	op.Set("type", cloud.Type)
+	op.Set("auth_types", cloud.AuthTypes)
+	op.Set("endpoint", cloud.Endpoints.API)
+	readRegions(op, cloud.Regions)
+	// A lasting setting that the plan never named is left alone, or it would replace the cloud.
+	if op.Manages("identity_endpoint") {
+		op.Set("identity_endpoint", cloud.Endpoints.Identity)
+	}
+	if op.Manages("storage_endpoint") {
+		op.Set("storage_endpoint", cloud.Endpoints.Storage)
+	}
+	if op.Manages("ca_certificates") && !slices.Equal(trimmedSet(cloud.CACertificates), trimmedSet(certificatesOf(op.NewState))) {
+		op.Set("ca_certificates", cloud.CACertificates)
+	}
+	return nil
+}
+
+func resourceCloudUpdate() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.UpdateStep(updateCloud, "auth_types", "endpoint", "regions", "identity_endpoint", "storage_endpoint",
+			"ca_certificates"),
+	}
+}
+
 func resourceCloudDelete(ctx context.Context, op *lifecycle.Operation) error {
 	return op.Meta.Controller.RemoveCloud(ctx, op.GetString("name"))
 }
@@ -171,42 +205,8 @@ func plannedCloud(op *lifecycle.Operation) client.Cloud {
 	}
 }
 
-func resourceCloudCreate(ctx context.Context, op *lifecycle.Operation) error {
-	return op.SetIDIfMayExist(op.Meta.Controller.AddCloud(ctx, plannedCloud(op)), op.GetString("name"))
-}
-
-func resourceCloudUpdate() []lifecycle.Step {
-	return []lifecycle.Step{
-		lifecycle.UpdateStep(updateCloud, "auth_types", "endpoint", "regions", "identity_endpoint", "storage_endpoint",
-			"ca_certificates"),
-	}
-}
-
 func updateCloud(ctx context.Context, op *lifecycle.Operation) error {
 	return op.Meta.Controller.UpdateCloud(ctx, plannedCloud(op))
-}
-
-func resourceCloudRead(ctx context.Context, op *lifecycle.Operation) error {
-	cloud, err := op.Meta.Controller.Cloud(ctx, op.GetString("name"))
-	if err != nil {
-		return err
-	}
-	op.SetID(cloud.Name)
-	op.Set("type", cloud.Type)
-	op.Set("auth_types", cloud.AuthTypes)
-	op.Set("endpoint", cloud.Endpoints.API)
-	readRegions(op, cloud.Regions)
-	// A lasting setting that the plan never named is left alone, or it would replace the cloud.
-	if op.Manages("identity_endpoint") {
-		op.Set("identity_endpoint", cloud.Endpoints.Identity)
-	}
-	if op.Manages("storage_endpoint") {
-		op.Set("storage_endpoint", cloud.Endpoints.Storage)
-	}
-	if op.Manages("ca_certificates") && !slices.Equal(trimmedSet(cloud.CACertificates), trimmedSet(certificatesOf(op.NewState))) {
-		op.Set("ca_certificates", cloud.CACertificates)
-	}
-	return nil
 }
 
 func trimmedSet(texts []string) []string {

@@ -100,6 +100,77 @@ func resourceCredentialCreate(ctx context.Context, op *lifecycle.Operation) erro
 	return op.RunSteps(ctx, resourceCredentialUpdate())
 }
 
+// resourceCredentialRead stores false for a place that has lost its copy, and the values of whichever copy differs from the state.
+func resourceCredentialRead(ctx context.Context, op *lifecycle.Operation) error {
+	stored, name := op.NewState, credentialNameOf(op.NewState)
+	for _, place := range credentialPlaces {
+		if !stored.At(place).AsBool() {
+			op.Set(place, false)
+			continue
+		}
+		credential, err := credentialStore(op, place).Get(ctx, name)
+		if err != nil && (op.Importing || !client.IsNotFound(err)) {
+			return err
+		}
+		storeCredentialPlace(op, place, err == nil)
+		if err != nil {
+			continue
+		}
+		if credential.AuthType != stored.At("auth_type").AsString() {
+			op.Set("auth_type", credential.AuthType)
+		}
+		live := lifecycle.PlainValues(credential.Attributes)
+		for key, value := range stored.At("attributes").Map() {
+			if _, shown := live[key]; !shown && place == inController {
+				live[key] = lifecycle.RemoteValue{Text: value} // the controller hides keys that the cloud's type does not define
+			}
+		}
+		if op.Importing {
+			op.Set("attributes", credential.Attributes)
+		} else if op.NewState.At("attributes").Equivalent(stored.At("attributes")) {
+			op.ReadMap("attributes", live)
+		}
+	}
+	return nil
+}
+
+// resourceCredentialUpdate writes the new copy before it removes an old one.
+func resourceCredentialUpdate() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.UpdateStep(checkClientStore, inClient),
+		lifecycle.UpdateStep(writeCredential, "id", "auth_type", "attributes", inController, inClient),
+		lifecycle.UpdateStep(removeOldCredential, "id", inController, inClient),
+	}
+}
+
+func resourceCredentialDelete(ctx context.Context, op *lifecycle.Operation) error {
+	for _, place := range credentialPlaces {
+		if op.NewState.At(place).AsBool() {
+			if err := credentialStore(op, place).Remove(ctx, credentialNameOf(op.NewState)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func resourceCredentialImport(_ context.Context, op *lifecycle.Operation, id string) error {
+	const form = "NAME:CLOUD:CLIENT:CONTROLLER"
+	parts, err := lifecycle.SplitID(id, form)
+	if err == nil {
+		local, localErr := strconv.ParseBool(parts[2])
+		remote, remoteErr := strconv.ParseBool(parts[3])
+		if localErr == nil && remoteErr == nil && (local || remote) {
+			op.Set("name", parts[0])
+			op.Set("cloud", []shim.Object{{"name": parts[1]}})
+			op.Set(inClient, local)
+			op.Set(inController, remote)
+			return nil
+		}
+	}
+	return lifecycle.MalformedIDError(id, form+", where the last two are true or false and not both false")
+}
+
 func credentialNameOf(object shim.Value) client.CredentialName {
 	return client.CredentialName{Cloud: object.At("cloud.0.name").AsString(), Name: object.At("name").AsString()}
 }
@@ -170,15 +241,6 @@ func storeCredentialPlace(op *lifecycle.Operation, place string, kept bool) {
 	}
 }
 
-// resourceCredentialUpdate writes the new copy before it removes an old one.
-func resourceCredentialUpdate() []lifecycle.Step {
-	return []lifecycle.Step{
-		lifecycle.UpdateStep(checkClientStore, inClient),
-		lifecycle.UpdateStep(writeCredential, "id", "auth_type", "attributes", inController, inClient),
-		lifecycle.UpdateStep(removeOldCredential, "id", inController, inClient),
-	}
-}
-
 // checkClientStore finds what is wrong with the client store's file before the controller changes.
 func checkClientStore(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.NewState.At(inClient).AsBool() {
@@ -229,66 +291,4 @@ func removeOldCredential(ctx context.Context, op *lifecycle.Operation) error {
 		}
 	}
 	return nil
-}
-
-// resourceCredentialRead stores false for a place that has lost its copy, and the values of whichever copy differs from the state.
-func resourceCredentialRead(ctx context.Context, op *lifecycle.Operation) error {
-	stored, name := op.NewState, credentialNameOf(op.NewState)
-	for _, place := range credentialPlaces {
-		if !stored.At(place).AsBool() {
-			op.Set(place, false)
-			continue
-		}
-		credential, err := credentialStore(op, place).Get(ctx, name)
-		if err != nil && (op.Importing || !client.IsNotFound(err)) {
-			return err
-		}
-		storeCredentialPlace(op, place, err == nil)
-		if err != nil {
-			continue
-		}
-		if credential.AuthType != stored.At("auth_type").AsString() {
-			op.Set("auth_type", credential.AuthType)
-		}
-		live := lifecycle.PlainValues(credential.Attributes)
-		for key, value := range stored.At("attributes").Map() {
-			if _, shown := live[key]; !shown && place == inController {
-				live[key] = lifecycle.RemoteValue{Text: value} // the controller hides keys that the cloud's type does not define
-			}
-		}
-		if op.Importing {
-			op.Set("attributes", credential.Attributes)
-		} else if op.NewState.At("attributes").Equivalent(stored.At("attributes")) {
-			op.ReadMap("attributes", live)
-		}
-	}
-	return nil
-}
-
-func resourceCredentialDelete(ctx context.Context, op *lifecycle.Operation) error {
-	for _, place := range credentialPlaces {
-		if op.NewState.At(place).AsBool() {
-			if err := credentialStore(op, place).Remove(ctx, credentialNameOf(op.NewState)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func resourceCredentialImport(_ context.Context, op *lifecycle.Operation, id string) error {
-	const form = "NAME:CLOUD:CLIENT:CONTROLLER"
-	parts, err := lifecycle.SplitID(id, form)
-	if err == nil {
-		local, localErr := strconv.ParseBool(parts[2])
-		remote, remoteErr := strconv.ParseBool(parts[3])
-		if localErr == nil && remoteErr == nil && (local || remote) {
-			op.Set("name", parts[0])
-			op.Set("cloud", []shim.Object{{"name": parts[1]}})
-			op.Set(inClient, local)
-			op.Set(inController, remote)
-			return nil
-		}
-	}
-	return lifecycle.MalformedIDError(id, form+", where the last two are true or false and not both false")
 }

@@ -95,13 +95,48 @@ func resourceIntegration() shim.Resource {
 	})
 }
 
-func integrationApplications(object shim.Value) (names []string) {
-	for _, s := range sidesOf(object) {
-		if s.OfferURL == "" {
-			names = append(names, s.Name)
+func resourceIntegrationCreate(ctx context.Context, op *lifecycle.Operation) error {
+	sides, via := sidesOf(op.NewState), canon.List(op.GetString("via"))
+	if len(sides) != 2 {
+		return lifecycle.AttributeError("application", errors.New("the two sides are the same"))
+	}
+	local, other := sides[0], sides[1]
+	if local.OfferURL != "" {
+		local, other = other, local
+	}
+	var relation client.Relation
+	var err error
+	if other.OfferURL == "" {
+		relation, err = op.Model.Relate(ctx, local.endpoint(), other.endpoint(), via)
+	} else {
+		var offer client.OfferRef
+		if offer, err = other.offer(op.Meta); err == nil {
+			relation, err = op.Model.RelateToOffer(ctx, local.endpoint(), offer, via)
 		}
 	}
-	return names
+	if err == nil || client.IsUnconfirmed(err) {
+		op.SetID(op.Model.UUID, relation.ID())
+		storeSides(op, client.Integration{Relation: relation})
+	}
+	return err
+}
+
+func resourceIntegrationRead(ctx context.Context, op *lifecycle.Operation) error {
+	relation, err := relationOf(op.GetString("id"))
+	if err != nil {
+		return err
+	}
+	live, err := op.Model.Integration(ctx, relation)
+	if err != nil {
+		return err
+	}
+	op.SetID(op.Model.UUID, live.ID())
+	storeSides(op, live)
+	return op.HandleDying(op.Removing()) // Juju does not say whether a relation is dying
+}
+
+func resourceIntegrationUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.StateOnly("application", "via")}
 }
 
 func resourceIntegrationDelete(ctx context.Context, op *lifecycle.Operation) error {
@@ -116,6 +151,15 @@ func resourceIntegrationImport(ctx context.Context, op *lifecycle.Operation, id 
 	op.SetID(id)
 	_, err := op.ImportInModel(ctx, id, integrationIDForm)
 	return err
+}
+
+func integrationApplications(object shim.Value) (names []string) {
+	for _, s := range sidesOf(object) {
+		if s.OfferURL == "" {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 func cidrList(written string) (string, error) {
@@ -250,48 +294,4 @@ func checkIntegration(ctx context.Context, op *lifecycle.Operation) error {
 		}
 	}
 	return nil
-}
-
-func resourceIntegrationCreate(ctx context.Context, op *lifecycle.Operation) error {
-	sides, via := sidesOf(op.NewState), canon.List(op.GetString("via"))
-	if len(sides) != 2 {
-		return lifecycle.AttributeError("application", errors.New("the two sides are the same"))
-	}
-	local, other := sides[0], sides[1]
-	if local.OfferURL != "" {
-		local, other = other, local
-	}
-	var relation client.Relation
-	var err error
-	if other.OfferURL == "" {
-		relation, err = op.Model.Relate(ctx, local.endpoint(), other.endpoint(), via)
-	} else {
-		var offer client.OfferRef
-		if offer, err = other.offer(op.Meta); err == nil {
-			relation, err = op.Model.RelateToOffer(ctx, local.endpoint(), offer, via)
-		}
-	}
-	if err == nil || client.IsUnconfirmed(err) {
-		op.SetID(op.Model.UUID, relation.ID())
-		storeSides(op, client.Integration{Relation: relation})
-	}
-	return err
-}
-
-func resourceIntegrationRead(ctx context.Context, op *lifecycle.Operation) error {
-	relation, err := relationOf(op.GetString("id"))
-	if err != nil {
-		return err
-	}
-	live, err := op.Model.Integration(ctx, relation)
-	if err != nil {
-		return err
-	}
-	op.SetID(op.Model.UUID, live.ID())
-	storeSides(op, live)
-	return op.HandleDying(op.Removing()) // Juju does not say whether a relation is dying
-}
-
-func resourceIntegrationUpdate() []lifecycle.Step {
-	return []lifecycle.Step{lifecycle.StateOnly("application", "via")}
 }

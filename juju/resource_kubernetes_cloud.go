@@ -85,44 +85,6 @@ func resourceKubernetesCloud() shim.Resource {
 	})
 }
 
-// kubernetesCredentialName is in the ID even while the credential itself is missing.
-func kubernetesCredentialName(op *lifecycle.Operation) string {
-	_, name, _ := strings.Cut(op.GetString("id"), ":")
-	return cmp.Or(name, op.GetString("name"))
-}
-
-func kubernetesCloud(op *lifecycle.Operation) (client.KubernetesCloud, error) {
-	cloud := client.KubernetesCloud{
-		Name: op.GetString("name"), Credential: kubernetesCredentialName(op),
-		ServiceAccount: !op.NewState.At("skip_service_account_creation").AsBool(),
-		ParentCloud:    op.GetString("parent_cloud_name"), ParentRegion: op.GetString("parent_cloud_region"),
-		StorageClass: op.GetString("storage_class_name"),
-	}
-	err := errors.New("kubernetes_config must be set to add the cloud")
-	if text := op.GetString("kubernetes_config"); text != "" {
-		cloud.Config, err = kubernetes.ParseKubeconfig(text)
-	}
-	return cloud, lifecycle.AttributeError("kubernetes_config", err)
-}
-
-// planKubernetesCloud puts back a credential that has gone, if there is a kubeconfig to make it from.
-func planKubernetesCloud(_ context.Context, op *lifecycle.Operation) error {
-	if !op.PriorState.IsNull() && op.PriorState.At("credential").IsEmpty() && !op.Config.At("kubernetes_config").IsEmpty() {
-		op.Set("credential", kubernetesCredentialName(op))
-	}
-	return nil
-}
-
-func checkKubernetesCloud(ctx context.Context, op *lifecycle.Operation) error {
-	config := op.NewState.At("kubernetes_config")
-	cloud, err := kubernetesCloud(op)
-	isUsed := op.PriorState.IsNull() || !config.IsEmpty() && op.HasChange("kubernetes_config")
-	if err != nil && isUsed && config.IsWhollyKnown() {
-		return err
-	}
-	return checkCloudName(ctx, op, cloud.ID())
-}
-
 func resourceKubernetesCloudCreate(ctx context.Context, op *lifecycle.Operation) error {
 	cloud, err := kubernetesCloud(op)
 	if err != nil {
@@ -171,6 +133,59 @@ func resourceKubernetesCloudUpdate() []lifecycle.Step {
 	}
 }
 
+func resourceKubernetesCloudDelete(ctx context.Context, op *lifecycle.Operation) error {
+	cloud, _ := kubernetesCloud(op) // without a kubeconfig, the service account is reported as left over
+	return warnOfLeftover(op, op.Meta.Controller.RemoveKubernetesCloud(ctx, cloud))
+}
+
+func resourceKubernetesCloudImport(_ context.Context, op *lifecycle.Operation, id string) error {
+	name, credential, _ := strings.Cut(strings.TrimSpace(id), ":")
+	if credential = cmp.Or(credential, name); canon.CloudName(name) != nil || canon.CredentialName(credential) != nil {
+		return lifecycle.MalformedIDError(id, "CLOUD:CREDENTIAL")
+	}
+	op.SetID(name, credential)
+	op.Set("name", name)
+	return nil
+}
+
+// kubernetesCredentialName is in the ID even while the credential itself is missing.
+func kubernetesCredentialName(op *lifecycle.Operation) string {
+	_, name, _ := strings.Cut(op.GetString("id"), ":")
+	return cmp.Or(name, op.GetString("name"))
+}
+
+func kubernetesCloud(op *lifecycle.Operation) (client.KubernetesCloud, error) {
+	cloud := client.KubernetesCloud{
+		Name: op.GetString("name"), Credential: kubernetesCredentialName(op),
+		ServiceAccount: !op.NewState.At("skip_service_account_creation").AsBool(),
+		ParentCloud:    op.GetString("parent_cloud_name"), ParentRegion: op.GetString("parent_cloud_region"),
+		StorageClass: op.GetString("storage_class_name"),
+	}
+	err := errors.New("kubernetes_config must be set to add the cloud")
+	if text := op.GetString("kubernetes_config"); text != "" {
+		cloud.Config, err = kubernetes.ParseKubeconfig(text)
+	}
+	return cloud, lifecycle.AttributeError("kubernetes_config", err)
+}
+
+// planKubernetesCloud puts back a credential that has gone, if there is a kubeconfig to make it from.
+func planKubernetesCloud(_ context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() && op.PriorState.At("credential").IsEmpty() && !op.Config.At("kubernetes_config").IsEmpty() {
+		op.Set("credential", kubernetesCredentialName(op))
+	}
+	return nil
+}
+
+func checkKubernetesCloud(ctx context.Context, op *lifecycle.Operation) error {
+	config := op.NewState.At("kubernetes_config")
+	cloud, err := kubernetesCloud(op)
+	isUsed := op.PriorState.IsNull() || !config.IsEmpty() && op.HasChange("kubernetes_config")
+	if err != nil && isUsed && config.IsWhollyKnown() {
+		return err
+	}
+	return checkCloudName(ctx, op, cloud.ID())
+}
+
 func updateKubernetesAccess(ctx context.Context, op *lifecycle.Operation) error {
 	if op.NewState.At("kubernetes_config").IsEmpty() {
 		if op.HasChange("skip_service_account_creation") {
@@ -190,25 +205,10 @@ func updateStorageClass(ctx context.Context, op *lifecycle.Operation) error {
 	return op.Meta.Controller.SetStorageClass(ctx, op.GetString("name"), op.GetString("storage_class_name"))
 }
 
-func resourceKubernetesCloudDelete(ctx context.Context, op *lifecycle.Operation) error {
-	cloud, _ := kubernetesCloud(op) // without a kubeconfig, the service account is reported as left over
-	return warnOfLeftover(op, op.Meta.Controller.RemoveKubernetesCloud(ctx, cloud))
-}
-
 func warnOfLeftover(op *lifecycle.Operation, err error) error {
 	if _, ok := errors.AsType[*client.LeftoverError](err); ok {
 		op.AddWarning("", "Could not remove the service account of "+op.Subject(), lifecycle.FormatDetail(err))
 		return nil
 	}
 	return err
-}
-
-func resourceKubernetesCloudImport(_ context.Context, op *lifecycle.Operation, id string) error {
-	name, credential, _ := strings.Cut(strings.TrimSpace(id), ":")
-	if credential = cmp.Or(credential, name); canon.CloudName(name) != nil || canon.CredentialName(credential) != nil {
-		return lifecycle.MalformedIDError(id, "CLOUD:CREDENTIAL")
-	}
-	op.SetID(name, credential)
-	op.Set("name", name)
-	return nil
 }

@@ -138,52 +138,6 @@ func resourceMachine() shim.Resource {
 	})
 }
 
-func machineStorage(ctx context.Context, _ *lifecycle.Operation, model *client.Model, stored shim.Value) ([]string, error) {
-	return model.MachineStorage(ctx, stored.At("machine_id").AsString())
-}
-
-func validateMachine(op *lifecycle.Operation) error {
-	var faults []error
-	given := func(path string) bool { return op.Config.At(path).AsString() != "" }
-	for _, path := range []string{"base", "series", "constraints", "placement", "disks"} {
-		if given(path) && given("ssh_address") {
-			faults = append(faults, lifecycle.AttributeError(path,
-				fmt.Errorf("ssh_address names a computer that exists, so %s cannot be chosen", path)))
-		}
-	}
-	for _, path := range []string{"private_key_file", "public_key_file"} {
-		if given("ssh_address") && op.Config.At(path).IsEmpty() {
-			faults = append(faults, lifecycle.AttributeError("ssh_address", fmt.Errorf("ssh_address needs %s", path)))
-		}
-		if given(path) && op.Config.At("ssh_address").IsEmpty() {
-			faults = append(faults, lifecycle.AttributeError(path, fmt.Errorf("%s has no effect without ssh_address", path)))
-		}
-	}
-	if base, _ := canon.BaseOfSeries(op.GetString("series")); base != "" && given("base") &&
-		!canon.BaseEqual(base, op.GetString("base")) {
-		faults = append(faults, lifecycle.AttributeError("series",
-			fmt.Errorf("the series means %s, which is not the base; set only one of the two", base)))
-	}
-	return errors.Join(faults...)
-}
-
-// writtenMachineBase returns the base that a config asks for, by either name, or "".
-func writtenMachineBase(config shim.Value) string {
-	base, _ := canon.Base(config.At("base").AsString()) // both were validated
-	ofSeries, _ := canon.BaseOfSeries(config.At("series").AsString())
-	return cmp.Or(base, ofSeries)
-}
-
-func defaultMachineName(id string) string { return "machine-" + id }
-
-// storeMachineID also puts the name into the resource's ID, which is where upstream looks for it.
-func storeMachineID(op *lifecycle.Operation, id string) {
-	name := cmp.Or(op.GetString("name"), defaultMachineName(id))
-	op.Set("machine_id", id)
-	op.Set("name", name)
-	op.SetID(op.Model.UUID, id, name)
-}
-
 func resourceMachineCreate(ctx context.Context, op *lifecycle.Operation) error {
 	id, err := addMachine(ctx, op)
 	if id != "" {
@@ -199,66 +153,6 @@ func resourceMachineCreate(ctx context.Context, op *lifecycle.Operation) error {
 		return err
 	}
 	return op.RunSteps(ctx, machineSettingSteps())
-}
-
-func describeNewMachine(ctx context.Context, op *lifecycle.Operation, id string) error {
-	if ctx.Err() != nil { // the request landed at the last moment, which is no reason to taint it
-		var cancel context.CancelFunc
-		ctx, cancel = client.LastLook(ctx)
-		defer cancel()
-	}
-	machine, err := op.Model.Machine(ctx, id)
-	op.SetIfUnknown("base", machine.Base)
-	op.SetIfUnknown("series", canon.SeriesOfBase(machine.Base))
-	op.SetIfUnknown("constraints", machine.Constraints)
-	return err
-}
-
-func addMachine(ctx context.Context, op *lifecycle.Operation) (string, error) {
-	if op.GetString("ssh_address") != "" {
-		return provisionManualMachine(ctx, op)
-	}
-	return op.Model.AddMachine(ctx, client.MachineSpec{
-		Base: writtenMachineBase(op.Config), Constraints: op.GetString("constraints"),
-		Placement: strings.TrimSpace(op.GetString("placement")), Disks: strings.TrimSpace(op.GetString("disks")),
-	})
-}
-
-func resourceMachineUpdate() []lifecycle.Step {
-	return append([]lifecycle.Step{
-		lifecycle.StateOnly("base", "series", "constraints", "placement", "disks", "ssh_address", "private_key_file"),
-		lifecycle.StateOnly("allow_data_loss", "keep_storage", "force_destroy", "force_no_wait"),
-		lifecycle.UpdateStep(renameMachine, "name"),
-		lifecycle.WarnOnChange("public_key_file",
-			"Its keys go onto the host only when the machine is added. To add a key now, use juju_ssh_key."),
-	}, machineSettingSteps()...)
-}
-
-// machineSettingSteps also follow a machine's creation.
-func machineSettingSteps() []lifecycle.Step {
-	return []lifecycle.Step{
-		lifecycle.UpdateStep(updateMachineAnnotations, "annotations"),
-		lifecycle.UpdateStep(waitForHostname, "wait_for_hostname"),
-	}
-}
-
-func renameMachine(_ context.Context, op *lifecycle.Operation) error {
-	storeMachineID(op, op.GetString("machine_id"))
-	return nil
-}
-
-func updateMachineAnnotations(ctx context.Context, op *lifecycle.Operation) error {
-	set, remove := op.MapChanges("annotations")
-	return op.Model.ChangeMachineAnnotations(ctx, op.GetString("machine_id"), set, remove)
-}
-
-func waitForHostname(ctx context.Context, op *lifecycle.Operation) error {
-	if !op.NewState.At("wait_for_hostname").AsBool() || op.GetString("hostname") != "" {
-		return nil
-	}
-	hostname, err := op.Model.AwaitHostname(ctx, op.GetString("machine_id"))
-	op.Set("hostname", hostname)
-	return err
 }
 
 func resourceMachineRead(ctx context.Context, op *lifecycle.Operation) error {
@@ -297,6 +191,16 @@ func resourceMachineRead(ctx context.Context, op *lifecycle.Operation) error {
 	return err
 }
 
+func resourceMachineUpdate() []lifecycle.Step {
+	return append([]lifecycle.Step{
+		lifecycle.StateOnly("base", "series", "constraints", "placement", "disks", "ssh_address", "private_key_file"),
+		lifecycle.StateOnly("allow_data_loss", "keep_storage", "force_destroy", "force_no_wait"),
+		lifecycle.UpdateStep(renameMachine, "name"),
+		lifecycle.WarnOnChange("public_key_file",
+			"Its keys go onto the host only when the machine is added. To add a key now, use juju_ssh_key."),
+	}, machineSettingSteps()...)
+}
+
 func resourceMachineDelete(ctx context.Context, op *lifecycle.Operation) error {
 	id := op.GetString("machine_id")
 	if err := op.Model.RemoveMachine(ctx, id, op.RemovalOptions()); err != nil && !client.IsNotFound(err) {
@@ -315,4 +219,100 @@ func resourceMachineImport(ctx context.Context, op *lifecycle.Operation, id stri
 	op.Set("machine_id", machine)
 	op.Set("name", name)
 	return op.UseModel(ctx, model)
+}
+
+func machineStorage(ctx context.Context, _ *lifecycle.Operation, model *client.Model, stored shim.Value) ([]string, error) {
+	return model.MachineStorage(ctx, stored.At("machine_id").AsString())
+}
+
+func validateMachine(op *lifecycle.Operation) error {
+	var faults []error
+	given := func(path string) bool { return op.Config.At(path).AsString() != "" }
+	for _, path := range []string{"base", "series", "constraints", "placement", "disks"} {
+		if given(path) && given("ssh_address") {
+			faults = append(faults, lifecycle.AttributeError(path,
+				fmt.Errorf("ssh_address names a computer that exists, so %s cannot be chosen", path)))
+		}
+	}
+	for _, path := range []string{"private_key_file", "public_key_file"} {
+		if given("ssh_address") && op.Config.At(path).IsEmpty() {
+			faults = append(faults, lifecycle.AttributeError("ssh_address", fmt.Errorf("ssh_address needs %s", path)))
+		}
+		if given(path) && op.Config.At("ssh_address").IsEmpty() {
+			faults = append(faults, lifecycle.AttributeError(path, fmt.Errorf("%s has no effect without ssh_address", path)))
+		}
+	}
+	base, _ := canon.BaseOfSeries(op.GetString("series"))
+	if base != "" && given("base") && !canon.BaseEqual(base, op.GetString("base")) {
+		faults = append(faults, lifecycle.AttributeError("series",
+			fmt.Errorf("the series means %s, which is not the base; set only one of the two", base)))
+	}
+	return errors.Join(faults...)
+}
+
+// writtenMachineBase returns the base that a config asks for, by either name, or "".
+func writtenMachineBase(config shim.Value) string {
+	base, _ := canon.Base(config.At("base").AsString()) // both were validated
+	ofSeries, _ := canon.BaseOfSeries(config.At("series").AsString())
+	return cmp.Or(base, ofSeries)
+}
+
+func defaultMachineName(id string) string { return "machine-" + id }
+
+// storeMachineID also puts the name into the resource's ID, which is where upstream looks for it.
+func storeMachineID(op *lifecycle.Operation, id string) {
+	name := cmp.Or(op.GetString("name"), defaultMachineName(id))
+	op.Set("machine_id", id)
+	op.Set("name", name)
+	op.SetID(op.Model.UUID, id, name)
+}
+
+func describeNewMachine(ctx context.Context, op *lifecycle.Operation, id string) error {
+	if ctx.Err() != nil { // the request landed at the last moment, which is no reason to taint it
+		var cancel context.CancelFunc
+		ctx, cancel = client.LastLook(ctx)
+		defer cancel()
+	}
+	machine, err := op.Model.Machine(ctx, id)
+	op.SetIfUnknown("base", machine.Base)
+	op.SetIfUnknown("series", canon.SeriesOfBase(machine.Base))
+	op.SetIfUnknown("constraints", machine.Constraints)
+	return err
+}
+
+func addMachine(ctx context.Context, op *lifecycle.Operation) (string, error) {
+	if op.GetString("ssh_address") != "" {
+		return provisionManualMachine(ctx, op)
+	}
+	return op.Model.AddMachine(ctx, client.MachineSpec{
+		Base: writtenMachineBase(op.Config), Constraints: op.GetString("constraints"),
+		Placement: strings.TrimSpace(op.GetString("placement")), Disks: strings.TrimSpace(op.GetString("disks")),
+	})
+}
+
+// machineSettingSteps also follow a machine's creation.
+func machineSettingSteps() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.UpdateStep(updateMachineAnnotations, "annotations"),
+		lifecycle.UpdateStep(waitForHostname, "wait_for_hostname"),
+	}
+}
+
+func renameMachine(_ context.Context, op *lifecycle.Operation) error {
+	storeMachineID(op, op.GetString("machine_id"))
+	return nil
+}
+
+func updateMachineAnnotations(ctx context.Context, op *lifecycle.Operation) error {
+	set, remove := op.MapChanges("annotations")
+	return op.Model.ChangeMachineAnnotations(ctx, op.GetString("machine_id"), set, remove)
+}
+
+func waitForHostname(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.NewState.At("wait_for_hostname").AsBool() || op.GetString("hostname") != "" {
+		return nil
+	}
+	hostname, err := op.Model.AwaitHostname(ctx, op.GetString("machine_id"))
+	op.Set("hostname", hostname)
+	return err
 }

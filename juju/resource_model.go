@@ -112,14 +112,6 @@ func resourceModel() shim.Resource {
 	})
 }
 
-func resourceModelImport(_ context.Context, op *lifecycle.Operation, id string) error {
-	op.SetID(strings.TrimSpace(id))
-	return nil
-}
-
-// fixedModelConfig lists the keys that Juju takes only when a model is made.
-var fixedModelConfig = []string{"charmhub-url", "firewall-mode"}
-
 func resourceModelCreate(ctx context.Context, op *lifecycle.Operation) error {
 	spec := client.ModelSpec{
 		Name: op.GetString("name"), Cloud: op.GetString("cloud.0.name"), Region: op.GetString("cloud.0.region"),
@@ -136,57 +128,6 @@ func resourceModelCreate(ctx context.Context, op *lifecycle.Operation) error {
 	op.SetIfUnknown("cloud.0.region", details.Region)
 	op.RemoveToken(ctx, spec.Token, func(ctx context.Context) error { return model.RemoveToken(ctx, spec.Config) })
 	return op.RunSteps(ctx, modelSettingSteps())
-}
-
-func resourceModelUpdate() []lifecycle.Step {
-	return append([]lifecycle.Step{
-		lifecycle.StateOnly("target_controller", "allow_data_loss", "keep_storage", "force_destroy", "force_no_wait"),
-		modelStep(readModelRegion, "cloud"),
-		modelStep(updateModelCredential, "credential"),
-		modelStep(updateModelConfig, "config"),
-	}, modelSettingSteps()...)
-}
-
-// modelSettingSteps also follow a model's creation.
-func modelSettingSteps() []lifecycle.Step {
-	return []lifecycle.Step{modelStep(updateModelConstraints, "constraints"), modelStep(updateModelAnnotations, "annotations")}
-}
-
-// modelStep gives a step the model that the resource stands for.
-func modelStep(apply func(context.Context, *lifecycle.Operation, *client.Model) error, attribute string) lifecycle.Step {
-	return lifecycle.UpdateStep(func(ctx context.Context, op *lifecycle.Operation) error {
-		model, err := op.ModelOf(ctx, op.NewState)
-		if err != nil {
-			return err
-		}
-		return apply(ctx, op, model)
-	}, attribute)
-}
-
-// readModelRegion completes a cloud block that was added to the configuration without a region.
-func readModelRegion(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
-	details, err := model.Details(ctx)
-	op.SetIfUnknown("cloud.0.region", details.Region)
-	return err
-}
-
-func updateModelCredential(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
-	return model.SetCredential(ctx, op.GetString("credential"))
-}
-
-func updateModelConfig(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
-	set, reset := op.MapChanges("config")
-	return model.ChangeConfig(ctx, set,
-		slices.DeleteFunc(reset, func(key string) bool { return slices.Contains(fixedModelConfig, key) }))
-}
-
-func updateModelConstraints(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
-	return model.SetConstraints(ctx, op.GetString("constraints"))
-}
-
-func updateModelAnnotations(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
-	set, remove := op.MapChanges("annotations")
-	return model.ChangeAnnotations(ctx, set, remove)
 }
 
 func resourceModelRead(ctx context.Context, op *lifecycle.Operation) error {
@@ -230,6 +171,73 @@ func resourceModelRead(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
+func resourceModelUpdate() []lifecycle.Step {
+	return append([]lifecycle.Step{
+		lifecycle.StateOnly("target_controller", "allow_data_loss", "keep_storage", "force_destroy", "force_no_wait"),
+		modelStep(readModelRegion, "cloud"),
+		modelStep(updateModelCredential, "credential"),
+		modelStep(updateModelConfig, "config"),
+	}, modelSettingSteps()...)
+}
+
+func resourceModelDelete(ctx context.Context, op *lifecycle.Operation) error {
+	model, err := op.ModelOf(ctx, op.NewState)
+	if err != nil {
+		return err
+	}
+	return op.AdviseForce(model.Destroy(ctx, op.RemovalOptions()))
+}
+
+func resourceModelImport(_ context.Context, op *lifecycle.Operation, id string) error {
+	op.SetID(strings.TrimSpace(id))
+	return nil
+}
+
+// fixedModelConfig lists the keys that Juju takes only when a model is made.
+var fixedModelConfig = []string{"charmhub-url", "firewall-mode"}
+
+// modelSettingSteps also follow a model's creation.
+func modelSettingSteps() []lifecycle.Step {
+	return []lifecycle.Step{modelStep(updateModelConstraints, "constraints"), modelStep(updateModelAnnotations, "annotations")}
+}
+
+// modelStep gives a step the model that the resource stands for.
+func modelStep(apply func(context.Context, *lifecycle.Operation, *client.Model) error, attribute string) lifecycle.Step {
+	return lifecycle.UpdateStep(func(ctx context.Context, op *lifecycle.Operation) error {
+		model, err := op.ModelOf(ctx, op.NewState)
+		if err != nil {
+			return err
+		}
+		return apply(ctx, op, model)
+	}, attribute)
+}
+
+// readModelRegion completes a cloud block that was added to the configuration without a region.
+func readModelRegion(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
+	details, err := model.Details(ctx)
+	op.SetIfUnknown("cloud.0.region", details.Region)
+	return err
+}
+
+func updateModelCredential(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
+	return model.SetCredential(ctx, op.GetString("credential"))
+}
+
+func updateModelConfig(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
+	set, reset := op.MapChanges("config")
+	return model.ChangeConfig(ctx, set,
+		slices.DeleteFunc(reset, func(key string) bool { return slices.Contains(fixedModelConfig, key) }))
+}
+
+func updateModelConstraints(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
+	return model.SetConstraints(ctx, op.GetString("constraints"))
+}
+
+func updateModelAnnotations(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
+	set, remove := op.MapChanges("annotations")
+	return model.ChangeAnnotations(ctx, set, remove)
+}
+
 func storeModel(op *lifecycle.Operation, model *client.Model, details client.ModelDetails) {
 	op.SetID(model.UUID)
 	op.Set("uuid", model.UUID)
@@ -261,12 +269,4 @@ func withHiddenModelConfig(live map[string]lifecycle.RemoteValue, stored shim.Va
 		}
 	}
 	return live
-}
-
-func resourceModelDelete(ctx context.Context, op *lifecycle.Operation) error {
-	model, err := op.ModelOf(ctx, op.NewState)
-	if err != nil {
-		return err
-	}
-	return op.AdviseForce(model.Destroy(ctx, op.RemovalOptions()))
 }

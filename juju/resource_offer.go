@@ -85,14 +85,59 @@ func resourceOffer() shim.Resource {
 	})
 }
 
-func offerApplications(object shim.Value) []string {
-	return []string{object.At("application_name").AsString()}
+func resourceOfferCreate(ctx context.Context, op *lifecycle.Operation) error {
+	offer := offerOf(op.NewState)
+	err := op.Model.CreateOffer(ctx, offer)
+	if err == nil || client.IsUnconfirmed(err) {
+		op.SetID(op.Model.OfferURL(offer.Name))
+		op.Set("url", op.Model.OfferURL(offer.Name))
+	}
+	return err
+}
+
+func resourceOfferRead(ctx context.Context, op *lifecycle.Operation) error {
+	offer, err := op.Model.Offer(ctx, op.GetString("name"))
+	if err != nil {
+		return err
+	}
+	op.SetID(op.Model.OfferURL(offer.Name))
+	op.Set("url", op.Model.OfferURL(offer.Name))
+	op.Set("application_name", offer.Application)
+	op.Set("endpoints", offer.Endpoints)
+	op.Set("endpoint", soleEndpoint(offer.Endpoints))
+	return nil
 }
 
 func resourceOfferUpdate() []lifecycle.Step {
 	return []lifecycle.Step{
 		lifecycle.StateOnly("allow_force_destroy"), lifecycle.UpdateStep(updateOfferEndpoints, "endpoints", "endpoint"),
 	}
+}
+
+func resourceOfferDelete(ctx context.Context, op *lifecycle.Operation) error {
+	force := op.NewState.At("allow_force_destroy").AsBool()
+	err := op.Model.RemoveOffer(ctx, op.GetString("name"), force)
+	if client.IsUnanswered(err) && !force {
+		return fmt.Errorf("%w. If other models still use it, remove their integrations, or apply "+
+			"`allow_force_destroy = true` and destroy again", err)
+	}
+	return err
+}
+
+func resourceOfferImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	url, err := canon.ParseOfferURL(id)
+	if err != nil {
+		return lifecycle.MalformedIDError(id, "OWNER/MODEL.OFFER")
+	}
+	op.Set("name", url.Name)
+	if url.Owner == "" {
+		return op.UseModel(ctx, url.Model)
+	}
+	return op.UseModel(ctx, url.Owner+"/"+url.Model)
+}
+
+func offerApplications(object shim.Value) []string {
+	return []string{object.At("application_name").AsString()}
 }
 
 func updateOfferEndpoints(ctx context.Context, op *lifecycle.Operation) error {
@@ -174,49 +219,4 @@ func checkOffer(ctx context.Context, op *lifecycle.Operation) error {
 		op.WarnAlreadyExists(op.Model.OfferURL(offer.Name))
 	}
 	return err
-}
-
-func resourceOfferCreate(ctx context.Context, op *lifecycle.Operation) error {
-	offer := offerOf(op.NewState)
-	err := op.Model.CreateOffer(ctx, offer)
-	if err == nil || client.IsUnconfirmed(err) {
-		op.SetID(op.Model.OfferURL(offer.Name))
-		op.Set("url", op.Model.OfferURL(offer.Name))
-	}
-	return err
-}
-
-func resourceOfferRead(ctx context.Context, op *lifecycle.Operation) error {
-	offer, err := op.Model.Offer(ctx, op.GetString("name"))
-	if err != nil {
-		return err
-	}
-	op.SetID(op.Model.OfferURL(offer.Name))
-	op.Set("url", op.Model.OfferURL(offer.Name))
-	op.Set("application_name", offer.Application)
-	op.Set("endpoints", offer.Endpoints)
-	op.Set("endpoint", soleEndpoint(offer.Endpoints))
-	return nil
-}
-
-func resourceOfferDelete(ctx context.Context, op *lifecycle.Operation) error {
-	force := op.NewState.At("allow_force_destroy").AsBool()
-	err := op.Model.RemoveOffer(ctx, op.GetString("name"), force)
-	if client.IsUnanswered(err) && !force {
-		return fmt.Errorf("%w. If other models still use it, remove their integrations, or apply "+
-			"`allow_force_destroy = true` and destroy again", err)
-	}
-	return err
-}
-
-func resourceOfferImport(ctx context.Context, op *lifecycle.Operation, id string) error {
-	url, err := canon.ParseOfferURL(id)
-	if err != nil {
-		return lifecycle.MalformedIDError(id, "OWNER/MODEL.OFFER")
-	}
-	op.Set("name", url.Name)
-	if url.Owner == "" {
-		return op.UseModel(ctx, url.Model)
-	}
-	return op.UseModel(ctx, url.Owner+"/"+url.Model)
 }

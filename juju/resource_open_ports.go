@@ -71,12 +71,60 @@ func resourceOpenPorts() shim.Resource {
 	})
 }
 
-func openPortsApplications(object shim.Value) []string {
-	return []string{object.At("application").AsString()}
+func resourceOpenPortsCreate(ctx context.Context, op *lifecycle.Operation) error {
+	if err := checkOpenPorts(ctx, op); err != nil {
+		return err
+	}
+	units, err := op.Model.ClaimPorts(ctx, op.GetString("application"), portsOf(op.NewState))
+	if err != nil {
+		return lifecycle.AttributeError("application", err)
+	}
+	touched, err := openPorts(ctx, op, units)
+	if err == nil || touched {
+		op.SetID(op.Model.UUID, op.GetString("application"))
+	}
+	return err
+}
+
+func resourceOpenPortsRead(ctx context.Context, op *lifecycle.Operation) error {
+	app, err := liveApplication(ctx, op, op.GetString("application"))
+	if err != nil {
+		return err
+	}
+	openedUnitsKey.Set(op.Request, slices.DeleteFunc(openedUnitsKey.Get(op.Request), func(name string) bool {
+		return !slices.ContainsFunc(app.Units, func(u client.Unit) bool { return u.Name == name })
+	}))
+	op.SetID(op.Model.UUID, op.GetString("application"))
+	storeMissingPorts(op, missingPorts(op, app.Units))
+	return nil
+}
+
+func resourceOpenPortsUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(changePorts, "ports", "missing")}
 }
 
 func resourceOpenPortsDelete(ctx context.Context, op *lifecycle.Operation) error {
 	return op.Model.ClosePorts(ctx, op.GetString("application"), portsOf(op.NewState))
+}
+
+// resourceOpenPortsImport takes the ports from the ID, since nothing in Juju tells them from the charm's own.
+func resourceOpenPortsImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	const form = "MODEL:APPLICATION:PORTS"
+	parts, err := op.ImportInModel(ctx, id, form)
+	if err != nil {
+		return err
+	}
+	ports, err := canon.Ports(parts[1])
+	if err == nil && ports == "" {
+		return lifecycle.MalformedIDError(id, form)
+	}
+	op.Set("application", parts[0])
+	op.Set("ports", ports)
+	return err
+}
+
+func openPortsApplications(object shim.Value) []string {
+	return []string{object.At("application").AsString()}
 }
 
 func portsOf(object shim.Value) []string {
@@ -154,38 +202,6 @@ func openPorts(ctx context.Context, op *lifecycle.Operation, units []client.Unit
 	return touched, nil
 }
 
-func resourceOpenPortsCreate(ctx context.Context, op *lifecycle.Operation) error {
-	if err := checkOpenPorts(ctx, op); err != nil {
-		return err
-	}
-	units, err := op.Model.ClaimPorts(ctx, op.GetString("application"), portsOf(op.NewState))
-	if err != nil {
-		return lifecycle.AttributeError("application", err)
-	}
-	touched, err := openPorts(ctx, op, units)
-	if err == nil || touched {
-		op.SetID(op.Model.UUID, op.GetString("application"))
-	}
-	return err
-}
-
-func resourceOpenPortsRead(ctx context.Context, op *lifecycle.Operation) error {
-	app, err := liveApplication(ctx, op, op.GetString("application"))
-	if err != nil {
-		return err
-	}
-	openedUnitsKey.Set(op.Request, slices.DeleteFunc(openedUnitsKey.Get(op.Request), func(name string) bool {
-		return !slices.ContainsFunc(app.Units, func(u client.Unit) bool { return u.Name == name })
-	}))
-	op.SetID(op.Model.UUID, op.GetString("application"))
-	storeMissingPorts(op, missingPorts(op, app.Units))
-	return nil
-}
-
-func resourceOpenPortsUpdate() []lifecycle.Step {
-	return []lifecycle.Step{lifecycle.UpdateStep(changePorts, "ports", "missing")}
-}
-
 // changePorts closes first, and in a command of its own: Juju refuses a range that overlaps one that is still open.
 func changePorts(ctx context.Context, op *lifecycle.Operation) error {
 	if err := checkOpenPorts(ctx, op); err != nil {
@@ -202,21 +218,5 @@ func changePorts(ctx context.Context, op *lifecycle.Operation) error {
 	_, err = openPorts(ctx, op, units)
 	op.SetPartial("ports", op.NewState.At("ports"))
 	op.SetPartial("missing", op.NewState.At("missing"))
-	return err
-}
-
-// resourceOpenPortsImport takes the ports from the ID, since nothing in Juju tells them from the charm's own.
-func resourceOpenPortsImport(ctx context.Context, op *lifecycle.Operation, id string) error {
-	const form = "MODEL:APPLICATION:PORTS"
-	parts, err := op.ImportInModel(ctx, id, form)
-	if err != nil {
-		return err
-	}
-	ports, err := canon.Ports(parts[1])
-	if err == nil && ports == "" {
-		return lifecycle.MalformedIDError(id, form)
-	}
-	op.Set("application", parts[0])
-	op.Set("ports", ports)
 	return err
 }

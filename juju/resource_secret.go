@@ -79,6 +79,67 @@ func resourceSecret() shim.Resource {
 	})
 }
 
+func resourceSecretCreate(ctx context.Context, op *lifecycle.Operation) error {
+	token := client.NewIdempotencyToken()
+	id, err := op.Model.CreateSecret(ctx, op.GetString("name"), op.GetString("info"), writtenSecretValue(op), token)
+	sentRevisionKey.Set(op.Request, 1)
+	if id == "" {
+		return op.SetIDIfMayExist(err, op.Model.UUID, string(token))
+	}
+	storeSecretID(op, id)
+	op.RemoveToken(ctx, token, func(ctx context.Context) error { return op.Model.SetSecretInfo(ctx, id, op.GetString("info")) })
+	return err
+}
+
+func resourceSecretRead(ctx context.Context, op *lifecycle.Operation) error {
+	secret, err := storedSecret(ctx, op)
+	if err != nil {
+		return err
+	}
+	storeSecretID(op, secret.ID)
+	for path, live := range map[string]string{"name": secret.Name, "info": secret.Info} {
+		if op.Manages(path) {
+			op.Set(path, live)
+		}
+	}
+	if !op.NewState.At("value_wo_version").IsNull() {
+		// The state does not hold the content, so only its revision shows a change.
+		if sent := sentRevisionKey.Get(op.Request); sent != 0 && sent != secret.Revision {
+			op.Set("value_wo_version", nil)
+		}
+		return nil
+	}
+	if !op.Manages("value") || secret.Holds(op.NewState.At("value").Map()) {
+		return nil
+	}
+	return readSecretValue(ctx, op, secret)
+}
+
+func resourceSecretUpdate() []lifecycle.Step {
+	return []lifecycle.Step{
+		lifecycle.UpdateStep(renameSecret, "name"),
+		lifecycle.UpdateStep(updateSecretInfo, "info"),
+		lifecycle.UpdateStep(updateSecretValue, "value", "value_wo_version"),
+	}
+}
+
+func resourceSecretDelete(ctx context.Context, op *lifecycle.Operation) error {
+	if id := op.GetString("secret_id"); id != "" {
+		return op.Model.RemoveSecret(ctx, id)
+	}
+	secret, err := storedSecret(ctx, op)
+	if err != nil {
+		return err
+	}
+	return op.Model.RemoveSecret(ctx, secret.ID)
+}
+
+func resourceSecretImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	secret, err := secretToImport(ctx, op, id)
+	op.Set("secret_id", secret.ID)
+	return err
+}
+
 func upgradeSecret(stored lifecycle.RawState) {
 	stored["secret_uri"] = canon.SecretURI(stored.GetString("secret_id"))
 }
@@ -144,18 +205,6 @@ func writtenSecretValue(op *lifecycle.Operation) client.SecretValue {
 	return op.NewState.At("value").Map()
 }
 
-func resourceSecretCreate(ctx context.Context, op *lifecycle.Operation) error {
-	token := client.NewIdempotencyToken()
-	id, err := op.Model.CreateSecret(ctx, op.GetString("name"), op.GetString("info"), writtenSecretValue(op), token)
-	sentRevisionKey.Set(op.Request, 1)
-	if id == "" {
-		return op.SetIDIfMayExist(err, op.Model.UUID, string(token))
-	}
-	storeSecretID(op, id)
-	op.RemoveToken(ctx, token, func(ctx context.Context) error { return op.Model.SetSecretInfo(ctx, id, op.GetString("info")) })
-	return err
-}
-
 func storedSecret(ctx context.Context, op *lifecycle.Operation) (client.Secret, error) {
 	if token, unconfirmed := client.ParseIdempotencyToken(strings.TrimPrefix(op.GetString("id"), op.Model.UUID+":")); unconfirmed {
 		return op.Model.SecretByToken(ctx, token)
@@ -166,29 +215,10 @@ func storedSecret(ctx context.Context, op *lifecycle.Operation) (client.Secret, 
 	return op.Model.SecretNamed(ctx, op.GetString("name")) // state may also hold an unconfirmed secret by its name
 }
 
-func resourceSecretDelete(ctx context.Context, op *lifecycle.Operation) error {
-	if id := op.GetString("secret_id"); id != "" {
-		return op.Model.RemoveSecret(ctx, id)
-	}
-	secret, err := storedSecret(ctx, op)
-	if err != nil {
-		return err
-	}
-	return op.Model.RemoveSecret(ctx, secret.ID)
-}
-
 func storeSecretID(op *lifecycle.Operation, id string) {
 	op.SetID(op.Model.UUID, id)
 	op.Set("secret_id", id)
 	op.Set("secret_uri", canon.SecretURI(id))
-}
-
-func resourceSecretUpdate() []lifecycle.Step {
-	return []lifecycle.Step{
-		lifecycle.UpdateStep(renameSecret, "name"),
-		lifecycle.UpdateStep(updateSecretInfo, "info"),
-		lifecycle.UpdateStep(updateSecretValue, "value", "value_wo_version"),
-	}
 }
 
 func renameSecret(ctx context.Context, op *lifecycle.Operation) error {
@@ -211,30 +241,6 @@ func updateSecretValue(ctx context.Context, op *lifecycle.Operation) error {
 	return err
 }
 
-func resourceSecretRead(ctx context.Context, op *lifecycle.Operation) error {
-	secret, err := storedSecret(ctx, op)
-	if err != nil {
-		return err
-	}
-	storeSecretID(op, secret.ID)
-	for path, live := range map[string]string{"name": secret.Name, "info": secret.Info} {
-		if op.Manages(path) {
-			op.Set(path, live)
-		}
-	}
-	if !op.NewState.At("value_wo_version").IsNull() {
-		// The state does not hold the content, so only its revision shows a change.
-		if sent := sentRevisionKey.Get(op.Request); sent != 0 && sent != secret.Revision {
-			op.Set("value_wo_version", nil)
-		}
-		return nil
-	}
-	if !op.Manages("value") || secret.Holds(op.NewState.At("value").Map()) {
-		return nil
-	}
-	return readSecretValue(ctx, op, secret)
-}
-
 // readSecretValue stores content that the checksum does not vouch for. A user
 // who may not see it forgets the stored one, so that the plan's is sent again.
 func readSecretValue(ctx context.Context, op *lifecycle.Operation, secret client.Secret) error {
@@ -250,12 +256,6 @@ func readSecretValue(ctx context.Context, op *lifecycle.Operation, secret client
 	}
 	op.Set("value", value)
 	return nil
-}
-
-func resourceSecretImport(ctx context.Context, op *lifecycle.Operation, id string) error {
-	secret, err := secretToImport(ctx, op, id)
-	op.Set("secret_id", secret.ID)
-	return err
 }
 
 // secretToImport finds a secret by its name or, failing that, by its ID.

@@ -43,6 +43,34 @@ func resourceSpace() shim.Resource {
 	})
 }
 
+func resourceSpaceCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.SetIDIfMayExist(op.Model.CreateSpace(ctx, op.GetString("name")), op.Model.UUID, op.GetString("name"))
+}
+
+func resourceSpaceRead(ctx context.Context, op *lifecycle.Operation) error {
+	_, err := op.Model.Space(ctx, op.GetString("name"))
+	op.SetID(op.Model.UUID, op.GetString("name"))
+	return err
+}
+
+func resourceSpaceUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(renameSpace, "name")}
+}
+
+func resourceSpaceDelete(ctx context.Context, op *lifecycle.Operation) error {
+	recordReplacedSpace(ctx, op, op.NewState) // its subnets are planned again during apply
+	return op.Model.RemoveSpace(ctx, op.GetString("name"))
+}
+
+func resourceSpaceImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	parts, err := op.ImportInModel(ctx, id, "MODEL:SPACE")
+	if err != nil {
+		return err
+	}
+	op.Set("name", parts[0])
+	return checkOwnSpaceName(parts[0])
+}
+
 func recordReplacedSpace(_ context.Context, op *lifecycle.Operation, stored shim.Value) {
 	op.Meta.Planned.ReplacedSpaces.Add(lifecycle.StoredModelRef(stored), stored.At("name").AsString())
 }
@@ -76,38 +104,10 @@ func checkSpace(ctx context.Context, op *lifecycle.Operation) error {
 	return err
 }
 
-func resourceSpaceCreate(ctx context.Context, op *lifecycle.Operation) error {
-	return op.SetIDIfMayExist(op.Model.CreateSpace(ctx, op.GetString("name")), op.Model.UUID, op.GetString("name"))
-}
-
-func resourceSpaceRead(ctx context.Context, op *lifecycle.Operation) error {
-	_, err := op.Model.Space(ctx, op.GetString("name"))
-	op.SetID(op.Model.UUID, op.GetString("name"))
-	return err
-}
-
-func resourceSpaceUpdate() []lifecycle.Step {
-	return []lifecycle.Step{lifecycle.UpdateStep(renameSpace, "name")}
-}
-
 func renameSpace(ctx context.Context, op *lifecycle.Operation) error {
 	err := op.Model.RenameSpace(ctx, op.PriorState.At("name").AsString(), op.GetString("name"))
 	if err == nil {
 		op.SetID(op.Model.UUID, op.GetString("name"))
 	}
 	return err
-}
-
-func resourceSpaceDelete(ctx context.Context, op *lifecycle.Operation) error {
-	recordReplacedSpace(ctx, op, op.NewState) // its subnets are planned again during apply
-	return op.Model.RemoveSpace(ctx, op.GetString("name"))
-}
-
-func resourceSpaceImport(ctx context.Context, op *lifecycle.Operation, id string) error {
-	parts, err := op.ImportInModel(ctx, id, "MODEL:SPACE")
-	if err != nil {
-		return err
-	}
-	op.Set("name", parts[0])
-	return checkOwnSpaceName(parts[0])
 }

@@ -46,6 +46,62 @@ func resourceSSHKey() shim.Resource {
 	})
 }
 
+func resourceSSHKeyCreate(ctx context.Context, op *lifecycle.Operation) error {
+	key, err := sshKeyOf(op.NewState)
+	if err != nil {
+		return err
+	}
+	return op.SetIDIfMayExist(op.Model.AddSSHKey(ctx, key), op.Model.SSHKeyID(key))
+}
+
+// resourceSSHKeyRead goes by the key itself: the comment in an old ID may since have passed to another.
+func resourceSSHKeyRead(ctx context.Context, op *lifecycle.Operation) error {
+	stored, err := sshKeyOf(op.NewState)
+	if err != nil {
+		return err
+	}
+	key, err := op.Model.SSHKey(ctx, stored.Fingerprint)
+	if err != nil {
+		return err
+	}
+	op.SetID(op.Model.SSHKeyID(key))
+	if !canon.SSHKeyEqual(stored.Line, key.Line) {
+		op.Set("payload", key.Line)
+	}
+	return nil
+}
+
+func resourceSSHKeyUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(swapSSHKey, "payload")}
+}
+
+func resourceSSHKeyDelete(ctx context.Context, op *lifecycle.Operation) error {
+	key, err := sshKeyOf(op.NewState)
+	if err != nil {
+		return err
+	}
+	if err = op.Model.RemoveSSHKey(ctx, key); errors.Is(err, client.ErrLastSSHKey) {
+		op.AddWarning("", "The "+op.Subject()+" stays", lifecycle.FormatDetail(err)+" Unless this run goes on to "+
+			"add another key, it can log in until it is removed by hand or the model goes.")
+		return nil
+	}
+	return err
+}
+
+func resourceSSHKeyImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	rest, prefixed := strings.CutPrefix(strings.TrimSpace(id), "sshkey:")
+	parts, err := lifecycle.SplitID(rest, "MODEL:KEY")
+	if !prefixed || err != nil {
+		return lifecycle.MalformedIDError(id, "sshkey:MODEL:FINGERPRINT or sshkey:MODEL:COMMENT")
+	}
+	if err := op.UseModel(ctx, parts[0]); err != nil {
+		return err
+	}
+	key, err := op.Model.SSHKey(ctx, parts[1])
+	op.Set("payload", key.Line)
+	return err
+}
+
 func sshKeyName(object shim.Value) string {
 	key, _ := sshKeyOf(object)
 	return cmp.Or(canon.SSHKeyComment(key.Line), key.Fingerprint)
@@ -78,35 +134,6 @@ func checkSSHKey(ctx context.Context, op *lifecycle.Operation) error {
 	return err
 }
 
-func resourceSSHKeyCreate(ctx context.Context, op *lifecycle.Operation) error {
-	key, err := sshKeyOf(op.NewState)
-	if err != nil {
-		return err
-	}
-	return op.SetIDIfMayExist(op.Model.AddSSHKey(ctx, key), op.Model.SSHKeyID(key))
-}
-
-// resourceSSHKeyRead goes by the key itself: the comment in an old ID may since have passed to another.
-func resourceSSHKeyRead(ctx context.Context, op *lifecycle.Operation) error {
-	stored, err := sshKeyOf(op.NewState)
-	if err != nil {
-		return err
-	}
-	key, err := op.Model.SSHKey(ctx, stored.Fingerprint)
-	if err != nil {
-		return err
-	}
-	op.SetID(op.Model.SSHKeyID(key))
-	if !canon.SSHKeyEqual(stored.Line, key.Line) {
-		op.Set("payload", key.Line)
-	}
-	return nil
-}
-
-func resourceSSHKeyUpdate() []lifecycle.Step {
-	return []lifecycle.Step{lifecycle.UpdateStep(swapSSHKey, "payload")}
-}
-
 func swapSSHKey(ctx context.Context, op *lifecycle.Operation) error {
 	old, oldErr := sshKeyOf(op.PriorState)
 	key, err := sshKeyOf(op.NewState)
@@ -116,32 +143,5 @@ func swapSSHKey(ctx context.Context, op *lifecycle.Operation) error {
 	if err == nil {
 		op.SetID(op.Model.SSHKeyID(key))
 	}
-	return err
-}
-
-func resourceSSHKeyDelete(ctx context.Context, op *lifecycle.Operation) error {
-	key, err := sshKeyOf(op.NewState)
-	if err != nil {
-		return err
-	}
-	if err = op.Model.RemoveSSHKey(ctx, key); errors.Is(err, client.ErrLastSSHKey) {
-		op.AddWarning("", "The "+op.Subject()+" stays", lifecycle.FormatDetail(err)+" Unless this run goes on to "+
-			"add another key, it can log in until it is removed by hand or the model goes.")
-		return nil
-	}
-	return err
-}
-
-func resourceSSHKeyImport(ctx context.Context, op *lifecycle.Operation, id string) error {
-	rest, prefixed := strings.CutPrefix(strings.TrimSpace(id), "sshkey:")
-	parts, err := lifecycle.SplitID(rest, "MODEL:KEY")
-	if !prefixed || err != nil {
-		return lifecycle.MalformedIDError(id, "sshkey:MODEL:FINGERPRINT or sshkey:MODEL:COMMENT")
-	}
-	if err := op.UseModel(ctx, parts[0]); err != nil {
-		return err
-	}
-	key, err := op.Model.SSHKey(ctx, parts[1])
-	op.Set("payload", key.Line)
 	return err
 }

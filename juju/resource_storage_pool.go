@@ -56,12 +56,23 @@ func resourceStoragePool() shim.Resource {
 	})
 }
 
-func resourceStoragePoolUpdate() []lifecycle.Step {
-	return []lifecycle.Step{lifecycle.UpdateStep(updatePoolAttributes, "attributes")}
+func resourceStoragePoolCreate(ctx context.Context, op *lifecycle.Operation) error {
+	return op.SetIDIfMayExist(op.Model.CreateStoragePool(ctx, plannedStoragePool(op)), op.Model.UUID, op.GetString("name"))
 }
 
-func updatePoolAttributes(ctx context.Context, op *lifecycle.Operation) error {
-	return op.Model.UpdateStoragePool(ctx, plannedStoragePool(op))
+func resourceStoragePoolRead(ctx context.Context, op *lifecycle.Operation) error {
+	pool, err := op.Model.StoragePool(ctx, op.GetString("name"))
+	if err != nil {
+		return err
+	}
+	op.SetID(op.Model.UUID, pool.Name)
+	op.Set("storage_provider", pool.Provider)
+	op.Set("attributes", pool.Attributes)
+	return nil
+}
+
+func resourceStoragePoolUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(updatePoolAttributes, "attributes")}
 }
 
 func resourceStoragePoolDelete(ctx context.Context, op *lifecycle.Operation) error {
@@ -74,6 +85,10 @@ func resourceStoragePoolImport(ctx context.Context, op *lifecycle.Operation, id 
 		op.Set("name", parts[0])
 	}
 	return err
+}
+
+func updatePoolAttributes(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Model.UpdateStoragePool(ctx, plannedStoragePool(op))
 }
 
 func planStoragePool(_ context.Context, op *lifecycle.Operation) error {
@@ -99,8 +114,8 @@ func checkStoragePool(ctx context.Context, op *lifecycle.Operation) error {
 	if err != nil {
 		return err
 	}
-	if provider := op.NewState.At("storage_provider"); provider.IsWhollyKnown() &&
-		!slices.Contains(providers, provider.AsString()) {
+	provider := op.NewState.At("storage_provider")
+	if provider.IsWhollyKnown() && !slices.Contains(providers, provider.AsString()) {
 		return lifecycle.AttributeError("storage_provider",
 			lifecycle.UnknownNameError("the model", "storage provider", provider.AsString(), providers))
 	}
@@ -115,19 +130,4 @@ func plannedStoragePool(op *lifecycle.Operation) client.StoragePool {
 	return client.StoragePool{
 		Name: op.GetString("name"), Provider: op.GetString("storage_provider"), Attributes: op.NewState.At("attributes").Map(),
 	}
-}
-
-func resourceStoragePoolCreate(ctx context.Context, op *lifecycle.Operation) error {
-	return op.SetIDIfMayExist(op.Model.CreateStoragePool(ctx, plannedStoragePool(op)), op.Model.UUID, op.GetString("name"))
-}
-
-func resourceStoragePoolRead(ctx context.Context, op *lifecycle.Operation) error {
-	pool, err := op.Model.StoragePool(ctx, op.GetString("name"))
-	if err != nil {
-		return err
-	}
-	op.SetID(op.Model.UUID, pool.Name)
-	op.Set("storage_provider", pool.Provider)
-	op.Set("attributes", pool.Attributes)
-	return nil
 }

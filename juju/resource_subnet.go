@@ -56,8 +56,55 @@ func resourceSubnet() shim.Resource {
 	})
 }
 
+func resourceSubnetCreate(ctx context.Context, op *lifecycle.Operation) error {
+	wanted := op.GetString("space_name")
+	if err := op.Model.ClaimSubnet(ctx, subnetCIDR(op), wanted); err != nil {
+		return err
+	}
+	switch current, err := currentSpace(ctx, op); {
+	case err != nil:
+		return err
+	case current == client.AlphaSpace:
+		return op.SetIDIfMayExist(op.Model.MoveSubnet(ctx, subnetCIDR(op), wanted), op.Model.UUID, subnetCIDR(op))
+	case current != wanted:
+		return lifecycle.AttributeError("cidr",
+			fmt.Errorf("it is already in space %q. %s", current, lifecycle.ImportAdvice(op.Model.UUID+":"+subnetCIDR(op))))
+	}
+	op.SetID(op.Model.UUID, subnetCIDR(op))
+	return nil
+}
+
+func resourceSubnetRead(ctx context.Context, op *lifecycle.Operation) error {
+	spaceOf, err := op.Model.Subnets(ctx, subnetCIDR(op))
+	if err != nil {
+		return err
+	}
+	space, known := spaceOf[subnetCIDR(op)]
+	if !known {
+		return &client.NotFoundError{Kind: "subnet", Name: subnetCIDR(op)}
+	}
+	op.SetID(op.Model.UUID, subnetCIDR(op))
+	op.Set("space_name", space)
+	return nil
+}
+
+// resourceSubnetUpdate also runs for an unknown ID, which is how planSubnet asks for the subnet to be put back.
+func resourceSubnetUpdate() []lifecycle.Step {
+	return []lifecycle.Step{lifecycle.UpdateStep(moveSubnet, "space_name", "id")}
+}
+
 func resourceSubnetDelete(ctx context.Context, op *lifecycle.Operation) error {
 	return op.Model.ReleaseSubnet(ctx, subnetCIDR(op), op.GetString("space_name"))
+}
+
+func resourceSubnetImport(ctx context.Context, op *lifecycle.Operation, id string) error {
+	parts, err := op.ImportInModel(ctx, id, "MODEL:CIDR")
+	if err != nil {
+		return err
+	}
+	cidr, err := canon.Subnet(parts[0])
+	op.Set("cidr", cidr)
+	return err
 }
 
 func validateSubnet(op *lifecycle.Operation) error {
@@ -105,53 +152,6 @@ func checkSubnet(ctx context.Context, op *lifecycle.Operation) error {
 	return requireSpace(ctx, op, "space_name")
 }
 
-func resourceSubnetCreate(ctx context.Context, op *lifecycle.Operation) error {
-	wanted := op.GetString("space_name")
-	if err := op.Model.ClaimSubnet(ctx, subnetCIDR(op), wanted); err != nil {
-		return err
-	}
-	switch current, err := currentSpace(ctx, op); {
-	case err != nil:
-		return err
-	case current == client.AlphaSpace:
-		return op.SetIDIfMayExist(op.Model.MoveSubnet(ctx, subnetCIDR(op), wanted), op.Model.UUID, subnetCIDR(op))
-	case current != wanted:
-		return lifecycle.AttributeError("cidr",
-			fmt.Errorf("it is already in space %q. %s", current, lifecycle.ImportAdvice(op.Model.UUID+":"+subnetCIDR(op))))
-	}
-	op.SetID(op.Model.UUID, subnetCIDR(op))
-	return nil
-}
-
-// resourceSubnetUpdate also runs for an unknown ID, which is how planSubnet asks for the subnet to be put back.
-func resourceSubnetUpdate() []lifecycle.Step {
-	return []lifecycle.Step{lifecycle.UpdateStep(moveSubnet, "space_name", "id")}
-}
-
 func moveSubnet(ctx context.Context, op *lifecycle.Operation) error {
 	return op.Model.MoveSubnet(ctx, subnetCIDR(op), op.GetString("space_name"))
-}
-
-func resourceSubnetRead(ctx context.Context, op *lifecycle.Operation) error {
-	spaceOf, err := op.Model.Subnets(ctx, subnetCIDR(op))
-	if err != nil {
-		return err
-	}
-	space, known := spaceOf[subnetCIDR(op)]
-	if !known {
-		return &client.NotFoundError{Kind: "subnet", Name: subnetCIDR(op)}
-	}
-	op.SetID(op.Model.UUID, subnetCIDR(op))
-	op.Set("space_name", space)
-	return nil
-}
-
-func resourceSubnetImport(ctx context.Context, op *lifecycle.Operation, id string) error {
-	parts, err := op.ImportInModel(ctx, id, "MODEL:CIDR")
-	if err != nil {
-		return err
-	}
-	cidr, err := canon.Subnet(parts[0])
-	op.Set("cidr", cidr)
-	return err
 }

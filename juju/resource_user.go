@@ -58,25 +58,6 @@ func resourceUser() shim.Resource {
 	})
 }
 
-func resourceUserDelete(ctx context.Context, op *lifecycle.Operation) error {
-	return op.Meta.Controller.RemoveUser(ctx, op.GetString("name"))
-}
-
-func recordReplacedUser(_ context.Context, op *lifecycle.Operation, stored shim.Value) {
-	op.Meta.Planned.ReplacedUsers.Add(canon.UserKey(stored.At("name").AsString()))
-}
-
-func checkUser(ctx context.Context, op *lifecycle.Operation) error {
-	if !op.PriorState.IsNull() || !op.NewState.At("name").IsWhollyKnown() {
-		return nil
-	}
-	existing, err := op.Meta.Controller.LocalUser(ctx, op.GetString("name"))
-	if err == nil {
-		op.WarnAlreadyExists(client.UserID(existing.Name))
-	}
-	return err
-}
-
 func resourceUserCreate(ctx context.Context, op *lifecycle.Operation) error {
 	user := client.LocalUser{Name: op.GetString("name"), DisplayName: op.GetString("display_name")}
 	return op.SetIDIfMayExist(op.Meta.Controller.AddUser(ctx, user, op.GetString("password")), client.UserID(user.Name))
@@ -98,6 +79,34 @@ func resourceUserUpdate() []lifecycle.Step {
 	}
 }
 
+func resourceUserDelete(ctx context.Context, op *lifecycle.Operation) error {
+	return op.Meta.Controller.RemoveUser(ctx, op.GetString("name"))
+}
+
+func resourceUserImport(_ context.Context, op *lifecycle.Operation, id string) error {
+	name := strings.TrimPrefix(strings.TrimSpace(id), "user:")
+	if canon.LocalUserName(name) != nil {
+		return lifecycle.MalformedIDError(id, "user:NAME")
+	}
+	op.Set("name", name)
+	return nil
+}
+
+func recordReplacedUser(_ context.Context, op *lifecycle.Operation, stored shim.Value) {
+	op.Meta.Planned.ReplacedUsers.Add(canon.UserKey(stored.At("name").AsString()))
+}
+
+func checkUser(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() || !op.NewState.At("name").IsWhollyKnown() {
+		return nil
+	}
+	existing, err := op.Meta.Controller.LocalUser(ctx, op.GetString("name"))
+	if err == nil {
+		op.WarnAlreadyExists(client.UserID(existing.Name))
+	}
+	return err
+}
+
 func updatePassword(ctx context.Context, op *lifecycle.Operation) error {
 	return op.Meta.Controller.SetPassword(ctx, op.GetString("name"), op.GetString("password"))
 }
@@ -109,13 +118,4 @@ func warnOfDisplayName(ctx context.Context, op *lifecycle.Operation) error {
 			"The new one is recorded, and Juju goes on showing %q. To make the user anew, apply with -replace.", user.DisplayName))
 	}
 	return err
-}
-
-func resourceUserImport(_ context.Context, op *lifecycle.Operation, id string) error {
-	name := strings.TrimPrefix(strings.TrimSpace(id), "user:")
-	if canon.LocalUserName(name) != nil {
-		return lifecycle.MalformedIDError(id, "user:NAME")
-	}
-	op.Set("name", name)
-	return nil
 }

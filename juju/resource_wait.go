@@ -78,21 +78,6 @@ func resourceWait() shim.Resource {
 	})
 }
 
-func waitApplications(object shim.Value) []string { return object.At("applications").Strings() }
-
-func resourceWaitDelete(context.Context, *lifecycle.Operation) error { return nil }
-
-func parseSettleTime(written string) (time.Duration, error) {
-	if written == "" {
-		return 5 * time.Second, nil
-	}
-	settle, err := time.ParseDuration(written)
-	if err != nil || settle < 0 {
-		return 0, fmt.Errorf("%q is not a time of zero or more, such as \"0s\" or \"2m\"", written)
-	}
-	return settle, nil
-}
-
 func resourceWaitCreate(ctx context.Context, op *lifecycle.Operation) error {
 	settle, err := parseSettleTime(op.GetString("settle_time"))
 	if err != nil {
@@ -132,4 +117,19 @@ func resourceWaitRead(ctx context.Context, op *lifecycle.Operation) error {
 
 func resourceWaitUpdate() []lifecycle.Step {
 	return []lifecycle.Step{lifecycle.StateOnly("settle_time", "fail_on_error")}
+}
+
+func resourceWaitDelete(context.Context, *lifecycle.Operation) error { return nil }
+
+func waitApplications(object shim.Value) []string { return object.At("applications").Strings() }
+
+func parseSettleTime(written string) (time.Duration, error) {
+	if written == "" {
+		return 5 * time.Second, nil
+	}
+	settle, err := time.ParseDuration(written)
+	if err != nil || settle < 0 {
+		return 0, fmt.Errorf("%q is not a time of zero or more, such as \"0s\" or \"2m\"", written)
+	}
+	return settle, nil
 }
