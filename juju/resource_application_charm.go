@@ -105,9 +105,8 @@ func seriesNames(series, base string) bool {
 
 func planCharm(ctx context.Context, op *lifecycle.Operation) error {
 	if len(op.Config.At("charm").List()) == 0 { // a dynamic block that is not known yet
-		if !op.PriorState.IsNull() {
-			op.ForceNew("charm")
-		}
+		op.Set("charm_hash", shim.Unknown)
+		op.Set("effective_channel", shim.Unknown)
 		return nil
 	}
 	// "" means unset, as null does.
@@ -124,9 +123,7 @@ func planCharm(ctx context.Context, op *lifecycle.Operation) error {
 		return nil
 	}
 	op.UsePriorIf(charmName, client.SameCharm)
-	if op.HasChange(charmName) {
-		op.ForceNew(charmName)
-	}
+	op.ForceNewIfChanged(charmName)
 	op.UsePriorIf(charmChannel, func(written, stored string) bool {
 		return canon.ChannelEqual(written, stored) || op.Imported() && leadsToStoredChannel(ctx, op, written)
 	})

@@ -56,9 +56,9 @@ func planMachineBase(op *lifecycle.Operation) {
 	if op.Config.At("base").IsEmpty() {
 		path = "series"
 	}
-	same := op.Config.At(path).IsWhollyKnown() && canon.BaseEqual(writtenMachineBase(op.Config), writtenMachineBase(op.PriorState))
 	switch {
-	case op.Config.At(path).IsEmpty(), same:
+	case !op.Config.At("base").IsWhollyKnown() || !op.Config.At("series").IsWhollyKnown():
+	case op.Config.At(path).IsEmpty(), canon.BaseEqual(writtenMachineBase(op.Config), writtenMachineBase(op.PriorState)):
 		op.UsePrior("base", "series")
 	default:
 		op.ForceNew(path)
@@ -78,10 +78,13 @@ const requestedConstraintsKey shim.PrivateKey[string] = "constraints"
 
 func planMachineConstraints(op *lifecycle.Operation) {
 	written := op.Config.At("constraints")
+	if !written.IsWhollyKnown() {
+		return
+	}
 	asked := requestedConstraintsKey.Get(op.Request)
 	unchanged := hasConstraints(op.PriorState, written.AsString()) &&
 		(asked == "" || canon.ConstraintsSatisfied(written.AsString(), asked))
-	if written.IsEmpty() || written.IsWhollyKnown() && unchanged {
+	if written.IsEmpty() || unchanged {
 		op.UsePrior("constraints")
 	} else {
 		op.ForceNew("constraints")

@@ -101,8 +101,8 @@ func (d Diff) planUpdate(ctx context.Context, op *Operation) {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.schema)) {
-		if r.schema[name].ForceNew && op.HasChange(name) {
-			op.ForceNew(name)
+		if r.schema[name].ForceNew {
+			op.ForceNewIfChanged(name)
 		}
 	}
 	for _, application := range r.applicationsOf(op.PriorState) {
@@ -132,6 +132,14 @@ func (d Diff) planReplacement(ctx context.Context, op *Operation, stored shim.Va
 	return true
 }
 
+// ForceNewIfChanged replaces the object if the value at path changes. A value that is not known until apply is taken
+// to stay the same, and if it does not, Terraform stops before the change. Only an unknown name replaces the object.
+func (op *Operation) ForceNewIfChanged(path string) {
+	if op.HasChange(path) && (path == "name" || op.NewState.At(path).IsWhollyKnown()) {
+		op.ForceNew(path)
+	}
+}
+
 // UsePriorIf plans no change to a string whose planned value is known and means the same as the prior one.
 func (op *Operation) UsePriorIf(path string, equal func(planned, prior string) bool) {
 	planned := op.NewState.At(path)
@@ -157,6 +165,6 @@ func (op *Operation) PlanCreateOnly(path string) {
 		op.AddWarning(path, "Cannot verify "+path+" of imported "+op.Subject(),
 			"Juju does not reveal it. The plan's value is recorded, and nothing changes in Juju.")
 	default:
-		op.ForceNew(path)
+		op.ForceNewIfChanged(path)
 	}
 }

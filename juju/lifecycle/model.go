@@ -99,15 +99,7 @@ func (op *Operation) planModel(ctx context.Context) error {
 		op.ForceNew(path)
 		return nil
 	case !written.IsWhollyKnown():
-		// Unless a model is being made, the value is merely late, as that of a data source
-		// with depends_on is. Should it differ after all, Terraform stops before any change.
-		if op.Meta.Planned.CreatesModel.Load() {
-			op.AddWarning(path, "The plan takes "+op.Subject()+" to be moving",
-				"Its model is not known until apply, and the plan creates a model. "+
-					"If it is to stay where it is, apply the new model first, with -target.")
-			op.ForceNew(path)
-		}
-		return nil
+		return nil // as in ForceNewIfChanged
 	}
 	same, err := op.isStoredModel(ctx, path)
 	switch {

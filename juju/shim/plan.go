@@ -34,6 +34,8 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 	if resp.PlannedState != nil {
 		resp.PlannedState = c.send(r.planned(c.fromSDK(resp.PlannedState, proposed), proposed))
 	}
+	// The SDK replaces an object for any ForceNew attribute that is unknown. Here only Request.ForceNew replaces one.
+	resp.RequiresReplace = nil
 	if len(r.forceNew) > 0 {
 		// Terraform ignores a path whose value stays, so the ID, which is now unknown, goes along.
 		for _, path := range append(r.forceNew, "id") {
