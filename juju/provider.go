@@ -61,6 +61,7 @@ func provider() shim.Provider {
 			"juju_secret":       dataSourceSecret(),
 			"juju_space":        dataSourceSpace(),
 			"juju_storage_pool": dataSourceStoragePool(),
+			"juju_subnets":      dataSourceSubnets(),
 		},
 	}
 }

@@ -12,6 +12,33 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
+// Subnet is what Juju knows of one subnet. The provider IDs are the cloud's own, and are "" where the cloud has none.
+type Subnet struct {
+	CIDR, Space, Life                              string
+	ProviderID, ProviderNetworkID, ProviderSpaceID string
+	VLANTag                                        int
+	Zones                                          []string
+}
+
+// FindSubnets lists the subnets that are in a space and in a zone. Either may be "", which matches all.
+// Juju takes a subnet without zones to be in every zone.
+func (m *Model) FindSubnets(ctx context.Context, space, zone string) ([]Subnet, error) {
+	filters := params.SubnetsFilters{Zone: zone}
+	if space != "" {
+		filters.SpaceTag = spaceTag(space)
+	}
+	all, err := m.listSubnets(ctx, filters)
+	subnets := make([]Subnet, len(all))
+	for i, raw := range all {
+		subnets[i] = Subnet{
+			CIDR: raw.CIDR, Space: strings.TrimPrefix(raw.SpaceTag, spaceTag("")), Life: string(raw.Life),
+			ProviderID: raw.ProviderId, ProviderNetworkID: raw.ProviderNetworkId, ProviderSpaceID: raw.ProviderSpaceId,
+			VLANTag: raw.VLANTag, Zones: raw.Zones,
+		}
+	}
+	return subnets, m.notFoundIfModelGone(ctx, err)
+}
+
 // Subnets returns the space of each subnet, by CIDR. It reads again if the cached map lacks wanted. Callers must not
 // change the map.
 func (m *Model) Subnets(ctx context.Context, wanted string) (map[string]string, error) {
@@ -19,16 +46,16 @@ func (m *Model) Subnets(ctx context.Context, wanted string) (map[string]string, 
 }
 
 func (m *Model) fetchSubnets(ctx context.Context) (map[string]string, error) {
-	all, err := m.listSubnets(ctx)
+	all, err := m.FindSubnets(ctx, "", "")
 	spaceOf := make(map[string]string, len(all))
 	for _, subnet := range all {
-		spaceOf[subnet.CIDR] = strings.TrimPrefix(subnet.SpaceTag, spaceTag(""))
+		spaceOf[subnet.CIDR] = subnet.Space
 	}
-	return spaceOf, m.notFoundIfModelGone(ctx, err)
+	return spaceOf, err
 }
 
-func (m *Model) listSubnets(ctx context.Context) ([]params.Subnet, error) {
-	reply, err := read[params.ListSubnetsResults](ctx, m.session, "Subnets", "ListSubnets", params.SubnetsFilters{})
+func (m *Model) listSubnets(ctx context.Context, filters params.SubnetsFilters) ([]params.Subnet, error) {
+	reply, err := read[params.ListSubnetsResults](ctx, m.session, "Subnets", "ListSubnets", filters)
 	return reply.Results, err
 }
 
@@ -68,7 +95,7 @@ func (m *Model) recoverStrandedSubnets(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	subnets, err := m.listSubnets(ctx)
+	subnets, err := m.listSubnets(ctx, params.SubnetsFilters{})
 	if err != nil {
 		return err
 	}
