@@ -239,7 +239,9 @@ func (l *lossTrial) converge(previous estate) {
 }
 
 func (l *lossTrial) changeOutside(change func(outsider) string) {
-	o := outsider{estateEditor: l.editor, tf: l.tf, model: l.tf.Attr(modelAddress, "name"), present: l.present}
+	// The state has no model if an apply stopped halfway through replacing it.
+	model := l.tf.State().Resources[modelAddress].Attributes["name"]
+	o := outsider{estateEditor: l.editor, tf: l.tf, model: model, present: l.present}
 	if text := change(o); text != "" {
 		l.note("outside: %s", text)
 		l.present = l.tf.Juju.Inventory()
