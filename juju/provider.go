@@ -2,9 +2,12 @@
 package juju
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
@@ -120,6 +123,22 @@ func providerSchema() map[string]*schema.Schema {
 			Description: "Turns a failed deletion into a warning, and forgets the object. Also " +
 				"`JUJU_SKIP_FAILED_DELETION`.",
 		},
+		"allow_data_loss": {
+			Type:     schema.TypeSet,
+			Optional: true,
+			Elem:     &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(lifecycle.CheckAllowedLoss)},
+			Description: "Accepts the loss of the storage of these applications and machines, each as `model/name`, " +
+				"such as `prod/db` " +
+				"or `prod/0`. `prod/*` stands for the model and all that is in it. " +
+				"`JUJU_ALLOW_DATA_LOSS` adds entries, separated " +
+				"by commas, or accepts every loss if it is `true`.",
+		},
+		"accept_controller_uuid": {
+			Type:     schema.TypeString,
+			Optional: true,
+			Description: "The UUID of a controller that has taken the place of the one that the state belongs to, as after a new " +
+				"bootstrap. What that controller lacks then leaves the state. Also `JUJU_ACCEPT_CONTROLLER_UUID`.",
+		},
 		"controller_mode": {
 			Type:        schema.TypeBool,
 			Optional:    true,
@@ -139,7 +158,7 @@ var offeringControllers = shim.ProtocolAttribute{
 // configure reads the provider block. It dials nothing.
 func configure(req *shim.Request) *lifecycle.ProviderMeta {
 	const summary = "Cannot configure the Juju provider"
-	meta := lifecycle.NewProviderMeta()
+	meta := lifecycle.NewProviderMeta(req.TerraformVersion)
 	if req.Config.At("controller_mode").AsBool() {
 		req.AddError("controller_mode", summary, "controller_mode is not supported: this provider does not bootstrap controllers.")
 		return meta
@@ -154,6 +173,11 @@ func configure(req *shim.Request) *lifecycle.ProviderMeta {
 	if err == nil {
 		meta.OfferingControllers, err = offeringClients(block["offering_controllers"], settings)
 	}
+	if err == nil {
+		meta.AllowedLoss, err = lifecycle.ReadAllowedLoss(block["allow_data_loss"].Strings())
+	}
+	accepted := cmp.Or(block["accept_controller_uuid"].AsString(), os.Getenv("JUJU_ACCEPT_CONTROLLER_UUID"))
+	meta.AcceptedController = strings.TrimSpace(accepted)
 	if skip := block["skip_failed_deletion"]; !skip.IsNull() {
 		meta.SkipFailedDeletion = skip.AsBool()
 	} else if err == nil {

@@ -196,9 +196,9 @@ func earlierRun(stored shim.Value) string {
 }
 
 // isSameAction recognises a tainted action, which is always one that was not seen to complete.
-func isSameAction(_ context.Context, op *lifecycle.Operation, stored shim.Value) bool {
+func isSameAction(op *lifecycle.Operation, stored shim.Unplanned) bool {
 	same := func(path string) bool { return stored.At(path).Equivalent(op.NewState.At(path)) }
-	return unfinishedAction(stored) && same("action_name") && same("application_name")
+	return unfinishedAction(stored.Value) && same("action_name") && same("application_name")
 }
 
 func warnOfSecondRun(_ context.Context, op *lifecycle.Operation, stored shim.Value) {

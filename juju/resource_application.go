@@ -19,6 +19,7 @@ func resourceApplication() shim.Resource {
 		Name:               lifecycle.NameFrom("name"),
 		InModel:            true,
 		UniqueName:         true,
+		Target:             applicationTarget,
 		ProtocolAttributes: []shim.ProtocolAttribute{endpointBindings, registryCredentials},
 	}
 	return r.Define(&schema.Resource{
@@ -34,10 +35,10 @@ func resourceApplication() shim.Resource {
 		ValidateRawResourceConfigFuncs: r.Validate(validateCharm, validateUnits, validateBindings, validateDirectives),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
 			Plan: []lifecycle.Func{
-				planCharm, planApplicationName, planResources, planUnits, planOptions, planStorage,
-				planExpose, planBindings, planGrantedSecrets, planArchitecture, recordPlannedApplication,
+				planCharm, planApplicationName, validateUnitsToRemove, planResources, planUnits, planOptions, planStorage,
+				planExpose, planBindings, planGrantedSecrets, planArchitecture, needMachines, recordPlannedApplication,
 			},
-			Storage:   applicationStorage,
+			ShowLoss:  showRemovedUnits,
 			OnReplace: recordReplacedApplication,
 			Check:     checkApplication,
 		}),
@@ -197,6 +198,10 @@ func resourceApplication() shim.Resource {
 // would taint the application, and the next apply would destroy it along with its data.
 func resourceApplicationCreate(ctx context.Context, op *lifecycle.Operation) error {
 	spec := applicationSpec(op)
+	before, err := statusBeforeDeploy(ctx, op)
+	if err != nil {
+		return err
+	}
 	deployed, err := op.Model.Deploy(ctx, spec)
 	if !deployed.MayExist {
 		return err
@@ -210,9 +215,10 @@ func resourceApplicationCreate(ctx context.Context, op *lifecycle.Operation) err
 	if steps := stepsAfterDeploy(op, spec, deployed); err != nil {
 		op.SkipSteps(steps)
 	} else if err = op.RunSteps(ctx, steps); err == nil {
+		recordKeepStorage(ctx, op)
 		return nil
 	}
-	if !client.IsUnanswered(err) && rollBack(ctx, op, deployed, spec.Placement) {
+	if !client.IsUnanswered(err) && op.Model.RollBack(ctx, deployed, before) {
 		op.ClearID()
 		return fmt.Errorf("%w; the new application has been removed again", err)
 	}
@@ -255,6 +261,9 @@ func resourceApplicationRead(ctx context.Context, op *lifecycle.Operation) error
 	readCharm(op, app)
 	readConstraints(op, app)
 	readUnits(op, app)
+	if err := recordUnitLosses(ctx, op, app); err != nil {
+		return err
+	}
 	readResources(op, resources)
 	readExpose(op, app)
 	readGrantedSecrets(op, granted)
@@ -267,7 +276,9 @@ func resourceApplicationRead(ctx context.Context, op *lifecycle.Operation) error
 // resourceApplicationUpdate changes the charm before what the charm declares, and the settings of units before their number.
 func resourceApplicationUpdate() []lifecycle.Step {
 	return []lifecycle.Step{
-		lifecycle.StateOnly("units_to_remove", "allow_data_loss", "keep_storage", "force_destroy", "force_no_wait"),
+		lifecycle.StateOnly("units_to_remove", "allow_data_loss", "force_destroy", "force_no_wait"),
+		lifecycle.UpdateStep(forgetUnitLosses),
+		lifecycle.UpdateStep(updateKeepStorage, "keep_storage"),
 		lifecycle.UpdateStep(grantSecrets, "granted_secrets"),
 		lifecycle.UpdateStep(refreshApplication,
 			"charm", "charm_hash", "effective_channel", "resources", "resource_hashes", "registry_credentials"),
@@ -284,7 +295,7 @@ func resourceApplicationUpdate() []lifecycle.Step {
 }
 
 func resourceApplicationDelete(ctx context.Context, op *lifecycle.Operation) error {
-	return op.AdviseForce(op.Model.RemoveApplication(ctx, op.GetString("name"), op.RemovalOptions()))
+	return op.AdviseForce(op.Model.RemoveApplication(ctx, op.GetString("name"), op.Removal()))
 }
 
 func resourceApplicationImport(ctx context.Context, op *lifecycle.Operation, id string) error {

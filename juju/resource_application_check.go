@@ -29,7 +29,7 @@ func checkApplication(ctx context.Context, op *lifecycle.Operation) error {
 	if err != nil {
 		return lifecycle.AttributeError("charm", err)
 	}
-	faults := []error{checkModelKind(op, live), checkSpaces(ctx, op), checkMachinesSurvive(ctx, op)}
+	faults := []error{checkModelKind(op, live), checkSpaces(ctx, op)}
 	if declared != nil {
 		op.Meta.Planned.SetCharm(op.Model.UUID, name, lifecycle.PlannedCharm{Changes: true, Metadata: declared})
 		faults = append(faults, checkOptions(op, declared), checkResources(op, declared), checkEndpoints(op, declared),

@@ -43,10 +43,13 @@ func stepsAfterDeploy(op *lifecycle.Operation, spec client.ApplicationSpec, depl
 	return append(steps, lifecycle.UpdateStep(updateExpose, "expose"), lifecycle.UpdateStep(readOutcome))
 }
 
-// rollBack removes an application that was refused a step, unless that could harm anything else.
-func rollBack(ctx context.Context, op *lifecycle.Operation, deployed client.Deployed, placement []string) bool {
-	harmless, err := op.Model.CanRollBack(ctx, deployed, placement)
-	return err == nil && harmless && op.Model.RemoveApplication(ctx, deployed.Name, client.Removal{}) == nil
+// statusBeforeDeploy lets a rollback tell the application's own machines from those that were there before. It is nil
+// where Create has no step that Juju could refuse, so that most applications do not read the whole model.
+func statusBeforeDeploy(ctx context.Context, op *lifecycle.Operation) (*client.Status, error) {
+	if op.Model.Kubernetes() || !op.HasChange("resources", "granted_secrets", "expose") {
+		return nil, nil
+	}
+	return op.Model.Status(ctx)
 }
 
 func warnUnfinished(op *lifecycle.Operation, deployed client.Deployed, err error) {

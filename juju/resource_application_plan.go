@@ -56,6 +56,8 @@ func planArchitecture(ctx context.Context, op *lifecycle.Operation) error {
 func recordPlannedApplication(_ context.Context, op *lifecycle.Operation) error {
 	if op.PriorState.IsNull() {
 		op.Meta.Planned.CreatesApplication.Store(true)
+		// Whatever is stored for an application of this name belongs to one that goes, as when its resource has a new address.
+		op.Meta.Planned.ReplacedApplications.Add(op.GetString("model_uuid"), op.GetString("name"))
 		return nil
 	}
 	model, name := lifecycle.StoredModelRef(op.PriorState), op.PriorState.At("name").AsString()
@@ -66,42 +68,8 @@ func recordPlannedApplication(_ context.Context, op *lifecycle.Operation) error 
 	return nil
 }
 
-func applicationStorage(ctx context.Context, _ *lifecycle.Operation, model *client.Model, stored shim.Value) ([]string, error) {
-	return lifecycle.StorageWhere(ctx, model,
-		func(s client.StorageInstance) bool { return s.Application == stored.At("name").AsString() })
-}
-
-func recordReplacedApplication(ctx context.Context, op *lifecycle.Operation, stored shim.Value) {
-	name := stored.At("name").AsString()
-	op.Meta.Planned.ReplacedApplications.Add(lifecycle.StoredModelRef(stored), name)
-	op.Meta.Planned.SetCharm(lifecycle.StoredModelRef(stored), name, lifecycle.PlannedCharm{Changes: true})
-
-	detail := "Its units are destroyed and deployed anew."
-	if lost := dependantsOf(op.WithCheckLimit(ctx), op, stored); len(lost) > 0 {
-		detail += fmt.Sprintf(" These go with it: %s. Those that refer to this resource are made again in the same apply.",
-			lifecycle.JoinTruncated(lost))
-	}
-	op.AddWarning("", "The plan replaces "+op.Subject(), detail)
-}
-
-// dependantsOf lists what Juju removes with an application, as far as the controller says.
-func dependantsOf(ctx context.Context, op *lifecycle.Operation, stored shim.Value) (lost []string) {
-	name := stored.At("name").AsString()
-	model, err := op.ModelOf(ctx, stored)
-	if err != nil {
-		return nil
-	}
-	if status, err := model.Status(ctx); err == nil {
-		for _, relation := range status.RelationsOf(name) {
-			lost = append(lost, fmt.Sprintf("integration %q", relation))
-		}
-		for _, offer := range status.OffersOf(name) {
-			lost = append(lost, fmt.Sprintf("offer %q", offer))
-		}
-	}
-	secrets, _ := model.SecretsGrantedTo(ctx, name) // Juju 2.9 has none
-	for _, id := range secrets {
-		lost = append(lost, "the grant of secret "+id)
-	}
-	return lost
+func recordReplacedApplication(_ context.Context, op *lifecycle.Operation, stored shim.Value) {
+	model, name := lifecycle.StoredModelRef(stored), stored.At("name").AsString()
+	op.Meta.Planned.ReplacedApplications.Add(model, name)
+	op.Meta.Planned.SetCharm(model, name, lifecycle.PlannedCharm{Changes: true})
 }

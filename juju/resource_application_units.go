@@ -85,32 +85,7 @@ func keepsUnits(ctx context.Context, op *lifecycle.Operation, known bool) bool {
 }
 
 func updateUnits(ctx context.Context, op *lifecycle.Operation) error {
-	return op.Model.Scale(ctx, op.GetString("name"), layoutToApply(op), op.RemovalOptions())
-}
-
-// checkMachinesSurvive refuses a replacement onto a machine that Juju would remove along with the old units.
-func checkMachinesSurvive(ctx context.Context, op *lifecycle.Operation) error {
-	if !op.Replacing {
-		return nil
-	}
-	stays := func(unit client.Unit) bool {
-		return !op.Meta.Planned.ReplacedApplications.Has(op.Model.UUID, unit.Application())
-	}
-	for _, id := range layoutOf(op.Config).Placement {
-		if canon.MachineID(id) != nil {
-			continue
-		}
-		machine, err := op.Model.Machine(ctx, id)
-		if err != nil {
-			return err
-		}
-		if len(machine.Units) > 0 && len(machine.Containers) == 0 && !slices.ContainsFunc(machine.Units, stays) {
-			return fmt.Errorf("the plan replaces it, and Juju removes machine %s along with its last unit, so the new "+
-				"one could not be deployed there. "+
-				"Replace the juju_machine too, with -replace or `terraform taint`, or name another machine", id)
-		}
-	}
-	return nil
+	return op.Model.Scale(ctx, op.GetString("name"), layoutToApply(op), op.Removal())
 }
 
 // gainsUnits reports whether a planned update may add units, if only in place of others.
@@ -134,15 +109,20 @@ func storedUnitsFit(op *lifecycle.Operation) bool {
 		canon.PlacementEqual(op.Config.At("placement").AsString(), op.PriorState.At("placement").AsString()) {
 		return true
 	}
+	return layout.Holds(storedUnits(op))
+}
+
+// storedUnits returns the units as far as the state tells: how many there are, and which machines have one.
+func storedUnits(op *lifecycle.Operation) []client.Unit {
 	machines := op.PriorState.At("machines").Strings()
 	if len(machines) == 0 { // upstream's oldest state lists them only in placement
 		machines = canon.List(op.PriorState.At("placement").AsString())
 	}
-	units := make([]client.Unit, layout.Count)
+	units := make([]client.Unit, op.PriorState.At("units").AsInt())
 	for i := range min(len(units), len(machines)) {
 		units[i].Machine = machines[i]
 	}
-	return layout.Holds(units)
+	return units
 }
 
 // isDaemon reports whether Kubernetes, and not Juju, decides how many units there are.

@@ -23,7 +23,7 @@ const (
 var credentialPlaces = []string{inController, inClient}
 
 func resourceCredential() shim.Resource {
-	r := &lifecycle.Resource{Kind: "credential", Name: lifecycle.NameFrom("name")}
+	r := &lifecycle.Resource{Kind: "credential", Name: lifecycle.NameFrom("name"), IsLocal: isOnlyInClient}
 	return r.Define(&schema.Resource{
 		Description: "One of the user's credentials for a cloud, kept on the controller, in Juju's client store, or in " +
 			"both. Juju refuses to remove one that a model uses, and refuses a change that such a model could not work with.",
@@ -292,3 +292,5 @@ func removeOldCredential(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	return nil
 }
+
+func isOnlyInClient(object shim.Value) bool { return !object.At(inController).AsBool() }

@@ -24,6 +24,7 @@ func resourceIntegration() shim.Resource {
 		InModel:      true,
 		UniqueName:   true,
 		Applications: integrationApplications,
+		Target:       integrationTarget,
 	}
 	return r.Define(&schema.Resource{
 		Description: "An integration (a relation) between two applications, or between an application and an offer from " +
@@ -144,7 +145,7 @@ func resourceIntegrationDelete(ctx context.Context, op *lifecycle.Operation) err
 	if err != nil {
 		return err
 	}
-	return op.Model.Unrelate(ctx, relation)
+	return op.Model.Unrelate(ctx, relation, op.Removal())
 }
 
 func resourceIntegrationImport(ctx context.Context, op *lifecycle.Operation, id string) error {

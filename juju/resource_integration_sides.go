@@ -131,3 +131,8 @@ func storeSides(op *lifecycle.Operation, live client.Integration) {
 	}
 	op.Set("application", stored)
 }
+
+func integrationTarget(stored shim.Value) client.Target {
+	relation, _ := relationOf(stored.At("id").AsString()) // Read and Delete report a malformed ID
+	return client.Target{Relation: &relation}
+}

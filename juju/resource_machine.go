@@ -18,15 +18,18 @@ import (
 
 func resourceMachine() shim.Resource {
 	const fixed = " A change replaces the machine; leaving it out never does."
-	r := &lifecycle.Resource{Kind: "machine", Name: lifecycle.NameFrom("name", "machine_id"), InModel: true}
+	r := &lifecycle.Resource{Kind: "machine", Name: lifecycle.NameFrom("name", "machine_id"), InModel: true, Target: machineTarget}
 	return r.Define(&schema.Resource{
-		Description: "A machine from the model's cloud, a container, or an existing computer that is reached over SSH. " +
-			"Destroying it first removes the units that are on it. Juju itself removes a machine when its last unit goes, so " +
-			"an application that is alone on it can be replaced only along with it.\n\n" +
-			"A plan that would replace a machine with storage fails unless `allow_data_loss` is set. A tainted machine is " +
-			"recognised by its `name`; one without a name is recognised by likeness, and not at all with `-refresh=false`. " +
-			"If the controller never answers the request for a machine, the error says so. A machine that it made all the " +
-			"same cannot be told from somebody else's, and must be imported or removed.",
+		Description: "A machine from the model's cloud, a container, or an existing computer that is reached over SSH.\n\n" +
+			"Destroying it removes its containers and the units on it, and the plan names them. " +
+			"A unit that holds storage is left " +
+			"alone, unless `allow_data_loss` or `force_destroy` is set: the machine then leaves the state, and Juju " +
+			"removes it with " +
+			"its last unit. A plan that would replace a machine with storage fails unless `allow_data_loss` is set.\n\n" +
+			"Juju itself removes a machine when its last unit goes, so an application that is alone on it can be replaced only " +
+			"along with it.\n\n" +
+			"If the controller never answers the request for a machine, the error says so. A machine that it made all the same " +
+			"cannot be told from somebody else's, and must be imported or removed.",
 
 		CreateWithoutTimeout: r.Create(resourceMachineCreate),
 		ReadWithoutTimeout:   r.Read(resourceMachineRead),
@@ -36,10 +39,9 @@ func resourceMachine() shim.Resource {
 
 		ValidateRawResourceConfigFuncs: r.Validate(validateMachine, lifecycle.ValidateAnnotations),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:       []lifecycle.Func{planMachine, lifecycle.PlanAnnotations},
+			Plan:       []lifecycle.Func{planMachine, planNewMachine, planContainer, lifecycle.PlanAnnotations},
 			SameObject: isSameMachine,
-			Storage:    machineStorage,
-			OnReplace:  warnOfLostUnits,
+			OnReplace:  recordReplacedMachine,
 			Check:      checkMachine,
 		}),
 
@@ -163,7 +165,6 @@ func resourceMachineRead(ctx context.Context, op *lifecycle.Operation) error {
 	if err := op.HandleDying(machine.Dying); err != nil {
 		return err
 	}
-	op.Meta.Planned.RefreshedMachines.Add(op.Model.UUID, machine.ID)
 	storeMachineID(op, machine.ID)
 	if !canon.BaseEqual(op.GetString("base"), machine.Base) {
 		op.Set("base", machine.Base)
@@ -202,11 +203,11 @@ func resourceMachineUpdate() []lifecycle.Step {
 }
 
 func resourceMachineDelete(ctx context.Context, op *lifecycle.Operation) error {
-	id := op.GetString("machine_id")
-	if err := op.Model.RemoveMachine(ctx, id, op.RemovalOptions()); err != nil && !client.IsNotFound(err) {
-		return op.AdviseForce(err)
+	spared, err := op.Model.RemoveMachine(ctx, op.RemovalTarget(ctx), op.Removal())
+	if err == nil && len(spared) > 0 {
+		op.AddWarning("", "Left "+op.Subject()+" to its units", lifecycle.DescribeSpared(spared))
 	}
-	return op.Model.RemoveSpareHost(ctx, id, strings.TrimSpace(op.GetString("placement")))
+	return op.AdviseForce(err)
 }
 
 func resourceMachineImport(ctx context.Context, op *lifecycle.Operation, id string) error {
@@ -221,8 +222,10 @@ func resourceMachineImport(ctx context.Context, op *lifecycle.Operation, id stri
 	return op.UseModel(ctx, model)
 }
 
-func machineStorage(ctx context.Context, _ *lifecycle.Operation, model *client.Model, stored shim.Value) ([]string, error) {
-	return model.MachineStorage(ctx, stored.At("machine_id").AsString())
+func machineTarget(stored shim.Value) client.Target {
+	return client.Target{
+		Machine: stored.At("machine_id").AsString(), Placement: strings.TrimSpace(stored.At("placement").AsString()),
+	}
 }
 
 func validateMachine(op *lifecycle.Operation) error {

@@ -119,49 +119,49 @@ func checkMachine(_ context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// isSameMachine recognises a tainted machine whose replacement the guard has to refuse.
-func isSameMachine(ctx context.Context, op *lifecycle.Operation, stored shim.Value) bool {
-	return !op.Config.At("allow_data_loss").AsBool() && couldBeSameMachine(op, stored) && mayHoldStorage(ctx, op, stored)
-}
-
-// couldBeSameMachine goes by the name or, without one, by whether the configuration could have made the stored machine.
-func couldBeSameMachine(op *lifecycle.Operation, stored shim.Value) bool {
+// isSameMachine recognises a tainted machine by its name or, without one, by whether the configuration could have made it.
+func isSameMachine(op *lifecycle.Operation, stored shim.Unplanned) bool {
 	id, name := stored.At("machine_id").AsString(), stored.At("name").AsString()
 	if configured := op.Config.At("name").AsString(); configured != "" {
 		return configured == name
 	}
 	// A likeness is weak evidence. It counts only after a refresh, so never while Terraform plans again during apply.
-	refreshed := op.Meta.Planned.RefreshedMachines.Has(lifecycle.StoredModelRef(stored), id)
+	refreshed := stored.Refreshed && !stored.Destroyed
 	base, placement := writtenMachineBase(op.Config), op.Config.At("placement")
 	sameBase := base == "" || canon.BaseEqual(base, stored.At("base").AsString())
 	samePlace := !placement.IsWhollyKnown() || client.PlacementFits(id, strings.TrimSpace(placement.AsString()))
 	return refreshed && name == defaultMachineName(id) && sameBase && samePlace &&
-		hasConstraints(stored, op.Config.At("constraints").AsString())
+		hasConstraints(stored.Value, op.Config.At("constraints").AsString())
 }
 
-func mayHoldStorage(ctx context.Context, op *lifecycle.Operation, stored shim.Value) bool {
-	ctx = lifecycle.WithOwnCheckLimit(ctx)
-	model, err := op.ModelOf(ctx, stored)
-	var storage []string
-	if err == nil {
-		storage, err = model.MachineStorage(ctx, stored.At("machine_id").AsString())
-	}
-	return len(storage) > 0 || err != nil && !client.IsNotFound(err)
+func recordReplacedMachine(_ context.Context, op *lifecycle.Operation, stored shim.Value) {
+	op.Meta.Planned.ReplacedMachines.Add(lifecycle.StoredModelRef(stored), stored.At("machine_id").AsString())
 }
 
-func warnOfLostUnits(ctx context.Context, op *lifecycle.Operation, stored shim.Value) {
-	ctx = op.WithCheckLimit(ctx)
-	model, err := op.ModelOf(ctx, stored)
-	if err != nil {
-		return
+// planNewMachine tells the other resources of the plan that a machine is coming, and which host it needs.
+func planNewMachine(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() {
+		return nil
 	}
-	machine, err := model.Machine(ctx, stored.At("machine_id").AsString())
-	if err != nil || len(machine.Units) == 0 {
-		return
+	model := op.Config.At(lifecycle.ModelAttribute(op.Config)).AsString()
+	if model != "" && !client.IsModelUUID(model) && op.Meta.Controller != nil {
+		if found, err := op.Meta.Controller.Model(op.WithCheckLimit(ctx), model); err == nil {
+			model = found.UUID
+		}
 	}
-	units := make([]string, len(machine.Units))
-	for i, unit := range machine.Units {
-		units[i] = unit.Name
+	op.Meta.Planned.ModelsWithNewMachines.Add(model)
+	if host := client.MachineOfPlacement(strings.TrimSpace(op.GetString("placement"))); host != "" {
+		op.NeedMachine(ctx, host)
 	}
-	op.AddWarning("", "Replacing machine "+machine.ID+" removes its units", "These go with it: "+lifecycle.JoinTruncated(units)+".")
+	return nil
+}
+
+// planContainer replaces a container along with its host.
+func planContainer(_ context.Context, op *lifecycle.Operation) error {
+	host, _, isContainer := strings.Cut(op.PriorState.At("machine_id").AsString(), "/")
+	refersToHost := !op.Config.At("placement").IsWhollyKnown()
+	if isContainer && refersToHost && op.Meta.Planned.ReplacedMachines.Has(lifecycle.StoredModelRef(op.PriorState), host) {
+		op.ForceNew("placement")
+	}
+	return nil
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func resourceModel() shim.Resource {
-	r := &lifecycle.Resource{Kind: "model", Name: lifecycle.NameFrom("name"), UniqueName: true}
+	r := &lifecycle.Resource{Kind: "model", Name: lifecycle.NameFrom("name"), UniqueName: true, Target: modelTarget}
 	return r.Define(&schema.Resource{
 		Description: "A model: a workspace for applications on one cloud. Destroying it destroys everything in it.",
 
@@ -28,7 +28,6 @@ func resourceModel() shim.Resource {
 		ValidateRawResourceConfigFuncs: r.Validate(validateModel, lifecycle.ValidateAnnotations),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
 			Plan:      []lifecycle.Func{planModel, lifecycle.PlanAnnotations},
-			Storage:   modelStorage,
 			OnReplace: recordReplacedModel,
 			Check:     checkModel,
 		}),
@@ -185,7 +184,7 @@ func resourceModelDelete(ctx context.Context, op *lifecycle.Operation) error {
 	if err != nil {
 		return err
 	}
-	return op.AdviseForce(model.Destroy(ctx, op.RemovalOptions()))
+	return op.AdviseForce(model.Destroy(ctx, op.Removal()))
 }
 
 func resourceModelImport(_ context.Context, op *lifecycle.Operation, id string) error {

@@ -112,9 +112,7 @@ func checkModel(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-func modelStorage(ctx context.Context, _ *lifecycle.Operation, model *client.Model, _ shim.Value) ([]string, error) {
-	return lifecycle.StorageWhere(ctx, model, func(client.StorageInstance) bool { return true })
-}
+func modelTarget(shim.Value) client.Target { return client.Target{Model: true} }
 
 func recordReplacedModel(_ context.Context, op *lifecycle.Operation, stored shim.Value) {
 	op.Meta.Planned.ReplacedModels.Add(stored.At("id").AsString())

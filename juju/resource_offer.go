@@ -21,6 +21,7 @@ func resourceOffer() shim.Resource {
 		InModel:      true,
 		UniqueName:   true,
 		Applications: offerApplications,
+		Target:       offerTarget,
 	}
 	return r.Define(&schema.Resource{
 		Description: "An offer: some of an application's endpoints, made available to other models.",
@@ -115,13 +116,18 @@ func resourceOfferUpdate() []lifecycle.Step {
 }
 
 func resourceOfferDelete(ctx context.Context, op *lifecycle.Operation) error {
-	force := op.NewState.At("allow_force_destroy").AsBool()
-	err := op.Model.RemoveOffer(ctx, op.GetString("name"), force)
-	if client.IsUnanswered(err) && !force {
-		return fmt.Errorf("%w. If other models still use it, remove their integrations, or apply "+
-			"`allow_force_destroy = true` and destroy again", err)
+	how := op.Removal()
+	how.Force = op.NewState.At("allow_force_destroy").AsBool()
+	err := op.Model.RemoveOffer(ctx, op.GetString("name"), how)
+	if _, consumed := errors.AsType[*client.ConsumedError](err); consumed || client.IsUnanswered(err) && !how.Force {
+		return fmt.Errorf("%w. If other models still use it, remove their integrations, "+
+			"or apply `allow_force_destroy = true` first", err)
 	}
 	return err
+}
+
+func offerTarget(stored shim.Value) client.Target {
+	return client.Target{Offer: stored.At("name").AsString()}
 }
 
 func resourceOfferImport(ctx context.Context, op *lifecycle.Operation, id string) error {

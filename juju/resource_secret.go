@@ -19,6 +19,7 @@ func resourceSecret() shim.Resource {
 		Kind:               "secret",
 		Name:               lifecycle.NameFrom("name", "secret_id"),
 		InModel:            true,
+		Target:             secretTarget,
 		ProtocolAttributes: []shim.ProtocolAttribute{writeOnlyValue},
 	}
 	return r.Define(&schema.Resource{
@@ -125,13 +126,13 @@ func resourceSecretUpdate() []lifecycle.Step {
 
 func resourceSecretDelete(ctx context.Context, op *lifecycle.Operation) error {
 	if id := op.GetString("secret_id"); id != "" {
-		return op.Model.RemoveSecret(ctx, id)
+		return op.Model.RemoveSecret(ctx, id, op.Removal())
 	}
 	secret, err := storedSecret(ctx, op)
 	if err != nil {
 		return err
 	}
-	return op.Model.RemoveSecret(ctx, secret.ID)
+	return op.Model.RemoveSecret(ctx, secret.ID, op.Removal())
 }
 
 func resourceSecretImport(ctx context.Context, op *lifecycle.Operation, id string) error {
@@ -269,4 +270,8 @@ func secretToImport(ctx context.Context, op *lifecycle.Operation, id string) (cl
 		return op.Model.Secret(ctx, parts[0])
 	}
 	return secret, err
+}
+
+func secretTarget(stored shim.Value) client.Target {
+	return client.Target{Secret: stored.At("secret_id").AsString()}
 }

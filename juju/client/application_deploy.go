@@ -47,6 +47,7 @@ type Deployed struct {
 // there is an error.
 func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, error) {
 	deployed := Deployed{Name: spec.Name}
+	m.grown.Store(spec.Name, true)
 	if err := m.awaitFreeApplicationName(ctx, spec.Name); err != nil {
 		return deployed, err
 	}

@@ -3,20 +3,20 @@ package client
 import (
 	"context"
 	"fmt"
-	"slices"
-
-	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/client/transport"
 )
 
 // RemoveApplication removes an application and waits until it is gone.
 func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal) error {
-	args := params.DestroyApplicationsParams{Applications: []params.DestroyApplicationParams{{
-		ApplicationTag: applicationTag(name), DestroyStorage: !how.KeepStorage, Force: how.Force, MaxWait: how.maxWait(),
-	}}}
-	// Juju refuses while an offer of the application has consumers, which this same run may be removing.
-	err := writeWhenUnused(ctx, m.session, &retryWindow{}, bulkCall("Application", "DestroyApplication", args))
+	permit, err := m.gate(ctx, Target{Application: name}, how)
+	if err != nil {
+		return err
+	}
+	// Juju refuses while an offer of the application has consumers.
+	err = m.writeWhenUnconsumed(ctx, m.session, Target{Application: name}, func(conn *transport.Conn) error {
+		return permit.destroyApplication(conn, name)
+	})
 	// Juju also answers "not found" when only a unit's storage is missing, so the application itself is looked up.
 	if transport.Is(err, transport.NotFound) {
 		if _, lookErr := m.applicationInfo(ctx, name); IsNotFound(lookErr) {
@@ -26,7 +26,10 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	if err != nil {
 		return m.notFoundIfModelGone(ctx, err)
 	}
-	return m.awaitApplicationGone(ctx, name)
+	if err := m.awaitApplicationGone(ctx, name); err != nil {
+		return err
+	}
+	return m.removeReleasedMachines(ctx, how.Shown)
 }
 
 func (m *Model) awaitApplicationGone(ctx context.Context, name string) error {
@@ -38,19 +41,44 @@ func (m *Model) applicationErrors(ctx context.Context, names []string) ([]error,
 	return m.bulkErrors(ctx, "Application", "ApplicationsInfo", applicationEntities(names))
 }
 
-// CanRollBack reports whether an application that was just deployed can be removed without harming anything else. It
-// must have no relations, and no unit on a machine that existed before, because Juju removes a machine with its last
-// unit.
-func (m *Model) CanRollBack(ctx context.Context, deployed Deployed, placement []string) (bool, error) {
-	onOldMachine := slices.ContainsFunc(placement, func(directive string) bool {
-		return placementKind(directive) <= containerOnMachine
-	})
-	if !deployed.Confirmed || onOldMachine {
-		return false, nil
+// RollBack removes an application that was just deployed, and reports whether it did. It does not if that would take an
+// integration, or a machine that was in the status from before the deploy. With no such status, any machine counts.
+func (m *Model) RollBack(ctx context.Context, deployed Deployed, before *Status) bool {
+	if !deployed.Confirmed {
+		return false
 	}
-	status, err := m.status.Fresh(ctx)
+	if !m.Kubernetes() { // Juju may yet put a unit on a machine that was idle
+		if _, err := m.awaitMachines(ctx, deployed.Name); err != nil {
+			return false
+		}
+	}
+	shown, err := m.lossOfUndoing(ctx, Target{Application: deployed.Name}, before)
+	return err == nil && m.RemoveApplication(ctx, deployed.Name, Removal{Shown: shown}) == nil
+}
+
+// lossOfUndoing stands in for a plan when this run removes what it has just made. It returns what goes
+// with the target, or an UnshownLossError if any of that is not the target's own or existed before.
+func (m *Model) lossOfUndoing(ctx context.Context, target Target, before *Status) (Loss, error) {
+	inv, err := m.inventoryFor(ctx, target, 0)
 	if err != nil {
-		return false, err
+		return Loss{}, err
 	}
-	return len(status.RelationsOf(deployed.Name)) == 0, nil
+	loss := inv.lossOf(target)
+	foreign := loss.filter(func(object lostObject) bool {
+		switch object.kind {
+		case LostMachines:
+			return before == nil || before.hasMachine(object.name)
+		case SharedMachines: // a duplicate unit shares its machine with the one that stays
+			return len(target.Units) == 0 && (before == nil || before.hasMachine(object.name))
+		case LostUnits:
+			return target.Machine != ""
+		case PendingUnits: // a machine that is yet to be chosen may be an old one
+			return target.Application != "" && !m.Kubernetes()
+		}
+		return object.kind == LostRelations || object.kind == LostOffers
+	})
+	if !foreign.IsEmpty() {
+		return Loss{}, &UnshownLossError{foreign}
+	}
+	return loss, nil
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type Layout struct {
 	Placement []string
 	// Expendable names units to remove before any other.
 	Expendable []string
+	// Kubernetes always removes the newest units, whatever Expendable says and whichever leads.
+	Kubernetes bool
 }
 
 // Rearrange returns the placement directives of the units to add ("" for anywhere) and the units to remove. A unit that
@@ -49,6 +52,7 @@ func (l Layout) Holds(units []Unit) bool {
 
 func (l Layout) keepPriority(u Unit) int {
 	switch {
+	case l.Kubernetes:
 	case slices.Contains(l.Expendable, u.Name):
 		return -1
 	case u.Leader:
@@ -101,31 +105,56 @@ func placedAt(u Unit, directive string) bool {
 	return true
 }
 
-// Scale gives an application the wanted units. New units are added before old
-// ones go, and it returns when the old ones are gone.
+// Scale gives an application the wanted units. New units are added before old ones go, and it returns when
+// the old ones are gone. If more would go than was shown, it changes nothing.
 func (m *Model) Scale(ctx context.Context, application string, layout Layout, how Removal) error {
-	if m.Kubernetes() {
-		args := params.ScaleApplicationsParams{
-			Applications: []params.ScaleApplicationParams{{ApplicationTag: applicationTag(application), Scale: layout.Count}},
+	if !m.Kubernetes() { // a unit that has no machine yet would look misplaced
+		if _, err := m.awaitMachines(ctx, application); err != nil {
+			return err
 		}
-		return writeItems(ctx, m.session, "Application", "ScaleApplications", args)
-	}
-	// A unit that has no machine yet would look misplaced.
-	if _, err := m.awaitMachines(ctx, application); err != nil {
-		return err
 	}
 	units, err := m.freshUnits(ctx, application)
 	if err != nil {
 		return err
 	}
+	if shown := how.Shown.Names[LostUnits]; len(shown) > 0 { // the leader may have changed since the plan chose them
+		layout.Expendable = shown
+	}
+	layout.Kubernetes = m.Kubernetes()
 	add, remove := layout.Rearrange(units)
+	permit, err := m.gate(ctx, unitsTarget(remove), how)
+	switch {
+	case err != nil:
+		return err
+	case m.Kubernetes():
+		return permit.scaleApplication(ctx, application, layout.Count)
+	}
 	for _, directive := range add {
 		if units, err = m.addUnit(ctx, application, directive, units); err != nil {
 			return err
 		}
 	}
-	return m.removeUnits(ctx, remove, how)
+	if len(add) > 0 { // that took time, so the gate asks again
+		if permit, err = m.gate(ctx, unitsTarget(remove), how); err != nil {
+			return err
+		}
+	}
+	if err := permit.removeUnits(ctx, remove, ownStorage); err != nil {
+		return err
+	}
+	return m.removeReleasedMachines(ctx, how.Shown)
 }
+
+func unitsTarget(units []Unit) Target {
+	target := Target{Units: []string{}}
+	for _, unit := range units {
+		target.Units = append(target.Units, unit.Name)
+	}
+	return target
+}
+
+// ownStorage is for a removal by the application's own change, in which Removal.KeepStorage alone decides.
+func ownStorage(Unit) (bool, error) { return true, nil }
 
 // addUnit adds one unit, and returns it together with the units in before. Units are added one at a time so that, if
 // the reply is lost, a unit that is not in before shows that the request took effect.
@@ -134,6 +163,7 @@ func (m *Model) addUnit(ctx context.Context, application, directive string, befo
 	if directive != "" {
 		args.Placement = m.placementArgs([]string{directive})
 	}
+	m.grown.Store(application, true)
 	after := before
 	var atResend *Status
 	var named []string
@@ -171,15 +201,20 @@ func (m *Model) removeDuplicateUnit(ctx context.Context, second string, before [
 	if err != nil || i < 0 || len(unitsOnlyIn(units, before)) == 1 {
 		return units, err
 	}
-	duplicate, others := units[i], unitsOnlyIn(units, units[i:i+1])
-	// Juju puts a unit on any idle machine, and removes a machine along with its last unit.
-	host, err := atResend.findMachine(duplicate.Machine)
-	wasIdle := err == nil && len(host.Units) == 0
-	if wasIdle && !slices.Contains(Machines(others), duplicate.Machine) {
+	duplicate := units[i : i+1]
+	shown, err := m.lossOfUndoing(ctx, unitsTarget(duplicate), atResend)
+	if _, foreign := errors.AsType[*UnshownLossError](err); foreign { // Juju puts a unit on any idle machine
 		return units, fmt.Errorf("a request that was sent again made one unit too many, %s; "+
-			"it is left, since machine %s would go with it", second, duplicate.Machine)
+			"it is left, since machine %s would go with it", second, duplicate[0].Machine)
 	}
-	return others, m.removeUnits(ctx, []Unit{duplicate}, Removal{})
+	if err != nil {
+		return units, err
+	}
+	permit, err := m.gate(ctx, unitsTarget(duplicate), Removal{Shown: shown})
+	if err != nil {
+		return units, err
+	}
+	return unitsOnlyIn(units, duplicate), permit.removeUnits(ctx, duplicate, ownStorage)
 }
 
 func unitsOnlyIn(units, others []Unit) []Unit {
@@ -188,25 +223,22 @@ func unitsOnlyIn(units, others []Unit) []Unit {
 	})
 }
 
-// removeUnits removes units and waits until they are gone.
-func (m *Model) removeUnits(ctx context.Context, units []Unit, how Removal) error {
+// removeUnits removes units and waits until they are gone. mayDestroyStorage says whose storage is destroyed rather than detached.
+func (p permit) removeUnits(ctx context.Context, units []Unit, mayDestroyStorage func(Unit) (bool, error)) error {
 	if len(units) == 0 {
 		return nil
 	}
 	for _, unit := range units {
-		args := params.DestroyUnitParams{
-			UnitTag: unitTag(unit.Name), DestroyStorage: !how.KeepStorage, Force: how.Force, MaxWait: how.maxWait(),
+		destroyStorage, err := mayDestroyStorage(unit)
+		if err == nil {
+			err = p.destroyUnit(ctx, unit.Name, destroyStorage)
 		}
-		err := writeItems(ctx, m.session, "Application", "DestroyUnit",
-			params.DestroyUnitsParams{Units: []params.DestroyUnitParams{args}})
-		if err := ignoreNotFound(err); err != nil {
+		if err != nil {
 			return fmt.Errorf("removing unit %s: %w", unit.Name, err)
 		}
 	}
-	return m.status.Await(ctx, func(status *Status) (bool, string, error) {
-		left := slices.DeleteFunc(status.Units(), func(live Unit) bool {
-			return !slices.ContainsFunc(units, func(u Unit) bool { return u.Name == live.Name })
-		})
+	return p.model.status.Await(ctx, func(status *Status) (bool, string, error) {
+		left := status.unitsNamed(unitsTarget(units).Units)
 		return len(left) == 0, "the removal of " + DescribeUnits(left), nil
 	})
 }
@@ -250,4 +282,15 @@ func (m *Model) unitsInfo(ctx context.Context, application string) (units []Unit
 	}
 	slices.SortFunc(units, compareUnits)
 	return units, true, nil
+}
+
+// MachineOfPlacement returns the existing machine on which a directive puts a unit or a container, or "".
+func MachineOfPlacement(directive string) string {
+	if _, host, isContainer := containerDirective(directive); isContainer {
+		directive = host
+	}
+	if !isMachineID(directive) {
+		return ""
+	}
+	return directive
 }

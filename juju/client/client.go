@@ -45,6 +45,9 @@ func New(settings *transport.Settings) *Client {
 // Close ends every connection.
 func (c *Client) Close() { c.pool.Close() }
 
+// UUID returns the controller's UUID, or "" if it has not answered in this run. It makes no call.
+func (c *Client) UUID() string { return c.pool.ControllerUUID() }
+
 // User returns the name of the user who is logged in.
 func (c *Client) User(ctx context.Context) (string, error) {
 	login, err := c.controller.Login(ctx)

@@ -182,10 +182,12 @@ func (m *Model) addMachine(
 		},
 		discard: func(ctx context.Context, id string) error {
 			agentless := args.InstanceId != "" // a manual machine gets its agent later
-			if err := m.RemoveMachine(ctx, id, Removal{Force: agentless, NoWait: agentless}); err != nil {
-				return err
+			target := Target{Machine: id, Placement: directive}
+			shown, err := m.lossOfUndoing(ctx, target, before)
+			if err == nil {
+				_, err = m.RemoveMachine(ctx, target, Removal{Shown: shown, Force: agentless, NoWait: agentless})
 			}
-			return m.RemoveSpareHost(ctx, id, directive)
+			return err
 		},
 	})
 	if IsUnconfirmed(err) {
@@ -238,37 +240,4 @@ func (m *Model) MachineAnnotations(ctx context.Context, id string) (map[string]s
 // ChangeMachineAnnotations sets some of a machine's annotations and removes others.
 func (m *Model) ChangeMachineAnnotations(ctx context.Context, id string, set map[string]string, remove []string) error {
 	return m.annotate(ctx, machineTag(id), set, remove)
-}
-
-// MachineStorage names the storage of the units on a machine and in its containers, and the machine's own disks.
-func (m *Model) MachineStorage(ctx context.Context, id string) ([]string, error) {
-	if _, err := m.Machine(ctx, id); err != nil {
-		return nil, err
-	}
-	current, err := m.Status(ctx)
-	if err != nil {
-		return nil, err
-	}
-	instances, err := m.Storage(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var held []string
-	for _, store := range instances {
-		if slices.ContainsFunc(current.units[store.Application], func(u Unit) bool {
-			return u.Name == store.Unit && (u.Machine == id || strings.HasPrefix(u.Machine, id+"/"))
-		}) {
-			held = append(held, store.ID)
-		}
-	}
-	volumes, err := readOne(ctx, m.session, "Storage", "ListVolumes",
-		params.VolumeFilters{Filters: []params.VolumeFilter{{Machines: []string{machineTag(id)}}}},
-		func(r params.VolumeDetailsListResult) *params.Error { return r.Error })
-	for _, volume := range volumes.Result {
-		if volume.Storage == nil && !isDying(volume.Life) {
-			held = append(held, "disk "+strings.ReplaceAll(strings.TrimPrefix(volume.VolumeTag, "volume-"), "-", "/"))
-		}
-	}
-	slices.Sort(held)
-	return held, err
 }

@@ -67,7 +67,8 @@ func (m *Model) installAgent(ctx context.Context, shell *sshhost.Shell, id, nonc
 	var reply params.ProvisioningScriptResult
 	// Each call gives the agent a new password, and the script holds the latest.
 	err := m.session.Write(ctx, func(conn *transport.Conn) error {
-		return conn.Call("MachineManager", "ProvisioningScript", params.ProvisioningScriptParams{MachineId: id, Nonce: nonce}, &reply)
+		return conn.Call("MachineManager", "ProvisioningScript", params.ProvisioningScriptParams{MachineId: id, Nonce: nonce},
+			&reply)
 	})
 	if err != nil {
 		return fmt.Errorf("getting the script that installs Juju's agent: %w", err)
@@ -83,9 +84,10 @@ func (m *Model) installAgent(ctx context.Context, shell *sshhost.Shell, id, nonc
 func (m *Model) rollBackMachine(ctx context.Context, id string) bool {
 	ctx, cancel := LastLook(ctx)
 	defer cancel()
-	err := m.session.Write(ctx, func(conn *transport.Conn) error {
-		return destroyMachine(conn, id, Removal{Force: true, NoWait: true})
-	})
+	permit, err := m.gate(ctx, Target{Machine: id}, Removal{Force: true, NoWait: true})
+	if err == nil {
+		err = m.session.Write(ctx, func(conn *transport.Conn) error { return permit.destroyMachine(conn, id) })
+	}
 	if err == nil {
 		_ = m.awaitMachineGone(ctx, id) // Juju finishes the removal whether or not we see it
 	}

@@ -6,38 +6,51 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/juju/juju/rpc/params"
-
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// RemoveMachine removes a machine's units and then the machine, and waits until it is gone. Without Force, it first
-// waits for the machine's containers to go, and fails with nothing changed if they stay.
-func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error {
-	var machine Machine
-	window := newRetryWindow()
-	err := m.status.Await(ctx, func(s *Status) (done bool, waitingFor string, err error) {
-		machine, err = s.findMachine(id)
-		if err != nil || how.Force || len(machine.Containers) == 0 {
-			return true, "", err
+// RemoveMachine removes the units on target.Machine, then its containers and the machine itself, and waits until they are gone.
+//
+// It returns the units that it spared. Their machine stays: Juju removes it with its last unit,
+// and one that only hosted their containers is removed if this run goes on to remove those units.
+func (m *Model) RemoveMachine(ctx context.Context, target Target, how Removal) (spared []string, err error) {
+	// Juju puts a new unit on any idle machine, even one that this same run is about to remove.
+	target.spared = func(u Unit) bool {
+		_, addedByThisRun := m.grown.Load(u.Application())
+		return addedByThisRun && !how.Shown.has(LostUnits, u.Name)
+	}
+	m.released.Store(target.Machine, releasedMachine{target, how})
+	defer func() {
+		if len(spared) == 0 {
+			m.released.Delete(target.Machine)
 		}
-		containers := strings.Join(machine.Containers, ", ")
-		if slices.ContainsFunc(machine.Containers, s.isRemovingMachine) {
-			window.extend()
-		}
-		if window.expired() {
-			err = fmt.Errorf("it hosts the containers %s: remove them first", containers)
-		}
-		return false, "the containers " + containers + " to go", err
-	})
+	}()
+	permit, err := m.gate(ctx, target, how)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := m.removeUnits(ctx, machine.Units, how); err != nil {
-		return err
+	contents := permit.inventory.contentsOf(target)
+	err = permit.removeUnits(ctx, contents.units, func(u Unit) (bool, error) {
+		if len(permit.inventory.storage.byUnit[u.Name]) == 0 {
+			return false, nil
+		}
+		return m.hasDisposableStorage(ctx, u.Application())
+	})
+	for _, id := range contents.machines {
+		if err == nil && !slices.Contains(contents.occupied, id) {
+			err = permit.removeEmptyMachine(ctx, id)
+		}
 	}
+	if host := spareHost(target.Machine, target.Placement); err == nil && host != "" && len(contents.spared) == 0 {
+		err = m.removeIfEmpty(ctx, Target{Machine: host}, Removal{Shown: how.Shown})
+	}
+	return contents.spared, err
+}
+
+func (p permit) removeEmptyMachine(ctx context.Context, id string) error {
+	m := p.model
 	// Juju refuses while the storage of the removed units is still attached to the machine.
-	err = writeWhenUnused(ctx, m.session, &retryWindow{}, func(conn *transport.Conn) error { return destroyMachine(conn, id, how) })
+	err := writeWhenUnused(ctx, m.session, &retryWindow{}, func(conn *transport.Conn) error { return p.destroyMachine(conn, id) })
 	if err != nil {
 		return m.notFoundIfModelGone(ctx, err)
 	}
@@ -45,38 +58,118 @@ func (m *Model) RemoveMachine(ctx context.Context, id string, how Removal) error
 }
 
 func (m *Model) awaitMachineGone(ctx context.Context, id string) error {
-	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
-		return !s.hasMachine(id), "machine " + id + " to go", nil
-	})
+	return m.status.Await(ctx, func(s *Status) (bool, string, error) { return !s.hasMachine(id), "machine " + id + " to go", nil })
 }
 
-func (s *Status) isRemovingMachine(id string) bool {
-	machine, _ := s.findMachine(id)
-	return machine.Dying || slices.ContainsFunc(machine.Units, func(u Unit) bool { return u.Dying })
-}
-
-// destroyMachine starts a machine's removal. The machine may be gone already, because Juju removes it with its last unit.
-func destroyMachine(conn *transport.Conn, id string, how Removal) error {
-	args := params.DestroyMachinesParams{MachineTags: []string{machineTag(id)}, Force: how.Force, MaxWait: how.maxWait()}
-	_, err := callOne(conn, "MachineManager", "DestroyMachineWithParams", args,
-		func(r params.DestroyMachineResult) *params.Error { return r.Error })
-	return ignoreNotFound(err)
-}
-
-// RemoveSpareHost removes the host of a container that is gone, if the host is empty and Juju added it for that
-// container. That is so for the directive "lxd", but not for "lxd:3", which names an existing machine.
-func (m *Model) RemoveSpareHost(ctx context.Context, container, directive string) error {
-	id, _ := hostOf(container)
-	_, namedHost, isContainer := containerDirective(directive)
-	if addedByJuju := isContainer && namedHost == "" && id != ""; !addedByJuju {
-		return nil
+// spareHost returns the machine that Juju added to hold a container, or "".
+// It adds one for the directive "lxd", but not for "lxd:3", which names an existing machine.
+func spareHost(container, directive string) string {
+	host, _ := hostOf(container)
+	if _, namedHost, isContainer := containerDirective(directive); !isContainer || namedHost != "" {
+		return ""
 	}
-	current, err := m.status.Fresh(ctx)
+	return host
+}
+
+// removeIfEmpty removes a machine that has no unit and no container, except those that are already on their way out.
+func (m *Model) removeIfEmpty(ctx context.Context, target Target, how Removal) error {
+	status, err := m.status.Fresh(ctx)
 	if err != nil {
 		return err
 	}
-	if host, err := current.findMachine(id); err != nil || len(host.Units) > 0 || len(host.Containers) > 0 {
+	machine, err := status.findMachine(target.Machine)
+	isLiving := func(id string) bool {
+		container, _ := status.findMachine(id)
+		return !container.Dying
+	}
+	if err != nil || len(livingUnits(machine.Units)) > 0 || slices.ContainsFunc(machine.Containers, isLiving) {
 		return ignoreNotFound(err)
 	}
-	return m.RemoveMachine(ctx, id, Removal{})
+	_, err = m.RemoveMachine(ctx, target, how)
+	return err
+}
+
+type releasedMachine struct {
+	target Target
+	how    Removal
+}
+
+// removeReleasedMachines follows a removal of units, which may have been the last ones that RemoveMachine spared.
+func (m *Model) removeReleasedMachines(ctx context.Context, lost Loss) error {
+	hosts := slices.Concat(lost.Names[LostMachines], lost.Names[SharedMachines])
+	for _, value := range m.released.Range {
+		released := value.(releasedMachine)
+		id := released.target.Machine
+		if !slices.ContainsFunc(hosts, func(host string) bool { return host == id || strings.HasPrefix(host, id+"/") }) {
+			continue
+		}
+		if err := m.removeIfEmpty(ctx, released.target, released.how); err != nil {
+			return fmt.Errorf("removing machine %s, which this run had left for its units: %w", id, err)
+		}
+	}
+	return nil
+}
+
+func (inv inventory) addMachine(loss *Loss, target Target) {
+	contents := inv.contentsOf(target)
+	inv.addUnits(loss, contents.units)
+	for _, kind := range []LossKind{LostMachines, LostDisks, SharedMachines, SharedDisks} {
+		delete(loss.Names, kind) // these follow from the target, and not from its units
+	}
+	for _, id := range contents.machines {
+		machine, _ := inv.findMachine(id)
+		switch shared := slices.Contains(contents.occupied, id); {
+		case machine.Dying:
+		case id == target.Machine && !shared:
+			loss.add(LostDisks, "", inv.storage.disks[id]...)
+		default:
+			inv.addHost(loss, "", id, shared)
+		}
+	}
+	if host := spareHost(target.Machine, target.Placement); host != "" && inv.hasMachine(host) {
+		inv.addHost(loss, "", host, true)
+	}
+	loss.Spared = contents.spared
+}
+
+// machineContents is what the removal of a machine finds on it.
+type machineContents struct {
+	// machines has the machine and its containers, the innermost first. Those in occupied hold a spared unit.
+	machines, occupied []string
+	// units are the principal units that go, and spared those that stay.
+	units  []Unit
+	spared []string
+}
+
+func (inv inventory) contentsOf(target Target) (contents machineContents) {
+	holdsStorage := func(u Unit) bool { return len(inv.storage.byUnit[u.Name]) > 0 }
+	isSpared := func(u Unit) bool {
+		inContainer := target.SpareContainers && u.Machine != target.Machine
+		withStorage := target.SpareStorage && slices.ContainsFunc(inv.withSubordinates([]Unit{u}), holdsStorage)
+		return !u.Dying && (withStorage || inContainer || target.spared != nil && target.spared(u))
+	}
+	var visit func(id string)
+	visit = func(id string) {
+		machine, err := inv.findMachine(id)
+		if err != nil {
+			return
+		}
+		before := len(contents.spared)
+		for _, container := range machine.Containers {
+			visit(container)
+		}
+		for _, unit := range machine.Units {
+			if isSpared(unit) {
+				contents.spared = append(contents.spared, unit.Name)
+			} else {
+				contents.units = append(contents.units, unit)
+			}
+		}
+		contents.machines = append(contents.machines, id)
+		if len(contents.spared) > before {
+			contents.occupied = append(contents.occupied, id)
+		}
+	}
+	visit(target.Machine)
+	return contents
 }

@@ -245,11 +245,10 @@ func (m *Model) SetCredential(ctx context.Context, name string) error {
 
 // Destroy removes the model with all that is in it, and waits until it is gone.
 func (m *Model) Destroy(ctx context.Context, how Removal) error {
-	args := params.DestroyModelParams{
-		ModelTag: m.tag(), DestroyStorage: new(!how.KeepStorage), Force: &how.Force, MaxWait: how.maxWait(),
+	permit, err := m.gate(ctx, Target{Model: true}, how)
+	if err == nil {
+		err = permit.destroyModel(ctx)
 	}
-	err := writeItems(ctx, m.client.controller, "ModelManager", "DestroyModels",
-		params.DestroyModelsParams{Models: []params.DestroyModelParams{args}})
 	if transport.Is(err, transport.Denied) && IsNotFound(m.client.checkModelExists(ctx, m.UUID)) {
 		return nil
 	}

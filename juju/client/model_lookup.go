@@ -46,6 +46,7 @@ type Model struct {
 	resources   *readcache.Cache[map[string]map[string]Resource]
 	offers      *readcache.Cache[[]Offer]
 	secrets     *readcache.Cache[[]Secret]
+	storage     *readcache.Cache[storageListing]
 	pools       *readcache.Cache[[]StoragePool]
 
 	dyingApplications *deletionPoller[string]
@@ -53,6 +54,8 @@ type Model struct {
 
 	consumed consumedOffers
 	created  sync.Map // what createOnce has made in this run, as a set of createdObject
+	grown    sync.Map // applications to which this run has added units, as a set of names
+	released sync.Map // machines whose removal spared a unit, as a releasedMachine by ID
 	removing sync.Map // relations that this run is removing, as a set of Relation
 }
 
@@ -71,6 +74,7 @@ func (c *Client) modelFor(identity ModelIdentity) *Model {
 	m.directives = readcache.New(m.session, m.fetchAllStores)
 	m.resources = readcache.New(m.session, m.fetchAllResources)
 	m.offers = readcache.New(c.controller, m.fetchOffers)
+	m.storage = readcache.New(m.session, m.fetchStorage)
 	m.pools = readcache.New(m.session, m.fetchPools)
 	m.secrets = readcache.New(m.session, m.fetchSecrets)
 	m.dyingApplications = newDeletionPoller(m.session, m.applicationErrors)

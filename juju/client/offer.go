@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/juju/juju/rpc/params"
 
@@ -85,18 +84,6 @@ func (m *Model) OfferNameTaken(ctx context.Context, name string) (bool, error) {
 	return err == nil, ignoreNotFound(err)
 }
 
-// OffersOf lists the names of an application's offers, as far as the user may see them.
-func (s *Status) OffersOf(application string) []string {
-	var found []string
-	for name, offer := range s.full.Offers {
-		if offer.ApplicationName == application {
-			found = append(found, name)
-		}
-	}
-	slices.Sort(found)
-	return found
-}
-
 func (m *Model) fetchOffers(ctx context.Context) ([]Offer, error) {
 	args := params.OfferFilters{Filters: []params.OfferFilter{{OwnerName: m.Owner, ModelName: m.Name}}}
 	reply, err := read[params.QueryApplicationOffersResultsV5](ctx, m.client.controller,
@@ -155,59 +142,3 @@ func (m *Model) offerRequest(offer Offer) func(*transport.Conn) error {
 		return err
 	}
 }
-
-// RemoveOffer removes an offer once its consumers have left. With force, it waits for consumerGrace and then removes
-// their relations.
-func (m *Model) RemoveOffer(ctx context.Context, name string, force bool) error {
-	if _, err := m.Offer(ctx, name); err != nil {
-		return err
-	}
-	remove := func(conn *transport.Conn) error { return m.destroyOffer(conn, name, false) }
-	err := writeWhenUnused(ctx, m.client.controller, retryWindowOf(consumerGrace), remove)
-	switch {
-	case !transport.Is(err, transport.InUse) || ctx.Err() != nil: // there are no consumers to deal with, or no time
-	case force:
-		err = m.cutOffConsumers(ctx, name)
-	default:
-		if err = m.dropDeparted(ctx, name); err == nil {
-			err = writeWhenUnused(ctx, m.client.controller, &retryWindow{}, remove)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return m.offers.Await(ctx, func(all []Offer) (bool, string, error) {
-		return !slices.ContainsFunc(all, func(o Offer) bool { return o.Name == name }), "the offer to go", nil
-	})
-}
-
-// cutOffConsumers force-removes an offer's relations and then the offer. The order matters: if removing the offer has
-// to remove a relation that no unit has joined, Juju lowers the application's relation count twice, and can then never
-// remove the application or its model.
-func (m *Model) cutOffConsumers(ctx context.Context, name string) error {
-	offer, err := m.lookUpOffer(ctx, name)
-	if err != nil {
-		return ignoreNotFound(err)
-	}
-	for _, connection := range offer.connections {
-		args := params.DestroyRelation{
-			RelationId: connection.RelationId, Force: new(true), MaxWait: Removal{Force: true, NoWait: true}.maxWait(),
-		}
-		if err := ignoreNotFound(write(ctx, m.session, "Application", "DestroyRelation", args)); err != nil {
-			return err
-		}
-	}
-	return m.client.controller.Write(ctx, func(conn *transport.Conn) error { return m.destroyOffer(conn, name, true) })
-}
-
-func (m *Model) destroyOffer(conn *transport.Conn, name string, force bool) error {
-	err := callItems(conn, "ApplicationOffers", "DestroyOffers",
-		params.DestroyApplicationOffers{OfferURLs: []string{m.OfferURL(name)}, Force: force})
-	if transport.Is(err, transport.NotFound) {
-		return nil
-	}
-	return err
-}
-
-// consumerGrace is the time that the offering model gets to notice relations that their consumers have just removed.
-const consumerGrace = 5 * time.Second

@@ -206,14 +206,20 @@ func (m *Model) releaseOffer(ctx context.Context, alias string) error {
 	return m.ChangeAnnotations(ctx, nil, []string{consumedAnnotation(alias)})
 }
 
-func (m *Model) removeConsumed(ctx context.Context, alias string, dead bool) error {
+// removeConsumed removes a consumed offer that has no relations, or a dead one, whose relations are broken for good.
+func (m *Model) removeConsumed(ctx context.Context, alias string, dead bool) (err error) {
 	m.consumed.forget(alias)
-	arg := params.DestroyConsumedApplicationParams{
-		ApplicationTag: applicationTag(alias), Force: &dead, MaxWait: Removal{Force: dead, NoWait: true}.maxWait(),
+	target, how := Target{consumedOffer: alias}, Removal{Force: dead, NoWait: true}
+	if dead {
+		if how.Shown, err = m.LossOf(ctx, target); err != nil {
+			return err
+		}
 	}
-	err := writeItems(ctx, m.session, "Application", "DestroyConsumedApplications",
-		params.DestroyConsumedApplicationsParams{Applications: []params.DestroyConsumedApplicationParams{arg}})
-	if err := ignoreNotFound(err); err != nil {
+	permit, err := m.gate(ctx, target, how)
+	if err == nil {
+		err = permit.destroyConsumedOffer(ctx, alias)
+	}
+	if err != nil {
 		return err
 	}
 	return m.awaitConsumedGone(ctx, alias)

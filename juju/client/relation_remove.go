@@ -10,13 +10,17 @@ import (
 
 // Unrelate removes a relation and waits until it is gone. A consumed offer that
 // this provider added goes with its last relation.
-func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
+func (m *Model) Unrelate(ctx context.Context, relation Relation, how Removal) error {
 	m.removing.Store(relation, true)
 	defer m.removing.Delete(relation)
 
-	found, err := m.unrelateByNumber(ctx, relation)
+	permit, err := m.gate(ctx, Target{Relation: &relation}, how)
+	if err != nil {
+		return err
+	}
+	found, err := permit.unrelateByNumber(ctx, relation)
 	if err == nil && !found {
-		err = m.unrelateByEndpoints(ctx, relation)
+		err = permit.unrelateByEndpoints(ctx, relation)
 	}
 	return m.withBlockingUnits(ctx, m.notFoundIfModelGone(ctx, err), "it is held by", func(s *Status) []Unit {
 		units := append(s.UnitsOf(relation.Provider.Application), s.UnitsOf(relation.Requirer.Application)...)
@@ -26,7 +30,8 @@ func (m *Model) Unrelate(ctx context.Context, relation Relation) error {
 
 // unrelateByNumber removes a relation between two applications of the model by its number, and returns false if the
 // cached status does not have it. An old status is safe to use, because Juju never reuses a number.
-func (m *Model) unrelateByNumber(ctx context.Context, relation Relation) (found bool, err error) {
+func (p permit) unrelateByNumber(ctx context.Context, relation Relation) (found bool, err error) {
+	m := p.model
 	status, err := m.status.Recent(ctx)
 	if err != nil {
 		return false, err
@@ -35,7 +40,7 @@ func (m *Model) unrelateByNumber(ctx context.Context, relation Relation) (found 
 	if !known || !status.HasApplication(relation.Provider.Application) || !status.HasApplication(relation.Requirer.Application) {
 		return false, nil
 	}
-	if err := write(ctx, m.session, "Application", "DestroyRelation", params.DestroyRelation{RelationId: number}); err != nil {
+	if err := p.destroyRelation(ctx, params.DestroyRelation{RelationId: number}, false); err != nil {
 		return false, ignoreNotFound(err)
 	}
 	return true, m.dyingRelations.awaitGone(ctx, number, fmt.Sprintf("relation %q", relation))
@@ -52,8 +57,9 @@ func (m *Model) relationErrors(ctx context.Context, numbers []int) ([]error, err
 }
 
 // unrelateByEndpoints removes any relation and polls the model's status, which also shows the state of a consumed offer.
-func (m *Model) unrelateByEndpoints(ctx context.Context, relation Relation) error {
-	if err := m.destroyRelation(ctx, relation, false); err != nil {
+func (p permit) unrelateByEndpoints(ctx context.Context, relation Relation) error {
+	m := p.model
+	if err := p.destroyByEndpoints(ctx, relation, false); err != nil {
 		return err
 	}
 	var last *Status
@@ -64,7 +70,7 @@ func (m *Model) unrelateByEndpoints(ctx context.Context, relation Relation) erro
 		if status.hasRelation(relation) && !forced {
 			// Juju waits for the offering model to confirm, which it never does if the offer or its half of the relation is gone.
 			if status.endsAtDeadOffer(relation) || (grace.expired() && m.isStranded(ctx, status, relation)) {
-				forced, err = true, m.destroyRelation(ctx, relation, true)
+				forced, err = true, p.destroyByEndpoints(ctx, relation, true)
 			}
 		}
 		return !status.hasRelation(relation), fmt.Sprintf("relation %q to go", relation), err
@@ -83,17 +89,14 @@ func (m *Model) unrelateByEndpoints(ctx context.Context, relation Relation) erro
 	return nil
 }
 
-func (m *Model) destroyRelation(ctx context.Context, relation Relation, force bool) error {
+func (p permit) destroyByEndpoints(ctx context.Context, relation Relation, force bool) error {
 	args := params.DestroyRelation{Endpoints: []string{relation.Provider.String(), relation.Requirer.String()}}
-	if force {
-		args.Force, args.MaxWait = &force, Removal{Force: true, NoWait: true}.maxWait()
-	}
-	err := write(ctx, m.session, "Application", "DestroyRelation", args)
+	err := p.destroyRelation(ctx, args, force)
 	if err == nil || IsUnanswered(err) {
 		return err
 	}
 	// Juju has several ways of saying that an application, an endpoint or the relation is missing.
-	if status, lookErr := m.status.Fresh(ctx); lookErr == nil && !status.hasRelation(relation) {
+	if status, lookErr := p.model.status.Fresh(ctx); lookErr == nil && !status.hasRelation(relation) {
 		return nil
 	}
 	return err

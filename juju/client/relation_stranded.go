@@ -55,7 +55,8 @@ type departure struct{ modelTag, offerURL string }
 
 // dropDeparted removes, without force, the offering model's half of each relation that this run removed from a
 // consuming model. Juju can lose the message between the two, and then considers the offer in use for ever.
-func (m *Model) dropDeparted(ctx context.Context, name string) error {
+func (p permit) dropDeparted(ctx context.Context, name string) error {
+	m := p.model
 	offer, err := m.lookUpOffer(ctx, name)
 	if err != nil {
 		return ignoreNotFound(err)
@@ -64,7 +65,7 @@ func (m *Model) dropDeparted(ctx context.Context, name string) error {
 		if _, left := m.client.departed.Load(departure{connection.SourceModelTag, m.OfferURL(name)}); !left {
 			continue
 		}
-		err := write(ctx, m.session, "Application", "DestroyRelation", params.DestroyRelation{RelationId: connection.RelationId})
+		err := p.destroyRelation(ctx, params.DestroyRelation{RelationId: connection.RelationId}, false)
 		if err = ignoreNotFound(err); err != nil {
 			return err
 		}

@@ -4,25 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/juju/juju/core/life"
 )
-
-// Removal says how an application, a unit, a machine or a model is removed.
-type Removal struct {
-	// KeepStorage detaches or releases storage instead of destroying it.
-	KeepStorage bool
-	// Force and NoWait are the --force and --no-wait of Juju's CLI. NoWait counts only with Force.
-	Force, NoWait bool
-}
-
-func (r Removal) maxWait() *time.Duration {
-	if r.Force && r.NoWait {
-		return new(time.Duration)
-	}
-	return nil
-}
 
 // withBlockingUnits adds to the error of a removal that timed out the units that hold it up, after the words in lead.
 func (m *Model) withBlockingUnits(ctx context.Context, err error, lead string, blockers func(*Status) []Unit) error {

@@ -158,7 +158,7 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 			return ids, err
 		},
 		discard: func(ctx context.Context, id string) error {
-			return ignoreNotFound(writeItems(ctx, m.session, "Secrets", "RemoveSecrets", deleteSecretArgs(id)))
+			return ignoreNotFound(m.RemoveSecret(ctx, id, Removal{}))
 		},
 	})
 	switch {
@@ -200,8 +200,11 @@ func (m *Model) updateSecret(ctx context.Context, id string, change params.Upser
 }
 
 // RemoveSecret removes a secret with all its revisions and grants.
-func (m *Model) RemoveSecret(ctx context.Context, id string) error {
-	err := m.changeSecrets(ctx, "RemoveSecrets", deleteSecretArgs(id))
+func (m *Model) RemoveSecret(ctx context.Context, id string, how Removal) error {
+	permit, err := m.gate(ctx, Target{Secret: id}, how)
+	if err == nil {
+		err = permit.removeSecret(ctx, id)
+	}
 	if err != nil && !IsUnanswered(err) {
 		// "Not found" may also be about its backend.
 		if _, lookErr := m.Secret(ctx, id); IsNotFound(lookErr) {
@@ -209,10 +212,6 @@ func (m *Model) RemoveSecret(ctx context.Context, id string) error {
 		}
 	}
 	return err
-}
-
-func deleteSecretArgs(id string) params.DeleteSecretArgs {
-	return params.DeleteSecretArgs{Args: []params.DeleteSecretArg{{URI: canon.SecretURI(id)}}}
 }
 
 func (m *Model) changeSecrets(ctx context.Context, method string, args any) error {

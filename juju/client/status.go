@@ -12,15 +12,21 @@ import (
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/client/readcache"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // Status is the status of a whole model at one moment. Callers share it and must not change it.
 type Status struct {
 	full  params.FullStatus
 	units map[string][]Unit // by application, oldest first
-	// Both maps are keyed by Relation.key.
+	// These maps are keyed by Relation.key.
 	relations       map[string]Relation
 	relationNumbers map[string]int
+	// containerRelations are those that give a principal its subordinates.
+	containerRelations map[string]bool
+	subordinates       map[string][]Unit // by the principal unit's name
+	// storage is nil unless the controller was asked to include it.
+	storage *storageListing
 }
 
 // Unit is one unit as status shows it.
@@ -33,7 +39,8 @@ type Unit struct {
 	Leader, Dying             bool
 
 	agentSince time.Time
-	refreshing bool // it still runs another charm than its application's
+	principal  string // the unit that a subordinate belongs to
+	refreshing bool   // it still runs another charm than its application's
 }
 
 // Application returns the name of the unit's application.
@@ -72,12 +79,27 @@ func DescribeUnits(units []Unit) string {
 	return strings.Join(described, ", ")
 }
 
+// statusWithStorageSince is the version of the Client facade that can include storage in a status.
+const statusWithStorageSince = 7
+
+// fetchStatus includes storage until this process first writes to the model. A
+// refresh then learns of it without another call, and the polls of an apply stay small.
 func (m *Model) fetchStatus(ctx context.Context) (*Status, error) {
-	full, err := read[params.FullStatus](ctx, m.session, "Client", "FullStatus", params.StatusParams{})
+	var full params.FullStatus
+	var args params.StatusParams
+	err := m.session.Read(ctx, func(conn *transport.Conn) (err error) {
+		args.IncludeStorage = m.session.Generation() == 0 && conn.BestFacadeVersion("Client") >= statusWithStorageSince
+		full, err = call[params.FullStatus](conn, "Client", "FullStatus", args)
+		return err
+	})
 	if err != nil {
 		return nil, m.notFoundIfModelGone(ctx, err)
 	}
-	return newStatus(full), nil
+	status := newStatus(full)
+	if args.IncludeStorage {
+		status.storage = new(newStorageListing(full.Storage, full.Volumes))
+	}
+	return status, nil
 }
 
 // notFoundIfModelGone replaces err with a NotFoundError if the model no longer exists. A connection that was opened
@@ -92,9 +114,10 @@ func (m *Model) notFoundIfModelGone(ctx context.Context, err error) error {
 }
 
 func newStatus(full params.FullStatus) *Status {
-	s := &Status{full: full, units: map[string][]Unit{}, relations: map[string]Relation{}, relationNumbers: map[string]int{}}
+	s := &Status{full: full, units: map[string][]Unit{}, relations: map[string]Relation{}, relationNumbers: map[string]int{},
+		containerRelations: map[string]bool{}, subordinates: map[string][]Unit{}}
 	for _, application := range full.Applications {
-		s.addUnits(application.Units, "")
+		s.addUnits(application.Units, Unit{})
 	}
 	for _, units := range s.units {
 		slices.SortFunc(units, compareUnits)
@@ -102,17 +125,19 @@ func newStatus(full params.FullStatus) *Status {
 	for _, raw := range full.Relations {
 		if relation, ok := relationOf(raw.Endpoints); ok {
 			s.relations[relation.key()], s.relationNumbers[relation.key()] = relation, raw.Id
+			s.containerRelations[relation.key()] = raw.Scope == "container"
 		}
 	}
 	return s
 }
 
 // addUnits records units and their subordinates, which Juju's status nests under the principal unit.
-func (s *Status) addUnits(units map[string]params.UnitStatus, hostMachine string) {
+func (s *Status) addUnits(units map[string]params.UnitStatus, principal Unit) {
 	for name, raw := range units {
 		unit := Unit{
 			Name:         name,
-			Machine:      cmp.Or(raw.Machine, hostMachine),
+			Machine:      cmp.Or(raw.Machine, principal.Machine),
+			principal:    principal.Name,
 			Address:      cmp.Or(raw.PublicAddress, raw.Address),
 			Status:       raw.WorkloadStatus.Status,
 			Message:      raw.WorkloadStatus.Info,
@@ -127,7 +152,10 @@ func (s *Status) addUnits(units map[string]params.UnitStatus, hostMachine string
 			unit.agentSince = *since
 		}
 		s.units[unit.Application()] = append(s.units[unit.Application()], unit)
-		s.addUnits(raw.Subordinates, unit.Machine)
+		if principal.Name != "" {
+			s.subordinates[principal.Name] = append(s.subordinates[principal.Name], unit)
+		}
+		s.addUnits(raw.Subordinates, unit)
 	}
 }
 

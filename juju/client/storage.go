@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/juju/storage"
@@ -81,8 +82,7 @@ func (m *Model) storesFromInstances(ctx context.Context, applications []string) 
 	if err != nil {
 		return nil, err
 	}
-	volumes, err := readOne(ctx, m.session, "Storage", "ListVolumes", params.VolumeFilters{Filters: []params.VolumeFilter{{}}},
-		func(r params.VolumeDetailsListResult) *params.Error { return r.Error })
+	volumes, err := m.listVolumes(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (m *Model) storesFromInstances(ctx context.Context, applications []string) 
 	for _, f := range filesystems.Result {
 		add(f.Storage, params.StorageKindFilesystem, f.Info.Pool, f.Info.Size)
 	}
-	for _, v := range volumes.Result {
+	for _, v := range volumes {
 		add(v.Storage, params.StorageKindBlock, v.Info.Pool, v.Info.Size)
 	}
 	return all, nil
@@ -131,17 +131,80 @@ func storageInstanceOf(details params.StorageDetails) StorageInstance {
 	return instance
 }
 
-// Storage lists the storage that exists in the model and is not being removed.
-func (m *Model) Storage(ctx context.Context) ([]StorageInstance, error) {
-	item, err := readOne(ctx, m.session, "Storage", "ListStorageDetails", params.StorageFilters{Filters: []params.StorageFilter{{}}},
-		func(r params.StorageDetailsListResult) *params.Error { return r.Error })
-	var all []StorageInstance
-	for _, details := range item.Result {
+// storageListing is the storage that exists in a model and is not being removed.
+type storageListing struct {
+	instances []StorageInstance
+	// byUnit has the IDs of each unit's instances, and disks those of each machine's volumes that back no instance.
+	byUnit, disks map[string][]string
+}
+
+func newStorageListing(instances []params.StorageDetails, volumes []params.VolumeDetails) storageListing {
+	listing := storageListing{byUnit: map[string][]string{}, disks: map[string][]string{}}
+	for _, details := range instances {
 		if !isDying(details.Life) {
-			all = append(all, storageInstanceOf(details))
+			instance := storageInstanceOf(details)
+			listing.instances = append(listing.instances, instance)
+			listing.byUnit[instance.Unit] = append(listing.byUnit[instance.Unit], instance.ID)
 		}
 	}
-	return all, err
+	for _, volume := range volumes {
+		tag, err := names.ParseVolumeTag(volume.VolumeTag)
+		if err != nil || volume.Storage != nil || isDying(volume.Life) {
+			continue
+		}
+		for host := range volume.MachineAttachments {
+			if machine, err := names.ParseMachineTag(host); err == nil {
+				listing.disks[machine.Id()] = append(listing.disks[machine.Id()], tag.Id())
+			}
+		}
+	}
+	return listing
+}
+
+// storageFor returns the storage that came with a status or, failing that, a listing that is at most maxAge old.
+func (m *Model) storageFor(ctx context.Context, status *Status, maxAge time.Duration) (storageListing, error) {
+	if status.storage != nil {
+		return *status.storage, nil
+	}
+	return m.storage.Within(ctx, maxAge)
+}
+
+func (m *Model) fetchStorage(ctx context.Context) (storageListing, error) {
+	instances, err := readOne(ctx, m.session, "Storage", "ListStorageDetails",
+		params.StorageFilters{Filters: []params.StorageFilter{{}}},
+		func(r params.StorageDetailsListResult) *params.Error { return r.Error })
+	var volumes []params.VolumeDetails
+	if err == nil && !m.Kubernetes() {
+		volumes, err = m.listVolumes(ctx)
+	}
+	return newStorageListing(instances.Result, volumes), err
+}
+
+func (m *Model) listVolumes(ctx context.Context) ([]params.VolumeDetails, error) {
+	item, err := readOne(ctx, m.session, "Storage", "ListVolumes", params.VolumeFilters{Filters: []params.VolumeFilter{{}}},
+		func(r params.VolumeDetailsListResult) *params.Error { return r.Error })
+	return item.Result, err
+}
+
+// disposableStorageAnnotation is on an application whose storage may be destroyed when a machine's removal takes a unit.
+// That removal cannot see the application's own settings, so without the annotation it only detaches the storage.
+const disposableStorageAnnotation = "terraform-destroy-storage"
+
+// SetKeepStorage records on an application whether its storage must outlive a unit that goes with its machine.
+func (m *Model) SetKeepStorage(ctx context.Context, application string, keep bool) error {
+	value := "true"
+	if keep {
+		value = ""
+	}
+	return m.annotate(ctx, applicationTag(application), map[string]string{disposableStorageAnnotation: value}, nil)
+}
+
+func (m *Model) hasDisposableStorage(ctx context.Context, application string) (bool, error) {
+	annotations, err := m.annotationsOf(ctx, applicationTag(application))
+	if IsUnanswered(err) {
+		return false, err
+	}
+	return annotations[disposableStorageAnnotation] != "", nil // an application that has just gone has no annotations
 }
 
 // ErrDirectivesFixed says that the controller cannot change a deployed application's storage directives.

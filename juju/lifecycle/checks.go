@@ -15,8 +15,7 @@ const (
 	skipChecksVariable   = "JUJU_SKIP_PLAN_CHECKS"
 	checkTimeoutVariable = "JUJU_PLAN_CHECK_TIMEOUT"
 	defaultCheckTimeout  = 5 * time.Second
-	skipChecksAdvice     = "To destroy all the same, run `terraform destroy -refresh=false`. " +
-		"To skip the plan's checks, set " + skipChecksVariable + "=true."
+	skipChecksAdvice     = "To skip the plan's checks, set " + skipChecksVariable + "=true."
 )
 
 // newCheckLimit gives each call of a plan check a short time, and skips the remaining calls once one has gone unanswered.

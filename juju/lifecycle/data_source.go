@@ -30,7 +30,7 @@ func (d *DataSource) Define(sdk *schema.Resource) shim.Resource {
 
 // Read adapts a function that fills op.NewState, which starts as the configuration, and calls SetID.
 func (d *DataSource) Read(read Func) sdkFunc {
-	r := &Resource{Kind: d.Kind, Name: d.Name}
+	r := &Resource{Kind: d.Kind, Name: d.Name, InModel: d.InModel}
 	return func(ctx context.Context, data *schema.ResourceData, meta any) diag.Diagnostics {
 		op := r.run(ctx, meta, "read", func(ctx context.Context, op *Operation) error {
 			if op.Meta.Controller == nil {

@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -17,11 +16,11 @@ type Diff struct {
 	// Plan corrects op.NewState, the proposed object, with UsePrior, Set and ForceNew.
 	// Terraform plans again during apply, and a value that was known the first time must not change.
 	Plan []Func
-	// SameObject reports whether a stored object that may be tainted is the one that op.Config describes.
+	// SameObject reports whether a tainted object is the one that op.Config describes.
 	// Without it, that is the one with the same name in the same model.
-	SameObject func(ctx context.Context, op *Operation, stored shim.Value) bool
-	// Storage lists the storage that a replacement would destroy, for which it is refused.
-	Storage func(ctx context.Context, op *Operation, model *client.Model, stored shim.Value) ([]string, error)
+	SameObject func(op *Operation, stored shim.Unplanned) bool
+	// ShowLoss is for an update that removes something. What goes with a replaced object follows from Resource.Target.
+	ShowLoss Func
 	// OnReplace is called when the plan replaces a stored object.
 	OnReplace func(ctx context.Context, op *Operation, stored shim.Value)
 	// Check asks the controller whether the change would fail. It may be skipped, so nothing may depend on it.
@@ -33,6 +32,7 @@ type Diff struct {
 func (r *Resource) CustomizeDiff(steps Diff) schema.CustomizeDiffFunc {
 	return func(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 		r.run(ctx, meta, "plan", func(ctx context.Context, op *Operation) error {
+			defer op.Meta.Planned.applyRules(op)
 			if op.PriorState.IsNull() {
 				steps.planCreate(ctx, op)
 			} else {
@@ -55,38 +55,71 @@ func (op *Operation) usePriorWhereSuppressed(d *schema.ResourceDiff) {
 	}
 }
 
-// plan runs every Plan function, and reports whether all succeeded.
+// plan runs the Plan functions until one fails, and reports whether all succeeded.
 func (d Diff) plan(ctx context.Context, op *Operation) bool {
-	var faults []error
 	for _, plan := range d.Plan {
-		faults = append(faults, plan(ctx, op))
+		if err := plan(ctx, op); err != nil {
+			op.reportPlanErrors(err)
+			return false
+		}
 	}
-	err := errors.Join(faults...)
-	op.reportPlanErrors(err)
-	return err == nil
+	return true
 }
 
+// planCreate also finds the stored object, if there is one, that the new one replaces. Terraform passes the Delete of
+// that object the private state of this call.
 func (d Diff) planCreate(ctx context.Context, op *Operation) {
 	if !d.plan(ctx, op) {
 		return
 	}
-	stored, replacing := op.Replaced(ctx, func(stored shim.Value) bool { return d.isSameObject(ctx, op, stored) })
-	if replacing && !d.planReplacement(ctx, op, stored, nil) {
+	if op.resource.Target != nil {
+		shownLossKey.Set(op.Request, shownLoss{
+			Replacing: true, Allowed: op.NewState.Has("allow_data_loss") && op.NewState.At("allow_data_loss").AsBool(),
+		})
+	}
+	stored, secondCall := op.Replaced()
+	if secondCall && !d.planSuccessor(ctx, op, stored) || !secondCall && !d.planAfterTaint(ctx, op) {
 		return
 	}
-	op.Replacing = replacing
+	if op.Replacing && !secondCall && op.Meta.Controller != nil {
+		op.recordController()
+	}
 	d.check(ctx, op)
 }
 
-func (d Diff) isSameObject(ctx context.Context, op *Operation, stored shim.Value) bool {
-	r := op.resource
-	if r.InModel && !mayBeInSameModel(op.Config, stored) {
-		return false
+// planSuccessor is the second call of a replacement, whose errors Terraform shows and whose warnings it discards.
+func (d Diff) planSuccessor(ctx context.Context, op *Operation, stored shim.Value) bool {
+	op.Replacing = true
+	controllerKey.Set(op.Request, controllerKey.Get(op.FirstCall))
+	loss, mayGoOn := d.planReplacement(ctx, op, stored, nil, false)
+	if mayGoOn && !loss.IsEmpty() && !announcedKey.Get(op.FirstCall) {
+		return op.guardUnannounced(ctx, stored, loss)
 	}
-	if d.SameObject != nil {
-		return d.SameObject(ctx, op, stored)
+	return mayGoOn
+}
+
+// planAfterTaint looks for the object that a new one replaces because it is tainted, or because its resource has a new address.
+func (d Diff) planAfterTaint(ctx context.Context, op *Operation) bool {
+	op.Meta.Planned.recordCreate(op)
+	for _, stored := range op.FindUnplanned(ctx, func(stored shim.Unplanned) bool { return d.isSameObject(op, stored) }) {
+		op.Replacing = true
+		if stored.Destroyed { // planDestroy has shown and guarded it
+			d.onReplace(ctx, op, stored.Value)
+		} else if _, mayGoOn := d.planReplacement(ctx, op, stored.Value, nil, op.firstToWarnOf(stored.Value)); !mayGoOn {
+			return false
+		}
 	}
-	return r.Name(stored) != "" && r.Name(stored) == r.Name(op.NewState)
+	if !op.Replacing && op.resource.Target != nil {
+		op.warnOfOtherTainted(ctx)
+	}
+	return true
+}
+
+func (d Diff) isSameObject(op *Operation, stored shim.Unplanned) bool {
+	if d.SameObject == nil {
+		return op.hasNameOf(stored.Value)
+	}
+	return mayBeInSameModel(op.Config, stored.Value) && d.SameObject(op, stored)
 }
 
 func (d Diff) planUpdate(ctx context.Context, op *Operation) {
@@ -113,23 +146,48 @@ func (d Diff) planUpdate(ctx context.Context, op *Operation) {
 	if op.Removing() {
 		op.planUnfinishedRemoval(ctx)
 	}
-	switch causes := op.ForceNewPaths(); {
-	case len(causes) > 0:
-		d.planReplacement(ctx, op, op.PriorState, causes)
-	case !op.NewState.Equivalent(op.PriorState):
+	causes := op.ForceNewPaths()
+	changes := len(causes) > 0 || !op.NewState.Equivalent(op.PriorState)
+	if changes && !op.Refreshed() && op.Meta.Controller != nil {
+		if err := op.verifyController(op.WithCheckLimit(ctx)); isWrongController(err) {
+			op.ReportError("plan", err)
+			return
+		}
+	}
+	if len(causes) > 0 {
+		announcedKey.Set(op.Request, true)
+		d.planReplacement(ctx, op, op.PriorState, causes, true)
+		return
+	}
+	op.Meta.Planned.kept.Add(r.Kind, op.PriorState.At("id").AsString())
+	if r.Target != nil && op.Meta.Controller != nil && op.MayBeNamedByReplace() {
+		op.warnOfReplaceOption(ctx)
+	}
+	if changes && d.ShowLoss != nil {
+		op.ReportError("plan", d.ShowLoss(ctx, op))
+	}
+	if changes {
 		d.check(ctx, op)
 	}
 }
 
-// planReplacement reports whether the replacement may go ahead.
-func (d Diff) planReplacement(ctx context.Context, op *Operation, stored shim.Value, causes []string) bool {
-	if d.Storage != nil && !d.guard(ctx, op, stored, causes) {
-		return false
+// planReplacement returns what goes with the stored object, and whether the replacement may go ahead.
+func (d Diff) planReplacement(ctx context.Context, op *Operation, stored shim.Value, causes []string, warn bool) (client.Loss, bool) {
+	loss, mayGoOn := client.Loss{}, true
+	if op.resource.Target != nil {
+		loss, mayGoOn = op.guardReplacement(ctx, stored, causes, warn)
 	}
+	if mayGoOn {
+		d.onReplace(ctx, op, stored)
+	}
+	return loss, mayGoOn
+}
+
+func (d Diff) onReplace(ctx context.Context, op *Operation, stored shim.Value) {
+	op.Meta.Planned.replaced.Add(op.resource.Kind, stored.At("id").AsString())
 	if d.OnReplace != nil {
 		d.OnReplace(ctx, op, stored)
 	}
-	return true
 }
 
 // ForceNewIfChanged replaces the object if the value at path changes. A value that is not known until apply is taken

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/shim"
 )
 
@@ -99,12 +101,16 @@ func (op *Operation) planModel(ctx context.Context) error {
 		op.ForceNew(path)
 		return nil
 	case !written.IsWhollyKnown():
-		return nil // as in ForceNewIfChanged
+		op.planUnknownModel(ctx, path)
+		return nil
 	}
 	same, err := op.isStoredModel(ctx, path)
 	switch {
 	case err != nil:
 		return AttributeError(path, err)
+	case !same && op.lostItsModel(ctx):
+		return errors.New("its model is gone, and the configuration names another. If this run has just replaced the model " +
+			"through another provider block, which this one cannot see at plan, the next apply creates it again")
 	case !same:
 		op.ForceNew(path)
 	case !op.Config.At("model").IsWhollyKnown():
@@ -113,6 +119,58 @@ func (op *Operation) planModel(ctx context.Context) error {
 		op.UsePrior("model", "model_uuid")
 	}
 	return nil
+}
+
+// modelKind is the Resource.Kind of juju_model, and modelPlanWait how long its plan is waited for.
+const (
+	modelKind     = "model"
+	modelPlanWait = 2 * time.Second
+)
+
+// planUnknownModel takes a model that is unknown until apply to be the stored one, unless the plan destroys that one.
+func (op *Operation) planUnknownModel(ctx context.Context, path string) {
+	planned, model := &op.Meta.Planned, StoredModelRef(op.PriorState)
+	if planned.CreatesModel.Load() { // a real move is to a new model, and nothing orders this resource after the old one
+		wait, cancel := context.WithTimeout(ctx, modelPlanWait)
+		defer cancel()
+		_ = transport.Poll(wait, func() (bool, string, error) {
+			return planned.kept.Has(modelKind, model) || planned.destroyed.Has(modelKind, model) ||
+				planned.replaced.Has(modelKind, model), "", nil
+		})
+	}
+	isLost := func() bool { return planned.destroyed.Has(modelKind, model) || planned.replaced.Has(modelKind, model) }
+	if isLost() {
+		op.ForceNew(path)
+		return
+	}
+	subject, kind, id := op.Subject(), op.resource.Kind, op.PriorState.At("id").AsString()
+	const advice = "If it is moving to a new model, apply that model first, with -target, or name this resource in -replace."
+	warned := false
+	planned.addRule(func(reporter *Operation) bool {
+		switch {
+		case planned.replaced.Has(kind, id):
+			return true
+		case isLost():
+			reporter.AddError("", "Cannot plan "+subject,
+				"The plan removes its model, and its next one is not known until apply. "+advice)
+			return true
+		case planned.CreatesModel.Load() && !warned:
+			warned = true
+			reporter.AddWarning("", "The plan takes "+subject+" to stay in its model",
+				"Its model is not known until apply. If that turns out to be another, Terraform stops before changing it. "+advice)
+		}
+		return false
+	})
+}
+
+// lostItsModel reports whether the stored model has gone since the refresh. Terraform would
+// reject a replacement that it had not planned, and blame that on a bug in the provider.
+func (op *Operation) lostItsModel(ctx context.Context) bool {
+	if op.Refreshed() {
+		return false
+	}
+	_, err := op.ModelOf(op.WithCheckLimit(ctx), op.PriorState)
+	return client.IsNotFound(err)
 }
 
 func (op *Operation) isStoredModel(ctx context.Context, path string) (bool, error) {

@@ -26,6 +26,8 @@ type Operation struct {
 	resource *Resource
 	// dying is true after a Read that found the object half removed.
 	dying bool
+	// unplanned is true in a Delete whose plan could not show what goes with the object.
+	unplanned bool
 	// pendingSteps have not succeeded yet, and partial holds what SetPartial was given.
 	pendingSteps []Step
 	partial      map[string]any

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/shim"
 )
 
 // PlannedChanges tells a resource what the same run does to others. That is how an integration learns that its
@@ -18,9 +19,21 @@ type PlannedChanges struct {
 	ReplacedApplications, ReplacedSpaces         NamesInModel
 	// GrowingApplications are to get new units. UnfinishedApplications are those whose Create could not finish.
 	GrowingApplications, UnfinishedApplications NamesInModel
-	RefreshedMachines                           NamesInModel // by ID
+	// ModelsWithNewMachines get a juju_machine. ReplacedMachines are by ID.
+	ModelsWithNewMachines Names
+	ReplacedMachines      NamesInModel
 
 	charms sync.Map
+
+	// These three are by the resource's Kind in place of a model, and by its ID. An object may be in kept and then in replaced.
+	kept, replaced, destroyed NamesInModel
+	warned                    sync.Map
+
+	leavingUnits, leavingMachines, unitsOfLeavingMachines NamesInModel
+
+	mu      sync.Mutex
+	rules   []rule
+	created map[[2]string][]shim.Value // the configurations of new objects, by Kind and name
 }
 
 // Names is a set that resources share.

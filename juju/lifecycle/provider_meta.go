@@ -22,11 +22,16 @@ type ProviderMeta struct {
 	Controller          *client.Client
 	OfferingControllers map[string]*client.Client
 	SkipFailedDeletion  bool
-	Planned             PlannedChanges
+	AllowedLoss         AllowedLoss
+	// AcceptedController is the UUID of a controller that may take over state that belongs to another.
+	AcceptedController string
+	Planned            PlannedChanges
 
-	checkLimit  *transport.AnswerLimit
-	recreates   recreateCoordinator
-	interrupted context.Context
+	// plansDestroys is true from Terraform 1.3 on, which tells a provider of each object that a plan destroys.
+	plansDestroys bool
+	checkLimit    *transport.AnswerLimit
+	recreates     recreateCoordinator
+	interrupted   context.Context
 }
 
 var errSettingsUnknown = errors.New("the provider's settings are not known until apply; " +
@@ -34,9 +39,13 @@ var errSettingsUnknown = errors.New("the provider's settings are not known until
 
 // NewProviderMeta returns a ProviderMeta whose operations end at Ctrl-C, which a terminal sends to providers too.
 // Terraform's own request to stop is not enough: it makes none while "apply" plans, and misses operations that begin later.
-func NewProviderMeta() *ProviderMeta {
+func NewProviderMeta(terraformVersion string) *ProviderMeta {
 	interrupted, _ := signal.NotifyContext(context.Background(), os.Interrupt) // for as long as the process runs
-	return &ProviderMeta{checkLimit: newCheckLimit(), interrupted: interrupted}
+	var major, minor int
+	_, _ = fmt.Sscanf(terraformVersion, "%d.%d", &major, &minor)
+	return &ProviderMeta{
+		plansDestroys: major > 1 || major == 1 && minor >= 3, checkLimit: newCheckLimit(), interrupted: interrupted,
+	}
 }
 
 // OfferingController returns the client of a controller in offering_controllers, or the provider's own for "".

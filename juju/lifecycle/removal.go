@@ -9,7 +9,7 @@ import (
 	"terraform-provider-juju/juju/client"
 )
 
-// KeepStorageSchema, ForceDestroySchema and ForceNoWaitSchema declare the attributes that RemovalOptions reads.
+// KeepStorageSchema, ForceDestroySchema and ForceNoWaitSchema declare the attributes that Removal reads.
 func KeepStorageSchema(kind string) *schema.Schema {
 	return optionalBool("Keeps the storage when the " + kind + " is removed, in place of destroying it. " +
 		"Apply this before the removal.")
@@ -28,18 +28,60 @@ func optionalBool(description string) *schema.Schema {
 	return &schema.Schema{Type: schema.TypeBool, Optional: true, Description: description}
 }
 
-// RemovalOptions returns how a model, an application or a machine wants things removed.
-func (op *Operation) RemovalOptions() client.Removal {
-	return client.Removal{
-		KeepStorage: op.NewState.At("keep_storage").AsBool(),
-		Force:       op.NewState.At("force_destroy").AsBool(),
-		NoWait:      op.NewState.At("force_no_wait").AsBool(),
+// Removal returns how an Update or a Delete removes things, and how much the plan showed to go with them.
+func (op *Operation) Removal() client.Removal {
+	how := client.Removal{Shown: shownLossKey.Get(op.Request).Loss}
+	if op.NewState.Has("force_destroy") {
+		how.KeepStorage = op.NewState.At("keep_storage").AsBool()
+		how.Force, how.NoWait = op.NewState.At("force_destroy").AsBool(), op.NewState.At("force_no_wait").AsBool()
 	}
+	return how
+}
+
+// RemovalTarget is Resource.Target for a Delete. A machine leaves its units with storage alone unless their loss was
+// accepted. If no plan could show what is in its containers, it leaves those units alone too.
+func (op *Operation) RemovalTarget(ctx context.Context) client.Target {
+	shown, target := shownLossKey.Get(op.Request), op.resource.Target(op.PriorState)
+	// The stored allow_data_loss does not count in a replacement, whose plan had the configuration's.
+	allowed := shown.Allowed || shown.Guarded || !shown.Replacing && op.allowsLossOf(ctx, op.PriorState)
+	target.SpareStorage = op.sparesStorage(allowed)
+	target.SpareContainers = target.SpareStorage && op.unplanned
+	return target
+}
+
+// completeShownLoss prepares a Delete whose plan could not show what goes. Terraform before 1.3 has no plan call for a
+// destroy, and the controller may not have answered. The object then takes along what belongs to it now.
+// It also guards the replacement of a tainted object that the plan did not recognise.
+func (op *Operation) completeShownLoss(ctx context.Context) error {
+	if op.resource.Target == nil {
+		return nil
+	}
+	shown, stored := shownLossKey.Get(op.Request), op.PriorState
+	if shown.Silent {
+		op.AddWarning("", "Replacing "+op.Subject(), op.describeLoss(stored, shown.Loss))
+	}
+	unguarded := shown.Replacing && !shown.Guarded && !shown.Allowed
+	if shown.Answered && !unguarded {
+		return nil
+	}
+	loss, err := op.lossOf(ctx, stored, false)
+	if client.IsUnanswered(err) || err != nil && !op.Removal().Force {
+		return err
+	}
+	if unguarded && !op.allowsLossOf(ctx, stored) && len(op.unacceptedStorage(ctx, stored, loss)) > 0 {
+		return fmt.Errorf("it is tainted and holds storage that its replacement would lose. %s\n\nIf it is sound, "+
+			"run `terraform untaint`. %s", op.describeLoss(stored, loss), op.howToAllow(ctx, stored))
+	}
+	if op.unplanned = !shown.Answered; op.unplanned {
+		shown.Loss = loss
+		shownLossKey.Set(op.Request, shown)
+	}
+	return nil
 }
 
 // AdviseForce adds what the user can do to the error of a removal that timed out.
 func (op *Operation) AdviseForce(err error) error {
-	if !client.IsUnanswered(err) || op.RemovalOptions().Force {
+	if !client.IsUnanswered(err) || op.Removal().Force {
 		return err
 	}
 	return fmt.Errorf("%w. If a unit is stuck, resolve its error, or apply `force_destroy = true` and destroy again", err)

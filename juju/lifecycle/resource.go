@@ -34,7 +34,12 @@ type Resource struct {
 	// UniqueName says that Create fails with a client.AlreadyExistsError while another object has the name.
 	UniqueName bool
 	// Applications, if set, names those that the object cannot outlive. It is replaced when one of them is.
-	Applications       func(object shim.Value) []string
+	Applications func(object shim.Value) []string
+	// Target, if set, says what a stored object is to Juju, whose removal takes other things along.
+	// Plans then show those, and Delete passes Operation.Removal to the client.
+	Target func(stored shim.Value) client.Target
+	// IsLocal, if set, reports whether an object exists only on the machine that runs Terraform.
+	IsLocal            func(object shim.Value) bool
 	ProtocolAttributes []shim.ProtocolAttribute
 
 	schema map[string]*schema.Schema
@@ -59,7 +64,7 @@ func (r *Resource) Define(sdk *schema.Resource) shim.Resource {
 	if sdk.ValidateRawResourceConfigFuncs == nil {
 		sdk.ValidateRawResourceConfigFuncs = r.Validate()
 	}
-	return shim.Resource{Resource: sdk, ProtocolAttributes: r.ProtocolAttributes}
+	return shim.Resource{Resource: sdk, ProtocolAttributes: r.ProtocolAttributes, PlanDestroy: r.planDestroy}
 }
 
 // Create adapts a function that makes the object and calls SetID as soon as it exists or may exist.
@@ -112,11 +117,17 @@ func (r *Resource) Update(steps []Step) sdkFunc {
 func (r *Resource) Delete(remove Func) sdkFunc {
 	return r.serve("delete", func(ctx context.Context, op *Operation) error {
 		err := op.Meta.recreates.delete(ctx, op, func(ctx context.Context, op *Operation) error {
-			return r.inStoredModel(ctx, op, remove)
+			return r.inStoredModel(ctx, op, func(ctx context.Context, op *Operation) error {
+				if err := op.completeShownLoss(ctx); err != nil {
+					return err
+				}
+				return remove(ctx, op)
+			})
 		})
 		switch {
 		case err == nil, client.IsNotFound(err):
 			return nil
+		case isWrongController(err):
 		case op.Meta.SkipFailedDeletion && !errors.Is(ctx.Err(), context.Canceled):
 			op.AddWarning("", "Could not delete "+op.Subject(),
 				FormatDetail(err)+"\n\nskip_failed_deletion is set, so it has left the state. Remove it by hand.")
@@ -142,6 +153,7 @@ func (r *Resource) Importer(parseID func(ctx context.Context, op *Operation, id 
 			if err := parseID(ctx, op, d.Id()); err != nil {
 				return err
 			}
+			defer op.recordController()
 			return r.inStoredModel(ctx, op, r.read)
 		})
 		return []*schema.ResourceData{d}, nil
@@ -172,10 +184,11 @@ func (r *Resource) Validate(validators ...func(*Operation) error) []schema.Valid
 	return []schema.ValidateRawResourceConfigFunc{validate}
 }
 
-// serve turns do into a function for the SDK, which takes only the ID from it: the rest goes through the shim.
+// serve adapts a function to the SDK's signature. The SDK is told only the ID: attributes and diagnostics go through the shim.
 func (r *Resource) serve(verb string, do Func) sdkFunc {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 		op := r.run(ctx, meta, verb, func(ctx context.Context, op *Operation) error {
+			defer op.forgetPlan()
 			if verb == "update" {
 				// The steps count as not done from here on, so that no failure can store the plan as applied.
 				op.pendingSteps = r.steps
@@ -183,7 +196,11 @@ func (r *Resource) serve(verb string, do Func) sdkFunc {
 			}
 			switch {
 			case op.Meta.Controller != nil:
-				return do(ctx, op)
+				err := do(ctx, op)
+				if err == nil || verb == "create" {
+					op.recordController()
+				}
+				return err
 			case verb == "read":
 				return nil
 			}
@@ -205,7 +222,17 @@ func (r *Resource) run(ctx context.Context, meta any, verb string, do Func) (op 
 	return op
 }
 
+// forgetPlan keeps out of the state what a plan passed to its apply.
+func (op *Operation) forgetPlan() {
+	shownLossKey.Set(op.Request, shownLoss{})
+	announcedKey.Set(op.Request, false)
+}
+
+// inStoredModel calls do once it is sure of the controller and, if the type is InModel, has found the model.
 func (r *Resource) inStoredModel(ctx context.Context, op *Operation, do Func) error {
+	if err := op.verifyController(ctx); err != nil {
+		return err
+	}
 	if r.InModel {
 		object := op.PriorState
 		if op.Importing {

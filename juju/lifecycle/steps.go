@@ -64,6 +64,9 @@ func (op *Operation) PendingAttributes() (attributes []string) {
 // SetPartial is how a step records that it has brought an attribute part of the way.
 // If a step that names the attribute then fails, the state gets this value in place of the prior one.
 func (op *Operation) SetPartial(attribute string, value any) {
+	if !slices.ContainsFunc(op.pendingSteps, func(s Step) bool { return slices.Contains(s.attributes, attribute) }) {
+		panic(fmt.Sprintf("no pending step names the attribute %q", attribute))
+	}
 	if op.partial == nil {
 		op.partial = map[string]any{}
 	}

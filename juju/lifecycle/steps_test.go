@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/shim"
 )
 
@@ -72,7 +73,11 @@ func applyUpdate(t *testing.T, meta *ProviderMeta, second Func) (stored map[stri
 }
 
 func TestUpdate_storesOnlyWhatHappened(t *testing.T) {
-	connected := &ProviderMeta{Controller: &client.Client{}, interrupted: t.Context()}
+	settings, err := transport.Explicit(transport.Input{Addresses: "127.0.0.1:1", Username: "admin", Password: "secret"}, "the test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	connected := &ProviderMeta{Controller: client.New(settings), interrupted: t.Context()}
 	failed := []string{"Cannot update thing"}
 	for name, c := range map[string]struct {
 		meta                 *ProviderMeta

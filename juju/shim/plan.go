@@ -16,14 +16,19 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 	r.Config, r.PriorState, r.NewState = c.receive(&req.Config), c.receive(&req.PriorState), c.receive(&req.ProposedNewState)
 	r.Private = decodePrivateState(req.PriorPrivate)
 	proposed := r.NewState
-	if !proposed.IsNull() {
-		c.stored.replace(r.PriorState, storedObject{Value: r.PriorState, planned: true})
-		for _, attribute := range c.protocolAttributes {
-			if attribute.WriteOnly {
-				r.SetExactly(attribute.Name, nil)
-			} else if attribute.Computed && r.PriorState.IsNull() && r.Config.At(attribute.Name).IsNull() {
-				r.SetExactly(attribute.Name, Unknown)
-			}
+	if proposed.IsNull() {
+		return s.planDestroy(ctx, c, r), nil
+	}
+	if r.PriorState.IsNull() {
+		// In a replacement, Terraform passes on the private state of the first call. The new object starts without it.
+		r.FirstCall, r.Private = &Request{Private: r.Private}, nil
+	}
+	c.stored.advance(r.PriorState, r.PriorState, planned)
+	for _, attribute := range c.protocolAttributes {
+		if attribute.WriteOnly {
+			r.SetExactly(attribute.Name, nil)
+		} else if attribute.Computed && r.PriorState.IsNull() && r.Config.At(attribute.Name).IsNull() {
+			r.SetExactly(attribute.Name, Unknown)
 		}
 	}
 	req.PriorIdentity = nil
@@ -42,13 +47,22 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 			resp.RequiresReplace = append(resp.RequiresReplace, attributePath(path))
 		}
 	}
-	if r.PriorState.IsNull() {
-		r.Private = nil
-	}
 	plannedIDKey.Set(r, idOf(r.PriorState))
 	resp.PlannedPrivate = r.Private.mergeInto(resp.PlannedPrivate)
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
 	return resp, nil
+}
+
+// planDestroy is asked for by Terraform 1.3 and later. The private state that it returns goes to the Delete.
+func (s *server) planDestroy(ctx context.Context, c *codec, r *Request) *tfprotov5.PlanResourceChangeResponse {
+	c.stored.advance(r.PriorState, r.PriorState, plannedToDestroy)
+	if c.planDestroy != nil && !r.PriorState.IsNull() {
+		r.NewState = r.PriorState
+		c.planDestroy(r.in(ctx), s.meta())
+	}
+	return &tfprotov5.PlanResourceChangeResponse{
+		PlannedState: c.send(c.null()), PlannedPrivate: r.Private.mergeInto(nil), Diagnostics: c.diagnostics(nil, r),
+	}
 }
 
 // planned lays what the provider set over the SDK's planned state.

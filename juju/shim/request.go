@@ -14,12 +14,16 @@ import (
 
 // Request is one call from Terraform about one object, and the response that is being built for it.
 type Request struct {
+	// TypeName is that of the resource or the data source. TerraformVersion is set only while the provider is configured.
+	TypeName, TerraformVersion string
 	// Config is null in a read, an import and a delete. PriorState is null in a create.
 	Config, PriorState Value
 	// NewState is the response. It starts as the proposed state in a plan, the
 	// planned state in a create or an update, and the prior state in a read or a delete.
 	NewState Value
 	Private  PrivateState
+	// FirstCall is set in a plan to create. In a replacement it has the private state that the plan of the old object returned.
+	FirstCall *Request
 
 	resourceType *resourceType
 	written      []string // the paths that the provider set
@@ -86,13 +90,34 @@ func (r *Request) ForceNew(path string) {
 // ForceNewPaths lists the paths that were given to ForceNew.
 func (r *Request) ForceNewPaths() []string { return r.forceNew }
 
-// Replaced returns the stored object that a plan to create is really replacing. For a changed attribute or
-// -replace, Terraform has just planned that object. For a tainted one it says nothing, so isSame has to recognise it.
-func (r *Request) Replaced(ctx context.Context, isSame func(stored Value) bool) (Value, bool) {
-	if object, ok := r.resourceType.stored.get(plannedIDKey.Get(r)); ok {
-		return object.Value, true
+// Refreshed reports whether this process has read the prior state. It has not when Terraform plans again during apply.
+func (r *Request) Refreshed() bool {
+	object, _ := r.resourceType.stored.get(idOf(r.PriorState))
+	return object.refreshed
+}
+
+// Replaced returns the stored object that Terraform has just planned to replace, in the second call of a replacement.
+func (r *Request) Replaced() (Value, bool) {
+	object, found := r.resourceType.stored.get(plannedIDKey.Get(r.FirstCall))
+	return object.Value, found
+}
+
+// Unplanned is a stored object that the plan does not keep, and for which it has made no call with a configuration.
+type Unplanned struct {
+	Value
+	// Destroyed is true if Terraform planned to destroy it. Otherwise it is tainted or, before Terraform 1.3, either of the two.
+	Destroyed bool
+	// Refreshed is true if this process has read it.
+	Refreshed bool
+}
+
+// FindUnplanned returns such objects of this type. matches is called again and again, so it must be quick.
+func (r *Request) FindUnplanned(ctx context.Context, matches func(Unplanned) bool) (found []Unplanned) {
+	export := func(o storedObject) Unplanned { return Unplanned{o.Value, o.stage == plannedToDestroy, o.refreshed} }
+	for _, object := range r.resourceType.stored.unplanned(ctx, func(o storedObject) bool { return matches(export(o)) }) {
+		found = append(found, export(object))
 	}
-	return r.resourceType.stored.findTainted(ctx, isSame)
+	return found
 }
 
 // ForRead returns a request that reads the prior state again, and leaves this one's response alone.

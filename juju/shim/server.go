@@ -22,6 +22,8 @@ import (
 type Resource struct {
 	*schema.Resource
 	ProtocolAttributes []ProtocolAttribute
+	// PlanDestroy, if set, is called when a plan destroys an object. The SDK calls no CustomizeDiff for that.
+	PlanDestroy func(ctx context.Context, meta any)
 }
 
 // Provider is an SDK provider without its resources, and what the SDK has no field for.
@@ -33,6 +35,7 @@ type Provider struct {
 
 type server struct {
 	*schema.GRPCProviderServer
+	meta                   func() any
 	provider               *resourceType
 	resources, dataSources map[string]func() *resourceType
 	// separateRefresh is true for Terraform 0.12 and 0.13, which refresh in a pass of their own. That
@@ -42,7 +45,7 @@ type server struct {
 
 // NewServer registers the resources and data sources with the SDK provider, and serves it.
 func NewServer(p Provider) tfprotov5.ProviderServer {
-	s := &server{GRPCProviderServer: schema.NewGRPCProviderServer(p.Provider)}
+	s := &server{GRPCProviderServer: schema.NewGRPCProviderServer(p.Provider), meta: p.Meta}
 	s.provider = newResourceType(schema.InternalMap(p.Schema).CoreConfigSchema().ImpliedType(), nil, p.ProtocolAttributes)
 	p.ResourcesMap, s.resources = register(p.Resources)
 	p.DataSourcesMap, s.dataSources = register(p.DataSources)
@@ -61,6 +64,7 @@ func register(resources map[string]Resource) (map[string]*schema.Resource, map[s
 func (r Resource) newType() *resourceType {
 	core := r.CoreConfigSchema()
 	t := newResourceType(core.ImpliedType(), map[string]bool{}, r.ProtocolAttributes)
+	t.planDestroy = r.PlanDestroy
 	for name := range core.BlockTypes {
 		if t.sdkType.AttributeType(name).IsCollectionType() {
 			t.blocks[name] = true
@@ -80,7 +84,9 @@ func begin(types map[string]func() *resourceType, name string) (*codec, *Request
 	if !ok {
 		return nil, nil, fmt.Errorf("this provider has no type %q", name)
 	}
-	return &codec{resourceType: kind()}, kind().newRequest(), nil
+	r := kind().newRequest()
+	r.TypeName = name
+	return &codec{resourceType: kind()}, r, nil
 }
 
 func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
@@ -88,6 +94,7 @@ func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProvid
 	if err != nil {
 		return nil, err
 	}
+	resp.ServerCapabilities.PlanDestroy = true
 	addProtocolAttributes(resp.Provider.Block, s.provider.protocolAttributes)
 	for name, resourceType := range s.resources {
 		addProtocolAttributes(resp.ResourceSchemas[name].Block, resourceType().protocolAttributes)
@@ -96,6 +103,14 @@ func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProvid
 		addProtocolAttributes(resp.DataSourceSchemas[name].Block, resourceType().protocolAttributes)
 	}
 	return resp, nil
+}
+
+func (s *server) GetMetadata(ctx context.Context, req *tfprotov5.GetMetadataRequest) (*tfprotov5.GetMetadataResponse, error) {
+	resp, err := s.GRPCProviderServer.GetMetadata(ctx, req)
+	if err == nil {
+		resp.ServerCapabilities.PlanDestroy = true
+	}
+	return resp, err
 }
 
 func addProtocolAttributes(block *tfprotov5.SchemaBlock, protocolAttributes []ProtocolAttribute) {
@@ -121,6 +136,7 @@ func (s *server) ConfigureProvider(ctx context.Context, req *tfprotov5.Configure
 	c, r := &codec{resourceType: s.provider}, s.provider.newRequest()
 	r.Config = c.receive(&req.Config)
 	s.separateRefresh = strings.HasPrefix(req.TerraformVersion, "0.12.") || strings.HasPrefix(req.TerraformVersion, "0.13.")
+	r.TerraformVersion = req.TerraformVersion
 	resp, err := s.GRPCProviderServer.ConfigureProvider(r.in(ctx), req)
 	if err != nil {
 		return nil, err

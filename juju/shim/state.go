@@ -19,7 +19,7 @@ func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov5.Upgrad
 	}
 	if resp.UpgradedState != nil {
 		state := c.fromSDK(resp.UpgradedState, c.storedProtocolAttributes(req.RawState))
-		c.stored.replace(state, storedObject{Value: state})
+		c.stored.advance(state, state, unplanned)
 		resp.UpgradedState = c.send(state)
 	}
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
@@ -35,8 +35,12 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov5.ReadResourceRe
 	r.NewState = r.PriorState
 	req.CurrentIdentity = nil // upstream stored one; ours is the ID
 	state := r.PriorState
-	c.stored.replace(r.PriorState, storedObject{Value: r.PriorState, reading: true})
-	defer func() { c.stored.replace(r.PriorState, storedObject{Value: state, planned: s.separateRefresh}) }()
+	c.stored.advance(r.PriorState, state, reading)
+	afterRead := unplanned
+	if s.separateRefresh {
+		afterRead = planned
+	}
+	defer func() { c.stored.advance(r.PriorState, state, afterRead) }()
 	resp, err := s.GRPCProviderServer.ReadResource(r.in(ctx), req)
 	if err != nil {
 		return nil, err
@@ -62,7 +66,7 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 		r.NewState = r.PriorState
 	}
 	// Whatever the outcome, no later plan in this process is about the old object.
-	c.stored.replace(r.PriorState, storedObject{Value: c.null()})
+	c.stored.advance(r.PriorState, c.null(), planned)
 	req.PlannedIdentity = nil
 	resp, err := s.GRPCProviderServer.ApplyResourceChange(r.in(ctx), req)
 	if err != nil {

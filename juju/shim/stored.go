@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -16,57 +17,77 @@ const ownPlanWait = 5 * time.Second
 // word for "tainted": such an object is upgraded and read like any other, and then planned as if it did not exist.
 type storedObjects struct {
 	mu   sync.Mutex
-	byID map[string]storedObject
+	byID map[string]*storedObject
 }
 
 type storedObject struct {
 	Value
-	// received is when Terraform last sent it.
-	received time.Time
-	// planned is true once a plan has had it as its prior state, and reading while it is refreshed.
-	planned, reading bool
+	stage stage
+	// since is when it reached that stage.
+	since time.Time
+	// refreshed is true if this process has read it.
+	refreshed bool
 }
+
+// stage is how far Terraform has got with a stored object.
+type stage int
+
+const (
+	unplanned stage = iota
+	reading
+	planned // also an object that is gone, since no plan is to come for it
+	plannedToDestroy
+)
 
 func idOf(object Value) string { return object.At("id").AsString() }
 
-// replace swaps one state of an object for the next. Either may be null.
-func (s *storedObjects) replace(old Value, current storedObject) {
+// advance records the next state of an object, whose ID a Read may have changed. Either state may be null.
+func (s *storedObjects) advance(old, current Value, next stage) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byID == nil {
-		s.byID = map[string]storedObject{}
+		s.byID = map[string]*storedObject{}
 	}
+	object := cmp.Or(s.byID[idOf(old)], &storedObject{})
 	delete(s.byID, idOf(old))
-	if id := idOf(current.Value); id != "" {
-		current.received = time.Now()
-		s.byID[id] = current
+	*object = storedObject{current, next, time.Now(), object.refreshed || next == reading}
+	if id := idOf(current); id != "" {
+		s.byID[id] = object
+	} else {
+		object.stage = planned
 	}
 }
 
-func (s *storedObjects) get(id string) (storedObject, bool) {
+func (s *storedObjects) get(id string) (object storedObject, found bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	object, ok := s.byID[id]
-	return object, ok
+	if stored := s.byID[id]; stored != nil {
+		return *stored, true
+	}
+	return object, false
 }
 
-// findTainted returns a matching object that gets no plan of its own. Terraform
-// handles other resources alongside, so one that may be on its way to a plan is waited for.
-func (s *storedObjects) findTainted(ctx context.Context, matches func(Value) bool) (Value, bool) {
+func (s *storedObjects) current(object *storedObject) storedObject {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return *object
+}
+
+// unplanned returns the matching objects for which no plan keeps them. Terraform
+// handles other resources alongside, so one that may be on its way to such a plan is waited for.
+func (s *storedObjects) unplanned(ctx context.Context, matches func(storedObject) bool) (found []storedObject) {
 	s.mu.Lock()
 	candidates := slices.Collect(maps.Values(s.byID))
 	s.mu.Unlock()
 	for _, candidate := range candidates {
-		if candidate.planned || !matches(candidate.Value) {
-			continue
-		}
-		id := idOf(candidate.Value)
-		for object, ok := s.get(id); ok && !object.planned; object, ok = s.get(id) {
-			if ctx.Err() != nil || !object.reading && time.Since(object.received) >= ownPlanWait {
-				return object.Value, true
+		for object := s.current(candidate); object.stage != planned && matches(object); object = s.current(candidate) {
+			overdue := object.stage == unplanned && time.Since(object.since) >= ownPlanWait
+			if overdue || object.stage == plannedToDestroy || ctx.Err() != nil {
+				found = append(found, object)
+				break
 			}
 			time.Sleep(10 * time.Millisecond)
 		}
 	}
-	return Value{}, false
+	return found
 }

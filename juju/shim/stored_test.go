@@ -6,25 +6,28 @@ import (
 	"time"
 )
 
-func TestStoredObjects_findTainted(t *testing.T) {
+func TestStoredObjects_unplanned(t *testing.T) {
 	db := object(Object{"id": "db"})
 	for name, c := range map[string]struct {
-		next storedObject
-		want bool
+		state Value
+		stage stage
+		want  int
 	}{
-		"it gets no plan": {storedObject{Value: db}, true},
-		"it gets a plan":  {storedObject{Value: db, planned: true}, false},
-		"it is gone":      {storedObject{Value: testType().null()}, false},
+		"it gets no plan":              {db, unplanned, 1},
+		"it gets a new ID and no plan": {object(Object{"id": "other"}), unplanned, 1},
+		"it is destroyed":              {db, plannedToDestroy, 1},
+		"it gets a plan":               {db, planned, 0},
+		"it is gone":                   {testType().null(), unplanned, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var stored storedObjects
-			stored.replace(db, storedObject{Value: db, reading: true})
+			stored.advance(db, db, reading)
 			go func() {
 				time.Sleep(10 * ownPlanWait)
-				stored.replace(db, c.next)
+				stored.advance(db, c.state, c.stage)
 			}()
-			if _, found := stored.findTainted(t.Context(), db.Equivalent); found != c.want {
-				t.Errorf("after a slow read %s: found is %v", name, found)
+			if found := stored.unplanned(t.Context(), func(storedObject) bool { return true }); len(found) != c.want {
+				t.Errorf("after a slow read %s: found %d objects, want %d", name, len(found), c.want)
 			}
 		})
 	}

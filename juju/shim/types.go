@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -27,6 +28,7 @@ type resourceType struct {
 	sdkType, protocolType cty.Type // without and with the protocol attributes
 	blocks                map[string]bool
 	readOnly              []string
+	planDestroy           func(ctx context.Context, meta any)
 	stored                storedObjects
 }
 

@@ -65,6 +65,10 @@ func mustHaveAttribute(ty cty.Type, name string) {
 	}
 }
 
+func (v Value) mustHoldStrings() {
+	v.mustBe("collection of strings", v.raw.Type().IsCollectionType() && v.raw.Type().ElementType() == cty.String)
+}
+
 func (v Value) mustBe(wanted string, is bool) {
 	if !is {
 		panic(fmt.Sprintf("a value of type %s is used as %s", v.raw.Type().FriendlyName(), wanted))
@@ -181,6 +185,7 @@ func (v Value) Entries() map[string]Value {
 
 // Strings gives the known elements of a list or a set of strings.
 func (v Value) Strings() []string {
+	v.mustHoldStrings()
 	var texts []string
 	for _, element := range v.List() {
 		if element.present() {
@@ -192,6 +197,7 @@ func (v Value) Strings() []string {
 
 // Map gives the known elements of a map of strings. A null element is an absent key.
 func (v Value) Map() map[string]string {
+	v.mustHoldStrings()
 	texts := map[string]string{}
 	for key, element := range v.Entries() {
 		if element.present() {

@@ -59,9 +59,11 @@ func (c *Cache[T]) currentReading(ctx context.Context) (reading[T], error) {
 }
 
 // Recent returns a value that may predate this process's own writes.
-func (c *Cache[T]) Recent(ctx context.Context) (T, error) {
-	asked := time.Now()
-	r, err := c.get(ctx, func(r *reading[T]) bool { return asked.Sub(r.began) < recentAge })
+func (c *Cache[T]) Recent(ctx context.Context) (T, error) { return c.Within(ctx, recentAge) }
+
+// Within is Recent with a limit of the caller's own. With a limit of zero it is Fresh.
+func (c *Cache[T]) Within(ctx context.Context, maxAge time.Duration) (T, error) {
+	r, err := c.after(ctx, time.Now().Add(-maxAge))
 	return r.value, err
 }
 

@@ -4,9 +4,11 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/juju/loggo"
 	"golang.org/x/net/http/httpproxy"
@@ -23,6 +25,8 @@ type Pool struct {
 	home       *endpoint
 	controller *Session
 	dialSlots  chan struct{}
+	// controllerUUID is set by the first login to the controller.
+	controllerUUID atomic.Pointer[string]
 
 	closed  context.Context
 	close   context.CancelFunc
@@ -85,3 +89,6 @@ func (p *Pool) spawn(work func()) bool {
 }
 
 var errClosed = Errorf(Interrupted, "the connection to the controller has been closed")
+
+// ControllerUUID returns the UUID that the controller gave at login, or "" if it has not answered yet.
+func (p *Pool) ControllerUUID() string { return *cmp.Or(p.controllerUUID.Load(), new("")) }

@@ -80,7 +80,7 @@ func (s *Session) acquire(ctx context.Context) (*rpcConn, error) {
 	}
 	rc, dial := s.connOrDial(ctx)
 	if rc != nil {
-		return rc, nil
+		return s.recordLogin(rc), nil
 	}
 	select {
 	case <-ctx.Done():
@@ -93,7 +93,14 @@ func (s *Session) acquire(ctx context.Context) (*rpcConn, error) {
 	if !dial.rpc.hold() {
 		return nil, &networkError{cause: errors.New("the connection closed right after login")}
 	}
-	return dial.rpc, nil
+	return s.recordLogin(dial.rpc), nil
+}
+
+func (s *Session) recordLogin(rc *rpcConn) *rpcConn {
+	if !s.isModel {
+		s.pool.controllerUUID.Store(&rc.login.ControllerUUID)
+	}
+	return rc
 }
 
 func (s *Session) connOrDial(ctx context.Context) (*rpcConn, *sharedDial) {

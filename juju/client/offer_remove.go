@@ -1,0 +1,133 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/juju/juju/core/status"
+	"github.com/juju/juju/rpc/params"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+const (
+	// consumerGrace is the time that the offering model gets to notice relations that their consumers have just removed.
+	consumerGrace = 5 * time.Second
+	// consumerWait is how long a removal waits for a consumer that shows no sign of leaving.
+	consumerWait = 15 * time.Second
+)
+
+// RemoveOffer removes an offer once its consumers have left. With Force, it waits for consumerGrace and then removes
+// their relations.
+func (m *Model) RemoveOffer(ctx context.Context, name string, how Removal) error {
+	if _, err := m.Offer(ctx, name); err != nil {
+		return err
+	}
+	target := Target{Offer: name}
+	permit, err := m.gate(ctx, target, how)
+	if err != nil {
+		return err
+	}
+	remove := func(conn *transport.Conn) error { return permit.destroyOffer(conn, name, false) }
+	err = writeWhenUnused(ctx, m.client.controller, retryWindowOf(consumerGrace), remove)
+	switch {
+	case !transport.Is(err, transport.InUse) || ctx.Err() != nil: // there are no consumers to deal with, or no time
+	case how.Force:
+		err = m.cutOffConsumers(ctx, name, how)
+	default:
+		if err = permit.dropDeparted(ctx, name); err == nil {
+			err = m.writeWhenUnconsumed(ctx, m.client.controller, target, remove)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return m.offers.Await(ctx, func(all []Offer) (bool, string, error) {
+		return !slices.ContainsFunc(all, func(o Offer) bool { return o.Name == name }), "the offer to go", nil
+	})
+}
+
+// cutOffConsumers force-removes an offer's relations and then the offer. The order matters: if removing the offer has
+// to remove a relation that no unit has joined, Juju lowers the application's relation count twice, and can then never
+// remove the application or its model.
+func (m *Model) cutOffConsumers(ctx context.Context, name string, how Removal) error {
+	offer, err := m.lookUpOffer(ctx, name)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	m.status.Forget() // a consumer may have come during the wait, so the gate asks again
+	m.offers.Forget()
+	permit, err := m.gate(ctx, Target{Offer: name}, how)
+	if err != nil {
+		return err
+	}
+	for _, connection := range offer.connections {
+		err := permit.destroyRelation(ctx, params.DestroyRelation{RelationId: connection.RelationId}, true)
+		if err := ignoreNotFound(err); err != nil {
+			return err
+		}
+	}
+	return m.client.controller.Write(ctx, func(conn *transport.Conn) error { return permit.destroyOffer(conn, name, true) })
+}
+
+// ConsumedError says that Juju refused a removal because other models use an offer.
+type ConsumedError struct{ Consumers []string }
+
+func (e *ConsumedError) Error() string {
+	return "it is still in use, by consumers that this run does not remove: " + strings.Join(e.Consumers, ", ")
+}
+
+// writeWhenUnconsumed repeats a removal that Juju refuses as in use. It gives up after consumerWait on consumers that stay.
+func (m *Model) writeWhenUnconsumed(ctx context.Context, s *transport.Session, target Target, remove func(*transport.Conn) error) error {
+	for {
+		err := writeWhenUnused(ctx, s, retryWindowOf(consumerWait), remove)
+		if !transport.Is(err, transport.InUse) || ctx.Err() != nil {
+			return err
+		}
+		inv, err := m.inventoryFor(ctx, target, 0)
+		if err != nil {
+			return err
+		}
+		if staying := inv.lossOf(target).Names[LostConsumers]; len(staying) > 0 && !m.client.isRemovingRelations() {
+			return &ConsumedError{staying}
+		}
+	}
+}
+
+func (c *Client) isRemovingRelations() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, m := range c.models {
+		if m.isRemovingRelation(func(Relation) bool { return true }) {
+			return true
+		}
+	}
+	return false
+}
+
+// consumersByOffer names the relations that other models have to each offer, but for those that are on their way out.
+func (m *Model) consumersByOffer(ctx context.Context, maxAge time.Duration) (map[string][]string, error) {
+	offers, err := m.offers.Within(ctx, maxAge)
+	if err != nil {
+		return nil, err
+	}
+	models, err := m.client.modelList.Recent(ctx)
+	consumers := map[string][]string{}
+	for _, offer := range offers {
+		for _, connection := range offer.connections {
+			if connection.Status.Status == status.Broken {
+				continue
+			}
+			model := strings.TrimPrefix(connection.SourceModelTag, "model-")
+			if i := slices.IndexFunc(models, func(known ModelIdentity) bool { return known.UUID == model }); i >= 0 {
+				model = models[i].Owner + "/" + models[i].Name
+			}
+			consumers[offer.Name] = append(consumers[offer.Name],
+				fmt.Sprintf("%s by model %s (relation %d)", offer.Name, model, connection.RelationId))
+		}
+	}
+	return consumers, err
+}

@@ -1,0 +1,120 @@
+package lifecycle
+
+import (
+	"context"
+	"slices"
+
+	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/shim"
+)
+
+// rule finds a conflict between the changes of resources that Terraform may plan in either order. Each rule is tried after
+// every resource's plan, until it reports through that resource's operation and returns true. So the order does not matter.
+type rule func(reporter *Operation) bool
+
+func (p *PlannedChanges) addRule(r rule) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rules = append(p.rules, r)
+}
+
+func (p *PlannedChanges) applyRules(reporter *Operation) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rules = slices.DeleteFunc(p.rules, func(r rule) bool { return r(reporter) })
+}
+
+// recordLoss tells other resources which units and machines this one's change removes.
+func (op *Operation) recordLoss(ctx context.Context, stored shim.Value, loss client.Loss) {
+	if !op.resource.InModel || op.resource.Target == nil {
+		return
+	}
+	planned, model := &op.Meta.Planned, op.identityOf(ctx, stored).UUID
+	machine := op.resource.Target(stored).Machine
+	for _, unit := range loss.Names[client.LostUnits] {
+		planned.leavingUnits.Add(model, unit)
+		if machine != "" {
+			planned.unitsOfLeavingMachines.Add(model, unit)
+		}
+	}
+	for _, id := range loss.Names[client.LostMachines] {
+		planned.leavingMachines.Add(model, id)
+	}
+	if machine != "" && len(loss.Spared) == 0 {
+		planned.leavingMachines.Add(model, machine)
+	}
+}
+
+// NeedMachine refuses the plan if another of its changes removes a machine on which this one puts a unit or a container.
+// Terraform does not order the two, so the apply would fail or succeed by chance.
+func (op *Operation) NeedMachine(ctx context.Context, id string) {
+	attribute := ModelAttribute(op.Config)
+	if ChecksSkipped() || op.Meta.Controller == nil || !op.Config.At(attribute).IsWhollyKnown() {
+		return
+	}
+	ctx = op.WithCheckLimit(ctx)
+	model, err := op.Meta.Controller.Model(ctx, op.Config.At(attribute).AsString())
+	if err != nil {
+		return // the plan checks report that
+	}
+	machine, err := model.Machine(ctx, id)
+	if err != nil {
+		return
+	}
+	planned, subject := &op.Meta.Planned, op.Subject()
+	stays := func(u client.Unit) bool { return !u.Dying && !planned.leavingUnits.Has(model.UUID, u.Name) }
+	planned.addRule(func(reporter *Operation) bool {
+		emptied := len(machine.Units) > 0 && len(machine.Containers) == 0 && !slices.ContainsFunc(machine.Units, stays)
+		var cause string
+		switch {
+		case emptied:
+			cause = "Juju removes machine " + id + " along with its last unit, which this plan removes"
+		case planned.leavingMachines.Has(model.UUID, id):
+			cause = "This plan removes machine " + id
+		default:
+			return false
+		}
+		reporter.AddError("", "Cannot plan "+subject, cause+", so nothing new could be put there. Name another machine, replace "+
+			"the juju_machine too, with -replace or `terraform taint`, or add the new unit in an earlier apply than the removal.")
+		return true
+	})
+}
+
+// refuseIfCreatedAgain guards an object with storage whose resource has a new address and no `moved` block.
+// Terraform plans that as an unrelated destroy and create, although the user did not mean to destroy anything.
+func (op *Operation) refuseIfCreatedAgain(ctx context.Context, loss client.Loss) {
+	stored := op.PriorState
+	key := [2]string{op.resource.Kind, op.resource.Name(stored)}
+	summary := "Refusing to replace " + op.Subject()
+	detail := "It holds storage that would be lost. " + op.describeLoss(stored, loss) + "\n\nThe plan replaces it because its " +
+		"resource has a new address and no `moved` block. " + op.howToAllow(ctx, stored)
+	op.Meta.Planned.addRule(func(reporter *Operation) bool {
+		refused := slices.ContainsFunc(op.Meta.Planned.created[key], func(created shim.Value) bool {
+			return !op.resource.InModel || mayBeInSameModel(created, stored)
+		})
+		if refused {
+			reporter.AddError("", summary, detail)
+		}
+		return refused
+	})
+}
+
+// recordCreate notes a new object for refuseIfCreatedAgain, unless it accepts the loss.
+func (p *PlannedChanges) recordCreate(op *Operation) {
+	if !op.NewState.Has("allow_data_loss") || op.NewState.At("allow_data_loss").AsBool() {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.created == nil {
+		p.created = map[[2]string][]shim.Value{}
+	}
+	key := [2]string{op.resource.Kind, op.resource.Name(op.NewState)}
+	p.created[key] = append(p.created[key], op.Config)
+}
+
+// hasNameOf reports whether a new object has the name of a stored one, in what may be the same model.
+func (op *Operation) hasNameOf(stored shim.Value) bool {
+	r := op.resource
+	return r.Name(stored) != "" && r.Name(stored) == r.Name(op.NewState) && (!r.InModel || mayBeInSameModel(op.Config, stored))
+}

@@ -1,0 +1,74 @@
+package lifecycle
+
+import (
+	"context"
+	"slices"
+
+	"terraform-provider-juju/juju/client"
+)
+
+// UnitRemoval is what an application's update does to the units that it has.
+type UnitRemoval struct {
+	client.Loss
+	// Uncertain is true if a value is not known until apply, so that Loss is the most that may go.
+	Uncertain bool
+	// MovesAll is true if the application is left with new units only.
+	MovesAll bool
+	// OntoUnknownMachines is true if that is so unless the unknown entries of `machines` are where the units are now.
+	OntoUnknownMachines bool
+}
+
+// ShowUnitRemoval warns of what an application's update removes, and passes that on to the apply.
+// Moving every unit is refused like a replacement, since no unit is left to pass the data on.
+func (op *Operation) ShowUnitRemoval(ctx context.Context, removal UnitRemoval) {
+	ctx, stored := WithOwnCheckLimit(ctx), op.PriorState
+	shownLossKey.Set(op.Request, shownLoss{Loss: removal.Loss, Answered: true})
+	if removal.IsEmpty() {
+		return
+	}
+	detail := "These go:\n\n" + removal.String()
+	if removal.Uncertain {
+		detail = "Where its units belong is not known until apply. At most these go:\n\n" + removal.String()
+	}
+	if (removal.MovesAll || removal.OntoUnknownMachines) && op.movesStorage(ctx, removal.Loss) {
+		summary := "Refusing to move every unit of " + op.Subject()
+		refusal := "It would lose all of its storage. " + detail + "\n\nTo keep the data, add the new units first, " +
+			"and remove the old ones in a later apply. " + op.howToAllow(ctx, stored)
+		if removal.MovesAll {
+			op.AddError("", summary, refusal)
+			return
+		}
+		model := StoredModelRef(stored)
+		op.Meta.Planned.addRule(func(reporter *Operation) bool {
+			moves := op.Meta.Planned.ModelsWithNewMachines.Has(model)
+			if moves {
+				reporter.AddError("", summary, refusal)
+			}
+			return moves
+		})
+	}
+	if len(removal.Names[client.LostStorage]) > 0 && op.NewState.At("keep_storage").AsBool() {
+		detail += "\n\n" + keptStorage
+	}
+	op.AddWarning("", "The plan removes units of "+op.Subject(), detail)
+	if !removal.Uncertain {
+		op.recordLoss(ctx, stored, removal.Loss)
+	}
+}
+
+// movesStorage reports whether the units hold storage whose loss nobody has accepted. It asks the controller, because the
+// units of a machine that is replaced or forced away have gone by the time that Terraform plans again during apply.
+func (op *Operation) movesStorage(ctx context.Context, removal client.Loss) bool {
+	if len(removal.Names[client.LostStorage]) == 0 || op.allowsLossOf(ctx, op.PriorState) {
+		return false
+	}
+	model, err := op.ModelOf(ctx, op.PriorState)
+	if err != nil {
+		return !client.IsNotFound(err)
+	}
+	units := slices.DeleteFunc(slices.Clone(removal.Names[client.LostUnits]), func(unit string) bool {
+		return op.Meta.Planned.unitsOfLeavingMachines.Has(model.UUID, unit)
+	})
+	loss, err := model.LossOf(ctx, client.Target{Units: units})
+	return err != nil || len(op.unacceptedStorage(ctx, op.PriorState, loss)) > 0
+}

@@ -1,0 +1,144 @@
+package juju
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
+	"terraform-provider-juju/juju/shim"
+)
+
+func applicationTarget(stored shim.Value) client.Target {
+	return client.Target{Application: stored.At("name").AsString()}
+}
+
+// unitLossesKey holds what each unit would take along, as the last refresh found it.
+//
+// Terraform plans an update again during apply, and discards the private state that the first plan returned. Only the
+// refreshed state reaches both. So both work out what goes from this record, and thereby come to the same answer.
+const unitLossesKey shim.PrivateKey[*client.UnitLosses] = "unit_losses"
+
+func recordUnitLosses(ctx context.Context, op *lifecycle.Operation, app *client.Application) error {
+	if app.Subordinate {
+		return nil
+	}
+	losses, err := op.Model.UnitLosses(ctx, app.Name)
+	if err == nil {
+		unitLossesKey.Set(op.Request, &losses)
+	}
+	return err
+}
+
+// forgetUnitLosses drops a record that the update is about to outdate.
+func forgetUnitLosses(_ context.Context, op *lifecycle.Operation) error {
+	if op.HasChange(layoutPaths...) {
+		unitLossesKey.Set(op.Request, nil)
+	}
+	return nil
+}
+
+// showRemovedUnits shows the units that an update has no place for, with what goes along with them.
+func showRemovedUnits(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.HasChange(layoutPaths...) {
+		return nil
+	}
+	layout, certain := layoutAtRisk(op)
+	losses, most, err := unitLossesAtPlan(ctx, op, layout)
+	if err != nil {
+		return fmt.Errorf("finding out which units would go: %w", err)
+	}
+	names := losses.Removed(layout)
+	names = names[:min(len(names), most)]
+	removal := lifecycle.UnitRemoval{Loss: losses.Of(names), Uncertain: !certain}
+	if losses.Pending && layout.Count < op.PriorState.At("units").AsInt() {
+		removal.Loss = removal.WithPending(op.GetString("name"))
+	}
+	if len(names) > 0 && len(names) == len(losses.Units) {
+		machines := op.Config.At("machines")
+		removal.MovesAll = certain && layout.Count > 0
+		removal.OntoUnknownMachines = machines.IsKnown() && !machines.IsWhollyKnown()
+	}
+	op.ShowUnitRemoval(ctx, removal)
+	return nil
+}
+
+// layoutAtRisk returns the planned layout. While a part of it is unknown, it returns one
+// that keeps only the units that are sure to stay.
+func layoutAtRisk(op *lifecycle.Operation) (layout client.Layout, certain bool) {
+	known := func(path string) bool { return op.Config.At(path).IsWhollyKnown() }
+	layout = layoutOf(op.Config)
+	layout.Kubernetes = op.PriorState.At("model_type").AsString() == "caas"
+	switch {
+	case known("units") && known("machines") && known("placement"):
+		if known("units_to_remove") || layout.Count >= op.PriorState.At("units").AsInt() && len(layout.Placement) == 0 {
+			return layout, true
+		}
+	case known("units_to_remove") && len(op.Config.At("machines").Strings()) > 0:
+		layout.Count = len(layout.Placement)
+		return layout, false
+	}
+	return client.Layout{}, false
+}
+
+// unitLossesAtPlan returns the last refresh's record. Without one, as in a plan with -refresh=false just after an apply, it
+// asks the controller. Then no more units may go than the state accounts for, however many have been added since.
+func unitLossesAtPlan(ctx context.Context, op *lifecycle.Operation, layout client.Layout) (losses client.UnitLosses, most int, err error) {
+	if recorded := unitLossesKey.Get(op.Request); recorded != nil {
+		return *recorded, len(recorded.Units), nil
+	}
+	_, surplus := layout.Rearrange(storedUnits(op))
+	if len(surplus) == 0 {
+		return losses, 0, nil
+	}
+	model, err := op.ModelOf(ctx, op.PriorState)
+	if err == nil {
+		losses, err = model.UnitLosses(ctx, op.PriorState.At("name").AsString())
+	}
+	if client.IsNotFound(err) {
+		return losses, 0, nil
+	}
+	return losses, len(surplus), err
+}
+
+// needMachines tells the plan which existing machines are to get a new unit or a container for one.
+func needMachines(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() && !op.HasChange(layoutPaths...) {
+		return nil
+	}
+	layout := layoutOf(op.Config)
+	added, _ := layout.Rearrange(storedUnits(op))
+	for _, directive := range added {
+		if id := client.MachineOfPlacement(directive); id != "" {
+			op.NeedMachine(ctx, id)
+		}
+	}
+	return nil
+}
+
+// validateUnitsToRemove refuses a unit of another application, in whose place some other unit would go.
+func validateUnitsToRemove(_ context.Context, op *lifecycle.Operation) error {
+	name := op.GetString("name")
+	for _, unit := range op.Config.At("units_to_remove").Strings() {
+		if owner, _, _ := strings.Cut(unit, "/"); name != "" && owner != name {
+			return lifecycle.AttributeError("units_to_remove", fmt.Errorf("%q is not a unit of application %q", unit, name))
+		}
+	}
+	return nil
+}
+
+// recordKeepStorage tells a later removal of a machine that it may destroy a new application's storage.
+// A failure is on the safe side, since that storage is then only detached.
+func recordKeepStorage(ctx context.Context, op *lifecycle.Operation) {
+	if !op.NewState.At("storage").IsEmpty() && !op.NewState.At("keep_storage").AsBool() {
+		_ = updateKeepStorage(ctx, op)
+	}
+}
+
+func updateKeepStorage(ctx context.Context, op *lifecycle.Operation) error {
+	if op.Model.Kubernetes() {
+		return nil
+	}
+	return op.Model.SetKeepStorage(ctx, op.GetString("name"), op.NewState.At("keep_storage").AsBool())
+}
