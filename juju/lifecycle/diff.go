@@ -138,10 +138,8 @@ func (d Diff) planUpdate(ctx context.Context, op *Operation) {
 			op.ForceNewIfChanged(name)
 		}
 	}
-	for _, application := range r.applicationsOf(op.PriorState) {
-		if op.Meta.Planned.ReplacedApplications.Has(StoredModelRef(op.PriorState), application) {
-			op.ForceNew("id")
-		}
+	if op.followsApplication(op.PriorState) {
+		op.ForceNew("id")
 	}
 	if op.Removing() {
 		op.planUnfinishedRemoval(ctx)
@@ -169,6 +167,13 @@ func (d Diff) planUpdate(ctx context.Context, op *Operation) {
 	if changes {
 		d.check(ctx, op)
 	}
+}
+
+// followsApplication reports whether the plan replaces an application that a stored object cannot outlive.
+func (op *Operation) followsApplication(stored shim.Value) bool {
+	return slices.ContainsFunc(op.resource.applicationsOf(stored), func(name string) bool {
+		return op.Meta.Planned.ReplacedApplications.Has(StoredModelRef(stored), name)
+	})
 }
 
 // planReplacement returns what goes with the stored object, and whether the replacement may go ahead.

@@ -94,6 +94,8 @@ func (op *Operation) sparesStorage(allowed bool) bool {
 func (op *Operation) guardReplacement(ctx context.Context, stored shim.Value, causes []string, warn bool) (client.Loss, bool) {
 	ctx = WithOwnCheckLimit(ctx)
 	allowed := op.allowsLossOf(ctx, stored) || op.Removing() || op.FirstCall != nil && removingKey.Get(op.FirstCall)
+	// An object that is replaced along with its application takes nothing that the application's own guard has not judged.
+	allowed = allowed || op.followsApplication(stored)
 	loss, err := op.lossOf(ctx, stored, false)
 	previous := shownLossKey.Get(op.Request)
 	shownLossKey.Set(op.Request, shownLoss{
