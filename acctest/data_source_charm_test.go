@@ -12,11 +12,12 @@ func TestDataSourceCharm(t *testing.T) {
 	charm := func(label, arguments string) string {
 		return fmt.Sprintf("data \"juju_charm\" %q {\nstore_url = %q\n%s\n}\n", label, tf.Sandbox.Info.CharmhubURL, arguments)
 	}
+	tf.Setenv("CHARMHUB_URL", tf.Sandbox.Info.CharmhubURL)
 	tf.Apply(charm("default", `charm = "db"`) +
 		charm("edge", "charm = \"db\"\nchannel = \"14/edge\"\nbase = \"ubuntu@24.04\"\narchitecture = \"arm64\"") +
 		charm("closed", "charm = \"db\"\nchannel = \"14/beta\"") +
 		charm("pinned", "charm = \"db\"\nrevision = 5") +
-		charm("web", `charm = "web"`))
+		`data "juju_charm" "web" { charm = "web" }`)
 	for label, attributes := range map[string]map[string]string{
 		"default": {"revision": "1", "channel": "14/stable", "base": "ubuntu@24.04", "provides.db": "sql", "provides.metrics": "metrics", "requires.%": "0"},
 		"edge":    {"revision": "3", "channel": "14/edge", "base": "ubuntu@24.04", "resources.schema": "3"},

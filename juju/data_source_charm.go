@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
+	"os"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -59,7 +62,7 @@ func dataSourceCharm() shim.Resource {
 				Type:             schema.TypeString,
 				Optional:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(checkStoreURL),
-				Description:      "The URL of the store's API. The default is the public Charmhub's.",
+				Description:      "The URL of the store's API. The default is `CHARMHUB_URL`, or else the public Charmhub's.",
 			},
 			"resources": {
 				Type:        schema.TypeMap,
@@ -91,14 +94,28 @@ func checkStoreURL(written string) error {
 	return nil
 }
 
+// storeURL also reads the variable that `juju info` does, since a module that somebody else wrote seldom passes store_url on.
+func storeURL(op *lifecycle.Operation) (string, error) {
+	if written := op.GetString("store_url"); written != "" {
+		return written, nil
+	}
+	store := strings.TrimSpace(os.Getenv("CHARMHUB_URL"))
+	if err := checkStoreURL(store); err != nil {
+		return "", fmt.Errorf("CHARMHUB_URL is not valid: %w", err)
+	}
+	return store, nil
+}
+
 func dataSourceCharmRead(ctx context.Context, op *lifecycle.Operation) error {
 	channel, channelErr := canon.Channel(op.GetString("channel"))
 	base, baseErr := canon.Base(op.GetString("base"))
-	if err := cmp.Or(lifecycle.AttributeError("channel", channelErr), lifecycle.AttributeError("base", baseErr)); err != nil {
+	store, storeErr := storeURL(op)
+	err := cmp.Or(lifecycle.AttributeError("channel", channelErr), lifecycle.AttributeError("base", baseErr), storeErr)
+	if err != nil {
 		return err
 	}
 	query := charmhub.Query{
-		URL: op.GetString("store_url"), Name: op.GetString("charm"), Channel: channel, Base: base,
+		URL: store, Name: op.GetString("charm"), Channel: channel, Base: base,
 		Arch: op.GetString("architecture"),
 	}
 	if revision := op.Config.At("revision"); !revision.IsNull() {

@@ -74,6 +74,7 @@ func (i Info) Env() []string {
 		"JUJU_PASSWORD=" + i.Password,
 		"JUJU_CA_CERT=" + i.FrontCACert,
 		"JUJU_DATA=" + i.StoreDir,
+		"CHARMHUB_URL=" + i.CharmhubURL,
 	}
 }
 
