@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/localfile"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
@@ -154,6 +155,10 @@ func validateCloud(op *lifecycle.Operation) error {
 			errors.New(`a cloud needs at least one auth type; one that takes no credential has "empty"`)))
 	}
 	for _, certificate := range certificatesOf(op.Config) {
+		if err := localfile.Small.CheckText(certificate); err != nil {
+			faults = append(faults, lifecycle.AttributeError("ca_certificates", err))
+			break
+		}
 		if !x509.NewCertPool().AppendCertsFromPEM([]byte(certificate)) {
 			faults = append(faults,
 				lifecycle.AttributeError("ca_certificates", errors.New("each must be the PEM text of an X.509 certificate")))

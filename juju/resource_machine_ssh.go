@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/localfile"
 	"terraform-provider-juju/juju/lifecycle"
 )
 
@@ -42,10 +43,10 @@ func readKeyFile(path string) ([]byte, error) {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok && home != "" {
 		path = filepath.Join(home, rest)
 	}
-	content, err := os.ReadFile(path)
+	content, err := localfile.Small.Read(path)
 	if errors.Is(err, os.ErrNotExist) && !filepath.IsAbs(path) && home != "" {
-		if content, err := os.ReadFile(filepath.Join(home, ".ssh", path)); err == nil {
-			return content, nil
+		if content, err := localfile.Small.Read(filepath.Join(home, ".ssh", path)); !errors.Is(err, os.ErrNotExist) {
+			return content, err
 		}
 	}
 	return content, err

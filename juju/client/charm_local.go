@@ -18,18 +18,6 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// ReadLocalCharm reads what a charm archive declares.
-func ReadLocalCharm(path string) (*Charm, error) {
-	if _, err := regularFile(path); err != nil {
-		return nil, err
-	}
-	archive, err := charm.ReadCharmArchive(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a charm archive: %w", path, err)
-	}
-	return newCharm(archive.Meta(), archive.Config(), archive.Manifest()), nil
-}
-
 // HashFile returns a file's SHA-384, which is also Juju's fingerprint of a resource.
 func HashFile(path string) (string, error) {
 	if _, err := regularFile(path); err != nil {
@@ -76,7 +64,7 @@ func (m *Model) uploadCharm(ctx context.Context, spec CharmSpec) (Release, error
 	}
 	switch {
 	case spec.Base == "" && len(local.Bases) == 0:
-		return Release{}, errors.New("the charm's manifest names no base: set one")
+		return Release{}, errors.New("the charm's manifest.yaml is missing, is empty or names no base: set one")
 	case spec.Base == "":
 		spec.Base = local.Bases[0]
 	case !local.RunsOn(spec.Base):

@@ -10,13 +10,13 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"os"
 	"time"
 
 	"github.com/juju/juju/juju/osenv"
 	"gopkg.in/yaml.v3"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/localfile"
 )
 
 // Controllers is the content of controllers.yaml.
@@ -109,7 +109,7 @@ func ReadCookies(path string) (http.CookieJar, error) {
 }
 
 func readStoreFile(path string) ([]byte, error) {
-	content, err := os.ReadFile(path)
+	content, err := localfile.Small.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no %s", path)
 	}

@@ -21,6 +21,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/localfile"
 )
 
 // The keys of credentials.yaml that are not a credential's name or attribute.
@@ -68,7 +69,7 @@ func damaged(cause error) error {
 // load needs no lock, since every writer replaces the file whole.
 func load() (credentialDocument, error) {
 	var document credentialDocument
-	content, err := os.ReadFile(credentialsPath())
+	content, err := localfile.Small.Read(credentialsPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return document, err
 	}
@@ -174,6 +175,9 @@ func save(document credentialDocument) error {
 		return fmt.Errorf("%s cannot be rewritten without damage; if it uses YAML anchors, spell them out", credentialsPath())
 	}
 	path := credentialsPath()
+	if err := localfile.Small.Check(uint64(len(content))); err != nil {
+		return fmt.Errorf("%s is left as it was, since with this change %w", path, err)
+	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}

@@ -19,6 +19,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/localfile"
 )
 
 // Kubeconfig is the current context of a kubeconfig file. No error quotes the file, which holds secrets.
@@ -76,6 +77,9 @@ func kubeEntryNamed(entries []kubeEntry, name string) (kubeEntry, bool) {
 
 // ParseKubeconfig reads the text alone. The files and programs that it names are for later.
 func ParseKubeconfig(text string) (*Kubeconfig, error) {
+	if err := localfile.Small.CheckText(text); err != nil {
+		return nil, err
+	}
 	var file struct {
 		Current                   string `yaml:"current-context"`
 		Contexts, Clusters, Users []kubeEntry
@@ -119,7 +123,7 @@ func kubeMaterial(field, data, path string) (string, error) {
 	case path == "":
 		return "", nil
 	}
-	content, err := os.ReadFile(path)
+	content, err := localfile.Small.Read(path)
 	if err != nil {
 		return "", fmt.Errorf("the file of the kubeconfig's %s cannot be read: %v", field, errors.Unwrap(err))
 	}

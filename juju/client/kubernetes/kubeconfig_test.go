@@ -1,6 +1,7 @@
 package kubernetes
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,5 +27,16 @@ func TestKubePlugin_aChildThatKeepsTheOutputOpenIsNotWaitedFor(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(dir, "late")); err == nil {
 		t.Error("the plugin's child was waited for")
+	}
+}
+
+func TestKubeMaterial_refusesAHugeFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ca.pem")
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, 1<<30)); err != nil {
+		t.Fatal(err)
+	}
+	const want = "the file of the kubeconfig's certificate-authority cannot be read: it is larger than the limit of 4 MiB"
+	if _, err := kubeMaterial("certificate-authority", "", path); err == nil || err.Error() != want {
+		t.Errorf("the error is %v, want %q", err, want)
 	}
 }

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -78,14 +76,8 @@ func handshakeSSH(ctx context.Context, address string, config *ssh.ClientConfig)
 
 // knownHosts returns the check of a host's key, and makes config ask for a type of key that is on record.
 func knownHosts(address string, config *ssh.ClientConfig) (ssh.HostKeyCallback, error) {
-	var files []string
-	if home, err := os.UserHomeDir(); err == nil {
-		file := filepath.Join(home, ".ssh", "known_hosts")
-		if _, err := os.Stat(file); err == nil {
-			files = append(files, file)
-		}
-	}
-	check, err := knownhosts.New(files...)
+	path := knownHostsPath()
+	check, err := readKnownHosts(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the known SSH hosts: %w", err)
 	}
@@ -109,7 +101,7 @@ func knownHosts(address string, config *ssh.ClientConfig) (ssh.HostKeyCallback, 
 		case len(mismatch.Want) == 0:
 			return nil
 		}
-		return fmt.Errorf("the host's key is not the one on line %d of %s", mismatch.Want[0].Line, mismatch.Want[0].Filename)
+		return fmt.Errorf("the host's key is not the one on line %d of %s", mismatch.Want[0].Line, path)
 	}, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/localfile"
 )
 
 const (
@@ -118,6 +119,9 @@ func parseTrust(v value) (trust, error) {
 		return trust{public: true}, nil
 	}
 	t := trust{roots: x509.NewCertPool(), origin: v.origin}
+	if err := localfile.Small.CheckText(v.text); err != nil {
+		return t, fmt.Errorf("ca_certificate from %s: %w", v.origin, err)
+	}
 	blocks := strings.Split(v.text, "-----BEGIN CERTIFICATE-----")[1:]
 	if len(blocks) == 0 {
 		return t, fmt.Errorf("ca_certificate from %s holds no PEM certificate: it takes the text that starts with "+
