@@ -90,15 +90,16 @@ func (c *codec) encode(value cty.Value, ty cty.Type) *tfprotov5.DynamicValue {
 // receive decodes what Terraform sent, and leaves in its place what the SDK should see.
 func (c *codec) receive(wire **tfprotov5.DynamicValue) Value {
 	value := c.decode(*wire, c.protocolType)
-	if len(c.protocolAttributes) > 0 && *wire != nil {
-		*wire = c.encode(retype(value, c.sdkType, value), c.sdkType)
+	if guarded, changed := renameKeys(value, guardKey); (changed || len(c.protocolAttributes) > 0) && *wire != nil {
+		*wire = c.encode(retype(guarded, c.sdkType, guarded), c.sdkType)
 	}
 	return Value{value}
 }
 
 // fromSDK decodes the SDK's answer, and takes the protocol attributes from another object.
 func (c *codec) fromSDK(wire *tfprotov5.DynamicValue, source Value) Value {
-	return Value{retype(c.decode(wire, c.sdkType), c.protocolType, source.raw)}
+	value, _ := renameKeys(c.decode(wire, c.sdkType), unguardKey)
+	return Value{retype(value, c.protocolType, source.raw)}
 }
 
 func (c *codec) send(value Value) *tfprotov5.DynamicValue { return c.encode(value.raw, c.protocolType) }
