@@ -98,7 +98,7 @@ func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, Model
 
 	info, err := c.requestModel(ctx, args, spec.Token)
 	if err != nil {
-		return nil, ModelDetails{}, err
+		return nil, ModelDetails{}, hideValues(err, spec.Config)
 	}
 	return c.modelFor(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), detailsOf(info), nil
 }

@@ -30,7 +30,7 @@ func (s ModelSetting) Holds(written string) bool {
 // itself, such as "uuid".
 func (s ModelSetting) Chosen() bool {
 	facts := []string{"name", "uuid", "type", "agent-version", "default-series", "secret-backend"}
-	return s.value.Source == "model" && !slices.Contains(facts, s.key)
+	return s.value.Source == "model" && !slices.Contains(facts, s.key) && !canon.ModelConfigFilledIn(s.key, s.Text())
 }
 
 // Config reads every config key of the model, inherited ones included.
@@ -64,7 +64,7 @@ func (m *Model) ChangeConfig(ctx context.Context, set map[string]string, reset [
 	defer m.config.Forget()
 	if len(set) > 0 {
 		if err := write(ctx, m.session, "ModelConfig", "ModelSet", params.ModelSet{Config: configArgs(set)}); err != nil {
-			return err
+			return hideValues(err, set)
 		}
 	}
 	if len(reset) == 0 {
