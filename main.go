@@ -6,9 +6,11 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
 
@@ -57,7 +59,28 @@ func serve(reattach bool) {
 			_ = os.Setenv(variable, cmp.Or(os.Getenv(variable), level)) // at worst, more is logged
 		}
 	}
+	if !reattach {
+		go exitWithParent(os.Getppid())
+	}
 	plugin.Serve(&plugin.ServeOpts{GRPCProviderFunc: juju.NewServer, Debug: reattach, ProviderAddr: "juju/juju"})
+}
+
+// exitWithParent ends the provider when Terraform is killed. Nothing else would, and nobody is left to record what it does.
+func exitWithParent(pid int) {
+	if runtime.GOOS == "windows" { // where a process keeps its parent's ID, but may wait for any other process
+		parent, err := os.FindProcess(pid)
+		if err == nil {
+			_, err = parent.Wait()
+		}
+		if err != nil {
+			return
+		}
+	} else {
+		for os.Getppid() == pid {
+			time.Sleep(250 * time.Millisecond)
+		}
+	}
+	os.Exit(1)
 }
 
 // shownLogLevel returns the level below which Terraform discards a provider's log, or "" if it keeps all.

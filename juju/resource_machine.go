@@ -118,9 +118,10 @@ func resourceMachine() shim.Resource {
 					"are installed when the machine is added; a later change is only recorded.",
 			},
 			"wait_for_hostname": {
-				Type:        schema.TypeBool,
-				Optional:    true,
-				Description: "Waits until the machine has started and reported its hostname.",
+				Type:     schema.TypeBool,
+				Optional: true,
+				Description: "Waits until the machine has started and reported its hostname. If Terraform is killed meanwhile, the " +
+					"machine is [not in the state](../guides/connecting.md#when-terraform-is-killed).",
 			},
 			"hostname": {
 				Type:        schema.TypeString,

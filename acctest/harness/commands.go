@@ -172,6 +172,9 @@ func (p *Process) Await(event <-chan struct{}) *Process {
 	return p
 }
 
+// PID is Terraform's process ID, and the ID of the group that it shares with its providers.
+func (p *Process) PID() int { return p.process.PID() }
+
 // Interrupt does what Ctrl-C does.
 func (p *Process) Interrupt() *Process {
 	p.tf.t.Helper()
