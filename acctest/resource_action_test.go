@@ -40,12 +40,16 @@ func TestAction_lifeCycle(t *testing.T) {
 
 	tf.Apply(actionOnDB("backup", "backup", args) + restore)
 	tf.ExpectAttr("juju_action.backup", "output", `{"compress":"true","copies":"3","ratio":"0.5","return-code":0,"target":"007 $(x) 'y'"}`)
+	id := tf.Juju.UUID(tf.Model) + ":db:backup:" + tf.Attr("juju_action.backup", "action_id")
+	tf.ExpectAttr("juju_action.backup", "id", id)
 	expectActionRuns(t, tf, "db/1", "backup", 1)
 	expectActionRuns(t, tf, "db/0", "restore", 1)
 
 	tf.Plan(actionOnDB("backup", "backup", args+`unit = "db/leader"`) + restore).ExpectEmpty()
 	tf.Config(actionOnDB("backup", "backup", args) + restore)
 	tf.Reimport("juju_action.backup", tf.Model+":"+tf.Attr("juju_action.backup", "action_id"))
+	tf.ExpectAttr("juju_action.backup", "id", id)
+	tf.Reimport("juju_action.backup", id)
 
 	// The first triggers of an imported action are only recorded.
 	tf.ApplyOnly(actionOnDB("backup", "backup", args+`triggers = { n = 1 }`) + restore)

@@ -134,14 +134,15 @@ func resourceActionImport(ctx context.Context, op *lifecycle.Operation, id strin
 	if err != nil {
 		return err
 	}
-	task, err := op.Model.Task(ctx, parts[0])
+	// The resource's own ID has the application and the action before the task, which tells both.
+	task, err := op.Model.Task(ctx, parts[0][strings.LastIndex(parts[0], ":")+1:])
 	if err = cmp.Or(err, task.Failure()); err != nil {
 		return err
 	}
 	if task.Unit == "" {
 		return fmt.Errorf("task %s ran on a machine, not on a unit", task.ID)
 	}
-	op.SetID(op.Model.UUID, task.ID)
+	op.SetID(op.Model.UUID, task.Application(), task.Action, task.ID)
 	op.Set("action_id", task.ID)
 	op.Set("action_name", task.Action)
 	op.Set("application_name", task.Application())
@@ -300,7 +301,7 @@ func runAction(ctx context.Context, op *lifecycle.Operation) error {
 		Unit: unit, Action: op.GetString("action_name"), Arguments: arguments,
 	})
 	if err == nil || client.IsUnconfirmed(err) {
-		op.SetID(op.Model.UUID, cmp.Or(id, "unconfirmed"))
+		op.SetID(op.Model.UUID, op.GetString("application_name"), op.GetString("action_name"), cmp.Or(id, "unconfirmed"))
 		op.Set("action_id", id)
 	}
 	if err != nil {
