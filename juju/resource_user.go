@@ -108,6 +108,11 @@ func checkUser(ctx context.Context, op *lifecycle.Operation) error {
 }
 
 func updatePassword(ctx context.Context, op *lifecycle.Operation) error {
+	if op.Imported() && op.PriorState.At("password").IsEmpty() {
+		op.AddWarning("password", "The password of imported "+op.Subject()+" is only recorded",
+			"Juju does not reveal it, so it cannot be compared, and the user keeps the present one. A later change sets it.")
+		return nil
+	}
 	return op.Meta.Controller.SetPassword(ctx, op.GetString("name"), op.GetString("password"))
 }
 

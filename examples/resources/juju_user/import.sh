@@ -1,2 +1,2 @@
-# Juju never reveals a password, so the next apply sets the one in the plan.
+# Juju never reveals a password, so the next apply only records the configured one. A later change sets it.
 terraform import juju_user.deployer user:deployer
