@@ -58,7 +58,7 @@ func resourceIntegration() shim.Resource {
 						Type:        schema.TypeString,
 						Optional:    true,
 						Computed:    true,
-						Description: "The application's name. With `offer_url`, the offer's name in this model.",
+						Description: "The application's name. With `offer_url`, a name for the offer in this model, if it needs one.",
 					},
 					"endpoint": {
 						Type:        schema.TypeString,
@@ -252,7 +252,7 @@ func planIntegration(ctx context.Context, op *lifecycle.Operation) error {
 	for _, block := range op.Config.At("application").List() {
 		object := shim.Object{}
 		for name, value := range block.Entries() {
-			if object[name] = value; value.IsNull() && (name == "name" || name == "endpoint") {
+			if object[name] = value; value.IsNull() && name == "endpoint" {
 				object[name] = shim.Unknown
 			}
 		}

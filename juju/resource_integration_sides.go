@@ -29,6 +29,20 @@ func sidesOf(object shim.Value) (sides []side) {
 	return sides
 }
 
+// namedSidesOf is sidesOf for a stored integration. It takes an offer's local name from the ID, since the block may have none.
+func namedSidesOf(stored shim.Value) []side {
+	sides := sidesOf(stored)
+	relation, err := relationOf(stored.At("id").AsString())
+	for i, s := range sides {
+		if err == nil && len(sides) == 2 && s.Name == "" {
+			if sides[i].Name = relation.Provider.Application; sides[i].Name == sides[1-i].Name {
+				sides[i].Name = relation.Requirer.Application
+			}
+		}
+	}
+	return sides
+}
+
 func (s side) String() string {
 	if name := cmp.Or(s.OfferURL, s.Name); name != "" {
 		return client.Endpoint{Application: name, Name: s.Endpoint}.String()
@@ -87,7 +101,7 @@ func sameHost(op *lifecycle.Operation, written, stored side) bool {
 }
 
 func sidesMatch(ctx context.Context, op *lifecycle.Operation) bool {
-	written, stored := sidesOf(op.Config), sidesOf(op.PriorState)
+	written, stored := sidesOf(op.Config), namedSidesOf(op.PriorState)
 	if len(written) != 2 || len(stored) != 2 {
 		return false
 	}
@@ -103,6 +117,7 @@ func sidesMatch(ctx context.Context, op *lifecycle.Operation) bool {
 }
 
 // storeSides completes each block with what Juju inferred, and keeps what was written.
+// An offer's side gets no name, because outputs that were written for upstream tell the sides apart by that.
 func storeSides(op *lifecycle.Operation, live client.Integration) {
 	ends := []client.Endpoint{live.Provider, live.Requirer}
 	blocks := op.NewState.At("application").List()
@@ -119,11 +134,14 @@ func storeSides(op *lifecycle.Operation, live client.Integration) {
 		if len(blocks) != 2 { // an import
 			url, _ := parseSideURL(live.Offers[end.Application])
 			stored[i]["offer_url"], stored[i]["offering_controller"] = url.String(), op.Meta.OfferHost("", url)
+			if live.Offers[end.Application] != "" {
+				delete(stored[i], "name")
+			}
 			continue
 		}
 		for name, value := range blocks[i].Entries() {
 			// Create must store a planned "" as it is; the next Read completes it.
-			_, inferred := stored[i][name]
+			inferred := name == "endpoint" || name == "name" && sideOf(blocks[i]).OfferURL == ""
 			if planned := op.PriorState.IsNull() && value.IsSet(); planned || !inferred {
 				stored[i][name] = value
 			}
