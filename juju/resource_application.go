@@ -267,6 +267,9 @@ func resourceApplicationRead(ctx context.Context, op *lifecycle.Operation) error
 	readResources(op, resources)
 	readExpose(op, app)
 	readGrantedSecrets(op, granted)
+	if err := importResourcePins(ctx, op, app); err != nil {
+		return err
+	}
 	if err := readBindings(ctx, op, app); err != nil {
 		return err
 	}

@@ -112,11 +112,14 @@ func planExpose(_ context.Context, op *lifecycle.Operation) error {
 }
 
 func planBindings(ctx context.Context, op *lifecycle.Operation) error {
+	configured := op.Config.At("endpoint_bindings")
+	if entries := configured.List(); len(entries) > 0 {
+		op.SetExactly("endpoint_bindings", withEndpointKey(entries))
+	}
 	if op.PriorState.IsNull() {
 		return nil
 	}
 	op.MarkUnknownIfPartly("endpoint_bindings")
-	configured := op.Config.At("endpoint_bindings")
 	if !configured.IsWhollyKnown() {
 		return nil
 	}
@@ -130,6 +133,22 @@ func planBindings(ctx context.Context, op *lifecycle.Operation) error {
 		op.UsePrior("endpoint_bindings")
 	}
 	return nil
+}
+
+// withEndpointKey gives the default entry a null endpoint. Upstream's entries are objects, so outputs read that key from each.
+func withEndpointKey(entries []shim.Value) (completed []any) {
+	for _, entry := range entries {
+		if !entry.IsKnown() || entry.IsNull() {
+			completed = append(completed, entry)
+			continue
+		}
+		binding := map[string]any{"endpoint": nil}
+		for key, value := range entry.Entries() {
+			binding[key] = value
+		}
+		completed = append(completed, binding)
+	}
+	return completed
 }
 
 func updateBindings(ctx context.Context, op *lifecycle.Operation) error {
@@ -165,13 +184,13 @@ func readBindings(ctx context.Context, op *lifecycle.Operation, app *client.Appl
 	if err != nil {
 		return err
 	}
-	var entries []map[string]string
+	var entries []map[string]any
 	if stored[""] != "" || fallback != (canon.Bindings{}).Effective("", modelDefault) {
-		entries = append(entries, map[string]string{"space": app.Bindings.Effective("", modelDefault)})
+		entries = append(entries, map[string]any{"endpoint": nil, "space": app.Bindings.Effective("", modelDefault)})
 	}
 	for endpoint, space := range app.Bindings {
 		if endpoint != "" && space != fallback {
-			entries = append(entries, map[string]string{"endpoint": endpoint, "space": space})
+			entries = append(entries, map[string]any{"endpoint": endpoint, "space": space})
 		}
 	}
 	op.Set("endpoint_bindings", entries)

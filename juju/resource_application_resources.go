@@ -32,7 +32,7 @@ var registryCredentials = shim.ProtocolAttribute{
 func resourceSpec(op *lifecycle.Operation) client.ResourceSpec {
 	sources := op.Config.At("resources").Map()
 	maps.Copy(sources, op.NewState.At("resources").Map())
-	return client.ResourceSpec{Sources: sources, Logins: loginsOf(op.NewState)}
+	return client.ResourceSpec{Sources: sources, Logins: loginsOf(op.NewState), Imported: op.Unclaimed("resources")}
 }
 
 func loginsOf(object shim.Value) map[string]client.RegistryLogin {
@@ -51,6 +51,7 @@ func planResources(ctx context.Context, op *lifecycle.Operation) error {
 		return lifecycle.AttributeError("resources", err)
 	}
 	stored := op.PriorState.At("resource_hashes").Map()
+	releaseImportedPins(op)
 	op.PlanMap("resources", lifecycle.MapRules{
 		Equal: func(name, _, _ string) bool { return hashes[name] != "" && hashes[name] == stored[name] },
 		Live:  func() map[string]lifecycle.RemoteValue { return importedResourceValues(ctx, op) },
@@ -59,11 +60,12 @@ func planResources(ctx context.Context, op *lifecycle.Operation) error {
 		op.Set("resource_hashes", shim.Unknown)
 		return nil
 	}
+	warnOfImportedPins(op)
 	planned := op.NewState.At("resources").Map()
 	maps.DeleteFunc(hashes, func(name, _ string) bool { return planned[name] == "" })
 	op.Set("resource_hashes", hashes)
 	if op.HasChange("resource_hashes") {
-		op.SetExactly("resources", op.Config.At("resources")) // the path that is there now
+		op.PlanMapAsWritten("resources") // the path that is there now
 	}
 	return nil
 }

@@ -55,7 +55,8 @@ func directiveValues(stores client.Stores) map[string]lifecycle.RemoteValue {
 	live := map[string]lifecycle.RemoteValue{}
 	for name, directive := range stores {
 		live[name] = lifecycle.RemoteValue{
-			Text: directive.String(), Holds: func(written string) bool { return canon.StorageSatisfied(written, directive) },
+			Text: directive.String(), Chosen: directive.Count > 0,
+			Holds: func(written string) bool { return canon.StorageSatisfied(written, directive) },
 		}
 	}
 	return live
@@ -65,7 +66,7 @@ func readStorage(ctx context.Context, op *lifecycle.Operation, stores client.Sto
 	op.Set("storage", flattenStores(stores))
 	// An older controller shows only the storage that exists, which need not be what was asked for.
 	exact, err := op.Model.KeepsDirectives(ctx)
-	if exact && !op.Importing {
+	if exact {
 		op.ReadMap("storage_directives", directiveValues(stores))
 	}
 	return err

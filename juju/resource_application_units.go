@@ -145,7 +145,7 @@ func isDaemon(ctx context.Context, op *lifecycle.Operation) bool {
 func readUnits(op *lifecycle.Operation, app *client.Application) {
 	if app.Subordinate {
 		if op.NewState.At("units").IsNull() {
-			op.Set("units", 0)
+			op.Set("units", 1) // the default, which is also what upstream stores
 		}
 		return
 	}

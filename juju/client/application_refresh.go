@@ -102,7 +102,7 @@ func (r Refresh) staleResources(declared *Charm, live map[string]Resource, follo
 		}
 	}
 	for name := range r.Resources.Sources {
-		if !slices.Contains(declared.Resources(), name) {
+		if !slices.Contains(declared.Resources(), name) && !slices.Contains(r.Resources.Imported, name) {
 			stale = append(stale, name) // staging reports it
 		}
 	}

@@ -39,6 +39,8 @@ type ResourceSpec struct {
 	Sources map[string]string
 	// Logins are keyed by a registry's host, or by a host and a path.
 	Logins map[string]RegistryLogin
+	// Imported names the pins that only an import has recorded. Such a pin lapses when the charm drops its resource.
+	Imported []string
 }
 
 // ResourceRevision returns the Charmhub revision that a source names, if it does.

@@ -20,6 +20,21 @@ func (op *Operation) setUnclaimed(path string, keys []string) {
 	unclaimedKey.Set(op.Request, unclaimed)
 }
 
+// Unclaimed lists the keys of a map that only an import has stored, and that the configuration does not name.
+func (op *Operation) Unclaimed(path string) []string {
+	named := op.Config.At(path).Keys()
+	return slices.DeleteFunc(slices.Clone(unclaimedKey.Get(op.Request)[path]),
+		func(key string) bool { return slices.Contains(named, key) })
+}
+
+// Claim puts a key that an import stored under the configuration's control, so that PlanMap resets it unless it has a value there.
+func (op *Operation) Claim(path, key string) {
+	keys := unclaimedKey.Get(op.Request)[path]
+	if i := slices.Index(keys, key); i >= 0 {
+		op.setUnclaimed(path, slices.Delete(slices.Clone(keys), i, i+1))
+	}
+}
+
 // RemoteValue is the value of one key in Juju.
 type RemoteValue struct {
 	Text string
@@ -101,13 +116,10 @@ func (op *Operation) PlanMap(path string, rules MapRules) {
 		return
 	}
 	config := op.Config.At(path)
-	stored, named := op.PriorState.At(path).Map(), config.Keys()
-	wasUnclaimed := unclaimedKey.Get(op.Request)[path]
-	unclaimed := slices.DeleteFunc(slices.Clone(wasUnclaimed), func(key string) bool { return slices.Contains(named, key) })
 	if !config.IsKnown() {
 		return
 	}
-	if !op.mapDiffers(path, rules, unclaimed) {
+	if !op.mapDiffers(path, rules, op.Unclaimed(path)) {
 		if config.IsWhollyKnown() {
 			op.UsePrior(path)
 		} else { // it may yet turn out to be the stored map, in whatever shape that has
@@ -115,7 +127,13 @@ func (op *Operation) PlanMap(path string, rules MapRules) {
 		}
 		return
 	}
-	if len(wasUnclaimed) == 0 {
+	op.PlanMapAsWritten(path)
+}
+
+// PlanMapAsWritten plans the configuration's entries, and keeps those that only an import has stored.
+func (op *Operation) PlanMapAsWritten(path string) {
+	config, stored, unclaimed := op.Config.At(path), op.PriorState.At(path).Map(), op.Unclaimed(path)
+	if op.PriorState.IsNull() || len(unclaimedKey.Get(op.Request)[path]) == 0 {
 		op.SetExactly(path, config)
 		return
 	}
