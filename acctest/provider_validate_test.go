@@ -81,10 +81,6 @@ func TestValidate_badValues(t *testing.T) {
 		{integrationHCL("c", `offer_url = "admin/b.c"`, `offer_url = "admin/b.d"`), []string{"both have an offer_url"}},
 		{edited(t, offerHCL("a", "a", "endpoints = []"), "juju_application.a.name", `"a"`), []string{"endpoints", "at least one"}},
 		{`resource "juju_model" "a" { name = "No Good" }` + "\n", []string{"name", "No Good"}},
-		{`resource "juju_model" "b" {
-		    name              = "b"
-		    target_controller = "other"
-		  }`, []string{"target_controller", "not supported"}},
 	}
 	tf.Config(harness.MachineModel + planOfMistakes(mistakes))
 	expectMistakes(tf.Run("validate"), mistakes)
@@ -116,4 +112,13 @@ func TestValidate_waitsSpacesPortsAndActions(t *testing.T) {
 	for _, c := range cases {
 		result.ExpectError("Invalid value for", c.says)
 	}
+}
+
+// A module's own tests may set it with the provider mocked, and then only validation reaches this provider.
+func TestValidate_leavesTargetControllerToThePlan(t *testing.T) {
+	tf := harness.New(t)
+	plan := secondModelHCL(`target_controller = "other"`)
+	tf.Config(plan)
+	tf.Run("validate").ExpectSuccess()
+	tf.PlanFails(plan, "target_controller", "not supported")
 }

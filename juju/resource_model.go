@@ -25,9 +25,9 @@ func resourceModel() shim.Resource {
 		DeleteWithoutTimeout: r.Delete(resourceModelDelete),
 		Importer:             r.Importer(resourceModelImport),
 
-		ValidateRawResourceConfigFuncs: r.Validate(validateModel, lifecycle.ValidateAnnotations),
+		ValidateRawResourceConfigFuncs: r.Validate(lifecycle.ValidateAnnotations),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:      []lifecycle.Func{planModel, lifecycle.PlanAnnotations},
+			Plan:      []lifecycle.Func{refuseTargetController, planModel, lifecycle.PlanAnnotations},
 			OnReplace: recordReplacedModel,
 			Check:     checkModel,
 		}),

@@ -12,8 +12,9 @@ import (
 	"terraform-provider-juju/juju/shim"
 )
 
-func validateModel(op *lifecycle.Operation) error {
-	if !op.Config.At("target_controller").IsEmpty() {
+// refuseTargetController is a step of the plan because `terraform test` runs the validation even of a mocked provider.
+func refuseTargetController(_ context.Context, op *lifecycle.Operation) error {
+	if op.Config.At("target_controller").AsString() != "" {
 		return lifecycle.AttributeError("target_controller", errors.New("target_controller is for JAAS, and is not supported"))
 	}
 	return nil
