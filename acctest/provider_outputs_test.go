@@ -40,9 +40,9 @@ func TestOutputs_readAsUpstreams(t *testing.T) {
 
 	tf.Config(plan)
 	reimportBy(tf, sameID, "juju_integration.db", "juju_application.logger")
-	expectOutputs()
 	tf.Reimport(modelAddress, tf.Model)
-	harness.Equal(t, tf.Attr(modelAddress, "config.%"), "1")
+	tf.Run("refresh").ExpectSuccess()
+	expectOutputs()
 }
 
 func TestOutputs_storedOfferSideKeepsItsName(t *testing.T) {

@@ -14,6 +14,8 @@ func ModelConfigFilledIn(key, text string) bool {
 	switch key {
 	case config.StorageDefaultBlockSourceKey, config.StorageDefaultFilesystemSourceKey:
 		return slices.Contains(cloudStorageSources, text)
+	case config.ContainerNetworkingMethod: // Juju picks one of these by what the cloud can do
+		return text == "local" || text == "provider"
 	case config.ResourceTagsKey:
 		return text == ""
 	}
