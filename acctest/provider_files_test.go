@@ -23,13 +23,14 @@ func TestFiles_overTheLimit(t *testing.T) {
 		resource "juju_kubernetes_cloud" "this" {
 		  name              = local.model
 		  kubernetes_config = file("large")
-		}
+		}`, "kubeconfig", limit).At("kubernetes_config")
+	tf.PlanFails(`
 		resource "juju_cloud" "this" {
 		  name            = local.model
 		  type            = "maas"
 		  auth_types      = ["oauth1"]
 		  ca_certificates = [file("large")]
-		}`, "ca_certificates", limit).ExpectError("kubernetes_config", limit)
+		}`, "ca_certificates", limit)
 	tf.PlanFails(`provider "juju" { ca_certificate = file("large") }`+harness.MachineModel, "ca_certificate from the provider block", limit)
 	tf.ApplyFails(machineHCL("this", `ssh_address = "127.0.0.1:1"`, `private_key_file = "huge"`, `public_key_file = "huge"`), "huge", limit)
 }

@@ -19,8 +19,5 @@ func FileText(content []byte) string {
 // YAMLFault returns the line at which a YAML parser failed, such as "line 3". It leaves out the parser's message, which
 // may quote a secret.
 func YAMLFault(err error) string {
-	return cmp.Or(regexp.MustCompile(`line \d+`).FindString(err.Error()), NotYAML)
+	return cmp.Or(regexp.MustCompile(`line \d+`).FindString(err.Error()), "not YAML")
 }
-
-// NotYAML is what YAMLFault returns when the parser names no line.
-const NotYAML = "not YAML"

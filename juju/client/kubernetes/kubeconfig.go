@@ -78,16 +78,15 @@ func kubeEntryNamed(entries []kubeEntry, name string) (kubeEntry, bool) {
 // ParseKubeconfig reads the text alone. The files and programs that it names are for later.
 func ParseKubeconfig(text string) (*Kubeconfig, error) {
 	if err := localfile.Small.CheckText(text); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the kubeconfig cannot be read: %w", err)
 	}
 	var file struct {
 		Current                   string `yaml:"current-context"`
 		Contexts, Clusters, Users []kubeEntry
 	}
 	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
-		multiline := strings.Contains(strings.TrimSpace(text), "\n")
-		if line := canon.YAMLFault(err); multiline && line != canon.NotYAML {
-			return nil, fmt.Errorf("it is not the YAML of a kubeconfig (%s)", line)
+		if multiline := strings.Contains(strings.TrimSpace(text), "\n"); multiline {
+			return nil, fmt.Errorf("it is not a valid kubeconfig (%s)", canon.YAMLFault(err))
 		}
 		return nil, errors.New("it is not the YAML of a kubeconfig; give the file's content, as file() does, and not its path")
 	}
