@@ -68,7 +68,8 @@ func TestPlanChecks_waysPast(t *testing.T) {
 	wrong := harness.KubernetesModel + appHCL("web", `name = "web-k8s"`, "expose {}")
 	tf.ApplyOnly(plan)
 	tf.Config(wrong)
-	tf.Run("destroy", "-auto-approve").ExpectError("juju-external-hostname", "JUJU_SKIP_PLAN_CHECKS").ExpectHidden("terraform destroy")
+	refused := tf.Run("destroy", "-auto-approve").ExpectError("juju-external-hostname", "JUJU_SKIP_PLAN_CHECKS")
+	harness.NotContains(t, refused.Output, "terraform destroy")
 	tf.Destroy("-refresh=false")
 
 	tf.ApplyOnly(plan)

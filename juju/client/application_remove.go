@@ -47,10 +47,8 @@ func (m *Model) RollBack(ctx context.Context, deployed Deployed, before *Status)
 	if !deployed.Confirmed {
 		return false
 	}
-	if !m.Kubernetes() { // Juju may yet put a unit on a machine that was idle
-		if _, err := m.awaitMachines(ctx, deployed.Name); err != nil {
-			return false
-		}
+	if !m.Kubernetes() {
+		_, _ = m.awaitMachines(ctx, deployed.Name) // lossOfUndoing refuses a unit that still has no machine
 	}
 	shown, err := m.lossOfUndoing(ctx, Target{Application: deployed.Name}, before)
 	return err == nil && m.RemoveApplication(ctx, deployed.Name, Removal{Shown: shown}) == nil
