@@ -20,6 +20,7 @@ func resourceApplication() shim.Resource {
 		InModel:            true,
 		UniqueName:         true,
 		Target:             applicationTarget,
+		RecordedLoss:       recordedApplicationLoss,
 		ProtocolAttributes: []shim.ProtocolAttribute{endpointBindings, registryCredentials},
 	}
 	return r.Define(&schema.Resource{

@@ -3,6 +3,7 @@ package juju
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"terraform-provider-juju/juju/client"
@@ -29,6 +30,18 @@ func recordUnitLosses(ctx context.Context, op *lifecycle.Operation, app *client.
 		unitLossesKey.Set(op.Request, &losses)
 	}
 	return err
+}
+
+func recordedApplicationLoss(op *lifecycle.Operation) *client.Loss {
+	losses := unitLossesKey.Get(op.Request)
+	if losses == nil {
+		return nil
+	}
+	loss := losses.Of(losses.Removed(client.Layout{}))
+	if losses.Pending {
+		loss = loss.WithPending(op.GetString("name"))
+	}
+	return &loss
 }
 
 // forgetUnitLosses drops a record that the update is about to outdate.
@@ -110,7 +123,8 @@ func needMachines(ctx context.Context, op *lifecycle.Operation) error {
 	layout := layoutOf(op.Config)
 	added, _ := layout.Rearrange(storedUnits(op))
 	for _, directive := range added {
-		if id := client.MachineOfPlacement(directive); id != "" {
+		// A machine that has one of its units stays for long enough, since new units are added before old ones go.
+		if id := client.MachineOfPlacement(directive); id != "" && !slices.Contains(op.PriorState.At("machines").Strings(), id) {
 			op.NeedMachine(ctx, id)
 		}
 	}

@@ -18,7 +18,10 @@ import (
 
 func resourceMachine() shim.Resource {
 	const fixed = " A change replaces the machine; leaving it out never does."
-	r := &lifecycle.Resource{Kind: "machine", Name: lifecycle.NameFrom("name", "machine_id"), InModel: true, Target: machineTarget}
+	r := &lifecycle.Resource{
+		Kind: "machine", Name: lifecycle.NameFrom("name", "machine_id"), InModel: true, Target: machineTarget,
+		RecordedLoss: recordedMachineLoss,
+	}
 	return r.Define(&schema.Resource{
 		Description: "A machine from the model's cloud, a container, or an existing computer that is reached over SSH.\n\n" +
 			"Destroying it removes its containers and the units on it, and the plan names them. " +
@@ -120,7 +123,8 @@ func resourceMachine() shim.Resource {
 			"wait_for_hostname": {
 				Type:     schema.TypeBool,
 				Optional: true,
-				Description: "Waits until the machine has started and reported its hostname. If Terraform is killed meanwhile, the " +
+				Description: "Waits until the machine has started and reported its hostname. " +
+					"If Terraform is killed meanwhile, the " +
 					"machine is [not in the state](../guides/connecting.md#when-terraform-is-killed).",
 			},
 			"hostname": {
@@ -167,6 +171,11 @@ func resourceMachineRead(ctx context.Context, op *lifecycle.Operation) error {
 		return err
 	}
 	storeMachineID(op, machine.ID)
+	loss, err := op.Model.LossOf(ctx, machineTarget(op.NewState))
+	if err != nil {
+		return err
+	}
+	machineLossKey.Set(op.Request, &loss)
 	if !canon.BaseEqual(op.GetString("base"), machine.Base) {
 		op.Set("base", machine.Base)
 	}
@@ -222,6 +231,11 @@ func resourceMachineImport(ctx context.Context, op *lifecycle.Operation, id stri
 	op.Set("name", name)
 	return op.UseModel(ctx, model)
 }
+
+// machineLossKey holds what went with the machine at its last refresh.
+const machineLossKey shim.PrivateKey[*client.Loss] = "loss"
+
+func recordedMachineLoss(op *lifecycle.Operation) *client.Loss { return machineLossKey.Get(op.Request) }
 
 func machineTarget(stored shim.Value) client.Target {
 	return client.Target{

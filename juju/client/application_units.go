@@ -129,6 +129,12 @@ func (m *Model) Scale(ctx context.Context, application string, layout Layout, ho
 	case m.Kubernetes():
 		return permit.scaleApplication(ctx, application, layout.Count)
 	}
+	if movesAll := len(add) > 0 && len(remove) > 0 && len(remove) == len(units); movesAll && !how.MayMoveAll {
+		if loss := permit.inventory.lossOf(unitsTarget(remove)); len(loss.Names[LostStorage]) > 0 {
+			return fmt.Errorf("the units that the plan kept are gone, so the application would lose all of its storage (%s). "+
+				"Make a new plan", strings.Join(loss.Names[LostStorage], ", "))
+		}
+	}
 	for _, directive := range add {
 		if units, err = m.addUnit(ctx, application, directive, units); err != nil {
 			return err

@@ -19,6 +19,8 @@ import (
 type Removal struct {
 	// Shown is the Loss that the plan showed. Nothing more may go. Its zero value allows nothing but the target itself.
 	Shown Loss
+	// MayMoveAll lets Scale put new units in the place of all the old ones, although those hold storage.
+	MayMoveAll bool
 	// KeepStorage detaches or releases storage instead of destroying it.
 	KeepStorage bool
 	// Force and NoWait are the --force and --no-wait of Juju's CLI. NoWait counts only with Force.

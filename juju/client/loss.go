@@ -51,7 +51,7 @@ const (
 
 // Loss is everything that goes along with a Target. It leaves out the target itself, and whatever is dying already.
 type Loss struct {
-	Names map[LossKind][]string `json:"names,omitempty"`
+	Names map[LossKind][]string `json:"names"`
 	// Spared are the units on a Target.Machine that were left out.
 	Spared []string `json:"-"`
 
@@ -73,7 +73,10 @@ func (l Loss) OwnerOf(storage string) string { return l.owners[lostObject{LostSt
 func (l *Loss) add(kind LossKind, owner string, names ...string) {
 	for _, name := range names {
 		if l.Names == nil {
-			l.Names, l.owners = map[LossKind][]string{}, map[lostObject]string{}
+			l.Names = map[LossKind][]string{}
+		}
+		if l.owners == nil {
+			l.owners = map[lostObject]string{}
 		}
 		if i, found := slices.BinarySearchFunc(l.Names[kind], name, compareNames); !found {
 			l.Names[kind] = slices.Insert(l.Names[kind], i, name)
@@ -116,6 +119,15 @@ func JoinLosses(losses ...Loss) (all Loss) {
 		all.Spared = append(all.Spared, l.Spared...)
 	}
 	return all
+}
+
+// HeldTo returns l without the units, storage, machines and disks that an earlier reading did not have.
+func (l Loss) HeldTo(earlier Loss) Loss {
+	newer := l.beyond(earlier)
+	return l.filter(func(object lostObject) bool {
+		recorded := []LossKind{LostUnits, LostStorage, LostMachines, SharedMachines, LostDisks, SharedDisks}
+		return !slices.Contains(recorded, object.kind) || !newer.has(object.kind, object.name)
+	})
 }
 
 // beyond returns what is in l and was not shown.

@@ -69,13 +69,7 @@ func (s *Status) describeMachine(raw params.MachineStatus) Machine {
 	} else if err == nil && hardware.AvailabilityZone != nil && *hardware.AvailabilityZone != "" {
 		machine.Placement = "zone=" + *hardware.AvailabilityZone
 	}
-	for application, units := range s.units {
-		for _, unit := range units {
-			if unit.Machine == raw.Id && s.full.Applications[application].Units[unit.Name].Machine != "" {
-				machine.Units = append(machine.Units, unit)
-			}
-		}
-	}
+	machine.Units = slices.Clone(s.principalsOn[raw.Id])
 	slices.SortFunc(machine.Units, compareUnits)
 	return machine
 }

@@ -87,12 +87,16 @@ func (m *Model) writeWhenUnconsumed(ctx context.Context, s *transport.Session, t
 		if !transport.Is(err, transport.InUse) || ctx.Err() != nil {
 			return err
 		}
-		inv, err := m.inventoryFor(ctx, target, 0)
-		if err != nil {
-			return err
+		inv, lookErr := m.inventoryFor(ctx, target, 0)
+		if lookErr != nil {
+			return lookErr
 		}
-		if staying := inv.lossOf(target).Names[LostConsumers]; len(staying) > 0 && !m.client.isRemovingRelations() {
+		switch staying := inv.lossOf(target).Names[LostConsumers]; {
+		case m.client.isRemovingRelations():
+		case len(staying) > 0:
 			return &ConsumedError{staying}
+		case len(inv.offersOf(target)) == 0: // this user may not see them
+			return err
 		}
 	}
 }

@@ -25,6 +25,7 @@ type Status struct {
 	// containerRelations are those that give a principal its subordinates.
 	containerRelations map[string]bool
 	subordinates       map[string][]Unit // by the principal unit's name
+	principalsOn       map[string][]Unit // by machine
 	// storage is nil unless the controller was asked to include it.
 	storage *storageListing
 }
@@ -115,7 +116,7 @@ func (m *Model) notFoundIfModelGone(ctx context.Context, err error) error {
 
 func newStatus(full params.FullStatus) *Status {
 	s := &Status{full: full, units: map[string][]Unit{}, relations: map[string]Relation{}, relationNumbers: map[string]int{},
-		containerRelations: map[string]bool{}, subordinates: map[string][]Unit{}}
+		containerRelations: map[string]bool{}, subordinates: map[string][]Unit{}, principalsOn: map[string][]Unit{}}
 	for _, application := range full.Applications {
 		s.addUnits(application.Units, Unit{})
 	}
@@ -154,6 +155,8 @@ func (s *Status) addUnits(units map[string]params.UnitStatus, principal Unit) {
 		s.units[unit.Application()] = append(s.units[unit.Application()], unit)
 		if principal.Name != "" {
 			s.subordinates[principal.Name] = append(s.subordinates[principal.Name], unit)
+		} else {
+			s.principalsOn[unit.Machine] = append(s.principalsOn[unit.Machine], unit)
 		}
 		s.addUnits(raw.Subordinates, unit)
 	}

@@ -82,18 +82,33 @@ func (op *Operation) identityOf(ctx context.Context, stored shim.Value) client.M
 
 // allowsLossOf reports whether the user has accepted the loss of all the storage that goes with a stored object.
 func (op *Operation) allowsLossOf(ctx context.Context, stored shim.Value) bool {
-	// NewState has the configuration's value in a plan, and the stored one when the object is only destroyed.
-	if op.Meta.AllowedLoss.everything || op.NewState.Has("allow_data_loss") && op.NewState.At("allow_data_loss").AsBool() {
+	if op.Meta.AllowedLoss.everything || op.allowsLossByAttribute() {
 		return true
 	}
 	if len(op.Meta.AllowedLoss.entries) == 0 {
 		return false
 	}
-	var names []string
-	if target := op.resource.Target(stored); !target.Model {
-		names = []string{op.resource.Name(stored), target.Machine}
+	target := op.resource.Target(stored)
+	names := []string{target.Application, target.Machine}
+	if target.Machine != "" && !op.namesAnApplication(ctx, stored) {
+		names = append(names, op.resource.Name(stored))
 	}
 	return op.Meta.AllowedLoss.covers(op.identityOf(ctx, stored), names...)
+}
+
+// allowsLossByAttribute reads the configuration's value in a plan, and the stored one when the object is only destroyed.
+func (op *Operation) allowsLossByAttribute() bool {
+	return op.NewState.Has("allow_data_loss") && op.NewState.At("allow_data_loss").AsBool()
+}
+
+// namesAnApplication reports whether a machine's name may be an application's too. An entry then means the application.
+func (op *Operation) namesAnApplication(ctx context.Context, stored shim.Value) bool {
+	model, err := op.ModelOf(ctx, stored)
+	if err != nil {
+		return true
+	}
+	status, err := model.Status(ctx)
+	return err != nil || status.HasApplication(op.resource.Name(stored))
 }
 
 // unacceptedStorage lists the storage and disks in a loss, but for the storage of applications that an entry names.

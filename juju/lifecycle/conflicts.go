@@ -75,7 +75,9 @@ func (op *Operation) NeedMachine(ctx context.Context, id string) {
 			return false
 		}
 		reporter.AddError("", "Cannot plan "+subject, cause+", so nothing new could be put there. Name another machine, replace "+
-			"the juju_machine too, with -replace or `terraform taint`, or add the new unit in an earlier apply than the removal.")
+			"the juju_machine too, with -replace or `terraform taint`, or add the new unit in an earlier apply than "+
+			"the removal.\n\n"+
+			skipChecksAdvice)
 		return true
 	})
 }
@@ -101,7 +103,7 @@ func (op *Operation) refuseIfCreatedAgain(ctx context.Context, loss client.Loss)
 
 // recordCreate notes a new object for refuseIfCreatedAgain, unless it accepts the loss.
 func (p *PlannedChanges) recordCreate(op *Operation) {
-	if !op.NewState.Has("allow_data_loss") || op.NewState.At("allow_data_loss").AsBool() {
+	if !op.NewState.Has("allow_data_loss") || op.allowsLossByAttribute() {
 		return
 	}
 	p.mu.Lock()

@@ -73,9 +73,7 @@ func (d Diff) planCreate(ctx context.Context, op *Operation) {
 		return
 	}
 	if op.resource.Target != nil {
-		shownLossKey.Set(op.Request, shownLoss{
-			Replacing: true, Allowed: op.NewState.Has("allow_data_loss") && op.NewState.At("allow_data_loss").AsBool(),
-		})
+		shownLossKey.Set(op.Request, shownLoss{Replacing: true, Allowed: op.allowsLossByAttribute()})
 	}
 	stored, secondCall := op.Replaced()
 	if secondCall && !d.planSuccessor(ctx, op, stored) || !secondCall && !d.planAfterTaint(ctx, op) {

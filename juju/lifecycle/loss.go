@@ -15,7 +15,7 @@ import (
 
 // shownLoss travels from a plan to the Update or the Delete that carries it out.
 type shownLoss struct {
-	client.Loss
+	Loss client.Loss `json:"loss,omitzero"`
 	// Answered is false if the plan could not find out what goes.
 	Answered bool `json:"answered,omitempty"`
 	// Allowed is true if the user has accepted the loss of storage.
@@ -66,6 +66,10 @@ func (r *Resource) planDestroy(ctx context.Context, meta any) {
 		if r.Target == nil {
 			return nil
 		}
+		if op.Meta.Planned.applied.Has(r.Kind) {
+			op.planDeposed(ctx)
+			return nil
+		}
 		allowed := op.allowsLossOf(ctx, stored)
 		loss, err := op.lossOf(ctx, stored, op.sparesStorage(allowed))
 		shownLossKey.Set(op.Request, shownLoss{Loss: loss, Answered: err == nil, Allowed: allowed})
@@ -84,6 +88,29 @@ func (r *Resource) planDestroy(ctx context.Context, meta any) {
 	})
 }
 
+// planDeposed is for the old object of a replacement with create_before_destroy. Terraform plans its destroy afresh during
+// apply, once the new object exists, and passes on nothing from the real plan. So the Delete is held to what the refresh
+// recorded, and guards the storage as it does for any replacement that no plan has judged.
+func (op *Operation) planDeposed(ctx context.Context) {
+	loss, err := op.lossOf(WithOwnCheckLimit(ctx), op.PriorState, false)
+	if op.resource.RecordedLoss != nil {
+		if recorded := op.resource.RecordedLoss(op); recorded != nil {
+			loss = loss.HeldTo(*recorded)
+		}
+	}
+	allowed := op.Meta.Planned.appliedWithAllowance.Has(op.resource.Kind)
+	allowed = allowed || op.Removing() || op.followsApplication(op.PriorState)
+	shownLossKey.Set(op.Request, shownLoss{Loss: loss, Answered: err == nil, Allowed: allowed, Replacing: true})
+}
+
+// recordApplied tells planDeposed that this process has created an object, and so is an apply.
+func (op *Operation) recordApplied() {
+	op.Meta.Planned.applied.Add(op.resource.Kind)
+	if op.allowsLossByAttribute() {
+		op.Meta.Planned.appliedWithAllowance.Add(op.resource.Kind)
+	}
+}
+
 // sparesStorage reports whether the removal of a machine has to leave the units that hold storage.
 func (op *Operation) sparesStorage(allowed bool) bool {
 	return !allowed && op.PriorState.Has("force_destroy") && !op.PriorState.At("force_destroy").AsBool()
@@ -93,7 +120,7 @@ func (op *Operation) sparesStorage(allowed bool) bool {
 // causes are the attributes that replace it, and warn says whether to add the warning. It reports whether the plan may go on.
 func (op *Operation) guardReplacement(ctx context.Context, stored shim.Value, causes []string, warn bool) (client.Loss, bool) {
 	ctx = WithOwnCheckLimit(ctx)
-	allowed := op.allowsLossOf(ctx, stored) || op.Removing() || op.FirstCall != nil && removingKey.Get(op.FirstCall)
+	allowed := op.allowsLossOf(ctx, stored) || op.wasRemoving()
 	// An object that is replaced along with its application takes nothing that the application's own guard has not judged.
 	allowed = allowed || op.followsApplication(stored)
 	loss, err := op.lossOf(ctx, stored, false)
@@ -113,7 +140,14 @@ func (op *Operation) guardReplacement(ctx context.Context, stored shim.Value, ca
 		op.refuseReplacement(ctx, stored, problem, causes)
 		return loss, false
 	}
-	op.recordLoss(ctx, stored, loss)
+	if !op.wasRemoving() { // nothing can stop that, and `terraform destroy` has to get past this plan to finish it
+		op.recordLoss(ctx, stored, loss)
+	}
+	if op.resource.Target(stored).Machine != "" {
+		for _, unit := range loss.Names[client.LostUnits] {
+			op.Meta.Planned.unitsOfReplacedMachines.Add(StoredModelRef(stored), unit)
+		}
+	}
 	switch summary := "The plan replaces " + op.subjectOf(stored); {
 	case !warn:
 	case err != nil:
@@ -122,6 +156,11 @@ func (op *Operation) guardReplacement(ctx context.Context, stored shim.Value, ca
 		op.AddWarning("", summary, op.describeLoss(stored, loss)+madeAgain(loss))
 	}
 	return loss, true
+}
+
+// wasRemoving is Removing for either call of a replacement.
+func (op *Operation) wasRemoving() bool {
+	return op.Removing() || op.FirstCall != nil && removingKey.Get(op.FirstCall)
 }
 
 // storageAtRisk is for a controller that does not answer. Only an application's state tells whether it holds storage.
@@ -167,7 +206,7 @@ func (op *Operation) warnOfReplaceOption(ctx context.Context) {
 // An object may take along what belongs to it, but a machine may not take other resources' units in silence.
 func (op *Operation) guardUnannounced(ctx context.Context, stored shim.Value, loss client.Loss) bool {
 	shown := shownLossKey.Get(op.Request)
-	if op.resource.Target(stored).Machine != "" && len(loss.Names[client.LostUnits]) > 0 && !shown.Allowed {
+	if op.takesOthersUnits(stored, loss) && !shown.Allowed {
 		op.refuseReplacement(ctx, stored, op.describeLoss(stored, loss)+
 			"\n\nTerraform shows no warning for this kind of replacement. It does show one after `terraform taint`.", nil)
 		return false
@@ -175,6 +214,10 @@ func (op *Operation) guardUnannounced(ctx context.Context, stored shim.Value, lo
 	shown.Silent = true
 	shownLossKey.Set(op.Request, shown)
 	return true
+}
+
+func (op *Operation) takesOthersUnits(stored shim.Value, loss client.Loss) bool {
+	return op.resource.Target(stored).Machine != "" && len(loss.Names[client.LostUnits]) > 0
 }
 
 // warnOfOtherTainted shows what goes with the tainted objects that no name leads to, as when one is also renamed. The plan

@@ -22,7 +22,9 @@ type UnitRemoval struct {
 // Moving every unit is refused like a replacement, since no unit is left to pass the data on.
 func (op *Operation) ShowUnitRemoval(ctx context.Context, removal UnitRemoval) {
 	ctx, stored := WithOwnCheckLimit(ctx), op.PriorState
-	shownLossKey.Set(op.Request, shownLoss{Loss: removal.Loss, Answered: true})
+	// A move that is not refused below has been accepted.
+	allowed := removal.MovesAll || !removal.IsEmpty() && op.allowsLossOf(ctx, stored)
+	shownLossKey.Set(op.Request, shownLoss{Loss: removal.Loss, Answered: true, Allowed: allowed})
 	if removal.IsEmpty() {
 		return
 	}
@@ -42,13 +44,17 @@ func (op *Operation) ShowUnitRemoval(ctx context.Context, removal UnitRemoval) {
 		op.Meta.Planned.addRule(func(reporter *Operation) bool {
 			moves := op.Meta.Planned.ModelsWithNewMachines.Has(model)
 			if moves {
-				reporter.AddError("", summary, refusal)
+				reporter.AddError("", summary, refusal+"\n\nIf its machines are only late, and are not among those that this plan "+
+					"creates, apply what supplies them first, with -target.")
 			}
 			return moves
 		})
 	}
 	if len(removal.Names[client.LostStorage]) > 0 && op.NewState.At("keep_storage").AsBool() {
 		detail += "\n\n" + keptStorage
+		if op.HasChange("keep_storage") {
+			op.requireKeepStorageFirst(removal.Names[client.LostUnits])
+		}
 	}
 	op.AddWarning("", "The plan removes units of "+op.Subject(), detail)
 	if !removal.Uncertain {
@@ -56,18 +62,37 @@ func (op *Operation) ShowUnitRemoval(ctx context.Context, removal UnitRemoval) {
 	}
 }
 
+// requireKeepStorageFirst refuses a plan in which a machine's removal takes a unit before keep_storage is applied.
+func (op *Operation) requireKeepStorageFirst(units []string) {
+	planned, model, subject := &op.Meta.Planned, StoredModelRef(op.PriorState), op.Subject()
+	planned.addRule(func(reporter *Operation) bool {
+		i := slices.IndexFunc(units, func(unit string) bool { return planned.unitsOfLeavingMachines.Has(model, unit) })
+		if i >= 0 {
+			reporter.AddError("", "Cannot plan "+subject, "Unit "+units[i]+" goes with its machine, which Terraform removes "+
+				"before it changes the application. Apply keep_storage first, and remove the machine in the next apply.")
+		}
+		return i >= 0
+	})
+}
+
+// machineKind is the Resource.Kind of juju_machine.
+const machineKind = "machine"
+
 // movesStorage reports whether the units hold storage whose loss nobody has accepted. It asks the controller, because the
 // units of a machine that is replaced or forced away have gone by the time that Terraform plans again during apply.
 func (op *Operation) movesStorage(ctx context.Context, removal client.Loss) bool {
 	if len(removal.Names[client.LostStorage]) == 0 || op.allowsLossOf(ctx, op.PriorState) {
 		return false
 	}
+	if op.Meta.Planned.appliedWithAllowance.Has(machineKind) {
+		return false // with create_before_destroy, the machine whose replacement allowed the loss is still there
+	}
 	model, err := op.ModelOf(ctx, op.PriorState)
 	if err != nil {
 		return !client.IsNotFound(err)
 	}
 	units := slices.DeleteFunc(slices.Clone(removal.Names[client.LostUnits]), func(unit string) bool {
-		return op.Meta.Planned.unitsOfLeavingMachines.Has(model.UUID, unit)
+		return op.Meta.Planned.unitsOfReplacedMachines.Has(model.UUID, unit)
 	})
 	loss, err := model.LossOf(ctx, client.Target{Units: units})
 	return err != nil || len(op.unacceptedStorage(ctx, op.PriorState, loss)) > 0

@@ -29,7 +29,9 @@ type PlannedChanges struct {
 	kept, replaced, destroyed NamesInModel
 	warned                    sync.Map
 
-	leavingUnits, leavingMachines, unitsOfLeavingMachines NamesInModel
+	leavingUnits, leavingMachines, unitsOfLeavingMachines, unitsOfReplacedMachines NamesInModel
+	// applied has each Kind of which this process has created an object, and appliedWithAllowance those with allow_data_loss.
+	applied, appliedWithAllowance Names
 
 	mu      sync.Mutex
 	rules   []rule

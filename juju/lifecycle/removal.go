@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -30,7 +31,8 @@ func optionalBool(description string) *schema.Schema {
 
 // Removal returns how an Update or a Delete removes things, and how much the plan showed to go with them.
 func (op *Operation) Removal() client.Removal {
-	how := client.Removal{Shown: shownLossKey.Get(op.Request).Loss}
+	shown := shownLossKey.Get(op.Request)
+	how := client.Removal{Shown: shown.Loss, MayMoveAll: shown.Allowed}
 	if op.NewState.Has("force_destroy") {
 		how.KeepStorage = op.NewState.At("keep_storage").AsBool()
 		how.Force, how.NoWait = op.NewState.At("force_destroy").AsBool(), op.NewState.At("force_no_wait").AsBool()
@@ -51,7 +53,8 @@ func (op *Operation) RemovalTarget(ctx context.Context) client.Target {
 
 // completeShownLoss prepares a Delete whose plan could not show what goes. Terraform before 1.3 has no plan call for a
 // destroy, and the controller may not have answered. The object then takes along what belongs to it now.
-// It also guards the replacement of a tainted object that the plan did not recognise.
+// It also guards a replacement that the plan could not judge: that of a tainted object
+// that it did not recognise, or of a deposed one.
 func (op *Operation) completeShownLoss(ctx context.Context) error {
 	if op.resource.Target == nil {
 		return nil
@@ -68,15 +71,33 @@ func (op *Operation) completeShownLoss(ctx context.Context) error {
 	if client.IsUnanswered(err) || err != nil && !op.Removal().Force {
 		return err
 	}
-	if unguarded && !op.allowsLossOf(ctx, stored) && len(op.unacceptedStorage(ctx, stored, loss)) > 0 {
-		return fmt.Errorf("it is tainted and holds storage that its replacement would lose. %s\n\nIf it is sound, "+
-			"run `terraform untaint`. %s", op.describeLoss(stored, loss), op.howToAllow(ctx, stored))
+	if unguarded && !op.allowsLossOf(ctx, stored) {
+		takesUnshownUnits := !shown.Answered && op.takesOthersUnits(stored, loss)
+		if takesUnshownUnits || len(op.unacceptedStorage(ctx, stored, loss)) > 0 {
+			return &unguardedError{op.describeLoss(stored, loss) + "\n\n" + op.howToAllow(ctx, stored)}
+		}
+	}
+	if shown.Replacing && !shown.Answered && !loss.IsEmpty() {
+		op.AddWarning("", "Replacing "+op.Subject(), op.describeLoss(stored, loss))
 	}
 	if op.unplanned = !shown.Answered; op.unplanned {
 		shown.Loss = loss
 		shownLossKey.Set(op.Request, shown)
 	}
 	return nil
+}
+
+// unguardedError is the refusal that a plan would have given, had it known which object is replaced.
+type unguardedError struct{ detail string }
+
+func (e *unguardedError) Error() string {
+	return "it is being replaced, and nothing allows the loss. If it is tainted but sound, run `terraform untaint`. " + e.detail
+}
+
+func isStoppedByGuard(err error) bool {
+	_, unguarded := errors.AsType[*unguardedError](err)
+	_, unshown := errors.AsType[*client.UnshownLossError](err)
+	return unguarded || unshown
 }
 
 // AdviseForce adds what the user can do to the error of a removal that timed out.

@@ -38,6 +38,8 @@ type Resource struct {
 	// Target, if set, says what a stored object is to Juju, whose removal takes other things along.
 	// Plans then show those, and Delete passes Operation.Removal to the client.
 	Target func(stored shim.Value) client.Target
+	// RecordedLoss, if set, returns the units, storage and machines that went with the object at its last refresh, or nil.
+	RecordedLoss func(*Operation) *client.Loss
 	// IsLocal, if set, reports whether an object exists only on the machine that runs Terraform.
 	IsLocal            func(object shim.Value) bool
 	ProtocolAttributes []shim.ProtocolAttribute
@@ -70,6 +72,7 @@ func (r *Resource) Define(sdk *schema.Resource) shim.Resource {
 // Create adapts a function that makes the object and calls SetID as soon as it exists or may exist.
 func (r *Resource) Create(create Func) sdkFunc {
 	return r.serve("create", func(ctx context.Context, op *Operation) error {
+		op.recordApplied()
 		if r.InModel {
 			if err := op.useConfiguredModel(ctx); err != nil {
 				return err
@@ -127,7 +130,7 @@ func (r *Resource) Delete(remove Func) sdkFunc {
 		switch {
 		case err == nil, client.IsNotFound(err):
 			return nil
-		case isWrongController(err):
+		case isWrongController(err), isStoppedByGuard(err): // the object is sound, so it must stay in the state
 		case op.Meta.SkipFailedDeletion && !errors.Is(ctx.Err(), context.Canceled):
 			op.AddWarning("", "Could not delete "+op.Subject(),
 				FormatDetail(err)+"\n\nskip_failed_deletion is set, so it has left the state. Remove it by hand.")
