@@ -42,6 +42,8 @@ func resourceApplication() shim.Resource {
 			ShowLoss:  showRemovedUnits,
 			OnReplace: recordReplacedApplication,
 			Check:     checkApplication,
+
+			CheckInNewModel: checkApplicationInNewModel,
 		}),
 
 		SchemaVersion:  1,

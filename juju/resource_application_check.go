@@ -1,6 +1,7 @@
 package juju
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,31 +13,59 @@ import (
 	"terraform-provider-juju/juju/lifecycle"
 )
 
-// checkApplication holds the plan against the charm revision that would be deployed.
+// checkApplication holds the plan against the model, and against the charm revision that would be deployed.
 func checkApplication(ctx context.Context, op *lifecycle.Operation) error {
 	name := op.GetString("name")
 	var live *client.Application
-	var err error
+	var faults []error
 	if op.PriorState.IsNull() {
-		err = warnOfNamesake(ctx, op)
+		faults = append(faults, warnOfNamesake(ctx, op))
 	} else {
-		live, err = op.Model.Application(ctx, name)
+		var err error
+		if live, err = op.Model.Application(ctx, name); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
+	if op.Model.Kubernetes() {
+		faults = append(faults, checkOnKubernetes(op, live))
+	} else {
+		faults = append(faults, checkPlacement(ctx, op, live))
 	}
 	declared, err := charmToCheck(ctx, op, live)
-	if err != nil {
-		return lifecycle.AttributeError("charm", err)
+	faults = append(faults, lifecycle.AttributeError("charm", err), checkSpaces(ctx, op), checkPools(ctx, op))
+	if declared == nil {
+		return errors.Join(faults...)
 	}
-	faults := []error{checkModelKind(op, live), checkSpaces(ctx, op)}
+	op.Meta.Planned.SetCharm(op.Model.UUID, name, lifecycle.PlannedCharm{Changes: true, Metadata: declared})
+	faults = append(faults, checkAgainstCharm(op, declared, op.Model.Kubernetes()))
+	if live == nil || refreshesCharm(op) {
+		agentVersion, err := op.Model.AgentVersion(ctx)
+		faults = append(faults, err, checkCharmFitsModel(op, declared, op.Model.Kubernetes(), agentVersion))
+	}
+	if live != nil {
+		faults = append(faults, checkChangeInPlace(ctx, op, live, declared))
+	}
+	return errors.Join(faults...)
+}
+
+// checkApplicationInNewModel checks what does not depend on the contents of the model.
+func checkApplicationInNewModel(ctx context.Context, op *lifecycle.Operation, model lifecycle.NewModel) error {
+	cloudType, cloudErr := cloudTypeOf(ctx, op, model)
+	kubernetes := cloudType == client.KubernetesCloudType
+	declared, err := charmInNewModel(ctx, op, model)
+	faults := []error{cloudErr, lifecycle.AttributeError("charm", err)}
+	if kubernetes {
+		faults = append(faults, checkOnKubernetes(op, nil))
+	}
+	if model.Planned && len(secretIDs(op.Config)) > 0 {
+		faults = append(faults, lifecycle.AttributeError("granted_secrets",
+			errors.New("its model is made anew, and so has none of the secrets that exist now; refer to a juju_secret in it")))
+	}
 	if declared != nil {
-		op.Meta.Planned.SetCharm(op.Model.UUID, name, lifecycle.PlannedCharm{Changes: true, Metadata: declared})
-		faults = append(faults, checkOptions(op, declared), checkResources(op, declared), checkEndpoints(op, declared),
-			checkSubordinate(op, declared), checkStores(op, declared))
-		if live != nil {
-			faults = append(faults, checkChangeInPlace(ctx, op, live, declared))
-		}
+		faults = append(faults, checkAgainstCharm(op, declared, kubernetes || cloudType == ""))
+	}
+	if declared != nil && cloudType != "" {
+		faults = append(faults, checkCharmFitsModel(op, declared, kubernetes, ""))
 	}
 	return errors.Join(faults...)
 }
@@ -49,135 +78,76 @@ func warnOfNamesake(ctx context.Context, op *lifecycle.Operation) error {
 	return err
 }
 
-// charmToCheck returns nil if the plan does not tell the charm yet.
-func charmToCheck(ctx context.Context, op *lifecycle.Operation, live *client.Application) (*client.Charm, error) {
-	if live != nil && !refreshesCharm(op) {
-		return op.Model.CharmOf(ctx, live)
+// placementToCheck lists the known directives that get a unit. Juju never sees any beyond the number of units.
+func placementToCheck(op *lifecycle.Operation) []string {
+	layout := layoutOf(op.Config)
+	if !allKnown(op, "units") {
+		return nil
 	}
-	if !op.Config.At("charm").IsWhollyKnown() || !op.Config.At("constraints").IsWhollyKnown() {
-		return nil, nil
+	return layout.Placement[:min(layout.Count, len(layout.Placement))]
+}
+
+// checkPlacement finds machines that are missing, or that run something else than the application does.
+func checkPlacement(ctx context.Context, op *lifecycle.Operation, live *client.Application) error {
+	path, directives := "machines", placementToCheck(op)
+	if op.Config.At(path).IsEmpty() {
+		path = "placement"
 	}
-	spec := charmSpec(op)
 	if live != nil {
-		spec.Arch = live.Arch
-	} else if spec.Base == "" { // the machines decide it
-		if !op.Config.At("machines").IsWhollyKnown() || !op.Config.At("placement").IsWhollyKnown() {
-			return nil, nil
+		if !op.HasChange(layoutPaths...) {
+			return nil
 		}
-		var err error
-		if spec.Base, err = op.Model.BaseOfPlacement(ctx, layoutOf(op.Config).Placement); err != nil {
-			return nil, err
-		}
+		directives = slices.DeleteFunc(directives, func(id string) bool { return slices.Contains(client.Machines(live.Units), id) })
 	}
-	if spec.Path != "" {
-		local, err := client.ReadLocalCharm(spec.Path)
-		if err == nil && spec.Base != "" && !local.RunsOn(spec.Base) {
-			err = &client.BaseError{Charm: local.Name, Base: spec.Base, Supported: local.Bases}
-		}
-		return local, err
+	platforms, err := op.Model.Platforms(ctx, directives)
+	faults := []error{checkHosts(ctx, op, path, directives), err}
+	base := op.GetString(charmBase)
+	// Juju compares architectures only when it picks a charm from Charmhub.
+	picksCharm := live == nil && op.Config.At(charmPath).IsEmpty()
+	var arch string
+	if base != "" {
+		arch = canon.ConstraintsArch(op.GetString("constraints"))
 	}
-	release, err := op.Model.Resolve(ctx, spec)
-	if err != nil {
-		return nil, err
-	}
-	return op.Model.Describe(ctx, release)
-}
-
-func describeCharm(declared *client.Charm) string { return fmt.Sprintf("charm %q", declared.Name) }
-
-func checkOptions(op *lifecycle.Operation, declared *client.Charm) error {
-	known := slices.Collect(maps.Keys(declared.Options))
-	if op.Model.Kubernetes() {
-		known = append(known, client.KubernetesOptions...)
-	}
-	var faults []error
-	config := op.Config.At("config")
-	for _, key := range config.Keys() {
-		value := config.Entries()[key]
-		if !slices.Contains(known, key) {
-			faults = append(faults,
-				lifecycle.AttributeError("config", lifecycle.UnknownNameError(describeCharm(declared), "option", key, known)))
-		} else if err := canon.CheckOption(declared.Options[key], value.AsString()); value.IsWhollyKnown() && err != nil {
-			faults = append(faults, lifecycle.AttributeError("config", fmt.Errorf("option %q: %w", key, err)))
-		}
-	}
-	return errors.Join(faults...)
-}
-
-func checkResources(op *lifecycle.Operation, declared *client.Charm) error {
-	var faults []error
-	written := op.Config.At("resources")
-	for _, name := range written.Keys() {
-		source := written.Entries()[name]
-		_, isRevision := client.ResourceRevision(source.AsString())
-		var err error
+	for _, platform := range platforms {
+		base, arch = cmp.Or(base, platform.Base), cmp.Or(arch, platform.Arch)
 		switch {
-		case !slices.Contains(declared.Resources(), name):
-			err = lifecycle.UnknownNameError(describeCharm(declared), "resource", name, declared.Resources())
-		case !source.IsWhollyKnown():
-		case source.IsEmpty():
-			err = fmt.Errorf("resource %q is empty; to let it follow the charm, leave it out or make it null", name)
-		case isRevision && op.Config.At(charmPath).AsString() != "":
-			err = fmt.Errorf("resource %q: a local charm has no revisions in Charmhub; give a file or an image", name)
-		case !isRevision && !declared.IsImage(name) && op.NewState.At("resource_hashes").Map()[name] == "":
-			if _, err = client.HashFile(source.AsString()); err != nil {
-				err = fmt.Errorf("resource %q is neither a revision nor a file: %w", name, err)
-			}
+		case !canon.BaseEqual(base, platform.Base):
+			err = fmt.Errorf("machine %s runs %s, and the application needs %s", platform.Machine, platform.Base, base)
+		case picksCharm && platform.Arch != "" && platform.Arch != arch:
+			err = fmt.Errorf("machine %s is %s, and the application needs %s", platform.Machine, platform.Arch, arch)
+		default:
+			continue
 		}
-		faults = append(faults, lifecycle.AttributeError("resources", err))
+		faults = append(faults, lifecycle.AttributeError(path, err))
 	}
 	return errors.Join(faults...)
 }
 
-func checkEndpoints(op *lifecycle.Operation, declared *client.Charm) error {
-	named := map[string][]string{"endpoint_bindings": slices.Sorted(maps.Keys(bindingsOf(op.Config.At("endpoint_bindings"))))}
-	for _, rule := range exposuresOf(op.Config.At("expose")) {
-		named["expose"] = canon.List(rule.Endpoints)
+func checkPools(ctx context.Context, op *lifecycle.Operation) error {
+	set, _ := op.MapChanges("storage_directives")
+	var pools []string
+	for _, directive := range storesOf(set) {
+		pools = append(pools, directive.Pool)
 	}
+	slices.Sort(pools)
 	var faults []error
-	for path, endpoints := range named {
-		for _, endpoint := range endpoints {
-			if endpoint != "" && !slices.Contains(declared.Bindable(), endpoint) {
-				faults = append(faults, lifecycle.AttributeError(path,
-					lifecycle.UnknownNameError(describeCharm(declared), "endpoint", endpoint, declared.Bindable())))
-			}
-		}
+	for _, pool := range slices.Compact(pools) {
+		faults = append(faults, lifecycle.AttributeError("storage_directives", checkPool(ctx, op, pool)))
 	}
 	return errors.Join(faults...)
 }
 
-func checkStores(op *lifecycle.Operation, declared *client.Charm) error {
-	for _, name := range op.Config.At("storage_directives").Keys() {
-		if !slices.Contains(declared.Stores(), name) {
-			return lifecycle.AttributeError("storage_directives",
-				lifecycle.UnknownNameError(describeCharm(declared), "store", name, declared.Stores()))
-		}
-	}
-	return nil
-}
-
-func checkSubordinate(op *lifecycle.Operation, declared *client.Charm) error {
-	if !declared.Subordinate() {
-		return nil
-	}
-	for _, path := range []string{"constraints", "machines", "placement"} {
-		if written := op.Config.At(path); written.IsWhollyKnown() && !written.IsEmpty() && op.HasChange(path) {
-			return lifecycle.AttributeError(path, fmt.Errorf("%s is a subordinate, whose units live beside another "+
-				"application's: it takes no %s", describeCharm(declared), path))
-		}
-	}
-	return nil
-}
-
-func checkModelKind(op *lifecycle.Operation, live *client.Application) error {
-	if !op.Model.Kubernetes() {
-		return nil
-	}
+func checkOnKubernetes(op *lifecycle.Operation, live *client.Application) error {
+	faults := []error{checkExternalHostname(op, live)}
 	for _, path := range []string{"machines", "placement"} {
 		if written := op.Config.At(path); written.IsWhollyKnown() && !written.IsEmpty() && op.HasChange(path) {
-			return lifecycle.AttributeError(path, errors.New("a Kubernetes model has no machines"))
+			faults = append(faults, lifecycle.AttributeError(path, errNoMachines))
 		}
 	}
+	return errors.Join(faults...)
+}
+
+func checkExternalHostname(op *lifecycle.Operation, live *client.Application) error {
 	config := op.Config.At("config")
 	if len(op.Config.At("expose").List()) == 0 || !config.IsKnown() {
 		return nil
@@ -197,25 +167,30 @@ func checkModelKind(op *lifecycle.Operation, live *client.Application) error {
 func checkSpaces(ctx context.Context, op *lifecycle.Operation) error {
 	named := map[string][]string{"endpoint_bindings": slices.Sorted(maps.Values(bindingsOf(op.Config.At("endpoint_bindings"))))}
 	for _, rule := range exposuresOf(op.Config.At("expose")) {
-		named["expose"] = canon.List(rule.Spaces)
+		named["expose"] = append(named["expose"], canon.List(rule.Spaces)...)
 	}
+	var faults []error
 	for path, wanted := range named {
-		wanted = slices.DeleteFunc(wanted, func(name string) bool { return op.Meta.Planned.CreatedSpaces.Has(name) })
+		wanted = slices.DeleteFunc(wanted, func(name string) bool { return name == "" })
 		if len(wanted) == 0 || !op.HasChange(path) {
 			continue
 		}
-		spaces, err := op.Model.SpaceNames(ctx, wanted)
-		if client.IsUnanswered(err) {
-			return err
+		spaces, err := []string{client.AlphaSpace}, error(nil)
+		if !op.Model.Kubernetes() {
+			spaces, err = op.Model.SpaceNames(ctx, wanted)
 		}
-		for _, name := range wanted {
-			if err == nil && !slices.Contains(spaces, name) { // a cloud without spaces lists none, and is Juju's to judge
-				return lifecycle.AttributeError(path,
-					lifecycle.UnknownNameError(fmt.Sprintf("model %q", op.Model.Name), "space", name, spaces))
+		if client.IsUnanswered(err) {
+			faults = append(faults, err)
+		}
+		for _, name := range slices.Compact(wanted) {
+			// A cloud without spaces lists none, and is Juju's to judge.
+			if err == nil && !slices.Contains(spaces, name) && !op.PlansToChange(ctx, name, "space") {
+				faults = append(faults, lifecycle.AttributeError(path,
+					lifecycle.UnknownNameError(fmt.Sprintf("model %q", op.Model.Name), "space", name, spaces)))
 			}
 		}
 	}
-	return nil
+	return errors.Join(faults...)
 }
 
 // checkChangeInPlace refuses what this controller cannot do to a deployed application. It is never done by replacement.
@@ -224,28 +199,68 @@ func checkChangeInPlace(ctx context.Context, op *lifecycle.Operation, live *clie
 	if err != nil {
 		return err
 	}
-	switch {
-	case !refreshesCharm(op):
-	case op.Model.Kubernetes() && !current.SameStorage(declared):
-		return lifecycle.AttributeError("charm",
-			errors.New("the new revision declares other storage, and Juju cannot refresh to that on Kubernetes"))
-	case current.Subordinate() != declared.Subordinate():
-		return lifecycle.AttributeError("charm", errors.New("a refresh cannot turn a subordinate into a principal, or the reverse"))
-	case !op.Model.Kubernetes() && !declared.RunsOn(live.Charm.Base):
-		return lifecycle.AttributeError("charm", fmt.Errorf("the new revision does not run on %s, which the application has; "+
-			"first change the base on a revision that supports both", live.Charm.Base))
+	faults := []error{checkDirectivesCanChange(ctx, op, current)}
+	if refreshesCharm(op) {
+		faults = append(faults, lifecycle.AttributeError("charm", checkRefresh(op, live, current, declared)))
 	}
+	return errors.Join(faults...)
+}
+
+func checkRefresh(op *lifecycle.Operation, live *client.Application, current, next *client.Charm) error {
+	switch {
+	case op.Model.Kubernetes() && !current.SameStorage(next):
+		return errors.New("the new revision declares other storage, and Juju cannot refresh to that on Kubernetes")
+	case current.Subordinate() != next.Subordinate():
+		return errors.New("a refresh cannot turn a subordinate into a principal, or the reverse")
+	case !op.Model.Kubernetes() && !next.RunsOn(live.Charm.Base):
+		return fmt.Errorf("the new revision does not run on %s, which the application has", live.Charm.Base)
+	}
+	return current.CheckStoresKept(next)
+}
+
+func checkDirectivesCanChange(ctx context.Context, op *lifecycle.Operation, current *client.Charm) error {
 	if !op.HasChange("storage_directives") {
 		return nil
 	}
-	if can, err := op.Model.KeepsDirectives(ctx); can || err != nil {
+	can, err := op.Model.KeepsDirectives(ctx)
+	if err != nil || can && !op.Model.Kubernetes() {
 		return err
 	}
 	stores, err := storesToChange(ctx, op)
-	if err == nil && slices.ContainsFunc(current.Stores(), func(name string) bool { _, changes := stores[name]; return changes }) {
+	maps.DeleteFunc(stores, func(name string, _ canon.StorageDirective) bool { return !slices.Contains(current.Stores(), name) })
+	switch {
+	case err != nil, len(stores) == 0:
+		return err
+	case !can:
 		return lifecycle.AttributeError("storage_directives", client.ErrDirectivesFixed)
 	}
-	return err
+	live, err := op.Model.Stores(ctx, op.GetString("name"))
+	faults := []error{err}
+	for name, wanted := range stores {
+		if have, exists := live[name]; exists {
+			faults = append(faults,
+				lifecycle.AttributeError("storage_directives", checkStoreOnKubernetes(ctx, op, name, have, wanted)))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func checkStoreOnKubernetes(ctx context.Context, op *lifecycle.Operation, name string, have, wanted canon.StorageDirective) error {
+	from, err := op.Model.StoragePool(ctx, have.Pool)
+	if err != nil {
+		return err
+	}
+	to, err := op.Model.StoragePool(ctx, cmp.Or(wanted.Pool, have.Pool))
+	resized := cmp.Or(wanted.SizeMiB, have.SizeMiB) != have.SizeMiB || cmp.Or(wanted.Count, have.Count) != have.Count
+	switch {
+	case err != nil:
+		return err
+	case from.Provider != to.Provider:
+		return fmt.Errorf("on Kubernetes, store %q cannot move from provider %q to %q", name, from.Provider, to.Provider)
+	case resized && (from.Provider == "rootfs" || from.Provider == "tmpfs"):
+		return fmt.Errorf("on Kubernetes, the size and the count of store %q cannot change, since it is on %s", name, from.Provider)
+	}
+	return nil
 }
 
 // checkPlannedEndpoints checks an integration's or an offer's endpoints against the application's charm.

@@ -46,6 +46,8 @@ func resourceMachine() shim.Resource {
 			SameObject: isSameMachine,
 			OnReplace:  recordReplacedMachine,
 			Check:      checkMachine,
+
+			CheckInNewModel: checkMachineInNewModel,
 		}),
 
 		SchemaVersion:  1,

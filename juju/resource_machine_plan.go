@@ -2,7 +2,6 @@ package juju
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"terraform-provider-juju/juju/canon"
@@ -110,13 +109,6 @@ func planMachinePlacement(op *lifecycle.Operation) {
 	case strings.Contains(id, "/"), incomparable:
 		op.UsePrior("placement")
 	}
-}
-
-func checkMachine(_ context.Context, op *lifecycle.Operation) error {
-	if op.Model.Kubernetes() {
-		return lifecycle.AttributeError(lifecycle.ModelAttribute(op.Config), errors.New("a Kubernetes model has no machines"))
-	}
-	return nil
 }
 
 // isSameMachine recognises a tainted machine by its name or, without one, by whether the configuration could have made it.

@@ -3,7 +3,6 @@ package juju
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"terraform-provider-juju/juju/canon"
@@ -76,39 +75,6 @@ func planModelCloud(ctx context.Context, op *lifecycle.Operation) error {
 		op.ForceNew("cloud")
 	case wantedRegion == "" || !op.PriorState.At("cloud.0.region").IsEmpty():
 		op.Set("cloud.0.region", region)
-	}
-	return nil
-}
-
-func checkModel(ctx context.Context, op *lifecycle.Operation) error {
-	if op.PriorState.IsNull() {
-		if !op.NewState.At("name").IsWhollyKnown() {
-			return nil
-		}
-		existing, err := op.Meta.Controller.OwnModel(ctx, op.GetString("name"))
-		if existing != nil {
-			op.WarnAlreadyExists(existing.UUID)
-		}
-		return err
-	}
-	set, _ := op.MapChanges("config")
-	for _, key := range fixedModelConfig {
-		written, changes := set[key]
-		if !changes {
-			continue
-		}
-		model, err := op.ModelOf(ctx, op.PriorState)
-		if err != nil {
-			return err
-		}
-		live, err := model.Config(ctx)
-		if err != nil {
-			return err
-		}
-		if !live[key].Holds(written) {
-			return lifecycle.AttributeError("config",
-				fmt.Errorf("%q cannot change once a model exists; it is %q", key, live[key].Text()))
-		}
 	}
 	return nil
 }

@@ -83,12 +83,8 @@ func checkOwnSpaceName(name string) error {
 }
 
 func planSpace(_ context.Context, op *lifecycle.Operation) error {
-	// A space that moves to another model is planned a second time, as a new one.
-	if op.HasChange("name") {
-		op.Meta.Planned.CreatedSpaces.Add(op.GetString("name"))
-		if !op.PriorState.IsNull() {
-			op.Set("id", shim.Unknown)
-		}
+	if op.HasChange("name") && !op.PriorState.IsNull() {
+		op.Set("id", shim.Unknown)
 	}
 	return nil
 }

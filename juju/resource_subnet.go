@@ -146,10 +146,14 @@ func checkSubnet(ctx context.Context, op *lifecycle.Operation) error {
 			return err
 		}
 	}
-	if !op.NewState.At("space_name").IsWhollyKnown() || op.Meta.Planned.CreatedSpaces.Has(op.GetString("space_name")) {
+	if !op.NewState.At("space_name").IsWhollyKnown() {
 		return nil
 	}
-	return requireSpace(ctx, op, "space_name")
+	err := requireSpace(ctx, op, "space_name")
+	if err != nil && op.PlansToChange(ctx, op.GetString("space_name"), "space") {
+		return nil
+	}
+	return err
 }
 
 func moveSubnet(ctx context.Context, op *lifecycle.Operation) error {

@@ -2,6 +2,7 @@ package canon_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/juju/juju/environs/config"
@@ -47,6 +48,25 @@ func TestCheckOption(t *testing.T) {
 		for value, valid := range values {
 			if err := canon.CheckOption(optionType, value); (err == nil) != valid {
 				t.Errorf("%s %q: got %v; want valid = %t", optionType, value, err, valid)
+			}
+		}
+	}
+}
+
+func TestCheckModelConfig(t *testing.T) {
+	for key, values := range map[string]map[string]bool{
+		"update-status-hook-interval": {"5m": true, "often": false},
+		"automatically-retry-hooks":   {"false": true, "maybe": false},
+		"net-bond-reconfigure-delay":  {"17": true, "long": false},
+		"logging-config":              {"": true, "<root>=DEBUG": true, "<root>=LOUD": false},
+		"default-base":                {"": true, "ubuntu@40.04": true, "jammy": false},
+		"logforward-enabled":          {"true": true},
+		"a-key-of-the-cloud":          {"anything": true},
+	} {
+		for value, valid := range values {
+			err := canon.CheckModelConfig(key, value)
+			if (err == nil) != valid || err != nil && strings.Contains(err.Error(), value) {
+				t.Errorf("%s = %q: got %v; want valid = %t, and no error that repeats the value", key, value, err, valid)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package canon
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"strconv"
@@ -83,6 +84,26 @@ func ModelConfigTextEqual(key, a, b string) bool {
 	default:
 		return a == b
 	}
+}
+
+// CheckModelConfig returns an error if Juju refuses this value for a key of a new model, whatever the other keys hold.
+// The error never repeats the value, which may be a secret.
+func CheckModelConfig(key, value string) error {
+	var err error
+	switch {
+	case key == config.DefaultBaseKey: // the controller may know newer bases than this program does
+		_, err = Base(value)
+	case key == config.DefaultSeriesKey, key == config.LogForwardEnabled, strings.HasPrefix(key, "syslog-"):
+		// Juju judges the keys of log forwarding together, and some may be inherited.
+	default:
+		attributes := map[string]any{config.NameKey: "any", config.TypeKey: "any", config.UUIDKey: utils.UUID{}.String()}
+		attributes[key] = value
+		_, err = config.New(config.UseDefaults, attributes)
+	}
+	if err != nil {
+		return fmt.Errorf("the value of %q is not one that Juju takes", key)
+	}
+	return nil
 }
 
 // parseNumber reads an integer with Go's prefixes first, as Juju does for model config: "010" is 8.

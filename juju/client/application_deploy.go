@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,11 +127,27 @@ func (m *Model) deployRequest(ctx context.Context, spec ApplicationSpec, deploye
 	if err != nil {
 		return nil, err
 	}
-	if !modern || spec.Charm.Path != "" {
-		return m.stagedDeploy(ctx, spec, parsed, deployed)
+	staged, platformsOf := !modern || spec.Charm.Path != "", m.awaitPlatforms
+	if staged {
+		platformsOf = m.Platforms
 	}
-	if err := m.awaitPlacementMachines(ctx, spec.Placement); err != nil {
+	platforms, err := platformsOf(ctx, spec.Placement)
+	if err != nil {
 		return nil, err
+	}
+	// Juju picks the charm for the machines' architecture, but would constrain the application to the model's default. It would
+	// then refuse a base for these machines, and give later units machines on which the charm does not run.
+	if len(platforms) > 0 && platforms[0].Arch != "" {
+		spec.Charm.Arch = platforms[0].Arch
+		if !parsed.HasArch() {
+			parsed.Arch = &platforms[0].Arch
+		}
+	}
+	if staged {
+		if len(platforms) > 0 {
+			spec.Charm.Base = cmp.Or(spec.Charm.Base, platforms[0].Base)
+		}
+		return m.stagedDeploy(ctx, spec, parsed, deployed)
 	}
 	arg := params.DeployFromRepositoryArg{
 		CharmName:        CharmName(spec.Charm.Name),
@@ -190,12 +207,6 @@ func configYAML(application string, config map[string]string) (string, error) {
 func (m *Model) stagedDeploy(
 	ctx context.Context, spec ApplicationSpec, parsed constraints.Value, deployed *Deployed,
 ) (func(*transport.Conn) error, error) {
-	var err error
-	if spec.Charm.Base == "" {
-		if spec.Charm.Base, err = m.BaseOfPlacement(ctx, spec.Placement); err != nil {
-			return nil, err
-		}
-	}
 	release, err := m.addCharm(ctx, spec.Charm)
 	if err != nil {
 		return nil, err
@@ -241,45 +252,4 @@ func (m *Model) placementArgs(directives []string) []*instance.Placement {
 		args[i] = placement
 	}
 	return args
-}
-
-// placementMachines picks the directives that name a machine outright.
-func placementMachines(directives []string) []string {
-	return slices.DeleteFunc(slices.Clone(directives), func(directive string) bool { return !isMachineID(directive) })
-}
-
-// BaseOfPlacement returns the base of the first machine that the directives name, or "".
-func (m *Model) BaseOfPlacement(ctx context.Context, directives []string) (string, error) {
-	ids := placementMachines(directives)
-	if len(ids) == 0 {
-		return "", nil
-	}
-	status, err := m.status.Containing(ctx, func(s *Status) bool { return s.hasMachine(ids[0]) })
-	if err != nil {
-		return "", err
-	}
-	machine, _ := status.machine(ids[0])
-	return baseText(machine.Base), nil
-}
-
-// awaitPlacementMachines waits for machines to start: Juju needs their architecture to pick the charm.
-func (m *Model) awaitPlacementMachines(ctx context.Context, directives []string) error {
-	ids := placementMachines(directives)
-	if len(ids) == 0 {
-		return nil
-	}
-	return m.status.Await(ctx, func(status *Status) (bool, string, error) {
-		for _, id := range ids {
-			machine, ok := status.machine(id)
-			switch {
-			case !ok:
-				return false, "", fmt.Errorf("model %q has no machine %q", m.Name, id)
-			case machine.InstanceStatus.Status == "provisioning error":
-				return false, "", fmt.Errorf("machine %s did not start: %s", id, machine.InstanceStatus.Info)
-			case machine.InstanceId == "" || machine.InstanceId == "pending":
-				return false, fmt.Sprintf("machine %s to start (%s)", id, machine.InstanceStatus.Status), nil
-			}
-		}
-		return true, "", nil
-	})
 }

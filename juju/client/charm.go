@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/juju/charm/v12"
+	"github.com/juju/juju/core/arch"
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/canon"
@@ -44,6 +45,49 @@ type charmCache struct {
 
 // Resolve asks the controller which revision it would deploy, once for each charm in a run.
 func (m *Model) Resolve(ctx context.Context, spec CharmSpec) (Release, error) {
+	spec, err := m.withModelDefaults(ctx, spec)
+	if err != nil {
+		return Release{}, err
+	}
+	return m.resolveOnce(ctx, spec)
+}
+
+// ResolveWithResources is Resolve for a deploy, or for a refresh that moves resources. Juju looks for those in the channel
+// even if the revision is pinned, so the channel must hold some revision for the platform.
+func (m *Model) ResolveWithResources(ctx context.Context, spec CharmSpec) (Release, error) {
+	release, err := m.Resolve(ctx, spec)
+	if err != nil || spec.Revision == nil {
+		return release, err
+	}
+	if modern, err := m.hasApplicationFacade(ctx, deployFromRepositorySince); err != nil || !modern {
+		return release, err
+	}
+	spec.Revision, spec.Channel = nil, release.Channel
+	if _, err := m.Resolve(ctx, spec); err != nil {
+		return release, fmt.Errorf("a revision needs a channel that the charm has, and beside a revision the default track is "+
+			"\"latest\": %w", err)
+	}
+	return release, nil
+}
+
+// ResolveOnAnyPlatform is Resolve for a charm whose machines or model are not known yet. An empty base or architecture
+// stands for any that the charm has, and not for the model's default.
+func (m *Model) ResolveOnAnyPlatform(ctx context.Context, spec CharmSpec) (Release, error) {
+	if spec.Arch != "" {
+		return m.resolveOnce(ctx, spec)
+	}
+	var refusal error
+	for _, spec.Arch = range arch.AllSupportedArches {
+		release, err := m.resolveOnce(ctx, spec)
+		if err == nil || IsUnanswered(err) {
+			return release, err
+		}
+		refusal = cmp.Or(refusal, err)
+	}
+	return Release{}, refusal
+}
+
+func (m *Model) resolveOnce(ctx context.Context, spec CharmSpec) (Release, error) {
 	revision := "latest"
 	if spec.Revision != nil {
 		revision = fmt.Sprint(*spec.Revision)
@@ -53,10 +97,6 @@ func (m *Model) Resolve(ctx context.Context, spec CharmSpec) (Release, error) {
 }
 
 func (m *Model) resolve(ctx context.Context, spec CharmSpec) (Release, error) {
-	spec, err := m.withModelDefaults(ctx, spec)
-	if err != nil {
-		return Release{}, err
-	}
 	origin, err := requestedOrigin(spec)
 	if err != nil {
 		return Release{}, err

@@ -1,14 +1,17 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/client/transport"
+	"terraform-provider-juju/juju/shim"
 )
 
 const (
@@ -52,6 +55,7 @@ func ChecksSkipped() bool {
 }
 
 func (d Diff) check(ctx context.Context, op *Operation) {
+	op.recordPlannedObject()
 	skip, err := BoolFromEnv(skipChecksVariable)
 	if err == nil {
 		_, err = checkTimeout()
@@ -66,32 +70,100 @@ func (d Diff) check(ctx context.Context, op *Operation) {
 		ctx = op.WithCheckLimit(ctx)
 	}
 	if op.resource.InModel {
-		written := op.Config.At(ModelAttribute(op.Config))
-		if !written.IsWhollyKnown() {
-			return // Terraform plans again during apply
-		}
-		op.Model, err = op.Meta.Controller.Model(ctx, written.AsString())
-		if err == nil && op.Meta.Planned.ReplacedModels.Has(op.Model.UUID) {
-			return
-		}
-	}
-	if err == nil {
-		err = d.Check(ctx, op)
-	}
-	switch {
-	case client.IsNotFound(err), client.IsDenied(err): // an earlier step of the apply may change either
-	case !client.IsUnanswered(err) && !errors.Is(err, client.ErrNoMetadata):
-		op.reportPlanErrors(err)
-	case op.Replacing:
-		op.reportPlanErrors(fmt.Errorf("the plan replaces it, and the new one could not be checked before the old "+
-			"one is destroyed: %w", err))
+		op.reportFaults(d.checkInModel(ctx, op))
+	} else {
+		op.reportFaults(d.Check(ctx, op))
 	}
 }
 
-// WarnAlreadyExists is how a Check says that another object has the name. In a replacement, that is just the old object.
+// NewModel is what a plan tells of a model that does not exist yet, or whose name or UUID is not known yet.
+type NewModel struct {
+	// Planned is true if a juju_model of this run makes it, and then Config is that resource's configuration.
+	Planned bool
+	Config  shim.Value
+	// Former is the model of the object that is being replaced.
+	Former *client.Model
+}
+
+// checkInModel runs Check if the object's model exists and stays. Otherwise Terraform plans again once it does, which is too
+// late only for a replacement.
+func (d Diff) checkInModel(ctx context.Context, op *Operation) error {
+	path := ModelAttribute(op.Config)
+	var model NewModel
+	if written := op.Config.At(path); written.IsWhollyKnown() {
+		ref := written.AsString()
+		existing, err := op.Meta.Controller.Model(ctx, ref)
+		switch {
+		case err == nil && !op.Meta.Planned.ReplacedModels.Has(existing.UUID):
+			op.Model = existing
+			return d.Check(ctx, op)
+		case err == nil:
+			model.Config, model.Planned = op.Meta.plannedObjects.successorOf(existing.UUID)
+		case !client.IsNotFound(err), !op.Replacing:
+			return err
+		default:
+			name := ref[strings.LastIndex(ref, "/")+1:]
+			if model.Config, model.Planned = op.awaitPlannedObject(ctx, name, "model"); !model.Planned {
+				return AttributeError(path, MissingError(err))
+			}
+		}
+	} else if op.Replacing {
+		model.Config, model.Planned = op.Meta.plannedObjects.successorOf(StoredModelRef(op.predecessor))
+	}
+	if !op.Replacing || d.CheckInNewModel == nil {
+		return nil
+	}
+	var err error
+	if model.Former, err = op.ModelOf(ctx, op.predecessor); err != nil {
+		return err
+	}
+	return d.CheckInNewModel(ctx, op, model)
+}
+
+type missingError struct{ error }
+
+// MissingError is how a Check says that the configuration refers to something that does not exist. An earlier step of the
+// apply may still make it, so that is a warning. It is an error for a replacement, which would find out too late.
+func MissingError(err error) error { return &missingError{err} }
+
+// reportFaults judges each of the joined errors of a Check by itself.
+func (op *Operation) reportFaults(err error) {
+	var unanswered error
+	for _, fault := range splitErrors(err) {
+		_, missing := errors.AsType[*missingError](fault)
+		switch {
+		case missing && op.Replacing:
+			op.ReportError("plan", fault, "The plan replaces it, and the old one would be destroyed before the new one fails. "+
+				"If this plan makes what is missing, refer to its resource, or apply that first with -target.", skipChecksAdvice)
+		case missing:
+			op.AddWarning(AttributeOf(fault), "Something that "+op.Subject()+" needs is missing",
+				FormatDetail(fault)+" Unless an earlier step makes it, the apply will fail.")
+		case client.IsNotFound(fault), client.IsDenied(fault): // an earlier step of the apply may change either
+		case client.IsUnanswered(fault), errors.Is(fault, client.ErrNoMetadata):
+			unanswered = cmp.Or(unanswered, fault)
+		default:
+			op.reportPlanErrors(fault)
+		}
+	}
+	if unanswered != nil && op.Replacing {
+		op.reportPlanErrors(fmt.Errorf("the plan replaces it, and the new one could not be checked before the old "+
+			"one is destroyed: %w", unanswered))
+	}
+}
+
+// WarnAlreadyExists is how a Check says that an object has the name. It says nothing if that is the object being replaced.
 func (op *Operation) WarnAlreadyExists(id string) {
-	if op.PriorState.IsNull() && !op.Replacing {
+	if op.PriorState.IsNull() && !op.replacesNamesake(id) {
 		op.AddWarning("", "The name of "+op.Subject()+" is taken",
 			"Unless this plan removes the other one first, the apply will fail. "+ImportAdvice(id))
 	}
+}
+
+func (op *Operation) replacesNamesake(id string) bool {
+	if !op.Replacing {
+		return false
+	}
+	r := op.resource
+	sameModel := !r.InModel || op.Model.GoesBy(StoredModelRef(op.predecessor))
+	return op.predecessor.At("id").AsString() == id || sameModel && r.Name(op.predecessor) == r.Name(op.NewState)
 }

@@ -25,6 +25,8 @@ type Diff struct {
 	OnReplace func(ctx context.Context, op *Operation, stored shim.Value)
 	// Check asks the controller whether the change would fail. It may be skipped, so nothing may depend on it.
 	Check Func
+	// CheckInNewModel takes the place of Check for a replacement whose model does not exist yet. op.Model is of no use there.
+	CheckInNewModel func(ctx context.Context, op *Operation, model NewModel) error
 }
 
 // CustomizeDiff adapts the steps of a plan. Terraform plans a replacement twice: first with the stored object,
@@ -87,7 +89,7 @@ func (d Diff) planCreate(ctx context.Context, op *Operation) {
 
 // planSuccessor is the second call of a replacement, whose errors Terraform shows and whose warnings it discards.
 func (d Diff) planSuccessor(ctx context.Context, op *Operation, stored shim.Value) bool {
-	op.Replacing = true
+	op.Replacing, op.predecessor = true, stored
 	controllerKey.Set(op.Request, controllerKey.Get(op.FirstCall))
 	loss, mayGoOn := d.planReplacement(ctx, op, stored, nil, false)
 	if mayGoOn && !loss.IsEmpty() && !announcedKey.Get(op.FirstCall) {
@@ -100,7 +102,7 @@ func (d Diff) planSuccessor(ctx context.Context, op *Operation, stored shim.Valu
 func (d Diff) planAfterTaint(ctx context.Context, op *Operation) bool {
 	op.Meta.Planned.recordCreate(op)
 	for _, stored := range op.FindUnplanned(ctx, func(stored shim.Unplanned) bool { return d.isSameObject(op, stored) }) {
-		op.Replacing = true
+		op.Replacing, op.predecessor = true, stored.Value
 		if stored.Destroyed { // planDestroy has shown and guarded it
 			d.onReplace(ctx, op, stored.Value)
 		} else if _, mayGoOn := d.planReplacement(ctx, op, stored.Value, nil, op.firstToWarnOf(stored.Value)); !mayGoOn {

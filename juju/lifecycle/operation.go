@@ -24,6 +24,8 @@ type Operation struct {
 	Replacing bool
 
 	resource *Resource
+	// predecessor is the stored object whose place this one takes, while Replacing is true.
+	predecessor shim.Value
 	// dying is true after a Read that found the object half removed.
 	dying bool
 	// unplanned is true in a Delete whose plan could not show what goes with the object.

@@ -13,10 +13,10 @@ import (
 type PlannedChanges struct {
 	CreatesModel, CreatesApplication, CreatesOffer atomic.Bool
 
-	ReplacedModels                               Names // by UUID
-	ReplacedOffers                               Names // by URL
-	ReplacedUsers, ReplacedClouds, CreatedSpaces Names
-	ReplacedApplications, ReplacedSpaces         NamesInModel
+	ReplacedModels                       Names // by UUID
+	ReplacedOffers                       Names // by URL
+	ReplacedUsers, ReplacedClouds        Names
+	ReplacedApplications, ReplacedSpaces NamesInModel
 	// GrowingApplications are to get new units. UnfinishedApplications are those whose Create could not finish.
 	GrowingApplications, UnfinishedApplications NamesInModel
 	// ModelsWithNewMachines get a juju_machine. ReplacedMachines are by ID.

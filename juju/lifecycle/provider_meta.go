@@ -28,10 +28,11 @@ type ProviderMeta struct {
 	Planned            PlannedChanges
 
 	// plansDestroys is true from Terraform 1.3 on, which tells a provider of each object that a plan destroys.
-	plansDestroys bool
-	checkLimit    *transport.AnswerLimit
-	recreates     recreateCoordinator
-	interrupted   context.Context
+	plansDestroys  bool
+	checkLimit     *transport.AnswerLimit
+	plannedObjects plannedObjects
+	recreates      recreateCoordinator
+	interrupted    context.Context
 }
 
 var errSettingsUnknown = errors.New("the provider's settings are not known until apply; " +

@@ -1,0 +1,80 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/juju/charm/v12"
+	"github.com/juju/juju/core/assumes"
+	"github.com/juju/version/v2"
+
+	"terraform-provider-juju/juju/canon"
+)
+
+// HasContainers reports whether the charm's workload runs in a pod.
+func (c *Charm) HasContainers() bool {
+	return len(c.meta.Containers) > 0 || slices.Contains(c.meta.Series, "kubernetes")
+}
+
+// AgentVersion returns the version of Juju that the model runs.
+func (m *Model) AgentVersion(ctx context.Context) (string, error) {
+	return m.setting(ctx, "agent-version")
+}
+
+// CheckModel returns an error if Juju refuses the charm in a model of that kind and agent version. The version may be "".
+func (c *Charm) CheckModel(kubernetes bool, agentVersion string) error {
+	juju := assumes.Feature{Name: "juju"}
+	if number, err := version.Parse(agentVersion); err == nil {
+		juju.Version = &number
+	}
+	var features assumes.FeatureSet
+	features.Add(juju)
+	kind := "machine"
+	if kubernetes {
+		kind = "Kubernetes"
+		features.Add(assumes.Feature{Name: "k8s-api"})
+	}
+	if c.meta.Assumes != nil {
+		if err := features.Satisfies(c.meta.Assumes); err != nil {
+			return fmt.Errorf("charm %q assumes what this %s model lacks: %v", c.Name, kind, err)
+		}
+	}
+	for _, name := range c.Stores() {
+		if kubernetes && c.meta.Storage[name].Type == charm.StorageBlock {
+			return fmt.Errorf("charm %q is for machines: a Kubernetes model has no block storage for its store %q", c.Name, name)
+		}
+	}
+	return nil
+}
+
+// CheckDirective returns an error if Juju refuses the count or the size of a directive for one of the charm's stores.
+func (c *Charm) CheckDirective(name string, directive canon.StorageDirective) error {
+	switch store := c.meta.Storage[name]; {
+	case directive.Count > 0 && directive.Count < uint64(store.CountMin):
+		return fmt.Errorf("store %q takes a count of at least %d", name, store.CountMin)
+	case store.CountMax >= 0 && directive.Count > uint64(store.CountMax):
+		return fmt.Errorf("store %q takes a count of at most %d", name, store.CountMax)
+	case directive.SizeMiB > 0 && directive.SizeMiB < store.MinimumSize:
+		return fmt.Errorf("store %q takes a size of at least %s", name, canon.Size(store.MinimumSize))
+	}
+	return nil
+}
+
+// CheckStoresKept returns an error if Juju refuses a refresh on machines because of what the next revision does to a store.
+func (c *Charm) CheckStoresKept(next *Charm) error {
+	for _, name := range c.Stores() {
+		old := c.meta.Storage[name]
+		store, kept := next.meta.Storage[name]
+		switch {
+		case !kept && old.CountMin > 0:
+			return fmt.Errorf("the new revision drops the required store %q, and Juju cannot refresh to that", name)
+		case !kept:
+		case store.Type != old.Type, store.Location != old.Location, store.ReadOnly != old.ReadOnly, store.Shared != old.Shared,
+			store.CountMax != -1 && (old.CountMax == -1 || store.CountMax < old.CountMax),
+			old.Location != "" && old.CountMax == 1 && store.CountMax != 1:
+			return fmt.Errorf("the new revision declares store %q in another way, and Juju cannot refresh to that", name)
+		}
+	}
+	return nil
+}
