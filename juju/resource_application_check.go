@@ -32,7 +32,11 @@ func checkApplication(ctx context.Context, op *lifecycle.Operation) error {
 		faults = append(faults, checkPlacement(ctx, op, live))
 	}
 	declared, err := charmToCheck(ctx, op, live)
-	faults = append(faults, lifecycle.AttributeError("charm", err), checkSpaces(ctx, op), checkPools(ctx, op))
+	faults = append(faults, lifecycle.AttributeError("charm", err), checkSpaces(ctx, op), checkPools(ctx, op),
+		lifecycle.AttributeError("granted_secrets", op.Model.RequireSecrets(ctx, secretsOnlyIn(op.NewState, op.PriorState))))
+	if live != nil {
+		faults = append(faults, warnOfLargerStores(ctx, op, live))
+	}
 	if declared == nil {
 		return errors.Join(faults...)
 	}
@@ -135,6 +139,23 @@ func checkPools(ctx context.Context, op *lifecycle.Operation) error {
 		faults = append(faults, lifecycle.AttributeError("storage_directives", checkPool(ctx, op, pool)))
 	}
 	return errors.Join(faults...)
+}
+
+func warnOfLargerStores(ctx context.Context, op *lifecycle.Operation, live *client.Application) error {
+	set, _ := op.MapChanges("storage_directives")
+	if len(set) == 0 || len(live.Units) == 0 {
+		return nil
+	}
+	current, err := op.Model.Stores(ctx, live.Name)
+	wanted := storesOf(set)
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if have := current[name]; have.Count > 0 && wanted[name].SizeMiB > have.SizeMiB {
+			op.AddWarning("storage_directives", fmt.Sprintf("Store %q of %s does not grow", name, op.Subject()),
+				fmt.Sprintf("Existing volumes keep their size. Only units that are added later get %s.",
+					canon.Size(wanted[name].SizeMiB)))
+		}
+	}
+	return err
 }
 
 func checkOnKubernetes(op *lifecycle.Operation, live *client.Application) error {

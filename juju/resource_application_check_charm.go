@@ -134,6 +134,7 @@ func checkOptions(op *lifecycle.Operation, declared *client.Charm, mayBeKubernet
 	}
 	var faults []error
 	config := op.Config.At("config")
+	set, _ := op.MapChanges("config")
 	for _, key := range config.Keys() {
 		value := config.Entries()[key]
 		if !slices.Contains(known, key) {
@@ -141,6 +142,9 @@ func checkOptions(op *lifecycle.Operation, declared *client.Charm, mayBeKubernet
 				lifecycle.AttributeError("config", lifecycle.UnknownNameError(describeCharm(declared), "option", key, known)))
 		} else if err := canon.CheckOption(declared.Options[key], value.AsString()); value.IsWhollyKnown() && err != nil {
 			faults = append(faults, lifecycle.AttributeError("config", fmt.Errorf("option %q: %w", key, err)))
+		} else if declared.Options[key] == "secret" && canon.IsBareSecretID(set[key]) {
+			op.AddWarning("config", fmt.Sprintf("Option %q of %s has a secret's ID", key, op.Subject()),
+				"Charms expect a URI there, which starts with \"secret:\". Use the secret_uri of the juju_secret.")
 		}
 	}
 	return errors.Join(faults...)

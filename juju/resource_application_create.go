@@ -21,6 +21,7 @@ func applicationSpec(op *lifecycle.Operation) client.ApplicationSpec {
 	}
 	// A charm that sees a secret's URI before it may read the secret blocks.
 	secrets := secretsOnlyIn(op.NewState, op.PriorState)
+	spec.Secrets = secrets
 	maps.DeleteFunc(spec.Config, func(_, value string) bool {
 		return slices.ContainsFunc(secrets, func(id string) bool { return strings.Contains(value, id) })
 	})

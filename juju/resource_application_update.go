@@ -5,12 +5,18 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/lifecycle"
 )
 
 func refreshApplication(ctx context.Context, op *lifecycle.Operation) error {
 	config, _ := op.MapChanges("config")
+	for key, value := range op.NewState.At("config").Map() {
+		if canon.IsBareSecretID(value) { // a refresh drops such a value unless it is sent again, as a URI
+			config[key] = value
+		}
+	}
 	refresh := client.Refresh{
 		Resources: resourceSpec(op), Config: config, Stores: storesOf(op.NewState.At("storage_directives").Map()),
 	}
@@ -34,6 +40,10 @@ func refreshApplication(ctx context.Context, op *lifecycle.Operation) error {
 
 func updateOptions(ctx context.Context, op *lifecycle.Operation) error {
 	set, reset := op.MapChanges("config")
+	set, err := op.Model.WithSecretURIs(ctx, op.GetString("name"), set)
+	if err != nil {
+		return err
+	}
 	return op.Model.Configure(ctx, op.GetString("name"), set, reset)
 }
 

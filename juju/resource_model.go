@@ -193,7 +193,7 @@ func resourceModelImport(_ context.Context, op *lifecycle.Operation, id string) 
 }
 
 // fixedModelConfig lists the keys that Juju takes only when a model is made.
-var fixedModelConfig = []string{"charmhub-url", "firewall-mode"}
+var fixedModelConfig = []string{"charmhub-url", "firewall-mode", "name", "type", "uuid", "agent-version"}
 
 // modelSettingSteps also follow a model's creation.
 func modelSettingSteps() []lifecycle.Step {

@@ -28,6 +28,7 @@ func TestOptionEqual(t *testing.T) {
 		{"boolean", "True", "1", true},
 		{"boolean", "yes", "true", false},
 		{"boolean", "true", "false", false},
+		{"secret", "coj8mulh8b41e8nv6p90", "secret:coj8mulh8b41e8nv6p90", true},
 		{"secret", "secret:a", "secret:b", false},
 	} {
 		if got := canon.OptionEqual(c.optionType, c.a, c.b); got != c.want {
@@ -41,9 +42,9 @@ func TestCheckOption(t *testing.T) {
 		"string":  {"": true, " any\ntext": true},
 		"novel":   {"anything": true},
 		"int":     {"-3": true, "": false, " 3": false, "1e3": false, "9223372036854775808": false},
-		"float":   {"1e3": true, "2": true, "1,5": false},
+		"float":   {"1e3": true, "2": true, "1,5": false, "Inf": false, "-infinity": false, "NaN": false},
 		"boolean": {"F": true, "on": false},
-		"secret":  {"": true, "secret:coj8mulh8b41e8nv6p90": true, "coj8mulh8b41e8nv6p90": false},
+		"secret":  {"": true, "secret:coj8mulh8b41e8nv6p90": true, "coj8mulh8b41e8nv6p90": true, "secret:a": false},
 	} {
 		for value, valid := range values {
 			if err := canon.CheckOption(optionType, value); (err == nil) != valid {

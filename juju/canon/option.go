@@ -11,23 +11,24 @@ import (
 	"unicode"
 
 	"github.com/juju/charm/v12"
+	"github.com/juju/juju/core/secrets"
 )
 
 // optionForms describes each type of charm option that refuses some text.
 var optionForms = map[string]string{
 	"int":     `a whole number that fits in 64 bits, such as "42"`,
-	"float":   `a number, such as "0.25"`,
+	"float":   `a finite number, such as "0.25"`,
 	"boolean": `a boolean, "true" or "false"`,
 	"secret":  `a secret's URI, such as "secret:coj8mulh8b41e8nv6p90"`,
 }
 
 // OptionEqual reports whether a and b give a charm option of this type the same value.
-// Strings, secrets and unknown types compare as text.
+// A secret's ID equals its URI. Strings and unknown types compare as text.
 func OptionEqual(optionType, a, b string) bool {
 	return equalBy(func(text string) (any, error) { return parseOption(optionType, text) }, a, b)
 }
 
-// CheckOption returns an error if Juju would refuse value for a charm option of this type.
+// CheckOption returns an error if Juju would refuse value for a charm option of this type, or could not read it back.
 // The error never repeats the value, which may be a secret.
 func CheckOption(optionType, value string) error {
 	_, err := parseOption(optionType, value)
@@ -40,17 +41,32 @@ func parseOption(optionType, text string) (any, error) {
 	if !checked {
 		return text, nil
 	}
+	// Juju's errors quote the value, so they are not wrapped.
+	refusal := fmt.Errorf("an option of type %s must be %s", optionType, form)
+	if optionType == "secret" && text != "" {
+		uri, err := secrets.ParseURI(text)
+		if err != nil {
+			return nil, refusal
+		}
+		return uri.String(), nil
+	}
 	const name = "option"
 	config := charm.Config{Options: map[string]charm.Option{name: {Type: optionType}}}
 	settings, err := config.ParseSettingsStrings(map[string]string{name: text})
 	if err == nil {
 		settings, err = config.ValidateSettings(settings)
 	}
-	if err != nil {
-		// Juju's error quotes the value, so it is not wrapped.
-		return nil, fmt.Errorf("an option of type %s must be %s", optionType, form)
+	// Juju stores "Inf" and "NaN", and from then on cannot put the application's config into JSON.
+	if number, _ := settings[name].(float64); err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
+		return nil, refusal
 	}
 	return settings[name], nil
+}
+
+// IsBareSecretID reports whether text is a secret's ID and not its URI.
+func IsBareSecretID(text string) bool {
+	id, err := SecretID(text)
+	return err == nil && id == text
 }
 
 // FormatValue spells a JSON-decoded config value so that Juju reads it back as the same value.

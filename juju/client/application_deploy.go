@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/juju/juju/core/constraints"
 	"github.com/juju/juju/core/instance"
@@ -29,6 +30,8 @@ type ApplicationSpec struct {
 	Bindings    canon.Bindings
 	Stores      Stores
 	Resources   ResourceSpec
+	// Secrets are the IDs of those that the application is to be granted. Nothing is deployed unless they exist.
+	Secrets []string
 }
 
 // Deployed says what became of a deploy.
@@ -50,6 +53,9 @@ func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, err
 	deployed := Deployed{Name: spec.Name}
 	m.grown.Store(spec.Name, true)
 	if err := m.awaitFreeApplicationName(ctx, spec.Name); err != nil {
+		return deployed, err
+	}
+	if err := m.RequireSecrets(ctx, spec.Secrets); err != nil {
 		return deployed, err
 	}
 	request, err := m.deployRequest(ctx, spec, &deployed)
@@ -86,6 +92,22 @@ func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, err
 		}
 	}
 	return deployed, err
+}
+
+// RequireSecrets returns an error that names the secrets which the model lacks.
+func (m *Model) RequireSecrets(ctx context.Context, ids []string) error {
+	var missing []string
+	for _, id := range ids {
+		if _, err := m.Secret(ctx, id); IsNotFound(err) {
+			missing = append(missing, id)
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("model %q has no secret %s", m.Name, strings.Join(missing, ", "))
+	}
+	return nil
 }
 
 // confirmLostDeploy handles "already exists" in answer to a deploy that was sent again. The name was free just before,
@@ -224,7 +246,7 @@ func (m *Model) stagedDeploy(
 		spec.Units = 0
 	}
 	config := map[string]string{trustOption: fmt.Sprint(spec.Trust)}
-	maps.Copy(config, spec.Config)
+	maps.Copy(config, declared.withSecretURIs(spec.Config))
 	args := params.ApplicationsDeploy{Applications: []params.ApplicationDeploy{{
 		ApplicationName:  spec.Name,
 		CharmURL:         release.url,

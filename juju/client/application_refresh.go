@@ -57,7 +57,7 @@ func (m *Model) Refresh(ctx context.Context, application string, refresh Refresh
 		Channel:         release.origin.Risk,
 	}
 	if newCharm {
-		args.ConfigSettings = refresh.Config
+		args.ConfigSettings = declared.withSecretURIs(refresh.Config)
 		if args.StorageConstraints, err = m.newStoreArgs(ctx, current, refresh.Stores); err != nil {
 			return Release{}, err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/juju/juju/api/base"
 	commoncharms "github.com/juju/juju/api/common/charms"
 
+	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client/transport"
 )
 
@@ -125,4 +126,28 @@ func (m *Model) Describe(ctx context.Context, release Release) (*Charm, error) {
 		return nil, fmt.Errorf("%w: Charmhub: %v; the model: %v", ErrNoMetadata, hubErr, err)
 	}
 	return found, nil
+}
+
+// withSecretURIs writes as a URI each bare ID in an option of type secret. Only DeployFromRepository takes the ID.
+func (c *Charm) withSecretURIs(config map[string]string) map[string]string {
+	config = maps.Clone(config)
+	for key, value := range config {
+		if c.Options[key] == "secret" && canon.IsBareSecretID(value) {
+			config[key] = canon.SecretURI(value)
+		}
+	}
+	return config
+}
+
+// WithSecretURIs returns options as Configure must send them. It makes no call unless a value looks like a secret's ID.
+func (m *Model) WithSecretURIs(ctx context.Context, application string, config map[string]string) (map[string]string, error) {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(config)), canon.IsBareSecretID) {
+		return config, nil
+	}
+	reply, err := m.settingsOf(ctx, application)
+	declared := Charm{Options: map[string]string{}}
+	for key, option := range reply.CharmConfig {
+		declared.Options[key] = option.Type
+	}
+	return declared.withSecretURIs(config), err
 }
