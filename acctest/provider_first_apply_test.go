@@ -37,3 +37,20 @@ func TestFirstApply_secretsAndValues(t *testing.T) {
 	tf.ApplyFails(plan+ungranted, `Cannot create application "ungranted"`, "no secret "+missing)
 	harness.Equal(t, deploys.Hits(), 0)
 }
+
+func TestFirstApply_halfMadeDeployStaysInTheState(t *testing.T) {
+	tf := harness.New(t, harness.Faults)
+	tf.ApplyOnly(harness.MachineModel)
+	for name, charm := range map[string]string{"web": "web", "taken": "db"} {
+		tf.Front.Inject(faultproxy.Rule{
+			Call: "Application.DeployFromRepository", Params: `"ApplicationName":"` + name + `"`,
+			Before: func() { tf.Juju.Deploy(tf.Model, name, charm) }, Fault: faultproxy.Refuse("", "cannot add its units"),
+		})
+	}
+	plan := harness.MachineModel + appHCL("web", webCharm, "expose {}")
+	tf.ApplyFails(plan+appHCL("taken", webCharm), `Cannot create application "taken"`).
+		ExpectWarning(`Could not finish application "web"`, "cannot add its units")
+	tf.ExpectNotInState("juju_application.taken") // it has another charm, so it is somebody else's
+	applyInPlace(tf, plan, webAddress)
+	tf.Juju.ExpectExposed(tf.Model, "web")
+}

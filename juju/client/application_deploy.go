@@ -90,8 +90,21 @@ func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, err
 		if _, lookErr := m.applicationInfo(ctx, spec.Name); lookErr == nil {
 			err = m.applicationTaken(spec.Name)
 		}
+	case !deployed.MayExist && (refused || !IsUnanswered(err)):
+		m.findHalfMade(ctx, spec, &deployed)
 	}
 	return deployed, err
+}
+
+// findHalfMade looks for the application after a refusal, since Juju can fail after it has recorded one. The name was free
+// just before. Somebody else may have taken it since, so the application must have our charm, and is not Confirmed.
+func (m *Model) findHalfMade(ctx context.Context, spec ApplicationSpec, deployed *Deployed) {
+	ctx, cancel := LastLook(ctx)
+	defer cancel()
+	release, err := m.releaseOf(ctx, spec.Name)
+	if err == nil && SameCharm(release.Name, cmp.Or(deployed.Charm.Name, spec.Charm.Name)) {
+		deployed.MayExist, deployed.Charm = true, release
+	}
 }
 
 // RequireSecrets returns an error that names the secrets which the model lacks.
