@@ -7,6 +7,26 @@ import (
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
+func TestFirstApply_platforms(t *testing.T) {
+	tf := harness.New(t, harness.SandboxCloud)
+	const onArm = "machines = [juju_machine.arm.machine_id]"
+	configuration := func(channel, emptyBase, storedBase string) string {
+		return harness.MachineModel + referringMachineHCL("arm", `constraints = "arch=arm64"`, `base = "ubuntu@24.04"`) +
+			appHCL("bare", `name = "arm"; channel = "`+channel+`"`, onArm) + appHCL("based",
+			`name = "arm"; base = "ubuntu@24.04"`, onArm) +
+			appHCL("per-base", `name = "per-base"; base = "ubuntu@`+emptyBase+`"`, "units = 0") +
+			appHCL("stored", `name = "per-base"; base = "ubuntu@`+storedBase+`"`, `storage_directives = { disk = "loop,1,2G" }`)
+	}
+	tf.Apply(configuration("stable", "22.04", "22.04"))
+	harness.Equal(t, tf.Juju.Constraints(tf.Model, "bare").Arch, new("arm64"))
+
+	tf.PlanFails(configuration("stable", "22.04", "24.04"), "Refusing", `application "stored"`, "disk/0")
+	applyExactly(tf, configuration("edge", "24.04", "22.04"),
+		harness.Actions{"juju_application.per-base": harness.Replace, "juju_application.bare": harness.Update})
+	harness.Equal(t, tf.Juju.Application(tf.Model, "per-base").CharmRev, 2)
+	harness.Equal(t, tf.Juju.Application(tf.Model, "bare").CharmRev, 2)
+}
+
 func TestFirstApply_secretsAndValues(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.PlanWarnings)
 	const missing = "coj8mulh8b41e8nv6p90"
@@ -36,6 +56,30 @@ func TestFirstApply_secretsAndValues(t *testing.T) {
 	deploys := tf.Front.Inject(faultproxy.Rule{Call: "Application.Deploy*"})
 	tf.ApplyFails(plan+ungranted, `Cannot create application "ungranted"`, "no secret "+missing)
 	harness.Equal(t, deploys.Hits(), 0)
+}
+
+func TestFirstApply_tracksAndIntegrations(t *testing.T) {
+	tf := harness.New(t, harness.PlanWarnings)
+	const bare, latest, shop = "juju_application.bare", "juju_application.latest", "juju_application.shop"
+	revision := func(name string) int { return tf.Juju.Application(tf.Model, name).CharmRev }
+	configuration := func(bareChannel, latestChannel, shopChannel, integration string) string {
+		app := func(name, channel string) string {
+			return appHCL(name, `name = "tracks"; channel = "`+channel+`"`, "units = 0")
+		}
+		return harness.MachineModel + appHCL("db", dbCharm, "units = 0") + app("bare", bareChannel) + app("latest",
+			latestChannel) +
+			app("shop", shopChannel) + integration
+	}
+	referring := integrationHCL("db", sideHCL("shop"), sideHCL("db"))
+	tf.Apply(configuration("stable", "latest/stable", "latest/stable", referring))
+	harness.Equal(t, []int{revision("bare"), revision("latest")}, []int{2, 1})
+
+	renamed := integrationHCL("db", sideHCL("shop"), sideHCL("db")+`; endpoint = "metrics"`)
+	applyExactly(tf, configuration("latest/stable", "stable", "2/stable", renamed), harness.Actions{
+		bare: harness.Update, latest: harness.Update, shop: harness.Update, "juju_integration.db": harness.Replace,
+	})
+	harness.Equal(t, []int{revision("bare"), revision("latest"), revision("shop")}, []int{1, 2, 2})
+	tf.Juju.ExpectRelated(tf.Model, "shop", "db:metrics")
 }
 
 func TestFirstApply_halfMadeDeployStaysInTheState(t *testing.T) {

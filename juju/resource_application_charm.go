@@ -29,8 +29,8 @@ func charmSchema() *schema.Schema {
 		Required: true,
 		MinItems: 1,
 		MaxItems: 1,
-		Description: "The charm. Another name replaces the application; any other change refreshes it in " +
-			"place.",
+		Description: "The charm. Another name replaces the application, and another `base` may. Any other change refreshes " +
+			"it in place.",
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 			"name": {
 				Type:        schema.TypeString,
@@ -59,8 +59,8 @@ func charmSchema() *schema.Schema {
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Base),
-				Description: "The operating system, such as `ubuntu@24.04`. A change does not touch machines that " +
-					"exist.",
+				Description: "The operating system, such as `ubuntu@24.04`. A change does not touch machines that exist. On " +
+					"machines it replaces the application if the revision for the new base does not run on the old one.",
 			},
 			"series": {
 				Type:             schema.TypeString,
@@ -124,14 +124,13 @@ func planCharm(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	op.UsePriorIf(charmName, client.SameCharm)
 	op.ForceNewIfChanged(charmName)
-	op.UsePriorIf(charmChannel, func(written, stored string) bool {
-		return canon.ChannelEqual(written, stored) || op.Imported() && leadsToStoredChannel(ctx, op, written)
-	})
+	op.UsePriorIf(charmChannel, func(written, stored string) bool { return followsChannel(ctx, op, written, stored) })
 	if !op.HasChange("charm_hash") {
 		op.UsePrior(charmPath)
 	}
 	if refreshesCharm(op) {
 		planRefresh(op)
+		planNewBase(ctx, op)
 	}
 	return nil
 }
@@ -196,16 +195,63 @@ func planBase(op *lifecycle.Operation) {
 	}
 }
 
-// leadsToStoredChannel recognises the closed channel, or the bare risk, that an imported application was deployed from.
-func leadsToStoredChannel(ctx context.Context, op *lifecycle.Operation, channel string) bool {
+// followsChannel reports whether the stored application follows the written channel already.
+func followsChannel(ctx context.Context, op *lifecycle.Operation, written, stored string) bool {
+	followed := cmp.Or(op.PriorState.At("effective_channel").AsString(), stored)
+	switch {
+	case !canon.ChannelEqual(written, stored):
+		// An import stores the channel that Juju follows, and not the closed one or the bare risk that led there.
+		if !op.Imported() {
+			return false
+		}
+		resolved, err := resolveChannel(ctx, op, written)
+		return err == nil && canon.ChannelEqual(resolved, followed)
+	case canon.ChannelTrack(written) == canon.ChannelTrack(stored):
+		return true
+	case canon.ChannelTrack(written) != "":
+		return sameTrack(written, followed)
+	}
+	// A bare risk takes the place of "latest", which need not be the charm's default track.
+	resolved, err := resolveChannel(ctx, op, written)
+	return err == nil && sameTrack(resolved, followed) || client.IsUnanswered(err) || op.Meta.Controller == nil
+}
+
+// sameTrack compares channels as Juju reports them, where no track means "latest".
+func sameTrack(a, b string) bool {
+	return cmp.Or(canon.ChannelTrack(a), "latest") == cmp.Or(canon.ChannelTrack(b), "latest")
+}
+
+// resolveChannel returns the channel that Juju would follow if the stored application were given this one.
+func resolveChannel(ctx context.Context, op *lifecycle.Operation, channel string) (string, error) {
+	ctx = lifecycle.WithOwnCheckLimit(ctx)
 	model, err := op.ModelOf(ctx, op.PriorState)
 	if err != nil {
-		return false
+		return "", err
 	}
-	release, err := model.Resolve(op.WithCheckLimit(ctx), client.CharmSpec{
-		Name: op.GetString(charmName), Channel: channel, Base: op.PriorState.At(charmBase).AsString(),
+	release, err := model.ResolveOnAnyPlatform(ctx, client.CharmSpec{
+		Name: op.PriorState.At(charmName).AsString(), Channel: channel, Base: op.PriorState.At(charmBase).AsString(),
 	})
-	return err == nil && canon.ChannelEqual(release.Channel, op.PriorState.At("effective_channel").AsString())
+	return release.Channel, err
+}
+
+// planNewBase replaces an application on machines if the revision for its new base does not run on the old one, since Juju
+// refuses that refresh. Without an answer the plan is a refresh, which can fail but loses nothing.
+func planNewBase(ctx context.Context, op *lifecycle.Operation) {
+	if !op.HasChange(charmBase) || !op.NewState.At(charmBase).IsWhollyKnown() || len(op.ForceNewPaths()) > 0 {
+		return
+	}
+	ctx = lifecycle.WithOwnCheckLimit(ctx)
+	model, err := op.ModelOf(ctx, op.PriorState)
+	if err != nil || model.Kubernetes() {
+		return
+	}
+	live, err := model.Application(ctx, op.PriorState.At("name").AsString())
+	if err != nil {
+		return
+	}
+	if next, err := charmAfterRefresh(ctx, op, model, live); err == nil && next != nil && !next.RunsOn(live.Charm.Base) {
+		op.ForceNew(charmBase)
+	}
 }
 
 func refreshesCharm(op *lifecycle.Operation) bool {
@@ -265,7 +311,8 @@ func readCharm(op *lifecycle.Operation, app *client.Application) {
 	}
 	// The written channel stands for as long as Juju follows the one that it led to.
 	followed := cmp.Or(op.GetString("effective_channel"), op.GetString(charmChannel))
-	stands := canon.ChannelEqual(followed, live.Channel) || canon.ChannelEqual(op.GetString(charmChannel), live.Channel)
+	stands := canon.ChannelEqual(followed, live.Channel) ||
+		sameTrack(followed, live.Channel) && canon.ChannelEqual(op.GetString(charmChannel), live.Channel)
 	if op.GetString(charmChannel) == "" || !stands {
 		op.Set(charmChannel, live.Channel)
 	}

@@ -19,12 +19,19 @@ func Channel(text string) (string, error) {
 	return channel.String(), err
 }
 
-// ChannelEqual reports whether a and b name the same channel. An omitted track equals "latest".
+// ChannelEqual reports whether a and b name the same channel. An omitted track equals "latest", as it does in
+// what Juju reports. In a configuration it means the charm's default track, which only Charmhub knows.
 func ChannelEqual(a, b string) bool {
 	return equalByFunc(parseChannel, func(x, y charm.Channel) bool {
 		x.Track, y.Track = cmp.Or(x.Track, "latest"), cmp.Or(y.Track, "latest")
 		return x == y
 	}, a, b)
+}
+
+// ChannelTrack returns a channel's track, or "" if it names none or text does not parse.
+func ChannelTrack(text string) string {
+	channel, _ := parseChannel(text)
+	return channel.Track
 }
 
 // ChannelRisk returns a channel's risk, such as "stable", or "" if text does not parse.
