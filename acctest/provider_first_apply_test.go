@@ -74,6 +74,14 @@ func TestFirstApply_tracksAndIntegrations(t *testing.T) {
 	tf.Apply(configuration("stable", "latest/stable", "latest/stable", referring))
 	harness.Equal(t, []int{revision("bare"), revision("latest")}, []int{2, 1})
 
+	tf.PlanFails(configuration("stable", "latest/stable", "2/stable", referring), `break integration "db:db shop:db"`,
+		"terraform taint").
+		ExpectWarning(`from "sql" to "metrics"`)
+	// Here Terraform visits the integration first.
+	plain := integrationHCL("db", `name = "shop"`, `name = "db"`)
+	tf.PlanFails(edited(t, configuration("stable", "latest/stable", "2/stable", plain), `name       = "shop"`,
+		"name = \"shop\"\ndepends_on = [juju_integration.db]"), "Cannot plan application", `break integration "db:db shop:db"`)
+
 	renamed := integrationHCL("db", sideHCL("shop"), sideHCL("db")+`; endpoint = "metrics"`)
 	applyExactly(tf, configuration("latest/stable", "stable", "2/stable", renamed), harness.Actions{
 		bare: harness.Update, latest: harness.Update, shop: harness.Update, "juju_integration.db": harness.Replace,

@@ -222,7 +222,8 @@ func checkChangeInPlace(ctx context.Context, op *lifecycle.Operation, live *clie
 	}
 	faults := []error{checkDirectivesCanChange(ctx, op, current)}
 	if refreshesCharm(op) {
-		faults = append(faults, lifecycle.AttributeError("charm", checkRefresh(op, live, current, declared)))
+		faults = append(faults, lifecycle.AttributeError("charm", checkRefresh(op, live, current, declared)),
+			checkRelationsSurvive(ctx, op, declared))
 	}
 	return errors.Join(faults...)
 }

@@ -38,7 +38,7 @@ func resourceIntegration() shim.Resource {
 
 		ValidateRawResourceConfigFuncs: r.Validate(validateIntegration),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:  []lifecycle.Func{planIntegration},
+			Plan:  []lifecycle.Func{planIntegration, checkIntegrationSurvives},
 			Check: checkIntegration,
 		}),
 

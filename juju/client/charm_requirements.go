@@ -78,3 +78,37 @@ func (c *Charm) CheckStoresKept(next *Charm) error {
 	}
 	return nil
 }
+
+// BrokenRelation is a relation for whose sake Juju refuses a refresh.
+type BrokenRelation struct {
+	Relation
+	// Cause says what the new revision does, such as `drops endpoint "db"`.
+	Cause string
+}
+
+// RelationsBrokenBy lists the relations of an application that another revision of its charm could not keep.
+func (s *Status) RelationsBrokenBy(application string, next *Charm) (broken []BrokenRelation) {
+	for _, raw := range s.full.Relations {
+		relation, ok := relationOf(raw.Endpoints)
+		for _, end := range raw.Endpoints {
+			used := charm.Relation{Name: end.Name, Role: charm.RelationRole(end.Role), Interface: raw.Interface}
+			if !ok || end.ApplicationName != application || used.IsImplicit() {
+				continue
+			}
+			var cause string
+			switch declared, kept := next.meta.CombinedRelations()[end.Name]; {
+			case !kept:
+				cause = fmt.Sprintf("drops endpoint %q", end.Name)
+			case declared.Interface != used.Interface:
+				cause = fmt.Sprintf("changes the interface of endpoint %q from %q to %q",
+					end.Name, used.Interface, declared.Interface)
+			case declared.Role != used.Role, declared.Scope == charm.ScopeContainer && raw.Scope == string(charm.ScopeGlobal):
+				cause = fmt.Sprintf("changes the role or the scope of endpoint %q", end.Name)
+			default:
+				continue
+			}
+			broken = append(broken, BrokenRelation{relation, cause})
+		}
+	}
+	return broken
+}

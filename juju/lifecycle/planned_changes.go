@@ -23,6 +23,9 @@ type PlannedChanges struct {
 	ModelsWithNewMachines Names
 	ReplacedMachines      NamesInModel
 
+	// KeptRelations have a juju_integration that stays, and BrokenRelations stand in the way of a refresh.
+	KeptRelations, BrokenRelations NamesInModel
+
 	charms sync.Map
 
 	// These three are by the resource's Kind in place of a model, and by its ID. An object may be in kept and then in replaced.

@@ -1,0 +1,57 @@
+package juju
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
+)
+
+// Juju refuses a refresh that would break a relation, unless the same apply removes that relation first. The application knows
+// what breaks, and the integration knows whether it stays. Each records its half before it looks for the other, so the plan is
+// refused in whichever order Terraform visits them.
+
+func checkRelationsSurvive(ctx context.Context, op *lifecycle.Operation, next *client.Charm) error {
+	status, err := op.Model.Status(ctx)
+	if err != nil {
+		return err
+	}
+	var faults []error
+	for _, broken := range status.RelationsBrokenBy(op.GetString("name"), next) {
+		op.AddWarning("charm", fmt.Sprintf("The refresh of %s breaks integration %q", op.Subject(), broken.Relation),
+			fmt.Sprintf("The new revision %s. Juju refuses it unless the integration is removed first.", broken.Cause))
+		op.Meta.Planned.BrokenRelations.Add(op.Model.UUID, broken.String())
+		if op.Meta.Planned.KeptRelations.Has(op.Model.UUID, broken.String()) {
+			faults = append(faults, lifecycle.AttributeError("charm", brokenIntegrationError(broken.Relation)))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// checkIntegrationSurvives is a step of the plan and not a Check, since it concerns an integration that does not change.
+func checkIntegrationSurvives(_ context.Context, op *lifecycle.Operation) error {
+	if op.PriorState.IsNull() || len(op.ForceNewPaths()) > 0 || op.Removing() || !allKnown(op, "application") {
+		return nil
+	}
+	model := lifecycle.StoredModelRef(op.PriorState)
+	replaced := func(application string) bool { return op.Meta.Planned.ReplacedApplications.Has(model, application) }
+	relation, err := relationOf(op.PriorState.At("id").AsString())
+	if err != nil || slices.ContainsFunc(integrationApplications(op.PriorState), replaced) {
+		return nil // Read reports a malformed ID
+	}
+	op.Meta.Planned.KeptRelations.Add(model, relation.String())
+	if op.Meta.Planned.BrokenRelations.Has(model, relation.String()) {
+		return brokenIntegrationError(relation)
+	}
+	return nil
+}
+
+func brokenIntegrationError(relation client.Relation) error {
+	return fmt.Errorf("the plan refreshes a charm to a revision that would break integration %q, which Juju refuses. "+
+		"To make the integration again, name its new endpoints or run `terraform taint` on it. Or take it out of the "+
+		"configuration, or keep the old revision. Terraform does not tell a provider of -replace or replace_triggered_by, "+
+		"so skip the plan's checks if one of those replaces the integration", relation)
+}
