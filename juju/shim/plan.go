@@ -31,6 +31,10 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 			r.SetExactly(attribute.Name, Unknown)
 		}
 	}
+	if proposed.Has("timeouts") && !proposed.At("timeouts").IsWhollyKnown() {
+		// The SDK would try to parse an unknown timeout. The planned state takes the block from proposed in any case.
+		req.Config, req.ProposedNewState = c.withoutTimeouts(r.Config), c.withoutTimeouts(proposed)
+	}
 	req.PriorIdentity = nil
 	resp, err := s.GRPCProviderServer.PlanResourceChange(r.in(ctx), req)
 	if err != nil {
@@ -63,6 +67,11 @@ func (s *server) planDestroy(ctx context.Context, c *codec, r *Request) *tfproto
 	return &tfprotov5.PlanResourceChangeResponse{
 		PlannedState: c.send(c.null()), PlannedPrivate: r.Private.mergeInto(nil), Diagnostics: c.diagnostics(nil, r),
 	}
+}
+
+func (c *codec) withoutTimeouts(object Value) *tfprotov5.DynamicValue {
+	without := with(object.raw, "timeouts", cty.NullVal(object.At("timeouts").raw.Type()))
+	return c.encode(retype(without, c.sdkType, without), c.sdkType)
 }
 
 // planned lays what the provider set over the SDK's planned state.

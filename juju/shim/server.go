@@ -154,7 +154,7 @@ func (s *server) ValidateResourceTypeConfig(ctx context.Context, req *tfprotov5.
 	r.NewState = r.Config
 	for _, attribute := range c.protocolAttributes {
 		allowed := req.ClientCapabilities != nil && req.ClientCapabilities.WriteOnlyAttributesAllowed
-		if attribute.WriteOnly && !allowed && !r.Config.At(attribute.Name).IsNull() {
+		if attribute.WriteOnly && !allowed && r.Config.At(attribute.Name).present() {
 			r.AddError(attribute.Name, "Write-only attribute not allowed",
 				attribute.Name+" needs Terraform or OpenTofu 1.11 or later.")
 		}
