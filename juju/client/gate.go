@@ -155,7 +155,6 @@ func (p permit) destroyConsumedOffer(ctx context.Context, alias string) error {
 }
 
 func (p permit) removeSecret(ctx context.Context, id string) error {
-	return p.model.changeSecrets(ctx, "RemoveSecrets", params.DeleteSecretArgs{
-		Args: []params.DeleteSecretArg{{URI: canon.SecretURI(id)}},
-	})
+	args := params.DeleteSecretArgs{Args: []params.DeleteSecretArg{{URI: canon.SecretURI(id)}}}
+	return writeItems(ctx, p.model.session, "Secrets", "RemoveSecrets", args)
 }

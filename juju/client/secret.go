@@ -158,7 +158,7 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 			return ids, err
 		},
 		discard: func(ctx context.Context, id string) error {
-			return ignoreNotFound(m.RemoveSecret(ctx, id, Removal{}))
+			return ignoreNotFound(m.removeLockedSecret(ctx, id, Removal{}))
 		},
 	})
 	switch {
@@ -201,10 +201,12 @@ func (m *Model) updateSecret(ctx context.Context, id string, change params.Upser
 
 // RemoveSecret removes a secret with all its revisions and grants.
 func (m *Model) RemoveSecret(ctx context.Context, id string, how Removal) error {
-	permit, err := m.gate(ctx, Target{Secret: id}, how)
-	if err == nil {
-		err = permit.removeSecret(ctx, id)
+	release, err := m.lockSecrets(ctx)
+	if err != nil {
+		return err
 	}
+	err = m.removeLockedSecret(ctx, id, how)
+	release()
 	if err != nil && !IsUnanswered(err) {
 		// "Not found" may also be about its backend.
 		if _, lookErr := m.Secret(ctx, id); IsNotFound(lookErr) {
@@ -212,6 +214,15 @@ func (m *Model) RemoveSecret(ctx context.Context, id string, how Removal) error 
 		}
 	}
 	return err
+}
+
+// removeLockedSecret is for a caller that holds lockSecrets.
+func (m *Model) removeLockedSecret(ctx context.Context, id string, how Removal) error {
+	permit, err := m.gate(ctx, Target{Secret: id}, how)
+	if err != nil {
+		return err
+	}
+	return permit.removeSecret(ctx, id)
 }
 
 func (m *Model) changeSecrets(ctx context.Context, method string, args any) error {
