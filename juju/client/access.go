@@ -213,7 +213,8 @@ func (v AccessView) revokeUnwanted(conn *transport.Conn, wanted, now Grants) err
 		unchanged := v.Of(user) == now[user]
 		regranted := v.list.client.grantedThisRun.get(v.list.object, canon.UserKey(user)) != ""
 		if unchanged && !regranted && v.protection(user) == "" {
-			if err := ignoreNotFound(v.set(conn, user, v.list.defaults.Of(user))); err != nil {
+			// ModelGone does not count as revoked: for an offer it may be about any model, and the transport tries again.
+			if err := v.set(conn, user, v.list.defaults.Of(user)); err != nil && !transport.Is(err, transport.NotFound) {
 				return fmt.Errorf("revoking the access of user %q: %w", user, err)
 			}
 		}
