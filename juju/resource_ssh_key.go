@@ -18,7 +18,7 @@ func resourceSSHKey() shim.Resource {
 	r := &lifecycle.Resource{Kind: "SSH key", Name: sshKeyName, InModel: true}
 	return r.Define(&schema.Resource{
 		Description: "A public key that may log in to every machine of a model. Juju does not remove a model's last key: " +
-			"destroying that one leaves it in place, with a warning.",
+			"destroying that one leaves it in place, with a warning, and a later `juju_ssh_key` with the same key takes it over.",
 
 		CreateWithoutTimeout: r.Create(resourceSSHKeyCreate),
 		ReadWithoutTimeout:   r.Read(resourceSSHKeyRead),
@@ -128,7 +128,11 @@ func checkSSHKey(ctx context.Context, op *lifecycle.Operation) error {
 	if err != nil {
 		return err
 	}
-	if _, err = op.Model.SSHKey(ctx, key.Fingerprint); err == nil {
+	if _, err = op.Model.SSHKey(ctx, key.Fingerprint); err != nil {
+		return err
+	}
+	left, err := op.Model.IsLeftSSHKey(ctx, key)
+	if err == nil && !left {
 		op.WarnAlreadyExists(op.Model.SSHKeyID(key))
 	}
 	return err

@@ -1,7 +1,9 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/utils/v3/ssh"
+	cryptossh "golang.org/x/crypto/ssh"
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client/transport"
@@ -83,8 +86,17 @@ func (m *Model) sshKeyList() string { return "the SSH keys of model " + m.UUID }
 // lastKeyLeft is the entry in grantedThisRun for a key that this run could not remove because it was the model's last.
 const lastKeyLeft = "the last key"
 
-// AddSSHKey adds a key, and returns an AlreadyExistsError if the model has it. If this run failed to remove the model's
-// last key, it removes that key now.
+// leftKeyAnnotation is the model annotation that tells later runs the fingerprint of such a key.
+const leftKeyAnnotation = ownAnnotationPrefix + "left-ssh-key"
+
+// IsLeftSSHKey reports whether RemoveSSHKey had to leave this key, so that AddSSHKey would take it over.
+func (m *Model) IsLeftSSHKey(ctx context.Context, key SSHKey) (bool, error) {
+	annotations, err := m.annotationsOf(ctx, m.tag())
+	return annotations[leftKeyAnnotation] == key.Fingerprint, err
+}
+
+// AddSSHKey adds a key, and returns an AlreadyExistsError if the model has it, unless RemoveSSHKey had to leave it. If
+// this run failed to remove another key because it was the model's last, it removes that key now.
 func (m *Model) AddSSHKey(ctx context.Context, key SSHKey) error {
 	object := uniqueObject{&AlreadyExistsError{"SSH key", key.Fingerprint, m.SSHKeyID(key)}, func(ctx context.Context) error {
 		_, err := m.SSHKey(ctx, key.Fingerprint)
@@ -92,10 +104,16 @@ func (m *Model) AddSSHKey(ctx context.Context, key SSHKey) error {
 	}}
 	return m.changeSSHKeys(ctx, func() error {
 		left, parseErr := ParseSSHKey(m.client.grantedThisRun.get(m.sshKeyList(), lastKeyLeft))
-		if left.Fingerprint == key.Fingerprint {
-			return m.swapSSHKey(ctx, left, key)
+		err := m.client.createUnique(ctx, m.session, object, key.add)
+		if errors.Is(err, object.taken) {
+			if isLeft, lookErr := m.IsLeftSSHKey(ctx, key); !isLeft {
+				return cmp.Or(lookErr, err)
+			}
+			if err = m.swapSSHKey(ctx, key, key); err == nil {
+				err = m.ChangeAnnotations(ctx, nil, []string{leftKeyAnnotation})
+			}
 		}
-		if err := m.client.createUnique(ctx, m.session, object, key.add); err != nil {
+		if err != nil {
 			return err
 		}
 		m.client.grantedThisRun.add(m.sshKeyList(), key.Fingerprint, key.Line)
@@ -119,26 +137,62 @@ func (m *Model) swapSSHKey(ctx context.Context, old, key SSHKey) error {
 	// Juju cannot edit a key's comment or options.
 	present, err := m.SSHKey(ctx, key.Fingerprint)
 	if err == nil && !canon.SSHKeyEqual(present.Line, key.Line) {
-		err = m.deleteSSHKey(ctx, present)
+		if err = m.deleteSSHKey(ctx, present); errors.Is(err, ErrLastSSHKey) {
+			err = m.besideSpareKey(ctx, func() error {
+				if err := m.deleteSSHKey(ctx, present); err != nil {
+					return err
+				}
+				return m.ensureSSHKey(ctx, key)
+			})
+		}
 	}
 	if err != nil && !IsNotFound(err) {
 		return err
 	}
-	if err := m.session.Write(ctx, key.add); err != nil && !transport.Is(err, transport.AlreadyExists) {
+	if err := m.ensureSSHKey(ctx, key); err != nil {
 		return err
 	}
 	m.client.grantedThisRun.add(m.sshKeyList(), key.Fingerprint, key.Line)
 	return m.releaseSSHKey(ctx, old)
 }
 
+func (m *Model) ensureSSHKey(ctx context.Context, key SSHKey) error {
+	if err := m.session.Write(ctx, key.add); !transport.Is(err, transport.AlreadyExists) {
+		return err
+	}
+	return nil
+}
+
+// besideSpareKey lets change remove the model's last key, by giving the model another for the while.
+// Nobody can log in with that one, since its private half is never kept.
+func (m *Model) besideSpareKey(ctx context.Context, change func() error) error {
+	public, _, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return err
+	}
+	encoded, err := cryptossh.NewPublicKey(public)
+	if err != nil {
+		return err
+	}
+	spare, err := ParseSSHKey(strings.TrimSpace(string(cryptossh.MarshalAuthorizedKey(encoded))) + " terraform-spare-key")
+	if err != nil {
+		return err
+	}
+	if err := m.ensureSSHKey(ctx, spare); err != nil {
+		return err
+	}
+	return cmp.Or(change(), m.deleteSSHKey(ctx, spare))
+}
+
 // RemoveSSHKey removes a key, if the model has it.
 func (m *Model) RemoveSSHKey(ctx context.Context, key SSHKey) error {
 	return m.changeSSHKeys(ctx, func() error {
 		err := m.releaseSSHKey(ctx, key)
-		if errors.Is(err, ErrLastSSHKey) {
-			m.client.grantedThisRun.add(m.sshKeyList(), lastKeyLeft, key.Line)
+		if !errors.Is(err, ErrLastSSHKey) {
+			return err
 		}
-		return err
+		m.client.grantedThisRun.add(m.sshKeyList(), lastKeyLeft, key.Line)
+		return cmp.Or(m.ChangeAnnotations(ctx, map[string]string{leftKeyAnnotation: key.Fingerprint}, nil), err)
 	})
 }
 
