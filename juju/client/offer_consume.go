@@ -48,12 +48,28 @@ func (m *Model) RelateToOffer(ctx context.Context, local Endpoint, offer OfferRe
 		return Relation{}, err
 	}
 	offer.URL = offer.URL.WithOwner(user)
+	for {
+		relation, err := m.consumeAndRelate(ctx, local, offer, via)
+		if !errors.Is(err, errOfferReleased) {
+			return relation, err
+		}
+	}
+}
+
+func (m *Model) consumeAndRelate(ctx context.Context, local Endpoint, offer OfferRef, via []string) (Relation, error) {
 	alias, done, err := m.useOffer(ctx, offer)
 	if err != nil {
 		return Relation{}, err
 	}
 	defer done()
-	return m.Relate(ctx, local, Endpoint{alias, offer.Endpoint}, via)
+	relation, err := m.relate(ctx, local, Endpoint{alias, offer.Endpoint}, via, func() error { return m.requireConsumed(ctx, alias) })
+	if err != nil {
+		return relation, err
+	}
+	if err = m.awaitOtherReleases(ctx, alias, relation); err != nil && !errors.Is(err, errOfferReleased) {
+		err = &UnconfirmedError{fmt.Errorf("finding out whether another run removes the consumed offer: %w", err)}
+	}
+	return relation, err
 }
 
 // useOffer returns the offer's local name, and keeps it from being released until done is called.
@@ -77,7 +93,8 @@ func (m *Model) consume(ctx context.Context, offer OfferRef) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	annotations, err := m.annotationsOf(ctx, m.tag())
+	// A release that is under way would go on to remove the annotation that is written here.
+	annotations, _, err := m.annotationsAfterReleases(ctx, func(string) bool { return true })
 	if err != nil {
 		return "", err
 	}
@@ -127,8 +144,18 @@ func (m *Model) sendConsume(ctx context.Context, offer OfferRef, alias string, d
 	if offer.HostName != "" && arg.ControllerInfo != nil {
 		arg.ControllerInfo.Alias, arg.OfferURL = offer.HostName, offer.HostName+":"+offer.URL.String()
 	}
-	return writeItems(ctx, m.session, "Application", "Consume",
-		params.ConsumeApplicationArgsV5{Args: []params.ConsumeApplicationArgV5{arg}})
+	send := bulkCall("Application", "Consume", params.ConsumeApplicationArgsV5{Args: []params.ConsumeApplicationArgV5{arg}})
+	return m.session.Write(ctx, func(conn *transport.Conn) error {
+		err := send(conn)
+		if transport.Is(err, transport.AlreadyExists) {
+			// Another run may have consumed it in the same moment. Juju accepts the same offer a second time.
+			err = send(conn)
+		}
+		if transport.Is(err, transport.Dying) {
+			return transport.Busy(err)
+		}
+		return err
+	})
 }
 
 // consumeDetails waits one retryWindow for the offer. If its URL is written as plain text, Terraform does not know to
@@ -180,56 +207,6 @@ func (s *Status) isDeadOffer(alias string) bool {
 
 func (s *Status) endsAtDeadOffer(r Relation) bool {
 	return s.isDeadOffer(r.Provider.Application) || s.isDeadOffer(r.Requirer.Application)
-}
-
-// releaseOffer removes a consumed offer if this provider added it and nothing uses it.
-func (m *Model) releaseOffer(ctx context.Context, alias string) error {
-	unlock, err := m.client.locks.lock(ctx, "the consumed offers of model", m.UUID)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if m.consumed.inUse(alias) {
-		return nil
-	}
-	status, err := m.Status(ctx)
-	if err != nil || len(status.RelationsOf(alias)) > 0 {
-		return err
-	}
-	annotations, err := m.annotationsOf(ctx, m.tag())
-	if err != nil || annotations[consumedAnnotation(alias)] == "" {
-		return err
-	}
-	if err := m.removeConsumed(ctx, alias, status.isDeadOffer(alias)); err != nil {
-		return fmt.Errorf("removing consumed offer %q: %w", alias, err)
-	}
-	return m.ChangeAnnotations(ctx, nil, []string{consumedAnnotation(alias)})
-}
-
-// removeConsumed removes a consumed offer that has no relations, or a dead one, whose relations are broken for good.
-func (m *Model) removeConsumed(ctx context.Context, alias string, dead bool) (err error) {
-	m.consumed.forget(alias)
-	target, how := Target{consumedOffer: alias}, Removal{Force: dead, NoWait: true}
-	if dead {
-		if how.Shown, err = m.LossOf(ctx, target); err != nil {
-			return err
-		}
-	}
-	permit, err := m.gate(ctx, target, how)
-	if err == nil {
-		err = permit.destroyConsumedOffer(ctx, alias)
-	}
-	if err != nil {
-		return err
-	}
-	return m.awaitConsumedGone(ctx, alias)
-}
-
-func (m *Model) awaitConsumedGone(ctx context.Context, alias string) error {
-	return m.status.Await(ctx, func(status *Status) (bool, string, error) {
-		_, exists := status.full.RemoteApplications[alias]
-		return !exists, fmt.Sprintf("consumed offer %q to go", alias), nil
-	})
 }
 
 // consumedOffers is what this run knows of a model's consumed offers.

@@ -121,6 +121,11 @@ func (m *Model) Integration(ctx context.Context, wanted Relation) (Integration, 
 // an AlreadyExistsError for any other. via lists the subnets that cross-model traffic leaves from. With an
 // UnconfirmedError, it returns the endpoints as they were asked for.
 func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relation, error) {
+	return m.relate(ctx, a, b, via, func() error { return nil })
+}
+
+// relate is Relate with a function that is called when a side is missing, and whose error ends the wait for that side.
+func (m *Model) relate(ctx context.Context, a, b Endpoint, via []string, onMissing func() error) (Relation, error) {
 	before, err := m.relationsBefore(ctx, a, b)
 	if err != nil {
 		return Relation{}, err
@@ -150,6 +155,9 @@ func (m *Model) Relate(ctx context.Context, a, b Endpoint, via []string) (Relati
 			before = nil
 			return transport.Busy(err)
 		case transport.Is(err, transport.NotFound):
+			if err := onMissing(); err != nil {
+				return err
+			}
 			// With plain names, Terraform does not know to deploy the applications first.
 			return window.retry(err)
 		case transport.Is(err, transport.AlreadyExists):
