@@ -145,6 +145,9 @@ func offerAccess(ctx context.Context, op *lifecycle.Operation) (*client.AccessLi
 }
 
 func planAccessOffer(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() && op.HasChange(client.OfferLevels...) {
+		op.Set("id", shim.Unknown) // PlanRegrant may do so only in the plan during apply, when a known value must stay
+	}
 	op.PlanRegrant(offerGrants(op.PriorState))
 	stored, storedErr := canon.ParseOfferURL(op.PriorState.At("offer_url").AsString())
 	if storedErr == nil && op.Meta.Planned.ReplacedOffers.Has(stored.String()) {

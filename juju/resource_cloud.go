@@ -22,7 +22,8 @@ var lastingCloudSettings = []string{"identity_endpoint", "storage_endpoint", "ca
 func resourceCloud() shim.Resource {
 	const lasting = " Juju cannot unset it, so removing it replaces the cloud. An imported cloud keeps it instead."
 	r := &lifecycle.Resource{
-		Kind: "cloud", Name: lifecycle.NameFrom("name"), ProtocolAttributes: []shim.ProtocolAttribute{cloudRegions},
+		Kind: "cloud", Name: lifecycle.NameFrom("name"), UniqueName: true,
+		ProtocolAttributes: []shim.ProtocolAttribute{cloudRegions},
 	}
 	return r.Define(&schema.Resource{
 		Description: "A machine cloud on the controller. Removing it also removes every user's credentials for it, and is " +
@@ -37,7 +38,7 @@ func resourceCloud() shim.Resource {
 
 		ValidateRawResourceConfigFuncs: r.Validate(validateCloud),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:      []lifecycle.Func{planCloud},
+			Plan:      []lifecycle.Func{planCloud, recordNewCloud},
 			OnReplace: recordReplacedCloud,
 			Check:     checkCloud,
 		}),
@@ -178,6 +179,14 @@ func planCloud(_ context.Context, op *lifecycle.Operation) error {
 		default:
 			op.ForceNew(path)
 		}
+	}
+	return nil
+}
+
+// recordNewCloud takes a new cloud to replace any namesake: a credential for a cloud of that name must be made again.
+func recordNewCloud(_ context.Context, op *lifecycle.Operation) error {
+	if op.PriorState.IsNull() {
+		op.Meta.Planned.ReplacedClouds.Add(op.GetString("name"))
 	}
 	return nil
 }

@@ -119,6 +119,9 @@ func resourceIntegrationCreate(ctx context.Context, op *lifecycle.Operation) err
 		op.SetID(op.Model.UUID, relation.ID())
 		storeSides(op, client.Integration{Relation: relation})
 	}
+	if client.IsInUse(err) { // an endpoint has reached its limit
+		return lifecycle.Blocked(err)
+	}
 	return err
 }
 

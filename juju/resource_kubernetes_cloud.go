@@ -19,7 +19,7 @@ import (
 
 func resourceKubernetesCloud() shim.Resource {
 	const forJAAS = " JAAS needs it when the cloud is added; a later change is only recorded, with a warning."
-	r := &lifecycle.Resource{Kind: "Kubernetes cloud", Name: lifecycle.NameFrom("name")}
+	r := &lifecycle.Resource{Kind: "Kubernetes cloud", Name: lifecycle.NameFrom("name"), UniqueName: true}
 	return r.Define(&schema.Resource{
 		Description: "A Kubernetes cluster as a cloud on the controller, with a credential for it. Removing it is refused " +
 			"while it has models. A plan notices that the cloud or its credential has gone, but no other change made " +
@@ -32,7 +32,7 @@ func resourceKubernetesCloud() shim.Resource {
 		Importer:             r.Importer(resourceKubernetesCloudImport),
 
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:      []lifecycle.Func{planKubernetesCloud},
+			Plan:      []lifecycle.Func{planKubernetesCloud, recordNewCloud},
 			OnReplace: recordReplacedCloud,
 			Check:     checkKubernetesCloud,
 		}),

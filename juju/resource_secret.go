@@ -118,7 +118,7 @@ func resourceSecretRead(ctx context.Context, op *lifecycle.Operation) error {
 
 func resourceSecretUpdate() []lifecycle.Step {
 	return []lifecycle.Step{
-		lifecycle.UpdateStep(renameSecret, "name"),
+		lifecycle.UpdateStep(lifecycle.AwaitOthers(renameSecret), "name"),
 		lifecycle.UpdateStep(updateSecretInfo, "info"),
 		lifecycle.UpdateStep(updateSecretValue, "value", "value_wo_version"),
 	}
@@ -196,7 +196,7 @@ func checkSecret(ctx context.Context, op *lifecycle.Operation) error {
 		}
 		op.WarnAlreadyExists(op.Model.UUID + ":" + name)
 	}
-	return nil
+	return op.CheckRename()
 }
 
 func writtenSecretValue(op *lifecycle.Operation) client.SecretValue {

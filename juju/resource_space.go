@@ -13,7 +13,7 @@ import (
 )
 
 func resourceSpace() shim.Resource {
-	r := &lifecycle.Resource{Kind: "space", Name: lifecycle.NameFrom("name"), InModel: true}
+	r := &lifecycle.Resource{Kind: "space", Name: lifecycle.NameFrom("name"), InModel: true, UniqueName: true}
 	return r.Define(&schema.Resource{
 		Description: "A network space: a group of subnets that endpoints can be bound to. `juju_subnet` puts subnets into " +
 			"it.\n\n" +
@@ -54,7 +54,7 @@ func resourceSpaceRead(ctx context.Context, op *lifecycle.Operation) error {
 }
 
 func resourceSpaceUpdate() []lifecycle.Step {
-	return []lifecycle.Step{lifecycle.UpdateStep(renameSpace, "name")}
+	return []lifecycle.Step{lifecycle.UpdateStep(lifecycle.AwaitOthers(renameSpace), "name")}
 }
 
 func resourceSpaceDelete(ctx context.Context, op *lifecycle.Operation) error {
@@ -93,8 +93,13 @@ func checkSpace(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.NewState.At("name").IsWhollyKnown() || !op.HasChange("name") {
 		return nil
 	}
+	if err := op.CheckRename(); err != nil {
+		return err
+	}
 	_, err := op.Model.Space(ctx, op.GetString("name"))
-	if err == nil {
+	if err == nil && op.PriorState.IsNull() {
+		// The new space can be made only if the one that has the name goes, and its subnets then have to be put back.
+		op.Meta.Planned.ReplacedSpaces.Add(op.Model.UUID, op.GetString("name"))
 		op.WarnAlreadyExists(op.Model.UUID + ":" + op.GetString("name"))
 	}
 	return err

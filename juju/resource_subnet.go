@@ -67,8 +67,8 @@ func resourceSubnetCreate(ctx context.Context, op *lifecycle.Operation) error {
 	case current == client.AlphaSpace:
 		return op.SetIDIfMayExist(op.Model.MoveSubnet(ctx, subnetCIDR(op), wanted), op.Model.UUID, subnetCIDR(op))
 	case current != wanted:
-		return lifecycle.AttributeError("cidr",
-			fmt.Errorf("it is already in space %q. %s", current, lifecycle.ImportAdvice(op.Model.UUID+":"+subnetCIDR(op))))
+		return lifecycle.Blocked(lifecycle.AttributeError("cidr",
+			fmt.Errorf("it is already in space %q. %s", current, lifecycle.ImportAdvice(op.Model.UUID+":"+subnetCIDR(op)))))
 	}
 	op.SetID(op.Model.UUID, subnetCIDR(op))
 	return nil

@@ -15,7 +15,7 @@ import (
 
 func resourceUser() shim.Resource {
 	asWritten := func(name string) (string, error) { return name, canon.LocalUserName(name) }
-	r := &lifecycle.Resource{Kind: "user", Name: lifecycle.NameFrom("name")}
+	r := &lifecycle.Resource{Kind: "user", Name: lifecycle.NameFrom("name"), UniqueName: true}
 	return r.Define(&schema.Resource{
 		Description: "A local user of the controller. Managing users needs superuser access.",
 
@@ -26,6 +26,7 @@ func resourceUser() shim.Resource {
 		Importer:             r.Importer(resourceUserImport),
 
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:      []lifecycle.Func{recordNewUser},
 			OnReplace: recordReplacedUser,
 			Check:     checkUser,
 		}),
@@ -89,6 +90,14 @@ func resourceUserImport(_ context.Context, op *lifecycle.Operation, id string) e
 		return lifecycle.MalformedIDError(id, "user:NAME")
 	}
 	op.Set("name", name)
+	return nil
+}
+
+// recordNewUser takes a new user to replace any namesake: whoever holds a grant under that name must make it again.
+func recordNewUser(ctx context.Context, op *lifecycle.Operation) error {
+	if op.PriorState.IsNull() {
+		recordReplacedUser(ctx, op, op.NewState)
+	}
 	return nil
 }
 

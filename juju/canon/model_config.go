@@ -125,3 +125,9 @@ func sameDocument(written string, value any) bool {
 		return document, err
 	}, reflect.DeepEqual, written, formatJSON(value))
 }
+
+// ModelConfigSynonym returns the other name of a key that Juju stores under one name and accepts under two, or "".
+// Resetting either of them resets both.
+func ModelConfigSynonym(key string) string {
+	return map[string]string{config.DefaultSeriesKey: config.DefaultBaseKey, config.DefaultBaseKey: config.DefaultSeriesKey}[key]
+}

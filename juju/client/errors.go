@@ -20,6 +20,14 @@ func IsNotFound(err error) bool {
 	return errors.As(err, &gone) || transport.Is(err, transport.ModelGone)
 }
 
+// IsMissingReference reports whether err says that something which a request names does not exist.
+func IsMissingReference(err error) bool {
+	return IsNotFound(err) || transport.Is(err, transport.NotFound)
+}
+
+// IsInUse reports whether err says that other objects are in the way.
+func IsInUse(err error) bool { return transport.Is(err, transport.InUse) }
+
 // AlreadyExistsError says that a live object already has the name that a new one should get.
 type AlreadyExistsError struct {
 	Kind, Name string

@@ -191,7 +191,7 @@ func (m *Model) RenameSecret(ctx context.Context, id, name string) error {
 		// Juju lets only one secret in a model be renamed to "". Any other is named after its own ID, which secretOf hides.
 		return m.updateSecret(ctx, id, params.UpsertSecretArg{Label: &id})
 	}
-	return fmt.Errorf("another secret is named %q", name)
+	return &AlreadyExistsError{"secret", name, m.UUID + ":" + name}
 }
 
 func (m *Model) updateSecret(ctx context.Context, id string, change params.UpsertSecretArg) error {

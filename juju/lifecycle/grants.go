@@ -30,11 +30,12 @@ func ValidateGrantees(config shim.Value, paths ...string) error {
 	return nil
 }
 
-// PlanRegrant replaces the resource when one of its users is replaced, since the new user starts without access.
+// PlanRegrant grants again when one of the users is made anew, since the new user starts without access. It asks for
+// that with an unknown ID, and not with a replacement, whose Delete would hold back that of the old user.
 func (op *Operation) PlanRegrant(held client.Grants) {
 	for user := range held {
 		if op.Meta.Planned.ReplacedUsers.Has(canon.UserKey(user)) {
-			op.ForceNew("id")
+			op.Set("id", shim.Unknown)
 			return
 		}
 	}

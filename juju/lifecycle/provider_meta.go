@@ -31,6 +31,7 @@ type ProviderMeta struct {
 	plansDestroys  bool
 	checkLimit     *transport.AnswerLimit
 	plannedObjects plannedObjects
+	activity       activity
 	recreates      recreateCoordinator
 	interrupted    context.Context
 }

@@ -31,7 +31,7 @@ type Resource struct {
 	Name func(object shim.Value) string
 	// InModel adds the attributes model and model_uuid, and sets Operation.Model.
 	InModel bool
-	// UniqueName says that Create fails with a client.AlreadyExistsError while another object has the name.
+	// UniqueName says that Create fails while another object has the name, so that no two resources have one ID.
 	UniqueName bool
 	// Applications, if set, names those that the object cannot outlive. It is replaced when one of them is.
 	Applications func(object shim.Value) []string
@@ -74,7 +74,7 @@ func (r *Resource) Create(create Func) sdkFunc {
 	return r.serve("create", func(ctx context.Context, op *Operation) error {
 		op.recordApplied()
 		if r.InModel {
-			if err := op.useConfiguredModel(ctx); err != nil {
+			if err := AwaitOthers(awaitConfiguredModel)(ctx, op); err != nil {
 				return err
 			}
 		}
@@ -83,10 +83,7 @@ func (r *Resource) Create(create Func) sdkFunc {
 				return fmt.Errorf("application %q was left unfinished earlier in this run; the next apply finishes it", name)
 			}
 		}
-		if r.UniqueName {
-			return op.Meta.recreates.create(ctx, op, create)
-		}
-		return create(ctx, op)
+		return op.Meta.recreates.create(ctx, op, create)
 	})
 }
 
@@ -198,6 +195,8 @@ func (r *Resource) serve(verb string, do Func) sdkFunc {
 				defer func() { op.SetIfUnknown("id", op.PriorState.At("id")) }()
 			}
 			switch {
+			case op.Meta.Controller != nil && verb != "read":
+				return op.Meta.activity.track(do)(ctx, op)
 			case op.Meta.Controller != nil:
 				err := do(ctx, op)
 				if err == nil || verb == "create" {

@@ -83,6 +83,7 @@ var rules = []rule{
 	{code: params.CodeUnitHasSubordinates, kind: InUse, reason: "the unit has subordinates"},
 	{text: `offer has \d+ relation|which has active consumers`, kind: InUse, reason: "the offer is consumed"},
 	{text: `would break relation|imposes a maximum relation limit`, kind: InUse, reason: "a relation needs the old charm"},
+	{text: `would exceed its maximum relation limit`, kind: InUse, reason: "the endpoint takes no more relations"},
 	{text: `used by \d+ (consumer|offer|model)`, kind: InUse, reason: "the application, cloud or credential is in use"},
 	{text: `cannot delete all keys`, kind: InUse, reason: "a model keeps its last SSH key"},
 	{text: `violates (space constraints|endpoint binding)`, kind: InUse, reason: "an application needs the subnet where it is"},
