@@ -118,7 +118,7 @@ func resourceModelCreate(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	model, details, err := op.Meta.Controller.CreateModel(ctx, spec)
 	if err != nil {
-		return op.SetIDIfMayExist(err, string(spec.Token))
+		return op.SetIDIfMayExist(lifecycle.BlockedIfMissing(err), string(spec.Token))
 	}
 	op.SetID(model.UUID)
 	op.Set("uuid", model.UUID)
@@ -224,8 +224,9 @@ func updateModelCredential(ctx context.Context, op *lifecycle.Operation, model *
 
 func updateModelConfig(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
 	set, reset := op.MapChanges("config")
-	return model.ChangeConfig(ctx, set,
-		slices.DeleteFunc(reset, func(key string) bool { return slices.Contains(fixedModelConfig, key) }))
+	return model.ChangeConfig(ctx, set, slices.DeleteFunc(reset, func(key string) bool {
+		return slices.Contains(fixedModelConfig, key) || op.NewState.At("config").Map()[canon.ModelConfigSynonym(key)] != ""
+	}))
 }
 
 func updateModelConstraints(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
