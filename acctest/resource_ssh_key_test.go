@@ -96,4 +96,9 @@ func TestSSHKey_lastKeyStaysWithAWarning(t *testing.T) {
 	tf.ApplyOnly(only(2))
 	tf.Destroy().ExpectWarning("key2@example.test", "last SSH key")
 	harness.Equal(t, numberedKeysIn(tf), []string{"key2"})
+
+	// A later run takes it over, even under another comment. A key that a resource has is not up for that.
+	tf.Apply(edited(t, only(2), "key2@", "again@")).ExpectNoWarnings()
+	harness.Equal(t, numberedKeysIn(tf), []string{"again"})
+	tf.Fork().ApplyFails(only(2), "already exists")
 }
