@@ -23,7 +23,10 @@ func resourceAccessOffer() shim.Resource {
 			Description: "The users who may " + may + ".",
 		}
 	}
-	r := &lifecycle.Resource{Kind: "access to offer", Name: lifecycle.NameFrom("offer_url")}
+	r := &lifecycle.Resource{
+		Kind: "access to offer", Name: lifecycle.NameFrom("offer_url"),
+		InPlace: lifecycle.InPlace{Attributes: []string{"offer_url"}},
+	}
 	return r.Define(&schema.Resource{
 		Description: "Gives users access to an offer, each at " +
 			"exactly one level. " + lifecycle.GrantRules + " `everyone@external` " +
@@ -37,7 +40,7 @@ func resourceAccessOffer() shim.Resource {
 
 		ValidateRawResourceConfigFuncs: r.Validate(validateAccessOffer),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:  []lifecycle.Func{planAccessOffer},
+			Plan:  []lifecycle.Func{planAccessOffer, planGrantsAfterLateURL},
 			Check: checkAccessOffer,
 		}),
 
@@ -153,11 +156,11 @@ func planAccessOffer(ctx context.Context, op *lifecycle.Operation) error {
 	if storedErr == nil && op.Meta.Planned.ReplacedOffers.Has(stored.String()) {
 		op.ForceNew("id") // the new offer has no grants
 	}
-	if op.PriorState.IsNull() || !op.HasChange("offer_url") {
+	if op.PriorState.IsNull() || !op.HasChange("offer_url") || !op.Config.At("offer_url").IsWhollyKnown() {
 		return nil
 	}
 	written, err := canon.ParseOfferURL(op.GetString("offer_url"))
-	if err != nil || storedErr != nil { // not known yet
+	if err != nil || storedErr != nil {
 		op.ForceNew("offer_url")
 		return nil
 	}
@@ -171,6 +174,15 @@ func planAccessOffer(ctx context.Context, op *lifecycle.Operation) error {
 		op.UsePrior("offer_url")
 	} else {
 		op.ForceNew("offer_url")
+	}
+	return nil
+}
+
+// planGrantsAfterLateURL grants again if a URL that was unknown turns out to be the stored one. It may be that of a new
+// offer all the same, if the juju_offer has a new address. Granting what a user has already makes no change.
+func planGrantsAfterLateURL(_ context.Context, op *lifecycle.Operation) error {
+	if op.Applying() && op.NewState.Equivalent(op.PriorState) {
+		op.Set("id", shim.Unknown)
 	}
 	return nil
 }

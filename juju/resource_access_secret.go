@@ -13,7 +13,10 @@ import (
 )
 
 func resourceAccessSecret() shim.Resource {
-	r := &lifecycle.Resource{Kind: "access to secret", Name: secretIDOf, InModel: true, Applications: grantees}
+	r := &lifecycle.Resource{
+		Kind: "access to secret", Name: secretIDOf, InModel: true, Applications: grantees,
+		InPlace: lifecycle.InPlace{Attributes: []string{"secret_id"}},
+	}
 	return r.Define(&schema.Resource{
 		Description: "Lets applications read a secret. The grants are made again when one of the applications is replaced.",
 
@@ -86,7 +89,7 @@ func secretIDOf(object shim.Value) string {
 
 func planSecretAccess(_ context.Context, op *lifecycle.Operation) error {
 	switch {
-	case op.PriorState.IsNull():
+	case op.PriorState.IsNull(), !op.Config.At("secret_id").IsWhollyKnown():
 	case secretIDOf(op.Config) == secretIDOf(op.PriorState):
 		op.UsePrior("secret_id")
 	default:

@@ -20,6 +20,9 @@ import (
 func resourceAction() shim.Resource {
 	r := &lifecycle.Resource{
 		Kind: "action", Name: lifecycle.NameFrom("action_name"), InModel: true, Applications: actionApplications,
+		InPlace: lifecycle.InPlace{
+			Attributes: []string{"application_name", "action_name", "unit", "args", "triggers"}, RemovesNothing: true,
+		},
 	}
 	return r.Define(&schema.Resource{
 		Description: "Runs an action once, and keeps its results. It runs again when its arguments or `triggers` change, " +
@@ -101,7 +104,12 @@ func resourceActionCreate(ctx context.Context, op *lifecycle.Operation) error {
 		return nil
 	}
 	var advice []string
-	if op.GetString("id") != "" {
+	switch {
+	case op.GetString("id") == "":
+	case op.Replacing: // Terraform taints nothing for a failed update
+		advice = []string{"The action may still run to its end in Juju. " +
+			"The next apply waits for that run, and does not start another. To run it again instead, taint it."}
+	default:
 		advice = []string{"The action may still run to its end in Juju. " +
 			"The resource is tainted, so THE NEXT APPLY RUNS THE ACTION AGAIN. " +
 			"To keep this run instead, run `terraform untaint` on it first."}
@@ -221,11 +229,9 @@ func planAction(_ context.Context, op *lifecycle.Operation) error {
 	if op.Imported() && args.IsWhollyKnown() && holdsAll(op.PriorState.At("args").Map(), args.Map()) {
 		op.UsePrior("args")
 	}
-	for _, path := range []string{"unit", "args"} {
-		if op.HasChange(path) {
-			op.ForceNew(path)
-		}
-	}
+	op.MarkUnknownIfPartly("args")
+	op.ForceNewIfChanged("unit")
+	op.ForceNewIfChanged("args")
 	op.PlanCreateOnly("triggers")
 	if unfinishedAction(op.PriorState) {
 		op.Set("output", shim.Unknown)
@@ -256,7 +262,7 @@ func checkAction(ctx context.Context, op *lifecycle.Operation) error {
 
 // actionArguments checks the action against the charm, and gives each known argument its type.
 func actionArguments(ctx context.Context, op *lifecycle.Operation) (map[string]any, error) {
-	application, name, args := op.GetString("application_name"), op.GetString("action_name"), op.NewState.At("args")
+	application, name, args := op.GetString("application_name"), op.GetString("action_name"), op.Config.At("args")
 	specs, err := op.Model.Actions(ctx, application)
 	if err != nil {
 		return nil, err
@@ -287,9 +293,10 @@ func actionArguments(ctx context.Context, op *lifecycle.Operation) (map[string]a
 	return typed, nil
 }
 
-// runAction leaves the ID set if the action has completed, or may yet.
+// runAction leaves the ID set if the action has completed, or may yet. It takes the unit and the arguments from
+// the configuration, since the state of an imported action has those of its first run.
 func runAction(ctx context.Context, op *lifecycle.Operation) error {
-	unit, err := op.Model.AwaitReceiver(ctx, op.GetString("application_name"), namedUnit(op.GetString("unit")))
+	unit, err := op.Model.AwaitReceiver(ctx, op.GetString("application_name"), namedUnit(op.Config.At("unit").AsString()))
 	if err != nil {
 		return err
 	}

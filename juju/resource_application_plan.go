@@ -55,7 +55,6 @@ func planArchitecture(ctx context.Context, op *lifecycle.Operation) error {
 // recordPlannedApplication tells the integrations, offers and ports that are planned later what happens to their application.
 func recordPlannedApplication(_ context.Context, op *lifecycle.Operation) error {
 	if op.PriorState.IsNull() {
-		op.Meta.Planned.CreatesApplication.Store(true)
 		// Whatever is stored for an application of this name belongs to one that goes, as when its resource has a new address.
 		op.Meta.Planned.ReplacedApplications.Add(op.GetString("model_uuid"), op.GetString("name"))
 		return nil

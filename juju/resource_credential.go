@@ -23,7 +23,10 @@ const (
 var credentialPlaces = []string{inController, inClient}
 
 func resourceCredential() shim.Resource {
-	r := &lifecycle.Resource{Kind: "credential", Name: lifecycle.NameFrom("name"), UniqueName: true, IsLocal: isOnlyInClient}
+	r := &lifecycle.Resource{
+		Kind: "credential", Name: lifecycle.NameFrom("name"), UniqueName: true, IsLocal: isOnlyInClient,
+		InPlace: lifecycle.InPlace{Attributes: []string{"cloud"}},
+	}
 	return r.Define(&schema.Resource{
 		Description: "One of the user's credentials for a cloud, kept on the controller, in Juju's client store, or in " +
 			"both. Juju refuses to remove one that a model uses, and refuses a change that such a model could not work with.",

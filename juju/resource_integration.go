@@ -25,6 +25,7 @@ func resourceIntegration() shim.Resource {
 		UniqueName:   true,
 		Applications: integrationApplications,
 		Target:       integrationTarget,
+		InPlace:      lifecycle.InPlace{Attributes: []string{"application", "via"}},
 	}
 	return r.Define(&schema.Resource{
 		Description: "An integration (a relation) between two applications, or between an application and an offer from " +
@@ -234,13 +235,23 @@ func validateIntegration(op *lifecycle.Operation) error {
 func planIntegration(ctx context.Context, op *lifecycle.Operation) error {
 	op.PlanCreateOnly("via")
 	if !op.PriorState.IsNull() {
-		switch known := op.Config.At("application").IsWhollyKnown(); {
-		case !known && !sidesAreLate(op), !sidesMatch(ctx, op), usesReplacedOffer(op):
+		known := op.Config.At("application").IsWhollyKnown()
+		lateBlocks := !known && len(sidesOf(op.Config)) != 2 // those of a dynamic block
+		match := lateBlocks || sidesMatch(ctx, op)
+		if losesOffer(ctx, op, known && match) {
+			// An update would come too late: Terraform removes the offer first, and Juju refuses that while it is in use.
+			op.ForceNew("id")
+			match = false
+		}
+		switch {
+		case !match:
 			op.ForceNew("application")
 		case known:
 			op.UsePrior("application")
 			return nil
-		default: // they will be spelled as the stored ones are
+		case lateBlocks:
+			return nil
+		default: // if they stay the same, they will be spelled as the stored ones are
 			open := shim.Object{
 				"name": shim.Unknown, "endpoint": shim.Unknown, "offer_url": shim.Unknown, "offering_controller": shim.Unknown,
 			}
@@ -265,23 +276,23 @@ func planIntegration(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// sidesAreLate reports whether what is unknown about the sides is merely late, as a data source with
-// depends_on is: no application or offer is being made. Should it differ after all, Terraform stops before any change.
-func sidesAreLate(op *lifecycle.Operation) bool {
-	return !slices.ContainsFunc(op.Config.At("application").List(), func(block shim.Value) bool {
-		late := func(name string) bool { return !block.At(name).IsWhollyKnown() }
-		// Another controller's offers are planned by another provider block.
-		mayBeNewOffer := op.Meta.Planned.CreatesOffer.Load() || len(op.Meta.OfferingControllers) > 0
-		return late("endpoint") || late("offering_controller") ||
-			late("name") && op.Meta.Planned.CreatesApplication.Load() || late("offer_url") && mayBeNewOffer
+// losesOffer reports whether the plan removes the offer that a stored integration uses.
+// unchanged says that the configuration is known to name the stored sides.
+func losesOffer(ctx context.Context, op *lifecycle.Operation, unchanged bool) bool {
+	lateURL := slices.ContainsFunc(op.Config.At("application").List(), func(block shim.Value) bool {
+		return !block.At("offer_url").IsWhollyKnown()
 	})
-}
-
-// usesReplacedOffer matters for a URL that is plain text: one that refers to the juju_offer is unknown anyway.
-func usesReplacedOffer(op *lifecycle.Operation) bool {
 	return slices.ContainsFunc(sidesOf(op.PriorState), func(s side) bool {
 		url, err := parseSideURL(s.OfferURL)
-		return s.OfferURL != "" && s.Controller == "" && err == nil && op.Meta.Planned.ReplacedOffers.Has(url.String())
+		switch {
+		case s.OfferURL == "" || err != nil || op.Applying():
+			return false
+		case op.Meta.OfferHost(s.Controller, url) != "":
+			// Another provider block plans that controller's offers. An unknown URL is the only sign that it replaces one.
+			return lateURL
+		}
+		return op.Meta.Planned.ReplacedOffers.Has(url.String()) || !unchanged &&
+			op.Discards(ctx, "juju_offer", func(offer shim.Value) bool { return offer.At("id").AsString() == url.String() })
 	})
 }
 

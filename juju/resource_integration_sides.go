@@ -100,6 +100,7 @@ func sameHost(op *lifecycle.Operation, written, stored side) bool {
 	return written.OfferURL == "" || hostUnknown || op.Meta.OfferHost(written.Controller, wanted) == host
 }
 
+// sidesMatch reports whether the written sides mean the stored ones, as far as they are known.
 func sidesMatch(ctx context.Context, op *lifecycle.Operation) bool {
 	written, stored := sidesOf(op.Config), namedSidesOf(op.PriorState)
 	if len(written) != 2 || len(stored) != 2 {
@@ -112,7 +113,10 @@ func sidesMatch(ctx context.Context, op *lifecycle.Operation) bool {
 		name, _ := op.Meta.Controller.User(ctx) // Read has just failed on the same error
 		return name
 	}
-	means := func(w, s int) bool { return written[w].covers(stored[s], user) && sameHost(op, written[w], stored[s]) }
+	means := func(w, s int) bool {
+		lateHost := !op.Config.At("application").List()[w].At("offering_controller").IsWhollyKnown()
+		return written[w].covers(stored[s], user) && (lateHost || sameHost(op, written[w], stored[s]))
+	}
 	return means(0, 0) && means(1, 1) || means(0, 1) && means(1, 0)
 }
 

@@ -187,11 +187,8 @@ func soleEndpoint(endpoints []string) string {
 }
 
 func planOffer(_ context.Context, op *lifecycle.Operation) error {
-	if op.PriorState.IsNull() {
-		op.Meta.Planned.CreatesOffer.Store(true)
-		if op.Config.At("name").IsNull() {
-			op.Set("name", op.Config.At("application_name"))
-		}
+	if op.PriorState.IsNull() && op.Config.At("name").IsNull() {
+		op.Set("name", op.Config.At("application_name"))
 	}
 	switch one, many := op.Config.At("endpoint"), op.Config.At("endpoints"); {
 	case !one.IsWhollyKnown() || !many.IsWhollyKnown():

@@ -22,6 +22,7 @@ func resourceOpenPorts() shim.Resource {
 		Name:         lifecycle.NameFrom("application"),
 		InModel:      true,
 		Applications: openPortsApplications,
+		InPlace:      lifecycle.InPlace{Attributes: []string{"application"}},
 	}
 	return r.Define(&schema.Resource{
 		Description: "Opens ports on every unit of an application whose charm does not open them itself, and leaves all " +

@@ -14,7 +14,10 @@ import (
 )
 
 func resourceStoragePool() shim.Resource {
-	r := &lifecycle.Resource{Kind: "storage pool", Name: lifecycle.NameFrom("name"), InModel: true, UniqueName: true}
+	r := &lifecycle.Resource{
+		Kind: "storage pool", Name: lifecycle.NameFrom("name"), InModel: true, UniqueName: true,
+		InPlace: lifecycle.InPlace{Attributes: []string{"storage_provider"}},
+	}
 	return r.Define(&schema.Resource{
 		Description: "A storage pool: a storage provider with settings, under a name that storage directives can use. It " +
 			"cannot be destroyed while any storage comes from it.",

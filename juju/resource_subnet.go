@@ -16,7 +16,10 @@ import (
 )
 
 func resourceSubnet() shim.Resource {
-	r := &lifecycle.Resource{Kind: "subnet", Name: lifecycle.NameFrom("cidr"), InModel: true}
+	r := &lifecycle.Resource{
+		Kind: "subnet", Name: lifecycle.NameFrom("cidr"), InModel: true,
+		InPlace: lifecycle.InPlace{Attributes: []string{"cidr"}},
+	}
 	return r.Define(&schema.Resource{
 		Description: "Puts one of the cloud's subnets into a space. Destroying it returns the subnet to the space " +
 			"`alpha`. A subnet that is already in a space other than that or the one named must be imported.\n\n" +

@@ -16,7 +16,10 @@ import (
 )
 
 func resourceWait() shim.Resource {
-	r := &lifecycle.Resource{Kind: "wait", Name: lifecycle.NameFrom(), InModel: true, Applications: waitApplications}
+	r := &lifecycle.Resource{
+		Kind: "wait", Name: lifecycle.NameFrom(), InModel: true, Applications: waitApplications,
+		InPlace: lifecycle.InPlace{Attributes: []string{"applications", "status", "triggers"}, RemovesNothing: true},
+	}
 	return r.Define(&schema.Resource{
 		Description: "Waits until units have a wanted status and idle agents, so that other resources can depend on " +
 			"that.\n\n" +

@@ -48,7 +48,11 @@ func (m *Model) releaseOffer(ctx context.Context, alias string) error {
 	if len(status.RelationsOf(alias)) > 0 {
 		return m.ChangeAnnotations(ctx, nil, []string{announcement})
 	}
-	if err := m.removeConsumed(ctx, alias, status.isDeadOffer(alias)); err != nil {
+	err = m.removeConsumed(ctx, alias, status.isDeadOffer(alias))
+	if _, relatedSince := errors.AsType[*UnshownLossError](err); relatedSince {
+		return m.ChangeAnnotations(ctx, nil, []string{announcement})
+	}
+	if err != nil {
 		return fmt.Errorf("removing consumed offer %q: %w", alias, err)
 	}
 	return m.ChangeAnnotations(ctx, nil, []string{announcement, consumedAnnotation(alias)})

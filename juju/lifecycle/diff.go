@@ -145,14 +145,19 @@ func (d Diff) planUpdate(ctx context.Context, op *Operation) {
 		op.planUnfinishedRemoval(ctx)
 	}
 	causes := op.ForceNewPaths()
-	changes := len(causes) > 0 || !op.NewState.Equivalent(op.PriorState)
+	inPlace := op.planInPlace(ctx)
+	changes := inPlace || len(op.ForceNewPaths()) > 0 || !op.NewState.Equivalent(op.PriorState)
 	if changes && !op.Refreshed() && op.Meta.Controller != nil {
 		if err := op.verifyController(op.WithCheckLimit(ctx)); isWrongController(err) {
 			op.ReportError("plan", err)
 			return
 		}
 	}
-	if len(causes) > 0 {
+	if inPlace {
+		d.checkInPlace(ctx, op, causes)
+		return
+	}
+	if causes = op.ForceNewPaths(); len(causes) > 0 {
 		announcedKey.Set(op.Request, true)
 		d.planReplacement(ctx, op, op.PriorState, causes, true)
 		return
@@ -196,7 +201,8 @@ func (d Diff) onReplace(ctx context.Context, op *Operation, stored shim.Value) {
 }
 
 // ForceNewIfChanged replaces the object if the value at path changes. A value that is not known until apply is taken
-// to stay the same, and if it does not, Terraform stops before the change. Only an unknown name replaces the object.
+// to stay the same, and if it does not, Terraform stops before the change, unless the type can replace it InPlace.
+// Only an unknown name replaces the object.
 func (op *Operation) ForceNewIfChanged(path string) {
 	if op.HasChange(path) && (path == "name" || op.NewState.At(path).IsWhollyKnown()) {
 		op.ForceNew(path)

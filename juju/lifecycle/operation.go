@@ -20,7 +20,7 @@ type Operation struct {
 	Model *client.Model
 	// Importing is true in the Read that fills an imported object, which should store all that it finds.
 	Importing bool
-	// Replacing is true in the Check of an object that takes the place of a stored one.
+	// Replacing is true in the Check of an object that takes the place of a stored one, and in a Create that an Update runs.
 	Replacing bool
 
 	resource *Resource
@@ -143,6 +143,9 @@ const (
 // timeouts block itself, because the SDK keeps its copy in private data, which upstream's state lacks.
 func (op *Operation) withTimeout(ctx context.Context, verb string) (context.Context, context.CancelFunc) {
 	limit := defaultWriteTimeout
+	if verb == "update" && inPlaceKey.Get(op.Request) {
+		verb = "create"
+	}
 	if !slices.Contains([]string{"create", "update", "delete"}, verb) {
 		verb, limit = "read", defaultReadTimeout
 	}

@@ -11,7 +11,7 @@ import (
 // PlannedChanges tells a resource what the same run does to others. That is how an integration learns that its
 // application is replaced: Terraform handles a resource after those that it refers to, so their entries are in by then.
 type PlannedChanges struct {
-	CreatesModel, CreatesApplication, CreatesOffer atomic.Bool
+	CreatesModel atomic.Bool
 
 	ReplacedModels                       Names // by UUID
 	ReplacedOffers                       Names // by URL

@@ -30,10 +30,12 @@ type ProviderMeta struct {
 	// plansDestroys is true from Terraform 1.3 on, which tells a provider of each object that a plan destroys.
 	plansDestroys  bool
 	checkLimit     *transport.AnswerLimit
-	plannedObjects plannedObjects
 	activity       activity
+	plannedObjects plannedObjects
 	recreates      recreateCoordinator
 	interrupted    context.Context
+	// refreshed is by Operation.identity. Unlike Request.Refreshed, it holds if another object with the same ID is gone.
+	refreshed Names
 }
 
 var errSettingsUnknown = errors.New("the provider's settings are not known until apply; " +

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +13,11 @@ import (
 
 // recreateCoordinator keeps the Delete and the Create of one name apart. When an object moves to another
 // address without a `moved` block, as in a list under `count`, Terraform runs both at once.
-type recreateCoordinator struct{ createdByID, turnByName, newNameByOld sync.Map }
+type recreateCoordinator struct {
+	createdByID, turnByName, newNameByOld sync.Map
+	// inTheWay holds the identity of each object because of which a Create has failed.
+	inTheWay Names
+}
 
 // event is a context that ends when something happens.
 type event struct {
@@ -57,7 +62,20 @@ func (c *recreateCoordinator) create(ctx context.Context, op *Operation, create 
 	if err == nil && op.resource.UniqueName {
 		c.created(op).fire()
 	}
+	if existing, taken := errors.AsType[*client.AlreadyExistsError](err); taken {
+		c.inTheWay.Add(op.identity(existing.ID))
+	}
 	return err
+}
+
+// requireSuccessor refuses a Delete that comes too late for the Create that waited for it, since the run would end with
+// neither object. What held the Delete back is gone by now, so the next apply starts with it.
+func (c *recreateCoordinator) requireSuccessor(op *Operation) error {
+	if c.inTheWay.Has(op.identity(op.GetString("id"))) && c.created(op).Err() == nil {
+		return errors.New("it is kept, because the resource that was to take over its name came first in this run, and failed. " +
+			"Apply again, or add a `moved` block if only its address has changed")
+	}
+	return nil
 }
 
 // delete stops as soon as this run has created the object again, or it would wait for the new one to go.

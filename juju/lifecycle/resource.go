@@ -42,11 +42,12 @@ type Resource struct {
 	RecordedLoss func(*Operation) *client.Loss
 	// IsLocal, if set, reports whether an object exists only on the machine that runs Terraform.
 	IsLocal            func(object shim.Value) bool
+	InPlace            InPlace
 	ProtocolAttributes []shim.ProtocolAttribute
 
-	schema map[string]*schema.Schema
-	read   Func
-	steps  []Step
+	schema               map[string]*schema.Schema
+	create, read, remove Func
+	steps                []Step
 }
 
 // Define adds to an SDK resource the attributes id and timeouts and, if it is InModel, model and model_uuid.
@@ -71,7 +72,7 @@ func (r *Resource) Define(sdk *schema.Resource) shim.Resource {
 
 // Create adapts a function that makes the object and calls SetID as soon as it exists or may exist.
 func (r *Resource) Create(create Func) sdkFunc {
-	return r.serve("create", func(ctx context.Context, op *Operation) error {
+	r.create = func(ctx context.Context, op *Operation) error {
 		op.recordApplied()
 		if r.InModel {
 			if err := AwaitOthers(awaitConfiguredModel)(ctx, op); err != nil {
@@ -84,7 +85,8 @@ func (r *Resource) Create(create Func) sdkFunc {
 			}
 		}
 		return op.Meta.recreates.create(ctx, op, create)
-	})
+	}
+	return r.serve("create", r.create)
 }
 
 // Read adapts a function that stores what Juju has. It returns a client.NotFoundError only on proof that the object is gone.
@@ -109,13 +111,19 @@ func (r *Resource) refresh(ctx context.Context, op *Operation) error {
 func (r *Resource) Update(steps []Step) sdkFunc {
 	r.steps = steps
 	return r.serve("update", func(ctx context.Context, op *Operation) error {
+		if inPlaceKey.Get(op.Request) {
+			return r.replaceInPlace(ctx, op)
+		}
 		return r.inStoredModel(ctx, op, func(ctx context.Context, op *Operation) error { return op.RunSteps(ctx, steps) })
 	})
 }
 
 // Delete adapts a function that removes the object and waits until it is gone.
 func (r *Resource) Delete(remove Func) sdkFunc {
-	return r.serve("delete", func(ctx context.Context, op *Operation) error {
+	r.remove = func(ctx context.Context, op *Operation) error {
+		if err := op.Meta.recreates.requireSuccessor(op); err != nil {
+			return err
+		}
 		err := op.Meta.recreates.delete(ctx, op, func(ctx context.Context, op *Operation) error {
 			return r.inStoredModel(ctx, op, func(ctx context.Context, op *Operation) error {
 				if err := op.completeShownLoss(ctx); err != nil {
@@ -137,7 +145,8 @@ func (r *Resource) Delete(remove Func) sdkFunc {
 			removingKey.Set(op.Request, true)
 		}
 		return err
-	})
+	}
+	return r.serve("delete", r.remove)
 }
 
 // Importer adapts a function that parses an import ID and stores what Read needs to find the object.
@@ -208,6 +217,9 @@ func (r *Resource) serve(verb string, do Func) sdkFunc {
 			}
 			return errSettingsUnknown
 		})
+		if verb == "read" {
+			op.Meta.refreshed.Add(op.identity(op.GetString("id")))
+		}
 		d.SetId(op.GetString("id"))
 		return nil
 	}

@@ -15,6 +15,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 	}
 	r.Config, r.PriorState, r.NewState = c.receive(&req.Config), c.receive(&req.PriorState), c.receive(&req.ProposedNewState)
 	r.Private = decodePrivateState(req.PriorPrivate)
+	r.SeparateRefresh, r.otherTypes = s.separateRefresh, s.resources
 	proposed := r.NewState
 	if proposed.IsNull() {
 		return s.planDestroy(ctx, c, r), nil

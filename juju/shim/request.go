@@ -24,9 +24,12 @@ type Request struct {
 	Private  PrivateState
 	// FirstCall is set in a plan to create. In a replacement it has the private state that the plan of the old object returned.
 	FirstCall *Request
+	// SeparateRefresh is true in a plan by Terraform 0.12 or 0.13, which refresh in a process of their own.
+	SeparateRefresh bool
 
 	resourceType *resourceType
-	written      []string // the paths that the provider set
+	otherTypes   map[string]func() *resourceType // set in a plan
+	written      []string                        // the paths that the provider set
 	forceNew     []string
 	diagnostics  []*tfprotov5.Diagnostic
 }
@@ -89,6 +92,15 @@ func (r *Request) ForceNew(path string) {
 
 // ForceNewPaths lists the paths that were given to ForceNew.
 func (r *Request) ForceNewPaths() []string { return r.forceNew }
+
+// CancelForceNew undoes every call to ForceNew.
+func (r *Request) CancelForceNew() { r.forceNew = nil }
+
+// Discards reports whether the plan has come across a matching stored object of another type that gets no plan of its own,
+// because it has left the configuration or is tainted.
+func (r *Request) Discards(ctx context.Context, typeName string, matches func(stored Value) bool) bool {
+	return len(r.otherTypes[typeName]().stored.unplanned(ctx, func(o storedObject) bool { return matches(o.Value) })) > 0
+}
 
 // Refreshed reports whether this process has read the prior state. It has not when Terraform plans again during apply.
 func (r *Request) Refreshed() bool {

@@ -1,0 +1,106 @@
+package lifecycle
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/go-cty/cty"
+
+	"terraform-provider-juju/juju/shim"
+)
+
+// A replacing attribute that is unknown at plan is taken to stay the same, so the plan is an update. Terraform plans
+// again during apply, and fails if that update has become a replacement. A type that holds nothing but what its
+// configuration says need not fail there: its Update removes the old object and creates the new one.
+
+// InPlace says which replacements a resource's Update can make.
+type InPlace struct {
+	// Attributes are the replacing attributes for which it can.
+	Attributes []string
+	// RemovesNothing says that Delete leaves Juju as it is, so that the plan has no removal to warn of.
+	RemovesNothing bool
+}
+
+// inPlaceKey tells an Update that it is to replace the object. It lasts from the plan to the apply.
+const inPlaceKey shim.PrivateKey[bool] = "in_place"
+
+// planInPlace runs once the plan knows whether it would replace the object, and reports whether Update is to do that.
+func (op *Operation) planInPlace(ctx context.Context) bool {
+	rules, causes := op.resource.InPlace, op.ForceNewPaths()
+	late := slices.DeleteFunc(slices.Clone(rules.Attributes), func(path string) bool { return op.Config.At(path).IsWhollyKnown() })
+	otherCause := slices.ContainsFunc(causes, func(path string) bool { return !slices.Contains(rules.Attributes, path) })
+	switch {
+	case len(causes) == 0 && len(late) == 0, otherCause, len(causes) > 0 && !op.mayBeApplying():
+		return false
+	case len(causes) == 0 && op.SeparateRefresh && rules.RemovesNothing:
+		// These versions of Terraform may leave the plan during apply unrecognised, and a trigger must not be missed.
+		op.ForceNew(late[0])
+		return false
+	}
+	op.CancelForceNew()
+	for name, attribute := range op.resource.schema {
+		if attribute.Computed && !attribute.Optional {
+			op.SetExactly(name, shim.Unknown)
+		}
+	}
+	inPlaceKey.Set(op.Request, len(causes) > 0)
+	switch {
+	case rules.RemovesNothing:
+	case len(causes) > 0:
+		op.AddWarning(causes[0], "The update replaces "+op.subjectOf(op.PriorState),
+			"Its "+causes[0]+" has changed, so the update removes it and makes a new one.")
+	default:
+		detail := "Its " + late[0] + " is not known until apply. " +
+			"If that stays the same, nothing changes. Otherwise the update removes it and makes a new one."
+		if loss, err := op.lossOf(op.WithCheckLimit(ctx), op.PriorState, false); err == nil && !loss.IsEmpty() {
+			detail += "\n\n" + op.describeLoss(op.PriorState, loss)
+		}
+		op.AddWarning(late[0], "The update may replace "+op.subjectOf(op.PriorState), detail)
+	}
+	return len(causes) > 0
+}
+
+// mayBeApplying reports whether this may be the plan that Terraform makes during apply, which the protocol does not say.
+// Only the first plan follows a Read in the same process. So a plan with -refresh=false looks like a second one,
+// and with Terraform 0.12 and 0.13, which refresh in another process, only an earlier change of the run tells.
+func (op *Operation) mayBeApplying() bool {
+	return op.Applying() || !op.SeparateRefresh && !op.Meta.refreshed.Has(op.identity(op.PriorState.At("id").AsString()))
+}
+
+// Applying reports whether the run has begun to make changes.
+func (op *Operation) Applying() bool { return op.Meta.activity.started.Load() > 0 }
+
+// identity tells an object of the operation's type from those of other types, which may have the same ID.
+func (op *Operation) identity(id string) string { return op.resource.Kind + " " + id }
+
+// checkInPlace is the plan's other half of such a replacement: the new object is checked before the old one goes.
+func (d Diff) checkInPlace(ctx context.Context, op *Operation, causes []string) {
+	stored := op.PriorState
+	if _, mayGoOn := d.planReplacement(ctx, op, stored, causes, true); mayGoOn {
+		defer func() { op.PriorState = stored }()
+		op.PriorState, op.Replacing = nullLike(stored), true
+		d.check(ctx, op)
+	}
+}
+
+// replaceInPlace is the Update of such a replacement. Unless the new object comes to exist, the state keeps the old
+// one: the next Read finds out whether that is gone, and the next plan replaces it if it is not.
+func (r *Resource) replaceInPlace(ctx context.Context, op *Operation) error {
+	stored, planned := op.PriorState, op.NewState
+	inPlaceKey.Set(op.Request, false)
+	op.NewState, op.pendingSteps = stored, nil
+	if err := r.remove(ctx, op); err != nil {
+		return err
+	}
+	op.Meta.activity.succeeded.Add(1) // another resource may be waiting for what has just gone
+	op.PriorState, op.NewState, op.Replacing = nullLike(stored), planned, true
+	defer func() {
+		op.revertPendingSteps()
+		if op.pendingSteps = nil; op.GetString("id") == "" {
+			op.PriorState, op.NewState = stored, stored
+		}
+	}()
+	return r.create(ctx, op)
+}
+
+func nullLike(object shim.Value) shim.Value { return shim.ValueOf(cty.NullVal(object.Raw().Type())) }
