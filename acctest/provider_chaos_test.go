@@ -76,7 +76,9 @@ func runChaosSeed(t *testing.T, seed uint64, scale chaosScale) {
 
 	destroyed, err := tf.Workspace.Destroy(ctx)
 	tf.Must(err)
-	showsLoss := func(warning terraform.Diagnostic) bool { return strings.HasPrefix(warning.Summary, "The plan destroys ") }
+	showsLoss := func(warning terraform.Diagnostic) bool {
+		return strings.HasPrefix(warning.Summary, "The plan destroys ")
+	}
 	harness.Equal(t, slices.DeleteFunc(destroyed.Warnings, showsLoss), nil)
 	harness.Equal(t, tf.State().Managed(), nil)
 	harness.Equal(t, chaosModels(tf), nil)

@@ -37,7 +37,7 @@ func TestRemoval_waitsWithoutReadingTheModel(t *testing.T) {
 	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
 	apply.Wait().ExpectSuccess()
 	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
-	harness.Equal(t, tf.Front.Counts().Calls["Client.FullStatus"], 1)
+	harness.Equal(t, tf.Front.Counts().Calls["Client.FullStatus"], 2) // one shows the loss at plan, and one is the gate's
 }
 
 // A removal that Juju never heard of leaves whole objects, which the next plan must not replace.

@@ -22,7 +22,7 @@ func TestReplacement_rebuildsDependants(t *testing.T) {
 	tf.Juju.ExpectRelated(tf.Model, "web", "db")
 	tf.Juju.ExpectOffer(tf.Model, "web")
 
-	tf.Plan(edited(t, plan, `name       = "web"`, `name = "shop"`)).ExpectWarning("replaces application", `integration "db:db web:db"`, `offer "web"`)
+	tf.Plan(edited(t, plan, `name       = "web"`, `name = "shop"`)).ExpectWarning("replaces application", "integrations: db:db web:db", "offers: web")
 }
 
 // With `model`, the dependants of a replaced model see no change in their own config.

@@ -114,17 +114,25 @@ func TestModel_lateUUIDReplacesNothing(t *testing.T) {
 		  depends_on = [juju_model.this]
 		}` + edited(t, appHCL("db", dbCharm), "juju_model.this", "data.juju_model.this")
 	tf.ApplyOnly(plan)
-	applyInPlace(tf, edited(t, plan, "run = 1", "run = 2"), modelAddress, "juju_application.db")
+	plan = edited(t, plan, "run = 1", "run = 2", "[juju_model.this]", "[juju_model.this, juju_model.new]") + secondModelHCL("")
+	applyExactly(tf, plan, harness.Actions{modelAddress: harness.Update, "juju_model.new": harness.Create, dbAddress: harness.Update})
 	harness.Equal(t, tf.Juju.Units(tf.Model, "db"), []string{"db/0"})
 }
 
+// At plan a new model's UUID looks the same as a late one, so a move takes -replace, unless the old model goes.
 func TestModel_moveToANewModel(t *testing.T) {
-	tf := harness.New(t, harness.PlanWarnings)
+	tf := harness.New(t, harness.Terraform("1.3"))
 	web := appHCL("web", webCharm, "units = 0")
 	tf.ApplyOnly(harness.MachineModel + web)
 	plan := harness.MachineModel + secondModelHCL("") + edited(t, web, "juju_model.this", "juju_model.new")
-	applyExactly(tf, plan, harness.Actions{"juju_model.new": harness.Create, webAddress: harness.Replace}).ExpectWarning("to be moving", "-target")
+	tf.Plan(plan).Expect(webAddress, harness.Update).ExpectWarning("to stay in its model", "-replace")
+	tf.Apply(plan, "-replace="+webAddress)
 	harness.Equal(t, [][]string{tf.Juju.Applications(tf.Model), tf.Juju.Applications(tf.Name("new"))}, [][]string{nil, {"web"}})
+
+	third := edited(t, secondModelHCL(""), `"new"`, `"third"`, "-new", "-third")
+	plan = harness.MachineModel + third + edited(t, web, "juju_model.this", "juju_model.third")
+	applyExactly(tf, plan, harness.Actions{"juju_model.new": harness.Delete, "juju_model.third": harness.Create, webAddress: harness.Replace})
+	harness.Equal(t, tf.Juju.Applications(tf.Name("third")), []string{"web"})
 }
 
 func TestModel_removalWithAStuckUnit(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/readcache"
 	"terraform-provider-juju/juju/client/transport"
 )
 
@@ -44,7 +45,7 @@ func (e *UnshownLossError) Error() string {
 
 // gateAge is the age up to which the gate takes a cached reading for anything but units and machines. Each apply is a new
 // process, so that reading is still newer than the plan, and a large destroy does not read the model once for each resource.
-const gateAge = 10 * time.Second
+const gateAge = readcache.MaxAge
 
 // permit is proof that a removal has passed the gate.
 type permit struct {

@@ -30,7 +30,7 @@ type Diff struct {
 }
 
 // CustomizeDiff adapts the steps of a plan. Terraform plans a replacement twice: first with the stored object,
-// and then as a creation. With -replace the first call looks like any other, and a tainted object gets only the second.
+// and then as a creation. A tainted object gets only the second call.
 func (r *Resource) CustomizeDiff(steps Diff) schema.CustomizeDiffFunc {
 	return func(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 		r.run(ctx, meta, "plan", func(ctx context.Context, op *Operation) error {
@@ -145,8 +145,9 @@ func (d Diff) planUpdate(ctx context.Context, op *Operation) {
 		op.planUnfinishedRemoval(ctx)
 	}
 	causes := op.ForceNewPaths()
-	inPlace := op.planInPlace(ctx)
-	changes := inPlace || len(op.ForceNewPaths()) > 0 || !op.NewState.Equivalent(op.PriorState)
+	requested := op.NamedByReplace()
+	inPlace := !requested && op.planInPlace(ctx)
+	changes := inPlace || requested || len(op.ForceNewPaths()) > 0 || !op.NewState.Equivalent(op.PriorState)
 	if changes && !op.Refreshed() && op.Meta.Controller != nil {
 		if err := op.verifyController(op.WithCheckLimit(ctx)); isWrongController(err) {
 			op.ReportError("plan", err)
@@ -157,15 +158,12 @@ func (d Diff) planUpdate(ctx context.Context, op *Operation) {
 		d.checkInPlace(ctx, op, causes)
 		return
 	}
-	if causes = op.ForceNewPaths(); len(causes) > 0 {
+	if causes = op.ForceNewPaths(); len(causes) > 0 || requested {
 		announcedKey.Set(op.Request, true)
 		d.planReplacement(ctx, op, op.PriorState, causes, true)
 		return
 	}
 	op.Meta.Planned.kept.Add(r.Kind, op.PriorState.At("id").AsString())
-	if r.Target != nil && op.Meta.Controller != nil && op.MayBeNamedByReplace() {
-		op.warnOfReplaceOption(ctx)
-	}
 	if changes && d.ShowLoss != nil {
 		op.ReportError("plan", d.ShowLoss(ctx, op))
 	}

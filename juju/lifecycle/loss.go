@@ -190,18 +190,6 @@ func (op *Operation) refuseReplacement(ctx context.Context, stored shim.Value, p
 	op.AddError("", "Refusing to replace "+op.subjectOf(stored), problem+"\n\n"+cause+" "+op.howToAllow(ctx, stored))
 }
 
-// warnOfReplaceOption shows what would go if -replace names this object, which the provider is told too late to warn.
-func (op *Operation) warnOfReplaceOption(ctx context.Context) {
-	ctx = WithOwnCheckLimit(ctx)
-	loss, err := op.lossOf(ctx, op.PriorState, false)
-	refused := !op.allowsLossOf(ctx, op.PriorState) && len(op.unacceptedStorage(ctx, op.PriorState, loss)) > 0
-	if err == nil && !loss.IsEmpty() && !refused {
-		announcedKey.Set(op.Request, true)
-		op.AddWarning("", "The plan replaces "+op.subjectOf(op.PriorState)+", if -replace names it",
-			op.describeLoss(op.PriorState, loss)+madeAgain(loss))
-	}
-}
-
 // guardUnannounced handles a replacement of which no warning could be shown, as under replace_triggered_by.
 // An object may take along what belongs to it, but a machine may not take other resources' units in silence.
 func (op *Operation) guardUnannounced(ctx context.Context, stored shim.Value, loss client.Loss) bool {

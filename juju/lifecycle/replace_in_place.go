@@ -61,10 +61,12 @@ func (op *Operation) planInPlace(ctx context.Context) bool {
 }
 
 // mayBeApplying reports whether this may be the plan that Terraform makes during apply, which the protocol does not say.
-// Only the first plan follows a Read in the same process. So a plan with -refresh=false looks like a second one,
-// and with Terraform 0.12 and 0.13, which refresh in another process, only an earlier change of the run tells.
+// Only the first plan follows a Read in the same process. That tells nothing with -refresh=false, or with Terraform 0.12
+// and 0.13, which refresh in another process. Then only an earlier change of the run does, since a first
+// plan must never pass off a removal as an update: prevent_destroy would not see it.
 func (op *Operation) mayBeApplying() bool {
-	return op.Applying() || !op.SeparateRefresh && !op.Meta.refreshed.Has(op.identity(op.PriorState.At("id").AsString()))
+	canTell := !op.SeparateRefresh && (op.resource.InPlace.RemovesNothing || shim.SurelyRefreshes())
+	return op.Applying() || canTell && !op.Meta.refreshed.Has(op.identity(op.PriorState.At("id").AsString()))
 }
 
 // Applying reports whether the run has begun to make changes.
