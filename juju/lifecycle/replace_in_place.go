@@ -80,7 +80,7 @@ func (d Diff) checkInPlace(ctx context.Context, op *Operation, causes []string) 
 	stored := op.PriorState
 	if _, mayGoOn := d.planReplacement(ctx, op, stored, causes, true); mayGoOn {
 		defer func() { op.PriorState = stored }()
-		op.PriorState, op.Replacing = nullLike(stored), true
+		op.PriorState, op.Replacing, op.predecessor = nullLike(stored), true, stored
 		d.check(ctx, op)
 	}
 }
@@ -95,7 +95,7 @@ func (r *Resource) replaceInPlace(ctx context.Context, op *Operation) error {
 		return err
 	}
 	op.Meta.activity.succeeded.Add(1) // another resource may be waiting for what has just gone
-	op.PriorState, op.NewState, op.Replacing = nullLike(stored), planned, true
+	op.PriorState, op.NewState, op.Replacing, op.predecessor = nullLike(stored), planned, true, stored
 	defer func() {
 		op.revertPendingSteps()
 		if op.pendingSteps = nil; op.GetString("id") == "" {
