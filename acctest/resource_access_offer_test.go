@@ -85,6 +85,16 @@ func TestAccessOffer_lifeCycle(t *testing.T) {
 	tf.ApplyOnly(edited(t, second, "juju_offer.db.url", fmt.Sprintf("%q\ndepends_on = [juju_offer.db]", url)))
 	expect("read", "consume", "admin", "consume")
 
-	tf.ApplyOnly(offer)
+	// The offer has a new address, so it is made again under the same URL.
+	moved := edited(t, second, `"juju_offer" "db"`, `"juju_offer" "moved"`, "juju_offer.db.url", "juju_offer.moved.url")
+	tf.Apply(moved)
+	expect("read", "consume", "admin", "consume")
+
+	// Terraform plans an update for a value that only becomes sensitive, here after another change of the run.
+	tf.ApplyOnly(edited(t, moved, fmt.Sprintf("read = [%q]", a), fmt.Sprintf("read = sensitive([%q])", a),
+		`endpoints        = ["db"]`, "endpoints = [\"db\"]\nallow_force_destroy = true"))
+	expect("read", "consume", "admin", "consume")
+
+	tf.ApplyOnly(edited(t, offer, `"juju_offer" "db"`, `"juju_offer" "moved"`))
 	expect("", "", "admin", "read")
 }

@@ -178,10 +178,10 @@ func planAccessOffer(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// planGrantsAfterLateURL grants again if a URL that was unknown turns out to be the stored one. It may be that of a new
-// offer all the same, if the juju_offer has a new address. Granting what a user has already makes no change.
+// planGrantsAfterLateURL grants again if a URL that was unknown turns out to be the stored one, but is that of a new offer,
+// as when the juju_offer has a new address. In any other update the ID may have been known at plan, and then must stay so.
 func planGrantsAfterLateURL(_ context.Context, op *lifecycle.Operation) error {
-	if op.Applying() && op.NewState.Equivalent(op.PriorState) {
+	if !op.PriorState.IsNull() && op.Meta.Planned.CreatedOffers.Has(op.PriorState.At("id").AsString()) {
 		op.Set("id", shim.Unknown)
 	}
 	return nil

@@ -92,6 +92,7 @@ func resourceOfferCreate(ctx context.Context, op *lifecycle.Operation) error {
 	if err == nil || client.IsUnconfirmed(err) {
 		op.SetID(op.Model.OfferURL(offer.Name))
 		op.Set("url", op.Model.OfferURL(offer.Name))
+		op.Meta.Planned.CreatedOffers.Add(op.Model.OfferURL(offer.Name))
 	}
 	return err
 }

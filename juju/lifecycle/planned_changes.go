@@ -23,6 +23,9 @@ type PlannedChanges struct {
 	ModelsWithNewMachines Names
 	ReplacedMachines      NamesInModel
 
+	// CreatedOffers are those that this process has made, by URL.
+	CreatedOffers Names
+
 	// KeptRelations have a juju_integration that stays, and BrokenRelations stand in the way of a refresh.
 	KeptRelations, BrokenRelations NamesInModel
 
