@@ -62,6 +62,7 @@ func TestCheckModelConfig(t *testing.T) {
 		"logging-config":              {"": true, "<root>=DEBUG": true, "<root>=LOUD": false},
 		"default-base":                {"": true, "ubuntu@40.04": true, "jammy": false},
 		"logforward-enabled":          {"true": true},
+		"container-networking-method": {"fan": true, "bridge": false},
 		"a-key-of-the-cloud":          {"anything": true},
 	} {
 		for value, valid := range values {

@@ -95,6 +95,7 @@ func CheckModelConfig(key, value string) error {
 		_, err = Base(value)
 	case key == config.DefaultSeriesKey, key == config.LogForwardEnabled, strings.HasPrefix(key, "syslog-"):
 		// Juju judges the keys of log forwarding together, and some may be inherited.
+	case key == config.ContainerNetworkingMethod && value == "fan": // likewise, together with fan-config
 	default:
 		attributes := map[string]any{config.NameKey: "any", config.TypeKey: "any", config.UUIDKey: utils.UUID{}.String()}
 		attributes[key] = value
