@@ -9,14 +9,17 @@ import (
 
 const hidden = "(hidden)"
 
-// quotedPattern matches what Go's %q prints, and the start of a value as a YAML parser shows it.
-var quotedPattern = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`")
+// quotedPattern matches what Go's %q prints, and the start of a value or the name of an anchor as a YAML parser shows them.
+var quotedPattern = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|'[\w-]+'`)
 
 // HideValues takes a map's values out of the message that refuses one of them, and leaves the keys.
 // Juju's parsers may show a whole value, one member of a list, or in quotes any part of it.
 func HideValues(message string, values map[string]string) string {
 	message = quotedPattern.ReplaceAllStringFunc(message, func(quoted string) string {
 		text, err := strconv.Unquote(quoted)
+		if quoted[0] == '\'' {
+			text, err = strings.Trim(quoted, "'"), nil
+		}
 		if _, isKey := values[text]; err != nil || isKey {
 			return quoted
 		}

@@ -11,6 +11,7 @@ func TestHideValues(t *testing.T) {
 		{"<root>=hunter2", `unknown severity level "HUNTER2"`, `unknown severity level (hidden)`},
 		{"5hunter", `unknown unit "hunter" in duration "5hunter"`, `unknown unit (hidden) in duration (hidden)`},
 		{"hunter2 and more", "cannot unmarshal !!str `hunter2...` into a map", "cannot unmarshal !!str (hidden) into a map"},
+		{"password: *hunter2", "yaml: unknown anchor 'hunter2' referenced", "yaml: unknown anchor (hidden) referenced"},
 		{"1", `"mode" cannot be less than 1m`, `"mode" cannot be less than 1m`},
 		{"a mode", `"mode" must be "strict"`, `"mode" must be "strict"`},
 		{"", `empty "" in mode`, `empty "" in mode`},
