@@ -26,10 +26,10 @@ func knownHostsPath() string {
 // readKnownHosts skips each line that does not parse, as OpenSSH does. The knownhosts package gives up at the first
 // such line and reads only files, so it gets a copy in which those lines are blank and the others keep their numbers.
 func readKnownHosts(path string) (ssh.HostKeyCallback, error) {
-	content, err := localfile.KnownHosts.Read(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(path); err != nil { // a service's home may also be closed to it, or be no folder
 		return knownhosts.New()
 	}
+	content, err := localfile.KnownHosts.Read(path)
 	if err != nil {
 		return nil, err
 	}

@@ -52,3 +52,10 @@ func TestKnownHosts_skipsBadLines(t *testing.T) {
 		t.Errorf("the error for a huge file is %v", err)
 	}
 }
+
+func TestKnownHosts_homeIsNoFolder(t *testing.T) {
+	t.Setenv("HOME", os.DevNull)
+	if _, err := knownHosts("127.0.0.1:2222", &ssh.ClientConfig{}); err != nil {
+		t.Errorf("a user without known hosts gets the error %v", err)
+	}
+}
