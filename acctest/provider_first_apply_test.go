@@ -68,6 +68,7 @@ func TestFirstApply_tracksAndIntegrations(t *testing.T) {
 		}
 		return harness.MachineModel + appHCL("db", dbCharm, "units = 0") + app("bare", bareChannel) + app("latest",
 			latestChannel) +
+			appHCL("pinned", `name = "tracks"; revision = 1; channel = "`+latestChannel+`"`, "units = 0") +
 			app("shop", shopChannel) + integration
 	}
 	referring := integrationHCL("db", sideHCL("shop"), sideHCL("db"))

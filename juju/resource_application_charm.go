@@ -208,7 +208,8 @@ func followsChannel(ctx context.Context, op *lifecycle.Operation, written, store
 		return err == nil && canon.ChannelEqual(resolved, followed)
 	case canon.ChannelTrack(written) == canon.ChannelTrack(stored):
 		return true
-	case canon.ChannelTrack(written) != "":
+	case canon.ChannelTrack(written) != "", op.Config.At(charmRevision).IsSet():
+		// Beside a revision, Juju takes a bare risk to be on "latest".
 		return sameTrack(written, followed)
 	}
 	// A bare risk takes the place of "latest", which need not be the charm's default track.
