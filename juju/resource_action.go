@@ -293,7 +293,8 @@ func actionArguments(ctx context.Context, op *lifecycle.Operation) (map[string]a
 	return typed, nil
 }
 
-// runAction leaves the ID set if the action has completed, or may yet. It takes the unit and the arguments from
+// runAction sets the ID once the action may have started, and clears it if the action fails, so that the next
+// apply runs it again. It takes the unit and the arguments from
 // the configuration, since the state of an imported action has those of its first run.
 func runAction(ctx context.Context, op *lifecycle.Operation) error {
 	unit, err := op.Model.AwaitReceiver(ctx, op.GetString("application_name"), namedUnit(op.Config.At("unit").AsString()))

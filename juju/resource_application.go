@@ -63,7 +63,7 @@ func resourceApplication() shim.Resource {
 				Type:     schema.TypeMap,
 				Optional: true,
 				Elem:     &schema.Schema{Type: schema.TypeString},
-				Description: "The charm's options. A key that is taken out is reset; keys that the plan has never " +
+				Description: "The charm's options. A key that is taken out is reset; keys that the configuration has never " +
 					"named are left alone.",
 			},
 			"trust": {

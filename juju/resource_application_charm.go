@@ -135,7 +135,7 @@ func planCharm(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// usePriorOrUnknown plans an attribute that the config leaves to Juju.
+// usePriorOrUnknown plans an attribute that the configuration leaves to Juju.
 func usePriorOrUnknown(op *lifecycle.Operation, path string) {
 	if op.PriorState.IsNull() {
 		op.SetExactly(path, shim.Unknown)
@@ -259,7 +259,7 @@ func refreshesCharm(op *lifecycle.Operation) bool {
 	return op.HasChange(charmChannel, charmRevision, charmBase, "charm_hash")
 }
 
-// planRefresh leaves to Juju what follows from a new charm.
+// planRefresh marks as unknown what Juju chooses in a refresh of the charm.
 func planRefresh(op *lifecycle.Operation) {
 	op.Set("effective_channel", shim.Unknown)
 	if op.Config.At(charmRevision).IsNull() {
@@ -310,7 +310,8 @@ func readCharm(op *lifecycle.Operation, app *client.Application) {
 	if !client.SameCharm(op.GetString(charmName), live.Name) {
 		op.Set(charmName, live.Name)
 	}
-	// The written channel stands for as long as Juju follows the one that it led to.
+	// Juju may follow another channel than the configured one, such as stable for a closed beta.
+	// The configured one stays in the state until Juju follows yet another.
 	followed := cmp.Or(op.GetString("effective_channel"), op.GetString(charmChannel))
 	stands := canon.ChannelEqual(followed, live.Channel) ||
 		sameTrack(followed, live.Channel) && canon.ChannelEqual(op.GetString(charmChannel), live.Channel)

@@ -13,13 +13,13 @@ import (
 	"terraform-provider-juju/juju/lifecycle"
 )
 
-// checkApplication holds the plan against the model, and against the charm revision that would be deployed.
+// checkApplication checks the configuration against the model, and against the charm revision that would be deployed.
 func checkApplication(ctx context.Context, op *lifecycle.Operation) error {
 	name := op.GetString("name")
 	var live *client.Application
 	var faults []error
 	if op.PriorState.IsNull() {
-		faults = append(faults, warnOfNamesake(ctx, op))
+		faults = append(faults, warnIfApplicationExists(ctx, op))
 	} else {
 		var err error
 		if live, err = op.Model.Application(ctx, name); err != nil {
@@ -74,7 +74,7 @@ func checkApplicationInNewModel(ctx context.Context, op *lifecycle.Operation, mo
 	return errors.Join(faults...)
 }
 
-func warnOfNamesake(ctx context.Context, op *lifecycle.Operation) error {
+func warnIfApplicationExists(ctx context.Context, op *lifecycle.Operation) error {
 	taken, err := op.Model.ApplicationNameTaken(ctx, op.GetString("name"))
 	if taken {
 		op.WarnAlreadyExists(op.Model.UUID + ":" + op.GetString("name"))

@@ -13,7 +13,7 @@ import (
 	"terraform-provider-juju/juju/lifecycle"
 )
 
-// charmToCheck returns the revision that Juju would run once the plan is applied, or nil if the plan does not tell it yet.
+// charmToCheck returns the revision that Juju would run once the plan is applied, or nil while a value that selects it is unknown.
 func charmToCheck(ctx context.Context, op *lifecycle.Operation, live *client.Application) (*client.Charm, error) {
 	if live != nil && !refreshesCharm(op) {
 		return op.Model.CharmOf(ctx, live)
@@ -103,7 +103,7 @@ func allKnown(op *lifecycle.Operation, paths ...string) bool {
 
 func describeCharm(declared *client.Charm) string { return fmt.Sprintf("charm %q", declared.Name) }
 
-// checkAgainstCharm holds the configuration against what the charm declares.
+// checkAgainstCharm checks the configuration against what the charm declares.
 func checkAgainstCharm(op *lifecycle.Operation, declared *client.Charm, mayBeKubernetes bool) error {
 	return errors.Join(checkOptions(op, declared, mayBeKubernetes), checkResources(op, declared), checkEndpoints(op, declared),
 		checkSubordinate(op, declared), checkStores(op, declared))

@@ -33,7 +33,8 @@ func checkRelationsSurvive(ctx context.Context, op *lifecycle.Operation, next *c
 
 // checkIntegrationSurvives is a step of the plan and not a Check, since it concerns an integration that does not change.
 func checkIntegrationSurvives(_ context.Context, op *lifecycle.Operation) error {
-	if op.PriorState.IsNull() || len(op.ForceNewPaths()) > 0 || op.Removing() || !allKnown(op, "application") {
+	isReplaced := len(op.ForceNewPaths()) > 0 || op.Removing() || op.NamedByReplace()
+	if op.PriorState.IsNull() || isReplaced || !allKnown(op, "application") {
 		return nil
 	}
 	model := lifecycle.StoredModelRef(op.PriorState)
@@ -52,6 +53,6 @@ func checkIntegrationSurvives(_ context.Context, op *lifecycle.Operation) error 
 func brokenIntegrationError(relation client.Relation) error {
 	return fmt.Errorf("the plan refreshes a charm to a revision that would break integration %q, which Juju refuses. "+
 		"To make the integration again, name its new endpoints or run `terraform taint` on it. Or take it out of the "+
-		"configuration, or keep the old revision. Terraform does not tell a provider of -replace or replace_triggered_by, "+
+		"configuration, or keep the old revision. A provider cannot see replace_triggered_by, nor -replace outside Linux, "+
 		"so skip the plan's checks if one of those replaces the integration", relation)
 }

@@ -99,7 +99,7 @@ func isSubordinate(stored shim.Value) bool {
 	return !stored.At("principal").IsNull() && !stored.At("principal").AsBool()
 }
 
-// storedUnitsFit reports whether the units, as the state has them, are what the config asks for.
+// storedUnitsFit reports whether the units, as the state has them, are what the configuration asks for.
 func storedUnitsFit(op *lifecycle.Operation) bool {
 	layout, stored := layoutOf(op.Config), op.PriorState.At("units")
 	if stored.IsNull() || layout.Count != stored.AsInt() {

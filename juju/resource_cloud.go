@@ -104,7 +104,7 @@ func resourceCloudRead(ctx context.Context, op *lifecycle.Operation) error {
 	op.Set("auth_types", cloud.AuthTypes)
 	op.Set("endpoint", cloud.Endpoints.API)
 	readRegions(op, cloud.Regions)
-	// A lasting setting that the plan never named is left alone, or it would replace the cloud.
+	// Juju cannot unset these settings, so storing one that is not configured would plan a replacement.
 	if op.Manages("identity_endpoint") {
 		op.Set("identity_endpoint", cloud.Endpoints.Identity)
 	}
@@ -183,7 +183,7 @@ func planCloud(_ context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// recordNewCloud takes a new cloud to replace any namesake: a credential for a cloud of that name must be made again.
+// recordNewCloud makes stored credentials for a cloud of that name be created again, since their cloud must have gone.
 func recordNewCloud(_ context.Context, op *lifecycle.Operation) error {
 	if op.PriorState.IsNull() {
 		op.Meta.Planned.ReplacedClouds.Add(op.GetString("name"))

@@ -94,7 +94,7 @@ func planRegions(op *lifecycle.Operation) {
 	if written.IsNull() {
 		wanted = []client.CloudRegion{{Name: "default"}}
 	}
-	// An import cannot know the plan's order.
+	// An import cannot know the order of the configured regions, so order is ignored after one.
 	if slices.Equal(wanted, stored) || op.Imported() && sameRegions(wanted, stored) {
 		op.UsePrior("regions")
 	} else {

@@ -110,7 +110,7 @@ func sidesMatch(ctx context.Context, op *lifecycle.Operation) bool {
 		if op.Meta.Controller == nil {
 			return ""
 		}
-		name, _ := op.Meta.Controller.User(ctx) // Read has just failed on the same error
+		name, _ := op.Meta.Controller.User(ctx) // the refresh has already reported any error
 		return name
 	}
 	means := func(w, s int) bool {

@@ -100,7 +100,7 @@ func resourceMachine() shim.Resource {
 				Type:        schema.TypeMap,
 				Optional:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "Annotations on the machine. Keys that the plan has never named are left alone.",
+				Description: "Annotations on the machine. Keys that the configuration has never named are left alone.",
 			},
 			"ssh_address": {
 				Type:             schema.TypeString,
@@ -270,7 +270,7 @@ func validateMachine(op *lifecycle.Operation) error {
 	return errors.Join(faults...)
 }
 
-// writtenMachineBase returns the base that a config asks for, by either name, or "".
+// writtenMachineBase returns the base that a configuration asks for, by either name, or "".
 func writtenMachineBase(config shim.Value) string {
 	base, _ := canon.Base(config.At("base").AsString()) // both were validated
 	ofSeries, _ := canon.BaseOfSeries(config.At("series").AsString())
@@ -288,7 +288,7 @@ func storeMachineID(op *lifecycle.Operation, id string) {
 }
 
 func describeNewMachine(ctx context.Context, op *lifecycle.Operation, id string) error {
-	if ctx.Err() != nil { // the request landed at the last moment, which is no reason to taint it
+	if ctx.Err() != nil { // the machine was added just as the time ran out, which is no reason to taint it
 		var cancel context.CancelFunc
 		ctx, cancel = client.LastLook(ctx)
 		defer cancel()
@@ -310,7 +310,7 @@ func addMachine(ctx context.Context, op *lifecycle.Operation) (string, error) {
 	})
 }
 
-// machineSettingSteps also follow a machine's creation.
+// machineSettingSteps are those that both Create and Update run.
 func machineSettingSteps() []lifecycle.Step {
 	return []lifecycle.Step{
 		lifecycle.UpdateStep(updateMachineAnnotations, "annotations"),

@@ -71,7 +71,7 @@ func resourceModel() shim.Resource {
 				Type:        schema.TypeMap,
 				Optional:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "Model config. Keys that the plan has never named are left alone.",
+				Description: "Model config. Keys that the configuration has never named are left alone.",
 			},
 			"constraints": {
 				Type:             schema.TypeString,
@@ -79,14 +79,14 @@ func resourceModel() shim.Resource {
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Constraints),
 				StateFunc:        lifecycle.CanonicalForm(canon.Constraints),
 				DiffSuppressFunc: lifecycle.SuppressEquivalent(canon.ConstraintsEqual),
-				Description: "Default constraints for the model's machines. A plan that has never set any leaves them " +
+				Description: "Default constraints for the model's machines. A configuration that has never set any leaves them " +
 					"alone.",
 			},
 			"annotations": {
 				Type:        schema.TypeMap,
 				Optional:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "Annotations on the model. Keys that the plan has never named are left alone.",
+				Description: "Annotations on the model. Keys that the configuration has never named are left alone.",
 			},
 			"target_controller": {
 				Type:        schema.TypeString,
@@ -195,7 +195,7 @@ func resourceModelImport(_ context.Context, op *lifecycle.Operation, id string) 
 // fixedModelConfig lists the keys that Juju takes only when a model is made.
 var fixedModelConfig = []string{"charmhub-url", "firewall-mode", "name", "type", "uuid", "agent-version"}
 
-// modelSettingSteps also follow a model's creation.
+// modelSettingSteps are those that both Create and Update run.
 func modelSettingSteps() []lifecycle.Step {
 	return []lifecycle.Step{modelStep(updateModelConstraints, "constraints"), modelStep(updateModelAnnotations, "annotations")}
 }

@@ -17,14 +17,14 @@ func checkModel(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.PriorState.IsNull() {
 		return checkFixedModelConfig(ctx, op)
 	}
-	faults := []error{warnOfModelNamesake(ctx, op), checkNewModelConfig(op)}
+	faults := []error{warnIfModelExists(ctx, op), checkNewModelConfig(op)}
 	if op.Replacing { // in any other case Juju's own refusal comes before anything has changed
 		faults = append(faults, checkModelCloud(ctx, op), checkModelCredential(ctx, op))
 	}
 	return errors.Join(faults...)
 }
 
-func warnOfModelNamesake(ctx context.Context, op *lifecycle.Operation) error {
+func warnIfModelExists(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.NewState.At("name").IsWhollyKnown() {
 		return nil
 	}

@@ -54,7 +54,7 @@ func planModelCloud(ctx context.Context, op *lifecycle.Operation) error {
 		return nil
 	}
 	if !op.Config.At("cloud").IsWhollyKnown() {
-		// A late value is seldom another cloud, and if it is, Terraform stops before any change.
+		// An unknown cloud is taken to stay the same. If it differs at apply, Terraform stops before any change.
 		return nil
 	}
 	cloud, region := op.PriorState.At("cloud.0.name").AsString(), op.PriorState.At("cloud.0.region").AsString()

@@ -210,7 +210,8 @@ func changePorts(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	units, err := op.Model.ClaimPorts(ctx, op.GetString("application"), portsOf(op.NewState))
 	if err == nil && op.HasChange("ports") {
-		err = op.Model.ClosePorts(ctx, op.GetString("application"), portsOf(op.PriorState)) // it skips the claimed ones
+		err = op.Model.ClosePorts(ctx, op.GetString("application"),
+			portsOf(op.PriorState)) // but for those that ClaimPorts has just reserved
 	}
 	if err != nil {
 		return err

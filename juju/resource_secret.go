@@ -242,8 +242,8 @@ func updateSecretValue(ctx context.Context, op *lifecycle.Operation) error {
 	return err
 }
 
-// readSecretValue stores content that the checksum does not vouch for. A user
-// who may not see it forgets the stored one, so that the plan's is sent again.
+// readSecretValue stores Juju's content when its checksum differs or is missing. If the user may
+// not read changed content, the stored value is cleared, so that the next apply sends it again.
 func readSecretValue(ctx context.Context, op *lifecycle.Operation, secret client.Secret) error {
 	value, err := op.Model.RevealSecret(ctx, secret.ID)
 	switch {

@@ -93,7 +93,7 @@ func resourceUserImport(_ context.Context, op *lifecycle.Operation, id string) e
 	return nil
 }
 
-// recordNewUser takes a new user to replace any namesake: whoever holds a grant under that name must make it again.
+// recordNewUser makes stored grants to a user of that name be made again, since their user must have gone.
 func recordNewUser(ctx context.Context, op *lifecycle.Operation) error {
 	if op.PriorState.IsNull() {
 		recordReplacedUser(ctx, op, op.NewState)

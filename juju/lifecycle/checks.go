@@ -153,13 +153,13 @@ func (op *Operation) reportFaults(err error) {
 
 // WarnAlreadyExists is how a Check says that an object has the name. It says nothing if that is the object being replaced.
 func (op *Operation) WarnAlreadyExists(id string) {
-	if op.PriorState.IsNull() && !op.replacesNamesake(id) {
+	if op.PriorState.IsNull() && !op.replacesExisting(id) {
 		op.AddWarning("", "The name of "+op.Subject()+" is taken",
 			"Unless this plan removes the other one first, the apply will fail. "+ImportAdvice(id))
 	}
 }
 
-func (op *Operation) replacesNamesake(id string) bool {
+func (op *Operation) replacesExisting(id string) bool {
 	if !op.Replacing {
 		return false
 	}

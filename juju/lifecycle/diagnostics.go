@@ -81,7 +81,7 @@ func (op *Operation) ReportError(verb string, err error, advice ...string) {
 // ImportAdvice says how to take over an object that exists.
 func ImportAdvice(id string) string {
 	return fmt.Sprintf("To manage the one that exists, run `terraform import` with the ID %q. "+
-		"If this plan already manages it under another address, add a `moved` block.", id)
+		"If this configuration already manages it under another address, add a `moved` block.", id)
 }
 
 // recoverPanic turns a bug into an error, so that Terraform still stores what the other resources did.

@@ -230,7 +230,7 @@ func (op *Operation) PlanCreateOnly(path string) {
 	case op.PriorState.IsNull(), !op.HasChange(path):
 	case op.Imported() && op.PriorState.At(path).IsEmpty():
 		op.AddWarning(path, "Cannot verify "+path+" of imported "+op.Subject(),
-			"Juju does not reveal it. The plan's value is recorded, and nothing changes in Juju.")
+			"Juju does not reveal it. The configured value is recorded, and nothing changes in Juju.")
 	default:
 		op.ForceNewIfChanged(path)
 	}

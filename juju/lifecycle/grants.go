@@ -11,7 +11,7 @@ import (
 
 // GrantRules is the part of the description that juju_access_model and juju_access_offer share.
 const GrantRules = "Users that it does not name are left alone, " +
-	"and so is one whose level was changed elsewhere and who is then taken out of the plan. " +
+	"and so is one whose level was changed elsewhere and who is then taken out of the configuration. " +
 	"The model's owner and the provider's own user never lose access. " +
 	"Even a plan needs admin access, since Juju shows the grants to nobody else."
 

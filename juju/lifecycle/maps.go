@@ -38,9 +38,9 @@ func (op *Operation) Claim(path, key string) {
 // RemoteValue is the value of one key in Juju.
 type RemoteValue struct {
 	Text string
-	// Holds reports whether the value is what was written. Nil compares the text.
+	// Holds reports whether Juju's value means the same as the configured text. If it is nil, the texts are compared.
 	Holds func(written string) bool
-	// Chosen is true if somebody set it, so that an import takes it.
+	// Chosen is true if a user set the key. An import skips the others, which are defaults.
 	Chosen bool
 }
 
@@ -122,7 +122,7 @@ func (op *Operation) PlanMap(path string, rules MapRules) {
 	if !op.mapDiffers(path, rules, op.Unclaimed(path)) {
 		if config.IsWhollyKnown() {
 			op.UsePrior(path)
-		} else { // it may yet turn out to be the stored map, in whatever shape that has
+		} else { // once known, it may equal the stored map in another spelling
 			op.SetExactly(path, shim.Unknown)
 		}
 		return

@@ -41,7 +41,10 @@ var rules = []rule{
 	{text: `model "<uuid>": settings not found`, then: reconnect, reason: "the model's records are being deleted"},
 	{text: `model cache: |did not appear in cache`, then: reconnect, reason: "the controller's cache lags behind its database"},
 
-	{code: params.CodeTryAgain, text: `controller member`, kind: InUse, reason: "a controller machine stays one until it is removed"},
+	{
+		code: params.CodeTryAgain, text: `controller member`, kind: InUse,
+		reason: "a controller machine stays one until it is removed",
+	},
 	{code: params.CodeExcessiveContention, then: repeat, reason: "the transaction lost to others"},
 	{text: `failed to create new model: transaction aborted`, then: repeat, reason: "two models were made on one cloud at once"},
 	{text: `state changing too quickly`, then: repeat, reason: "the transaction lost to others"},
@@ -58,7 +61,10 @@ var rules = []rule{
 	{text: `the object has been modified; please apply your changes`,
 		then: repeat, reason: "two calls changed one Kubernetes object at once"},
 
-	{text: `server error "|unexpected api error attempting to query`, then: repeat, reason: "Charmhub answered with a server error"},
+	{
+		text: `server error "|unexpected api error attempting to query`, then: repeat,
+		reason: "Charmhub answered with a server error",
+	},
 	{text: `unexpected content-type from server|charm hub client (get|post): `,
 		then: repeat, reason: "Charmhub answered with something other than JSON"},
 	{text: `"<charmhub>": .*(?i:timeout|deadline exceeded|EOF|` +
@@ -71,7 +77,7 @@ var rules = []rule{
 		kind: ModelGone, reason: "the model was removed"},
 
 	{text: `is dying, but not yet removed|exists but is terminating`,
-		kind: Dying, reason: "a namesake is being removed, which Juju codes as already existing"},
+		kind: Dying, reason: "an object of that name is being removed, which Juju codes as already existing"},
 	{text: `not alive|no longer alive|cannot grant dying`, kind: Dying, reason: "the object is being removed"},
 	{code: params.CodeDead, kind: Dying, reason: "the object is about to be removed"},
 
