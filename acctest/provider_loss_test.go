@@ -12,6 +12,7 @@ import (
 	"github.com/juju/juju/core/instance"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 const (
@@ -522,18 +523,19 @@ func TestLoss_unitsToRemoveOfAnotherApplication(t *testing.T) {
 	harness.Equal(t, tf.Juju.Units(tf.Model, "pg"), []string{"pg/0", "pg/2"})
 }
 
-// Juju puts the new unit on the idle machine, and then refuses the grant of a secret that does not exist.
+// Juju puts the new unit on the idle machine, and then refuses to expose the application.
 func TestLoss_rollbackLeavesAnOlderMachine(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, harness.Faults, harness.SandboxControl, destroyWarnings)
 	base := harness.MachineModel + ownResourceHCL("juju_machine", "spare", preventDestroyHCL)
 	tf.ApplyOnly(base)
-	const secret = "coj8mulh8b41e8nv6p90"
-	run := planLoss(t, tf, base+appHCL("web", webCharm, `granted_secrets = ["`+secret+`"]`))
+	const refusal = "the controller says no"
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.Expose", Fault: faultproxy.Refuse("not valid", refusal)})
+	run := planLoss(t, tf, base+appHCL("web", webCharm, "expose {}"))
 	run.applySaved()
 	run.expectGone()
 	said := slices.Concat(run.apply.errors, run.apply.warnings)
-	if !slices.ContainsFunc(said, func(d jsonDiagnostic) bool { return d.says(secret) }) {
-		t.Errorf("want the apply to report the secret %s, but %s", secret, run)
+	if !slices.ContainsFunc(said, func(d jsonDiagnostic) bool { return d.says(refusal) }) {
+		t.Errorf("want the apply to report the refusal, but %s", run)
 	}
 	tf.Apply(base + appHCL("web", webCharm))
 	harness.Equal(t, tf.Juju.Inventory().Names(tf.Model, harness.MachineKind), []string{"0"})

@@ -201,7 +201,7 @@ func TestMachine_guard(t *testing.T) {
 }
 
 func TestMachine_removalIsNotForced(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.SandboxControl)
+	tf := harness.New(t, harness.Faults, harness.SandboxControl, destroyWarnings)
 	tf.Juju.AddModel(tf.Model)
 	tf.Juju.Deploy(tf.Model, "web", "web")
 	tf.Juju.AwaitUnits(tf.Model, "web", 1)
@@ -210,11 +210,13 @@ func TestMachine_removalIsNotForced(t *testing.T) {
 	tf.Import("juju_machine.this", tf.Model+":0")
 	tf.ApplyOnly(machineHCL("this", expiringHCL("delete")))
 
-	// While a container stays, not even the units are touched.
+	// While there is a container that the plan did not show, not even the units are touched.
+	tf.Config("")
+	tf.Run("plan", "-out=saved").ExpectSuccess()
 	machines := machinemanager.NewClient(tf.Juju.Conn(tf.Model))
 	_, err := machines.AddMachines([]params.AddMachineParams{{ParentId: "0", ContainerType: "lxd", Jobs: []model.MachineJob{model.JobHostUnits}}})
 	tf.Must(err)
-	tf.ApplyFails("", "Cannot delete machine", "0/lxd/0")
+	tf.Run("apply", "saved").ExpectError("Cannot delete machine", "0/lxd/0")
 	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyUnit"], 0)
 	_, err = machines.DestroyMachinesWithParams(false, false, false, nil, "0/lxd/0")
 	tf.Must(err)

@@ -125,7 +125,8 @@ func TestModel_moveToANewModel(t *testing.T) {
 	web := appHCL("web", webCharm, "units = 0")
 	tf.ApplyOnly(harness.MachineModel + web)
 	plan := harness.MachineModel + secondModelHCL("") + edited(t, web, "juju_model.this", "juju_model.new")
-	tf.Plan(plan).Expect(webAddress, harness.Update).ExpectWarning("to stay in its model", "-replace")
+	tf.Plan(plan).ExpectAll(harness.Actions{"juju_model.new": harness.Create, webAddress: harness.Update}).
+		ExpectWarning("to stay in its model", "-replace")
 	tf.Apply(plan, "-replace="+webAddress)
 	harness.Equal(t, [][]string{tf.Juju.Applications(tf.Model), tf.Juju.Applications(tf.Name("new"))}, [][]string{nil, {"web"}})
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
@@ -57,42 +58,65 @@ func showRemovedUnits(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.HasChange(layoutPaths...) {
 		return nil
 	}
-	layout, certain := layoutAtRisk(op)
-	losses, most, err := unitLossesAtPlan(ctx, op, layout)
-	if err != nil {
-		return fmt.Errorf("finding out which units would go: %w", err)
-	}
-	names := losses.Removed(layout)
-	names = names[:min(len(names), most)]
-	removal := lifecycle.UnitRemoval{Loss: losses.Of(names), Uncertain: !certain}
-	if losses.Pending && layout.Count < op.PriorState.At("units").AsInt() {
-		removal.Loss = removal.WithPending(op.GetString("name"))
-	}
-	if len(names) > 0 && len(names) == len(losses.Units) {
-		machines := op.Config.At("machines")
-		removal.MovesAll = certain && layout.Count > 0
-		removal.OntoUnknownMachines = machines.IsKnown() && !machines.IsWhollyKnown()
+	layouts, certain := possibleLayouts(op)
+	var removal lifecycle.UnitRemoval
+	for _, layout := range layouts {
+		losses, most, err := unitLossesAtPlan(ctx, op, layout)
+		if err != nil {
+			return fmt.Errorf("finding out which units would go: %w", err)
+		}
+		names := losses.Removed(layout)
+		names = names[:min(len(names), most)]
+		loss := losses.Of(names)
+		if losses.Pending && layout.Count < op.PriorState.At("units").AsInt() {
+			loss = loss.WithPending(op.GetString("name"))
+		}
+		differs := !removal.IsEmpty() && removal.String() != loss.String()
+		removal.Loss, removal.Uncertain = client.JoinLosses(removal.Loss, loss), differs || !certain
+		if len(names) > 0 && len(names) == len(losses.Units) {
+			machines := op.Config.At("machines")
+			removal.MovesAll = certain && layout.Count > 0
+			removal.OntoUnknownMachines = machines.IsKnown() && !machines.IsWhollyKnown()
+		}
 	}
 	op.ShowUnitRemoval(ctx, removal)
 	return nil
 }
 
-// layoutAtRisk returns the planned layout. While a part of it is unknown, it returns one
-// that keeps only the units that are sure to stay.
-func layoutAtRisk(op *lifecycle.Operation) (layout client.Layout, certain bool) {
+// possibleLayouts returns the layouts that the apply may go by. While a value
+// is unknown, that is one which keeps only the units that are sure to stay.
+func possibleLayouts(op *lifecycle.Operation) (layouts []client.Layout, certain bool) {
 	known := func(path string) bool { return op.Config.At(path).IsWhollyKnown() }
-	layout = layoutOf(op.Config)
+	layout := layoutOf(op.Config)
 	layout.Kubernetes = op.PriorState.At("model_type").AsString() == "caas"
+	onlyGrows := layout.Count >= op.PriorState.At("units").AsInt() && len(layout.Placement) == 0
 	switch {
-	case known("units") && known("machines") && known("placement"):
-		if known("units_to_remove") || layout.Count >= op.PriorState.At("units").AsInt() && len(layout.Placement) == 0 {
-			return layout, true
-		}
+	case known("units") && known("machines") && known("placement") && (known("units_to_remove") || onlyGrows):
+		return withoutIgnoredPlacement(op, layout), true
 	case known("units_to_remove") && len(op.Config.At("machines").Strings()) > 0:
 		layout.Count = len(layout.Placement)
-		return layout, false
+		return []client.Layout{layout}, false
 	}
-	return client.Layout{}, false
+	return []client.Layout{{}}, false
+}
+
+// withoutIgnoredPlacement allows for ignore_changes, with which a plan is given the stored machines or placement as if they
+// were configured. Only the apply sees the real configuration, and drops them (layoutToApply).
+func withoutIgnoredPlacement(op *lifecycle.Operation, layout client.Layout) []client.Layout {
+	mayBeIgnored := func(path string) bool {
+		return op.Config.At(path).Equivalent(op.PriorState.At(path)) && layout.Count < len(layout.Placement)
+	}
+	if !op.Config.At("machines").IsEmpty() && mayBeIgnored("machines") { // validation refuses fewer units than machines
+		layout.Placement, _ = canon.Placement(op.Config.At("placement").AsString())
+	} else if !op.Config.At("machines").IsEmpty() {
+		return []client.Layout{layout}
+	}
+	layouts := []client.Layout{layout}
+	if mayBeIgnored("placement") {
+		layout.Placement = nil
+		layouts = append(layouts, layout)
+	}
+	return layouts
 }
 
 // unitLossesAtPlan returns the last refresh's record. Without one, as in a plan with -refresh=false just after an apply, it

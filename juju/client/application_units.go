@@ -117,11 +117,13 @@ func (m *Model) Scale(ctx context.Context, application string, layout Layout, ho
 	if err != nil {
 		return err
 	}
-	if shown := how.Shown.Names[LostUnits]; len(shown) > 0 { // the leader may have changed since the plan chose them
-		layout.Expendable = shown
-	}
 	layout.Kubernetes = m.Kubernetes()
 	add, remove := layout.Rearrange(units)
+	if slices.ContainsFunc(remove, func(u Unit) bool { return !how.Shown.has(LostUnits, u.Name) }) {
+		// The leader may have changed since the plan chose the units, and the plan's choice stands.
+		layout.Expendable = slices.Concat(layout.Expendable, how.Shown.Names[LostUnits])
+		add, remove = layout.Rearrange(units)
+	}
 	permit, err := m.gate(ctx, unitsTarget(remove), how)
 	switch {
 	case err != nil:

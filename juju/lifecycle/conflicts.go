@@ -62,9 +62,11 @@ func (op *Operation) NeedMachine(ctx context.Context, id string) {
 		return
 	}
 	planned, subject := &op.Meta.Planned, op.Subject()
-	stays := func(u client.Unit) bool { return !u.Dying && !planned.leavingUnits.Has(model.UUID, u.Name) }
+	leaves := func(u client.Unit) bool { return planned.leavingUnits.Has(model.UUID, u.Name) }
+	stays := func(u client.Unit) bool { return !u.Dying && !leaves(u) }
 	planned.addRule(func(reporter *Operation) bool {
-		emptied := len(machine.Units) > 0 && len(machine.Containers) == 0 && !slices.ContainsFunc(machine.Units, stays)
+		emptied := slices.ContainsFunc(machine.Units, leaves) && len(machine.Containers) == 0 &&
+			!slices.ContainsFunc(machine.Units, stays)
 		var cause string
 		switch {
 		case emptied:

@@ -183,11 +183,12 @@ func (op *Operation) storageAtRisk(stored shim.Value, err error) string {
 
 func (op *Operation) refuseReplacement(ctx context.Context, stored shim.Value, problem string, causes []string) {
 	cause := "The plan replaces it because it is tainted, is named by -replace or replace_triggered_by, " +
-		"or has a new address and no `moved` block. If it is tainted but sound, run `terraform untaint`."
+		"or has a new address and no `moved` block."
 	if causes = slices.DeleteFunc(slices.Clone(causes), func(path string) bool { return path == "id" }); len(causes) > 0 {
 		cause = "The plan replaces it because of a change to " + displayPath(strings.Join(causes, ", ")) + "."
 	}
-	op.AddError("", "Refusing to replace "+op.subjectOf(stored), problem+"\n\n"+cause+" "+op.howToAllow(ctx, stored))
+	op.AddError("", "Refusing to replace "+op.subjectOf(stored),
+		problem+"\n\n"+cause+"\n\nIf it is tainted but sound, run `terraform untaint`. "+op.howToAllow(ctx, stored))
 }
 
 // guardUnannounced handles a replacement of which no warning could be shown, as under replace_triggered_by.

@@ -10,7 +10,7 @@ import (
 // UnitRemoval is what an application's update does to the units that it has.
 type UnitRemoval struct {
 	client.Loss
-	// Uncertain is true if a value is not known until apply, so that Loss is the most that may go.
+	// Uncertain is true if only the apply can tell which units go, so that Loss is the most that may go.
 	Uncertain bool
 	// MovesAll is true if the application is left with new units only.
 	MovesAll bool

@@ -196,7 +196,7 @@ func (r *Resource) Validate(validators ...func(*Operation) error) []schema.Valid
 // serve adapts a function to the SDK's signature. The SDK is told only the ID: attributes and diagnostics go through the shim.
 func (r *Resource) serve(verb string, do Func) sdkFunc {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-		op := r.run(ctx, meta, verb, func(ctx context.Context, op *Operation) error {
+		op := r.run(ctx, meta, verb, func(ctx context.Context, op *Operation) (err error) {
 			defer op.forgetPlan()
 			if verb == "update" {
 				// The steps count as not done from here on, so that no failure can store the plan as applied.
@@ -204,22 +204,22 @@ func (r *Resource) serve(verb string, do Func) sdkFunc {
 				defer func() { op.SetIfUnknown("id", op.PriorState.At("id")) }()
 			}
 			switch {
-			case op.Meta.Controller != nil && verb != "read":
-				return op.Meta.activity.track(do)(ctx, op)
-			case op.Meta.Controller != nil:
-				err := do(ctx, op)
-				if err == nil || verb == "create" {
-					op.recordController()
-				}
-				return err
-			case verb == "read":
+			case op.Meta.Controller == nil && verb == "read":
+				op.Meta.refreshed.Add(op.identity(op.GetString("id")))
 				return nil
+			case op.Meta.Controller == nil:
+				return errSettingsUnknown
+			case verb == "read":
+				err = do(ctx, op)
+				op.Meta.refreshed.Add(op.identity(op.GetString("id")))
+			default:
+				err = op.Meta.activity.track(do)(ctx, op)
 			}
-			return errSettingsUnknown
+			if err == nil || verb == "create" {
+				op.recordController()
+			}
+			return err
 		})
-		if verb == "read" {
-			op.Meta.refreshed.Add(op.identity(op.GetString("id")))
-		}
 		d.SetId(op.GetString("id"))
 		return nil
 	}
