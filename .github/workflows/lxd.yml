@@ -10,6 +10,11 @@ permissions:
 
 jobs:
   testacc-lxd:
+    name: Juju ${{ matrix.juju }}
+    strategy:
+      fail-fast: false
+      matrix:
+        juju: ["2.9", "3.6", "4"]
     # Juju is built here and runs on Debian 12, so the C library must be no newer than Debian's.
     runs-on: ubuntu-22.04
     timeout-minutes: 240
@@ -19,4 +24,4 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/setup
       - run: sudo apt-get update && sudo apt-get install --yes debootstrap debian-archive-keyring
-      - run: sudo env "PATH=$PATH" GOFLAGS=-buildvcs=false make testacc-lxd
+      - run: sudo env "PATH=$PATH" GOFLAGS=-buildvcs=false make testacc-lxd JUJU=${{ matrix.juju }}

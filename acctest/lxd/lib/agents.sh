@@ -2,20 +2,18 @@
 # The index through which machines find their agent.
 
 agents_inputs() {
-	build_of juju
+	echo "$agent $agent_version"
 }
 
 # The archive holds only links to the agents that every container has mounted,
 # which saves each machine from fetching and unpacking a copy.
 build_agents() {
-	local out=$1 version links=$1/links
-	version=$("$cache/juju/jujud" version)
-	version=${version%%-*}
+	local out=$1 links=$1/links
 	mkdir -p "$links" "$out/tools/streams/v1"
-	ln -s /opt/juju/jujud /opt/juju/jujuc "$links/"
-	tar -C "$links" -czf "$out/tools/agent.tgz" jujud jujuc
+	ln -s "/opt/juju/$agent" /opt/juju/jujuc "$links/"
+	tar -C "$links" -czf "$out/tools/agent.tgz" "$agent" jujuc
 	remove "$links"
-	write_streams "$out/tools" "$version"
+	write_streams "$out/tools" "$agent_version"
 }
 
 write_streams() {

@@ -3,11 +3,14 @@
 
 repo=$(realpath "${here:?}/../..")
 cache=$(realpath --canonicalize-missing "${ACCTEST_LXD_CACHE:-$repo/.tools/lxd}")
-lock=$cache/juju-rig.lock
+marker=$cache/juju-rig.lock # tells a cache from a folder of the user's
+
+# Each folder of acctest/lxd/juju is a version that JUJU can name. Each version can have one controller up.
+juju=${JUJU:-3.6}
 
 # What one controller writes. The namespace also sees it at $inner_state, a path
 # that is short enough for LXD's socket.
-state=$cache/state
+state=$cache/$juju/state
 inner_state=/run/juju-rig
 
 # The bridge exists only inside the namespace, so it cannot clash with the host's networks.
@@ -15,8 +18,7 @@ bridge_address=10.217.0.1
 store_port=8080
 store_url=http://$bridge_address:$store_port
 
-bases=(22.04:jammy 24.04:noble)
-default_base=ubuntu@22.04
+bases=(20.04:focal 22.04:jammy 24.04:noble)
 
 say() {
 	printf 'rig: %s\n' "$*" >&2
@@ -25,6 +27,25 @@ say() {
 die() {
 	say "$@"
 	exit 1
+}
+
+# load_settings sets what differs between versions of Juju:
+#   agent               the name of the agent's program, and of its systemd unit
+#   agent_version       the version of the commit that go.mod names
+#   database            mongo or dqlite
+#   cgo, build_tags     CGO_ENABLED, and the tags that only this version needs
+#   image_alias         the name under which Juju looks for a base's image, with VERSION or CODENAME for the base
+#   bootstrap_flags     options of "juju bootstrap"
+#   controller_config   KEY=VALUE for the controller
+#   model_config        KEY=VALUE for every model
+#   adapt_charm         a function that edits the store's copy of a charm, if this version would refuse the original
+load_settings() {
+	local known=("$here"/juju/*)
+	[[ $juju != */* && -f $here/juju/$juju/settings.sh ]] || die "JUJU is \"$juju\": it must be one of ${known[*]##*/}"
+	# shellcheck disable=SC2317
+	adapt_charm() { :; }
+	# shellcheck source=/dev/null
+	source "$here/juju/$juju/settings.sh"
 }
 
 require_programs() {

@@ -2,11 +2,12 @@
 # LXD's pool, bridge and images, and the Juju controller on them.
 
 configure_lxd() {
-	local base
+	local base alias
 	inside lxc storage create default dir --quiet
+	# The bridge answers for every name, so a public host that no setting of Juju replaces is the bridge too.
 	inside lxc network create lxdbr0 --quiet \
 		ipv4.address="$bridge_address/24" ipv4.nat=false ipv4.firewall=false \
-		ipv6.address=none ipv6.firewall=false raw.dnsmasq=no-resolv
+		ipv6.address=none ipv6.firewall=false raw.dnsmasq="no-resolv"$'\n'"address=/#/$bridge_address"
 	inside lxc profile edit default <<-END
 		devices:
 		  root: {type: disk, path: /, pool: default}
@@ -14,10 +15,13 @@ configure_lxd() {
 		  lib: {$(shared debian/usr/lib /usr/lib)}
 		  share: {$(shared debian/usr/share /usr/share)}
 		  juju: {$(shared juju /opt/juju)}
-		  mongo: {$(shared mongo /opt/mongo)}
 	END
-	for base in "${bases[@]%:*}"; do
-		inside lxc image import "/srv/images/$base.tar" --alias "juju/ubuntu@$base/amd64" --quiet >/dev/null
+	if [[ $database == mongo ]]; then
+		inside lxc profile device add default mongo disk source=/srv/mongo path=/opt/mongo readonly=true --quiet
+	fi
+	for base in "${bases[@]}"; do
+		alias=${image_alias/VERSION/${base%:*}}
+		inside lxc image import "/srv/images/${base%:*}.tar" --alias "${alias/CODENAME/${base#*:}}" --quiet >/dev/null
 	done
 }
 
@@ -27,23 +31,14 @@ shared() {
 }
 
 bootstrap() {
-	say "bootstrapping"
-	local settings=$inner_state/models.yaml
-	cat >"$state/models.yaml" <<-END
-		agent-metadata-url: $store_url/agents
-		charmhub-url: $store_url
-		default-base: $default_base
-		enable-os-refresh-update: false
-		enable-os-upgrade: false
-		image-metadata-defaults-disabled: true
-		container-image-metadata-defaults-disabled: true
-		disable-telemetry: true
-	END
-	inside env HOME="$inner_state/home" juju bootstrap localhost rig \
-		--bootstrap-base "$default_base" \
-		--controller-charm-path "$here/controller-charm" \
-		--metadata-source "$cache/agents" \
-		--config "$settings" --model-default "$settings" \
-		--config mongo-memory-profile=low --config bootstrap-timeout=600 \
-		--config bootstrap-retry-delay=1 --config bootstrap-addresses-delay=1 </dev/null
+	say "bootstrapping Juju $juju"
+	local models=(
+		"${model_config[@]}"
+		"agent-metadata-url=$store_url/agents" "charmhub-url=$store_url"
+		enable-os-refresh-update=false enable-os-upgrade=false disable-telemetry=true
+	)
+	inside env HOME="$inner_state/home" juju bootstrap localhost rig "${bootstrap_flags[@]}" \
+		--metadata-source "$cache/$juju/agents" \
+		"${controller_config[@]/#/--config=}" "${models[@]/#/--config=}" "${models[@]/#/--model-default=}" \
+		--config bootstrap-timeout=600 --config bootstrap-retry-delay=1 --config bootstrap-addresses-delay=1 </dev/null
 }

@@ -40,8 +40,7 @@ customise_guest() {
 	: >"$root/etc/machine-id"
 	rm -f "$root/var/lib/dbus/machine-id"
 	echo "nameserver $bridge_address" >"$root/etc/resolv.conf"
-	mkdir -p "$root"/{opt/juju,opt/mongo,snap/bin,var/lib/cloud/seed/nocloud}
-	ln -s /opt/mongo/bin/mongod "$root/snap/bin/juju-db.mongod"
+	mkdir -p "$root"/{opt/juju,opt/mongo,var/lib/cloud/seed/nocloud}
 	useradd --prefix "$root" --system --no-create-home syslog # owns Juju's log folder
 
 	ln -s /lib/systemd/system/systemd-networkd.service "$root/etc/systemd/system/multi-user.target.wants/"

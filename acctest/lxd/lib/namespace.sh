@@ -31,17 +31,27 @@ remove_cgroup() {
 	find "$group" -depth -type d -delete 2>/dev/null
 }
 
+# The store reads a charm when it is first asked for, and by then this checkout may have changed or gone.
+copy_charms() {
+	local charm
+	cp -a "$here"/charms/* "$repo"/{acctest/testdata,examples/sunbeam-style}/charms/* "$state/charms/"
+	for charm in "$state"/charms/*; do
+		adapt_charm "$charm"
+	done
+}
+
 start_namespace() {
 	say "starting LXD"
-	mkdir -p "$state"/{home,juju,lxd,tmp}
+	mkdir -p "$state"/{charms,home,juju,lxd,tmp}
 	chmod 700 "$state"
 	cp -r "$here/bin" "$state/"
-	ln -s "$cache/juju/juju" "$state/bin/"
+	ln -s "$cache/$juju/juju/juju" "$state/bin/"
+	copy_charms
 	make_cgroup
 	(
 		set -m # a process group of its own, which a later Ctrl-C does not reach
 		echo "$BASHPID" >"$(<"$state/cgroup")/cgroup.procs"
-		ACCTEST_LXD_CACHE=$cache nohup unshare --net --mount --pid --ipc --uts --cgroup --fork --kill-child \
+		ACCTEST_LXD_CACHE=$cache JUJU=$juju nohup unshare --net --mount --pid --ipc --uts --cgroup --fork --kill-child \
 			"$here/init" "$state" </dev/null >"$state/init.log" 2>&1 9>&- &
 	)
 	if ! wait_for 120 has_started || ! is_up; then

@@ -1,3 +1,3 @@
 name: juju-controller
-summary: Stands in for the charm that bootstrap would fetch from Charmhub
+summary: Stands in for the charm that bootstrap fetches from Charmhub
 description: It has the options that bootstrap sets, and no hooks.
