@@ -33,7 +33,7 @@ die() {
 #   agent               the name of the agent's program, and of its systemd unit
 #   agent_version       the version of the commit that go.mod names
 #   database            mongo or dqlite
-#   cgo, build_tags     CGO_ENABLED, and the tags that only this version needs
+#   cgo, build_tags     CGO_ENABLED, and the tags that not every version takes
 #   image_alias         the name under which Juju looks for a base's image, with VERSION or CODENAME for the base
 #   bootstrap_flags     options of "juju bootstrap"
 #   controller_config   KEY=VALUE for the controller

@@ -5,7 +5,7 @@ agent=jujud
 agent_version=2.9.45
 database=mongo
 cgo=0
-build_tags=()
+build_tags=(provider_openstack)
 image_alias=juju/CODENAME/amd64
 
 bootstrap_flags=(--bootstrap-series jammy --no-gui)

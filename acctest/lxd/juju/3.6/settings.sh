@@ -5,7 +5,7 @@ agent=jujud
 agent_version=3.6.25
 database=mongo
 cgo=1
-build_tags=()
+build_tags=(provider_openstack)
 image_alias=juju/ubuntu@VERSION/amd64
 
 bootstrap_flags=(--bootstrap-base ubuntu@22.04)

@@ -10,7 +10,3 @@ replace (
 	gopkg.in/check.v1 => github.com/hpidcock/gc-compat-tc v0.0.0-20260112233041-5b2ef070e94b
 	gopkg.in/yaml.v2 => github.com/juju/yaml/v2 v2.0.0
 )
-
-// Not every module proxy has the v5.1.6 that Juju names, so this is the OpenStack client of Juju 3.6.
-// The tests add OpenStack clouds, but never call one.
-replace github.com/go-goose/goose/v5 => github.com/go-goose/goose/v5 v5.1.4

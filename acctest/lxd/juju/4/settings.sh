@@ -6,6 +6,7 @@ agent_version=4.1-beta2
 database=dqlite
 cgo=1
 # Without the tag dqlite the agent builds too, but never opens its API.
+# OpenStack is left out, because not every module proxy has the client that it needs, goose v5.1.6.
 build_tags=(notest dqlite libsqlite3)
 image_alias=juju/ubuntu@VERSION/amd64
 
