@@ -148,3 +148,17 @@ func TestLoss_preventDestroyHoldsWithoutARefresh(t *testing.T) {
 	tf.Run("apply", "-auto-approve", "-refresh=false").ExpectError("prevent_destroy")
 	tf.Juju.ExpectRelated(tf.Model, "web", "db")
 }
+
+// The old container does not keep its host alive for the new one, since it is removed first.
+func TestLoss_replacedContainerNeedsAHostThatLosesItsLastUnit(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	hcl := func(mem string, units int) string {
+		return harness.MachineModel + ownResourceHCL("juju_machine", "host") +
+			ownResourceHCL("juju_machine", "box", `placement = "lxd:${juju_machine.host.machine_id}"`, `constraints = "mem=`+mem+`"`) +
+			appHCL("web", webCharm, "placement = juju_machine.host.machine_id", fmt.Sprint("units = ", units))
+	}
+	tf.ApplyOnly(hcl("1G", 1))
+	tf.PlanFails(hcl("2G", 0), `Cannot plan machine`, "along with its last unit")
+	tf.Apply(hcl("1G", 0))
+	harness.Equal(t, tf.Juju.Inventory().Names(tf.Model, harness.MachineKind), []string{"0", "0/lxd/0"})
+}

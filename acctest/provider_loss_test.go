@@ -528,7 +528,7 @@ func TestLoss_rollbackLeavesAnOlderMachine(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.SandboxControl, destroyWarnings)
 	base := harness.MachineModel + ownResourceHCL("juju_machine", "spare", preventDestroyHCL)
 	tf.ApplyOnly(base)
-	const refusal = "the controller says no"
+	const refusal = "controller says no"
 	tf.Front.Inject(faultproxy.Rule{Call: "Application.Expose", Fault: faultproxy.Refuse("not valid", refusal)})
 	run := planLoss(t, tf, base+appHCL("web", webCharm, "expose {}"))
 	run.applySaved()

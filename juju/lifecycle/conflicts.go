@@ -65,8 +65,9 @@ func (op *Operation) NeedMachine(ctx context.Context, id string) {
 	leaves := func(u client.Unit) bool { return planned.leavingUnits.Has(model.UUID, u.Name) }
 	stays := func(u client.Unit) bool { return !u.Dying && !leaves(u) }
 	planned.addRule(func(reporter *Operation) bool {
-		emptied := slices.ContainsFunc(machine.Units, leaves) && len(machine.Containers) == 0 &&
-			!slices.ContainsFunc(machine.Units, stays)
+		holds := func(container string) bool { return !planned.leavingMachines.Has(model.UUID, container) }
+		occupied := slices.ContainsFunc(machine.Units, stays) || slices.ContainsFunc(machine.Containers, holds)
+		emptied := slices.ContainsFunc(machine.Units, leaves) && !occupied
 		var cause string
 		switch {
 		case emptied:
