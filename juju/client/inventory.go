@@ -34,7 +34,10 @@ func (m *Model) LossOf(ctx context.Context, target Target) (Loss, error) {
 // inventoryFor reads as much as the target needs, and takes cached values up to maxAge.
 func (m *Model) inventoryFor(ctx context.Context, target Target, maxAge time.Duration) (inv inventory, err error) {
 	if target.Secret == "" {
-		if inv.Status, err = m.status.Within(ctx, maxAge); err != nil {
+		if inv.Status, err = m.status.Within(ctx, maxAge); err == nil {
+			inv.Status, err = m.completeStatus(ctx, inv.Status, target.mayInvolve)
+		}
+		if err != nil {
 			return inv, err
 		}
 	}
@@ -61,6 +64,12 @@ func (m *Model) inventoryFor(ctx context.Context, target Target, maxAge time.Dur
 		})
 	}
 	return inv, m.notFoundIfModelGone(ctx, group.Wait())
+}
+
+// mayInvolve reports whether an application's units may go with the target.
+func (t Target) mayInvolve(application string) bool {
+	isItsUnit := func(unit string) bool { return applicationOf(unit) == application }
+	return t.Model || t.Machine != "" || t.Application == application || slices.ContainsFunc(t.Units, isItsUnit)
 }
 
 func (s *Status) needsStorage(target Target) bool {

@@ -211,8 +211,36 @@ func (m *Model) ReadAhead(ctx context.Context) {
 // statusWith returns a status that has the application, or a NotFoundError.
 func (m *Model) statusWith(ctx context.Context, application string) (*Status, error) {
 	status, err := m.status.Containing(ctx, func(s *Status) bool { return s.HasApplication(application) })
+	if err == nil {
+		status, err = m.completeStatus(ctx, status, func(name string) bool { return name == application })
+	}
 	if err == nil && !status.HasApplication(application) {
 		return nil, &NotFoundError{"application", application}
 	}
+	return status, err
+}
+
+// incompleteStatusWait is how long a status is read again while it has an error in place of an application.
+const incompleteStatusWait = 3 * time.Second
+
+// completeStatus returns the status itself if it describes each application that matters, and otherwise a later one.
+// Juju puts an error in an application's place if one of its units is removed just while the status is being made.
+func (m *Model) completeStatus(ctx context.Context, status *Status, matters func(application string) bool) (*Status, error) {
+	isComplete := func() bool {
+		for name, application := range status.full.Applications {
+			if application.Err != nil && matters(name) {
+				return false
+			}
+		}
+		return true
+	}
+	if isComplete() {
+		return status, nil
+	}
+	window := retryWindowOf(incompleteStatusWait)
+	err := m.status.Await(ctx, func(later *Status) (bool, string, error) {
+		status = later
+		return isComplete() || window.expired(), "a complete status", nil
+	})
 	return status, err
 }
