@@ -528,8 +528,8 @@ func TestLoss_rollbackLeavesAnOlderMachine(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.SandboxControl, destroyWarnings)
 	base := harness.MachineModel + ownResourceHCL("juju_machine", "spare", preventDestroyHCL)
 	tf.ApplyOnly(base)
-	const refusal = "controller says no"
-	tf.Front.Inject(faultproxy.Rule{Call: "Application.Expose", Fault: faultproxy.Refuse("not valid", refusal)})
+	const refusal = "says no"
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.Expose", Fault: faultproxy.Refuse("not valid", "the controller "+refusal)})
 	run := planLoss(t, tf, base+appHCL("web", webCharm, "expose {}"))
 	run.applySaved()
 	run.expectGone()
