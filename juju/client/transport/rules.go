@@ -58,6 +58,8 @@ var rules = []rule{
 		then: repeat, reason: "two deployments added one charm at once"},
 	{text: `(role|role binding|rbac\.authorization\.k8s\.io|serviceaccounts) "(<uuid>)?" already exists`,
 		then: repeat, reason: "two calls made one Kubernetes role at once"},
+	{text: `(getting details for|cannot process) (volume|filesystem|storage).*not found`,
+		then: repeat, reason: "storage was removed while it was being listed"},
 	{text: `the object has been modified; please apply your changes`,
 		then: repeat, reason: "two calls changed one Kubernetes object at once"},
 
