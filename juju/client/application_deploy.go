@@ -158,7 +158,7 @@ func (m *Model) deployRequest(ctx context.Context, spec ApplicationSpec, deploye
 	if err != nil {
 		return nil, err
 	}
-	modern, err := m.hasApplicationFacade(ctx, deployFromRepositorySince)
+	modern, err := m.Can(ctx, transport.DeployFromRepository)
 	if err != nil {
 		return nil, err
 	}

@@ -253,7 +253,7 @@ func (p permit) removeUnits(ctx context.Context, units []Unit, mayDestroyStorage
 
 // freshUnits reads the names, machines and leader of an application's living units, oldest first.
 func (m *Model) freshUnits(ctx context.Context, application string) ([]Unit, error) {
-	modern, err := m.hasApplicationFacade(ctx, deployFromRepositorySince)
+	modern, err := m.Can(ctx, transport.DeployFromRepository)
 	if err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func (m *Model) ResolveWithResources(ctx context.Context, spec CharmSpec) (Relea
 	if err != nil || spec.Revision == nil {
 		return release, err
 	}
-	if modern, err := m.hasApplicationFacade(ctx, deployFromRepositorySince); err != nil || !modern {
+	if modern, err := m.Can(ctx, transport.DeployFromRepository); err != nil || !modern {
 		return release, err
 	}
 	spec.Revision, spec.Channel = nil, release.Channel
@@ -262,7 +262,7 @@ func (m *Model) addCharm(ctx context.Context, spec CharmSpec) (Release, error) {
 
 // urlForController adds the series, which Juju 2.9 takes from the charm's URL.
 func (m *Model) urlForController(ctx context.Context, release Release) (string, error) {
-	modern, err := m.hasApplicationFacade(ctx, deployFromRepositorySince)
+	modern, err := m.Can(ctx, transport.DeployFromRepository)
 	if err != nil || modern {
 		return release.url, err
 	}
@@ -274,15 +274,4 @@ func (m *Model) urlForController(ctx context.Context, release Release) (string, 
 		url.Series = cmp.Or(canon.SeriesOfBase(release.Base), url.Series)
 	}
 	return url.String(), nil
-}
-
-// The versions of the Application facade that brought what we use.
-const (
-	deployFromRepositorySince = 19
-	storageDirectivesSince    = 22
-)
-
-func (m *Model) hasApplicationFacade(ctx context.Context, version int) (bool, error) {
-	offered, err := m.session.FacadeVersion(ctx, "Application")
-	return offered >= version, err
 }

@@ -80,16 +80,13 @@ func DescribeUnits(units []Unit) string {
 	return strings.Join(described, ", ")
 }
 
-// statusWithStorageSince is the version of the Client facade that can include storage in a status.
-const statusWithStorageSince = 7
-
 // fetchStatus includes storage until this process first writes to the model. A
 // refresh then learns of it without another call, and the polls of an apply stay small.
 func (m *Model) fetchStatus(ctx context.Context) (*Status, error) {
 	var full params.FullStatus
 	var args params.StatusParams
 	err := m.session.Read(ctx, func(conn *transport.Conn) (err error) {
-		args.IncludeStorage = m.session.Generation() == 0 && conn.BestFacadeVersion("Client") >= statusWithStorageSince
+		args.IncludeStorage = m.session.Generation() == 0 && conn.Can(transport.StatusWithStorage)
 		full, err = call[params.FullStatus](conn, "Client", "FullStatus", args)
 		return err
 	})

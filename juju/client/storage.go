@@ -21,7 +21,7 @@ type Stores map[string]canon.StorageDirective
 // KeepsDirectives reports whether the controller can show and change the
 // storage directives of a deployed application.
 func (m *Model) KeepsDirectives(ctx context.Context) (bool, error) {
-	return m.hasApplicationFacade(ctx, storageDirectivesSince)
+	return m.Can(ctx, transport.ShowDirectives)
 }
 
 // Stores reads an application's storage directives from a cached list for the whole model. If the controller is too old

@@ -43,6 +43,9 @@ func (c *Conn) Call(facade, method string, args, result any) error {
 	return c.APICall(facade, c.BestFacadeVersion(facade), "", method, args, result)
 }
 
+// Can reports whether the server at the other end has a capability.
+func (c *Conn) Can(capability Capability) bool { return c.rpc.login.Capabilities[capability] }
+
 // Repeated reports whether an earlier attempt of this operation may have taken effect.
 func (c *Conn) Repeated() bool { return c.repeated }
 

@@ -14,7 +14,6 @@ import (
 
 	"github.com/go-macaroon-bakery/macaroon-bakery/v3/bakery"
 	"github.com/go-macaroon-bakery/macaroon-bakery/v3/httpbakery"
-	"github.com/juju/juju/api"
 	"github.com/juju/juju/rpc"
 	"github.com/juju/juju/rpc/params"
 	jujuversion "github.com/juju/juju/version"
@@ -28,6 +27,7 @@ type Login struct {
 	Version          version.Number
 	ControllerUUID   string
 	ControllerAccess string
+	Capabilities     Capabilities
 }
 
 // credentials are one of: a JAAS client, a JAAS session token, a password, or cookies.
@@ -217,12 +217,15 @@ func (rc *rpcConn) accept(result params.LoginResult) error {
 		return Errorf(Unclassified, "the controller at %s gave the version %q, which is not one of Juju's",
 			rc.route.address, result.ServerVersion)
 	}
-	if number.Major >= 4 {
-		return Errorf(NotSupported, "Juju %s is not supported: this provider works with Juju 2.9 and 3", number)
+	peer := serverOf(number, result.Facades)
+	if err := peer.check(); err != nil {
+		return err
 	}
+	rc.facades = peer.facades
 	rc.login = Login{
 		User:           rc.pool.settings.credentials.user,
 		Version:        number,
+		Capabilities:   peer.capabilities(),
 		ControllerUUID: strings.TrimPrefix(result.ControllerTag, names.ControllerTagKind+"-"),
 	}
 	if info := result.UserInfo; info != nil {
@@ -234,16 +237,6 @@ func (rc *rpcConn) accept(result params.LoginResult) error {
 
 	if rc.route.address.tunnel == nil {
 		rc.endpoint.learn(rc.usable(result.Servers))
-	}
-
-	ours := api.SupportedFacadeVersions()
-	rc.facades = make(map[string]int, len(result.Facades))
-	for _, facade := range result.Facades {
-		for _, v := range facade.Versions {
-			if slices.Contains(ours[facade.Name], v) {
-				rc.facades[facade.Name] = max(rc.facades[facade.Name], v)
-			}
-		}
 	}
 	return nil
 }

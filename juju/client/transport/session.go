@@ -46,14 +46,19 @@ func (s *Session) Login(ctx context.Context) (Login, error) {
 	return login, err
 }
 
-// FacadeVersion returns the highest version of a facade that both sides speak, or 0 if there is none.
-func (s *Session) FacadeVersion(ctx context.Context, facade string) (int, error) {
-	var version int
-	err := s.Read(ctx, func(c *Conn) error {
-		version = c.BestFacadeVersion(facade)
-		return nil
-	})
-	return version, err
+// Can reports whether the server has a capability, and logs in if need be.
+func (s *Session) Can(ctx context.Context, capability Capability) (bool, error) {
+	login, err := s.Login(ctx)
+	return login.Capabilities[capability], err
+}
+
+// Require returns a NotSupported error if the server lacks a capability, and logs in if need be.
+func (s *Session) Require(ctx context.Context, capability Capability) error {
+	login, err := s.Login(ctx)
+	if err != nil {
+		return err
+	}
+	return login.Require(capability)
 }
 
 // root is the path under which the controller serves this session.

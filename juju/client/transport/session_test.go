@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/version/v2"
 	"golang.org/x/sync/errgroup"
@@ -27,14 +28,19 @@ func TestLoginAndFacadeVersions(t *testing.T) {
 		User: "admin", Version: version.MustParse(mock.Version), ControllerUUID: mock.ControllerUUID,
 		ControllerAccess: "superuser",
 	}
-	if diff := cmp.Diff(want, login); diff != "" {
+	if diff := cmp.Diff(want, login, cmpopts.IgnoreFields(Login{}, "Capabilities")); diff != "" {
 		t.Error(diff)
 	}
-	for facade, want := range map[string]int{"Application": 19, "MachineManager": 0, "Secrets": 0} {
-		if got, err := session.FacadeVersion(ctx, facade); got != want || err != nil {
-			t.Errorf("version of %s = %d, %v; want %d", facade, got, err, want)
+	must(t, session.Read(ctx, func(c *Conn) error {
+		for facade, want := range map[string]int{"Application": 19, "MachineManager": 0, "Secrets": 0} {
+			if got := c.BestFacadeVersion(facade); got != want {
+				t.Errorf("version of %s = %d, want %d", facade, got, want)
+			}
 		}
-	}
+		return nil
+	}))
+	must(t, session.Require(ctx, DeployFromRepository))
+	wantError(t, session.Require(ctx, Secrets), NotSupported, "does not support secrets")
 	wantError(t, session.Read(ctx, func(c *Conn) error { return c.Call("Secrets", "ListSecrets", nil, nil) }), NotSupported, "Secrets")
 }
 
@@ -236,9 +242,9 @@ func TestLoginRefusals(t *testing.T) {
 		"removed model": {always(coded("not found", "model "+modelUUID+" has been removed")), ModelGone, modelUUID},
 		"unknown user":  {always(coded("not found", `user "admin" not found`)), Denied, "cannot log in"},
 		"echo":          {always(errors.New("bad login " + mock.Password)), Unclassified, "bad login (hidden)"},
-		"Juju 4": {
-			loginWith(func(r *params.LoginResult) { r.ServerVersion = "4.0-beta7" }), NotSupported,
-			"Juju 4.0-beta7 is not supported",
+		"Juju 5": {
+			loginWith(func(r *params.LoginResult) { r.ServerVersion = "5.0-beta7" }), NotSupported,
+			"Juju 5.0-beta7 is not supported",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

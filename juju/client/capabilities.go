@@ -1,0 +1,27 @@
+package client
+
+import (
+	"context"
+
+	"terraform-provider-juju/juju/client/transport"
+)
+
+// Can reports whether the model's controller has a capability. It makes no call but the login.
+func (m *Model) Can(ctx context.Context, capability transport.Capability) (bool, error) {
+	return m.session.Can(ctx, capability)
+}
+
+// Require returns an error that says why, if the model's controller lacks a capability.
+func (m *Model) Require(ctx context.Context, capability transport.Capability) error {
+	return m.session.Require(ctx, capability)
+}
+
+// Can is Model.Can for the calls that go to the controller itself, or to JAAS.
+func (c *Client) Can(ctx context.Context, capability transport.Capability) (bool, error) {
+	return c.controller.Can(ctx, capability)
+}
+
+// Require is Model.Require for the calls that go to the controller itself, or to JAAS.
+func (c *Client) Require(ctx context.Context, capability transport.Capability) error {
+	return c.controller.Require(ctx, capability)
+}

@@ -1,0 +1,139 @@
+package transport
+
+import (
+	"slices"
+
+	"github.com/juju/juju/rpc/params"
+	"github.com/juju/version/v2"
+)
+
+// facadeVersions lists the versions whose requests and replies the client knows. Juju 4 offers newer ones of
+// ApplicationOffers and ModelManager, but those no longer speak of owners.
+var facadeVersions = map[string][]int{
+	"Action":            {7},
+	"Annotations":       {2},
+	"Application":       {15, 16, 17, 18, 19, 20, 21, 22},
+	"ApplicationOffers": {4, 5},
+	"Charms":            {5, 6, 7},
+	"Client":            {6, 7, 8},
+	"Cloud":             {7},
+	"JIMM":              {4},
+	"KeyManager":        {1},
+	"MachineManager":    {9, 10, 11},
+	"ModelConfig":       {3, 4},
+	"ModelManager":      {9, 10},
+	"ModelUpgrader":     {1},
+	"Resources":         {3},
+	"SecretBackends":    {1},
+	"Secrets":           {1, 2},
+	"Spaces":            {6},
+	"Storage":           {6, 7},
+	"Subnets":           {5},
+	"UserManager":       {3},
+}
+
+// Capability is something in which servers differ. No other file looks at a server's version or its facades.
+type Capability string
+
+// These are features that a user can miss.
+const (
+	Secrets              Capability = "secrets"
+	ShowDirectives       Capability = "showing storage directives"
+	ChangeDirectives     Capability = "changing storage directives"
+	ChangeOfferEndpoints Capability = "changing an offer's endpoints"
+	ChangeStoragePools   Capability = "changing and removing storage pools"
+	MachineDisks         Capability = "adding a machine with disks"
+	MachineZones         Capability = "adding a machine in a zone"
+	TargetController     Capability = "choosing a model's controller"
+)
+
+// These change only how the client makes a call.
+const (
+	DeployFromRepository Capability = "deploying from Charmhub in one call"
+	StatusWithStorage    Capability = "storage in a status"
+)
+
+// capabilityTest says which servers have a capability.
+type capabilityTest struct {
+	Capability
+	has func(server) bool
+}
+
+var features = []capabilityTest{
+	{Secrets, func(s server) bool { return s.facades["Secrets"] > 0 && s.since(3, 3) }},
+	{ShowDirectives, func(s server) bool { return s.facades["Application"] >= 22 }},
+	{ChangeDirectives, func(s server) bool { return s.facades["Application"] >= 22 && !s.since(4, 0) }},
+	{ChangeOfferEndpoints, func(s server) bool { return !s.since(4, 0) && !s.isJAAS() }},
+	{ChangeStoragePools, func(s server) bool { return !s.since(4, 0) }},
+	{MachineDisks, func(s server) bool { return !s.since(4, 0) }},
+	{MachineZones, func(s server) bool { return !s.since(4, 0) }},
+	{TargetController, server.isJAAS},
+}
+
+var protocols = []capabilityTest{
+	{DeployFromRepository, func(s server) bool { return s.facades["Application"] >= 19 }},
+	{StatusWithStorage, func(s server) bool { return s.facades["Client"] >= 7 }},
+}
+
+// server is what a login tells of the other side. Much changes at an unchanged facade version, so its own version counts too.
+type server struct {
+	version version.Number
+	facades map[string]int // the highest version that both sides speak
+}
+
+func serverOf(number version.Number, offered []params.FacadeVersions) server {
+	s := server{version: number, facades: map[string]int{}}
+	for _, facade := range offered {
+		for _, v := range facade.Versions {
+			if slices.Contains(facadeVersions[facade.Name], v) {
+				s.facades[facade.Name] = max(s.facades[facade.Name], v)
+			}
+		}
+	}
+	return s
+}
+
+// since counts a beta as the release that it leads to.
+func (s server) since(major, minor int) bool {
+	return s.version.Major > major || s.version.Major == major && s.version.Minor >= minor
+}
+
+// check refuses a Juju that nobody has tried, since each major version has changed calls without saying so.
+func (s server) check() error {
+	if s.since(5, 0) {
+		return Errorf(NotSupported, "Juju %s is not supported: this provider works with Juju 2.9, 3 and 4", s.version)
+	}
+	return nil
+}
+
+func (s server) isJAAS() bool { return s.facades["JIMM"] > 0 }
+
+func (s server) capabilities() Capabilities {
+	found := Capabilities{}
+	for _, test := range slices.Concat(features, protocols) {
+		if test.has(s) {
+			found[test.Capability] = true
+		}
+	}
+	return found
+}
+
+// Capabilities is the set that one session has. JAAS mixes versions, so the sessions of a run may differ.
+type Capabilities map[Capability]bool
+
+// Features lists the capabilities that a user can miss.
+func Features() []Capability {
+	names := make([]Capability, len(features))
+	for i, test := range features {
+		names[i] = test.Capability
+	}
+	return names
+}
+
+// Require returns a NotSupported error if the server lacks the capability.
+func (l Login) Require(capability Capability) error {
+	if l.Capabilities[capability] {
+		return nil
+	}
+	return Errorf(NotSupported, "this controller (Juju %s) does not support %s", l.Version, capability)
+}
