@@ -195,8 +195,8 @@ func TestConnection_refusalsAreFinalAndKeepSecrets(t *testing.T) {
 	harness.Equal(t, tf.Front.Counts().TotalLogins(), 0)
 	tf.Setenv("JUJU_CA_CERT", tf.Account.CACert)
 
-	tf.Front.Pose(faultproxy.Juju4())
-	tf.ApplyFails(harness.MachineModel, "Juju 4.0.0 is not supported", "2.9 and 3").ExpectHidden(tf.Account.Password)
+	tf.Front.Pose(faultproxy.Persona{ServerVersion: "5.0.0"})
+	tf.ApplyFails(harness.MachineModel, "Juju 5.0.0 is not supported", "2.9, 3 and 4").ExpectHidden(tf.Account.Password)
 	harness.Equal(t, tf.Front.Counts().TotalCalls(), 0)
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness/admin"
 	"terraform-provider-juju/acctest/sandbox/control"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // charmFolders are served by every sandbox of the suite.
@@ -26,6 +27,7 @@ type controller struct {
 	uuid, address                 string
 	machineCloud, kubernetesCloud string
 	superuser                     bool
+	capabilities                  transport.Capabilities
 }
 
 func startSandbox(name string) (*controller, error) {
@@ -90,6 +92,9 @@ func (c *controller) inspect() error {
 	}
 	c.uuid, c.address = conn.ControllerTag().Id(), conn.Addr().Host
 	c.superuser = conn.ControllerAccess() == "superuser"
+	if c.capabilities, err = capabilitiesOf(c.account); err != nil {
+		return err
+	}
 	clouds, err := cloud.NewClient(conn).Clouds()
 	if err != nil {
 		return err
@@ -108,4 +113,18 @@ func (c *controller) inspect() error {
 		}
 	}
 	return nil
+}
+
+// capabilitiesOf logs in as the provider does, since Juju's own client hides the facade versions that it lacks.
+func capabilitiesOf(account admin.Account) (transport.Capabilities, error) {
+	settings, err := transport.Explicit(transport.Input{
+		Addresses: strings.Join(account.Addresses, ","), CACertificate: account.CACert, Username: account.Username, Password: account.Password,
+	}, "the tests' account")
+	if err != nil {
+		return nil, err
+	}
+	pool := transport.New(settings)
+	defer pool.Close()
+	login, err := pool.Controller().Login(suite.ctx)
+	return login.Capabilities, err
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"terraform-provider-juju/acctest/harness/terraform"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // What an existing controller cannot tell of itself.
@@ -16,7 +18,11 @@ const (
 
 // Need is something that a test cannot run without. The sandbox meets all but
 // ControllerRestart, given a recent Terraform.
-type Need struct{ kind, minimum string }
+type Need struct {
+	kind, minimum string
+	capability    transport.Capability
+	persona       *faultproxy.Persona
+}
 
 var (
 	// Kubernetes needs a Kubernetes cloud.
@@ -48,6 +54,18 @@ func Terraform(minimum string) Need {
 	return Need{kind: fmt.Sprintf("Terraform %s or later", minimum), minimum: minimum}
 }
 
+// Capability needs a controller that has it.
+func Capability(capability transport.Capability) Need {
+	return Need{kind: "a controller that supports " + string(capability), capability: capability}
+}
+
+// Can is for a test whose steps, or whose right result, depend on a capability.
+func (tf *Test) Can(capability transport.Capability) bool { return tf.capabilities[capability] }
+
+// Persona makes a sandbox pose as another kind of server. An existing controller is taken as it is, so a test that
+// passes on both shows that the persona is true to life. Such a test asks Test.Can where the right result differs.
+func Persona(persona faultproxy.Persona) Need { return Need{persona: &persona} }
+
 type needs []Need
 
 func (n needs) include(need Need) bool { return slices.Contains(n, need) }
@@ -57,6 +75,7 @@ func (n needs) lacking(tool *terraform.Tool, c *controller) string {
 	for _, need := range n {
 		switch {
 		case need.minimum != "" && !tool.AtLeast(need.minimum),
+			need.capability != "" && !c.capabilities[need.capability],
 			need == Kubernetes && c.kubernetesCloud == "",
 			need == ControllerRestart && (c.sandbox != nil || os.Getenv(restartVariable) == ""),
 			need == NestedContainers && c.sandbox == nil && os.Getenv(noNestingVariable) != "",

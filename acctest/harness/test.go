@@ -14,6 +14,7 @@ import (
 	"terraform-provider-juju/acctest/harness/terraform"
 	"terraform-provider-juju/acctest/sandbox/control"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 const (
@@ -61,6 +62,8 @@ type Side struct {
 	Account admin.Account
 	// ControllerUUID identifies the controller.
 	ControllerUUID string
+
+	capabilities transport.Capabilities
 }
 
 // Test is one test's workspace and controller. Its methods end the test when
@@ -112,7 +115,7 @@ func New(t *testing.T, wanted ...Need) *Test {
 
 func (tf *Test) join(c *controller, wanted needs) Side {
 	tf.t.Helper()
-	side := Side{Juju: newJuju(tf.t, c, tf.Model), Account: c.account, ControllerUUID: c.uuid}
+	side := Side{Juju: newJuju(tf.t, c, tf.Model), Account: c.account, ControllerUUID: c.uuid, capabilities: c.capabilities}
 	if wanted.include(SandboxControl) {
 		side.Sandbox = c.sandbox
 	}
@@ -125,6 +128,15 @@ func (tf *Test) join(c *controller, wanted needs) Side {
 		tf.Must(err)
 		tf.t.Cleanup(side.Front.Close)
 		side.Account = c.account.Through(side.Front)
+	}
+	for _, need := range wanted {
+		if need.persona != nil && c.sandbox != nil {
+			var err error
+			side.Front.Pose(*need.persona)
+			side.capabilities, err = capabilitiesOf(side.Account)
+			tf.Must(err)
+			side.Front.ResetCounts()
+		}
 	}
 	return side
 }

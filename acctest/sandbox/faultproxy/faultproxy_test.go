@@ -59,8 +59,8 @@ func TestPersonas(t *testing.T) {
 	result := c.login()
 	expect(t, "version", result.ServerVersion, "2.9.49")
 	expect(t, "facades", result.Facades, []facadeVersions{{"Application", []int{15}}, {"MachineManager", []int{9}}})
-	expect(t, "code above the cap", c.call("Application", 19, "Get", `1`).ErrorCode, "not implemented")
-	expect(t, "error at the cap", c.call("Application", 15, "Get", `1`).Error, "")
+	expect(t, "code above the cap", c.call("Application", 19, "Get", `1`).Code, "not implemented")
+	expect(t, "error at the cap", c.call("Application", 15, "Get", `1`).Message, "")
 
 	x.Pose(Juju4())
 	x.CapFacade("Application", 19)
@@ -208,7 +208,7 @@ func TestRulesPickCalls(t *testing.T) {
 		c.login()
 		c.call("Pinger", 1, "Ping", `1`)
 		for i := range calls {
-			if c.call("A", 1, "B", strconv.Itoa(i)).Error != "" {
+			if c.call("A", 1, "B", strconv.Itoa(i)).Message != "" {
 				indexes = append(indexes, i)
 			}
 		}

@@ -29,7 +29,7 @@ func (f *Front) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	switch fault := rule.Fault; fault.kind {
 	case refuse:
-		body, _ := json.Marshal(wireError{Error: fault.message, ErrorCode: fault.code}) // Strings always encode.
+		body, _ := json.Marshal(wireError{Message: fault.message, Code: fault.code}) // Strings always encode.
 		respond(w, r, fault.status, body)
 	case answer:
 		respond(w, r, http.StatusOK, fault.body)
@@ -68,6 +68,10 @@ func (f *Front) forward(w http.ResponseWriter, r *http.Request, rule *Rule) {
 		},
 		// A controller that is down does not answer with a status.
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { l.cut() },
+	}
+	if serve := f.currentPersona().http; serve != nil {
+		serve(w, r, &proxy)
+		return
 	}
 	proxy.ServeHTTP(w, r)
 }

@@ -16,23 +16,10 @@ type Persona struct {
 	MaxVersions map[string]int
 	// OnlyVersions offers just this version of a facade, real or not.
 	OnlyVersions map[string]int
-}
 
-// Juju29 offers only the facade versions of a late Juju 2.9.
-func Juju29() Persona {
-	return Persona{ServerVersion: "2.9.49", MaxVersions: map[string]int{
-		"Application": 15, "ApplicationOffers": 4, "Charms": 5, "Client": 6, "Controller": 11,
-		"MachineManager": 9, "ModelManager": 9, "SSHClient": 4, "SecretBackends": -1, "Secrets": 1, "Storage": 6,
-	}}
-}
-
-// Juju4 logs clients in as Juju 4 does, with facade versions that a 3.6 client lacks.
-func Juju4() Persona {
-	return Persona{
-		ServerVersion: "4.0.0",
-		MaxVersions:   map[string]int{"AllWatcher": -1},
-		OnlyVersions:  map[string]int{"MachineManager": 11, "ModelManager": 11},
-	}
+	// differences are keyed by "Facade.Method". Each repeats what a real server was seen or read to do, and says which.
+	differences map[string]difference
+	http        httpDifference
 }
 
 // Pose makes the Front claim to be that kind of controller at login, and refuse

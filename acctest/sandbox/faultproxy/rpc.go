@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gorilla/websocket"
 )
@@ -23,9 +24,11 @@ type call struct {
 func (c call) name() string { return c.Facade + "." + c.Method }
 
 type wireError struct {
-	Error     string `json:"error,omitempty"`
-	ErrorCode string `json:"error-code,omitempty"`
+	Message string `json:"error,omitempty"`
+	Code    string `json:"error-code,omitempty"`
 }
+
+func (e *wireError) Error() string { return e.Message }
 
 type reply struct {
 	RequestID uint64 `json:"request-id"`
@@ -35,8 +38,9 @@ type reply struct {
 
 // watch says what is to be done with the reply to a call.
 type watch struct {
-	login bool
-	rule  *Rule
+	login   bool
+	rule    *Rule
+	replies chan<- reply // set for the proxy's own calls
 }
 
 // session relays one websocket.
@@ -45,6 +49,7 @@ type session struct {
 	link               *link
 	model              string
 	client, controller *socket
+	ownCalls           atomic.Uint64
 
 	mu      sync.Mutex
 	watched map[uint64]watch
@@ -170,7 +175,7 @@ func (s *session) apply(rule *Rule, c call, frame []byte) {
 		other := c
 		other.Method, other.Version, other.Params = fault.message, fault.version, fault.body
 		if frame, ok := s.encode(c.RequestID, other); ok {
-			s.forward(c, frame, rule)
+			s.forward(other, frame, rule)
 		}
 	case drop:
 		s.link.cut()
@@ -182,16 +187,28 @@ func (s *session) apply(rule *Rule, c call, frame []byte) {
 
 func (s *session) forward(c call, frame []byte, rule *Rule) {
 	if w := (watch{login: isLogin(c.name()), rule: rule}); w != (watch{}) {
-		s.mu.Lock()
-		s.watched[c.RequestID] = w
-		s.mu.Unlock()
+		s.watch(c.RequestID, w)
+	}
+	if serve := s.proxy.currentPersona().differences[c.name()]; serve != nil {
+		go s.serveDifference(serve, c)
+		return
 	}
 	s.controller.send(websocket.TextMessage, frame)
 }
 
+func (s *session) watch(requestID uint64, w watch) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.watched[requestID] = w
+}
+
 func (s *session) onReply(kind int, frame []byte) {
 	r, w := s.claim(frame)
-	if w.login && r.Error == "" {
+	if w.replies != nil {
+		w.replies <- r
+		return
+	}
+	if w.login && r.Message == "" {
 		response, err := s.proxy.rewriteLogin(r.Response)
 		if err != nil {
 			s.fail(r.RequestID, err)
@@ -239,5 +256,5 @@ func (s *session) encode(requestID uint64, message any) ([]byte, bool) {
 }
 
 func (s *session) fail(requestID uint64, err error) {
-	s.reply(reply{RequestID: requestID, wireError: wireError{Error: "faultproxy: " + err.Error()}})
+	s.reply(reply{RequestID: requestID, wireError: wireError{Message: "faultproxy: " + err.Error()}})
 }
