@@ -135,6 +135,7 @@ func (m *Model) offerRequest(offer Offer) func(*transport.Conn) error {
 	// Another resource of this run may be about to deploy the application, or to remove a consumer of a dropped endpoint.
 	window := newRetryWindow()
 	return func(conn *transport.Conn) error {
+		args.Offers[0].OwnerTag = userTag(conn.User()) // Juju assumes it, but JAAS refuses an offer without it
 		err := callItems(conn, "ApplicationOffers", "Offer", args)
 		if transport.Is(err, transport.NotFound, transport.InUse) {
 			return window.retry(err)

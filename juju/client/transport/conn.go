@@ -46,6 +46,9 @@ func (c *Conn) Call(facade, method string, args, result any) error {
 // Can reports whether the server at the other end has a capability.
 func (c *Conn) Can(capability Capability) bool { return c.rpc.login.Capabilities[capability] }
 
+// User returns the name of the user who is logged in.
+func (c *Conn) User() string { return c.rpc.login.User }
+
 // Repeated reports whether an earlier attempt of this operation may have taken effect.
 func (c *Conn) Repeated() bool { return c.repeated }
 
