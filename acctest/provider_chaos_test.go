@@ -56,11 +56,16 @@ func TestChaos(t *testing.T) {
 }
 
 func runChaosSeed(t *testing.T, seed uint64, scale chaosScale) {
-	tf := harness.New(t, harness.Contention, harness.Faults, harness.SandboxControl, harness.Kubernetes, harness.Terraform("0.13"))
+	tf := harness.New(t, harness.Contention, harness.Faults, harness.Terraform("0.13"))
 	ctx, cancel := context.WithTimeout(t.Context(), chaosLimit)
 	defer cancel()
 	tf.Unsetenv(harness.CheckTimeoutVariable)
-	charms := copyChaosExample(tf)
+	var charms []string // those whose downloads the test can break
+	if tf.Meets(harness.SandboxControl) {
+		charms = harness.NotEmpty(t, copyChaosExample(tf))
+	} else {
+		tf.Config(chaosOnMachinesHCL())
+	}
 	storm := startStorm(t, tf, seed, scale, charms)
 	defer storm.stop()
 
@@ -124,6 +129,28 @@ func copyChaosExample(tf *harness.Test) (charms []string) {
 	return charms
 }
 
+// chaosOnMachinesHCL stands in for the example on a real controller, which may have no Kubernetes. It has enough of each
+// write for any outage to be reached, and few units, since each takes a machine.
+func chaosOnMachinesHCL() string {
+	const pairs = 16
+	hcl := harness.MachineModel + elsewhere(harness.MachineModel) + appHCL("logger", loggerCharm) +
+		integrationHCL("logs", sideHCL("db0"), sideHCL("logger")+`; endpoint = "host"`)
+	for i := range pairs {
+		db, web, units := fmt.Sprint("db", i), fmt.Sprint("web", i), "units = 0"
+		if i == 0 {
+			units = "units = 2"
+		}
+		hcl += appHCL(db, dbCharm, units)
+		if i%4 != 1 {
+			hcl += appHCL(web, webCharm, "units = 0", "expose {}") + integrationHCL(db, sideHCL(db), sideHCL(web))
+			continue
+		}
+		hcl += offerHCL(db, db, `endpoints = ["db"]`) +
+			elsewhere(appHCL(web, webCharm, "units = 0")+integrationHCL(db, sideHCL(web), "offer_url = juju_offer."+db+".url"))
+	}
+	return hcl
+}
+
 func chaosModels(tf *harness.Test) (names []string) {
 	models, err := tf.Juju.Admin.Models()
 	tf.Must(err)
@@ -146,10 +173,7 @@ type chaosCensus struct {
 func expectExactlyTheState(t *testing.T, tf *harness.Test) {
 	t.Helper()
 	state, models := tf.State(), chaosModels(tf)
-	// The second round is for what each model's agents gave the other's to do.
-	for _, model := range slices.Repeat(models, 2) {
-		tf.Must(tf.Sandbox.Settle(model))
-	}
+	tf.Juju.Settle(models...)
 	_, absent, err := tf.Juju.Admin.Survey(state)
 	tf.Must(err)
 	harness.Equal(t, absent, nil)
@@ -236,7 +260,7 @@ func startStorm(t *testing.T, tf *harness.Test, seed uint64, scale chaosScale, c
 			t.Error(err)
 		}
 	}
-	for _, charm := range harness.NotEmpty(t, charms) {
+	for _, charm := range charms {
 		breakCharmhub(charm)
 	}
 
@@ -271,7 +295,7 @@ func startStorm(t *testing.T, tf *harness.Test, seed uint64, scale chaosScale, c
 				s.strikes["silences"]++
 				address.SetMode(faultproxy.Silent)
 				pass(scale.silence)
-			case draw < 5:
+			case draw < 5 || len(charms) == 0:
 				s.strikes["cuts"]++
 				address.Cut()
 			default:

@@ -166,10 +166,15 @@ func (e *estateEditor) addApplication() *estateEdit {
 		return nil
 	}
 	app := estateApplication{name: e.newName("app"), charm: oneOf(e.random, slices.Concat(estateCharms, estatePlacedCharms))}
+	if app.charm == "db-k8s" && !e.hasKubernetes {
+		return nil
+	}
 	if app.charm == "store" {
 		app.pool, app.keepStorage = oneOf(e.random, []string{"lxd", "rootfs"}), e.oneIn(2)
 	}
-	e.newLayout(&app)
+	if e.newLayout(&app); slices.Contains(app.places, "") {
+		return nil
+	}
 	e.applications[app.name] = app
 	if host := e.labelWith(estatePlacedCharms...); app.charm == "logger" && host != "" {
 		e.integrations = append(e.integrations, [2]string{host, app.name})
@@ -215,7 +220,7 @@ func (e *estateEditor) addMachine() *estateEdit {
 		return nil
 	}
 	label, machine := e.newName("machine"), estateMachine{memory: 1}
-	if e.oneIn(3) {
+	if e.oneIn(3) && e.hasContainers {
 		machine.host = nodeAddress(e.random.IntN(e.nodes))
 	}
 	e.machines[label] = machine
@@ -268,6 +273,9 @@ func (e *estateEditor) toggleIntegration() *estateEdit {
 }
 
 func (e *estateEditor) toggleGrant() *estateEdit {
+	if !e.hasSecrets {
+		return nil
+	}
 	return e.changeApplication(estatePlacedCharms, func(app *estateApplication) string {
 		app.granted = !app.granted
 		return fmt.Sprint("have the secret granted: ", app.granted)

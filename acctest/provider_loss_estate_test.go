@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // The resources that every estate has.
@@ -16,6 +19,9 @@ const (
 // estate is the configuration that TestLoss_randomEdits edits. It has three models: juju_model.this on machines,
 // juju_model.pods on Kubernetes, and juju_model.other, whose one application consumes offers.
 type estate struct {
+	// An estate leaves out what its controller lacks.
+	hasKubernetes, hasContainers, hasSecrets, hasDisks bool
+
 	// modelSuffix ends the name of juju_model.this.
 	modelSuffix string
 	// nodes is the count of juju_machine.node, whose machines have a disk each.
@@ -51,8 +57,11 @@ type estateApplication struct {
 	consumed, forceOffer bool
 }
 
-func newEstate() estate {
-	return estate{
+func newEstate(tf *harness.Test) estate {
+	e := estate{
+		hasKubernetes: tf.Meets(harness.Kubernetes), hasContainers: tf.Meets(harness.NestedContainers),
+		hasSecrets: tf.Can(transport.Secrets), hasDisks: tf.Can(transport.MachineDisks),
+
 		nodes:    4,
 		machines: map[string]estateMachine{"spare": {memory: 1}, "box": {host: nodeAddress(0), memory: 1}},
 		applications: map[string]estateApplication{
@@ -67,6 +76,14 @@ func newEstate() estate {
 		},
 		integrations: [][2]string{{"db", "web"}, {"db", "logger"}, {"web", "logger"}},
 	}
+	if !e.hasKubernetes {
+		delete(e.applications, "pod")
+	}
+	if !e.hasContainers {
+		delete(e.machines, "box")
+		e.applications["cache"].places[0] = nodeAddress(1)
+	}
+	return e
 }
 
 // clone returns a copy to edit. Edits replace an application's places, and never write into them.
@@ -113,24 +130,35 @@ resource "juju_model" "this" {
   name = "${local.model}%s"
   cloud { name = local.machine_cloud }
 }
-resource "juju_model" "pods" {
-  name = "${local.model}-pods"
-  cloud { name = local.kubernetes_cloud }
-}
 resource "juju_model" "other" {
   name = "${local.model}-other"
   cloud { name = local.machine_cloud }
 }
 `, e.modelSuffix)
 	hcl += elsewhere(appHCL("client", webCharm, "units = 0"))
-	hcl += ownResourceHCL("juju_secret", "token", `value = { token = "x" }`)
-	hcl += ownResourceHCL("juju_machine", "node", fmt.Sprint("count = ", e.nodes), `name = "node-${count.index}"`,
-		`disks = "loop,1,1G"`)
+	if e.hasKubernetes {
+		hcl += `
+resource "juju_model" "pods" {
+  name = "${local.model}-pods"
+  cloud { name = local.kubernetes_cloud }
+}
+`
+	}
+	if e.hasSecrets {
+		hcl += ownResourceHCL("juju_secret", "token", `value = { token = "x" }`)
+	}
+	node := []string{fmt.Sprint("count = ", e.nodes), `name = "node-${count.index}"`}
+	if e.hasDisks {
+		node = append(node, `disks = "loop,1,1G"`)
+	}
+	hcl += ownResourceHCL("juju_machine", "node", node...)
 	for _, label := range slices.Sorted(maps.Keys(e.machines)) {
 		hcl += e.machines[label].hcl(label)
 	}
 	for _, label := range slices.Sorted(maps.Keys(e.applications)) {
-		hcl += e.applications[label].hcl(label)
+		app := e.applications[label]
+		app.granted = app.granted && e.hasSecrets
+		hcl += app.hcl(label)
 	}
 	for _, pair := range e.integrations {
 		provided, required := "db", "db"
@@ -215,7 +243,7 @@ func (a estateApplication) layoutHCL() string {
 // fits reports whether Juju can put a unit at a place. A container cannot have storage from the cloud's pool.
 func (e estate) fits(app estateApplication, place string) bool {
 	inContainer := strings.HasPrefix(place, "lxd") || e.machines[strings.TrimPrefix(place, "juju_machine.")].host != ""
-	return app.pool != "lxd" || !inContainer
+	return !inContainer || e.hasContainers && app.pool != "lxd"
 }
 
 func (a estateApplication) unitCount() int {

@@ -31,7 +31,7 @@ func expectStorageStays(t *testing.T, run *lossRun) {
 }
 
 func TestLoss_createBeforeDestroyStopsAtTheGate(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t)
 	hcl := harness.MachineModel + appHCL("db", dbCharm, "units = 0", createFirstHCL)
 	tf.ApplyOnly(hcl)
 	planAndApplyLoss(t, tf, edited(t, hcl, `name       = "db"`, `name = "renamed"`), func() {
@@ -41,7 +41,7 @@ func TestLoss_createBeforeDestroyStopsAtTheGate(t *testing.T) {
 }
 
 func TestLoss_createBeforeDestroyGuardsATaintedObject(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t)
 	hcl := harness.MachineModel + appHCL("db", dbCharm, createFirstHCL)
 	tf.ApplyOnly(hcl)
 	tf.Run("taint", dbAddress).ExpectSuccess()
@@ -49,7 +49,7 @@ func TestLoss_createBeforeDestroyGuardsATaintedObject(t *testing.T) {
 }
 
 func TestLoss_createBeforeDestroyKeepsAMachinesAllowance(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t)
 	hcl := func(mem string) string {
 		return harness.MachineModel + appHCL("db", dbCharm, onMachinesHCL("a")) +
 			ownResourceHCL("juju_machine", "a", `constraints = "mem=`+mem+`"`, "allow_data_loss = true", createFirstHCL)
@@ -60,7 +60,7 @@ func TestLoss_createBeforeDestroyKeepsAMachinesAllowance(t *testing.T) {
 }
 
 func TestLoss_keepStorageSetWhileTheMachineGoes(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t)
 	nodes := func(count int, keep bool) string {
 		return harness.MachineModel + ownResourceHCL("juju_machine", "node", fmt.Sprint("count = ", count), "force_destroy = true") +
 			appHCL("db", storeCharm, "machines = juju_machine.node[*].machine_id", detachableStorageHCL, fmt.Sprint("keep_storage = ", keep))
@@ -73,7 +73,7 @@ func TestLoss_keepStorageSetWhileTheMachineGoes(t *testing.T) {
 }
 
 func TestLoss_survivorLeavesBeforeTheApply(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t, harness.NestedContainers)
 	db := func(units int, placement string) string {
 		return harness.MachineModel + appHCL("db", dbCharm, fmt.Sprint("units = ", units), placement)
 	}
@@ -86,7 +86,7 @@ func TestLoss_survivorLeavesBeforeTheApply(t *testing.T) {
 }
 
 func TestLoss_taintedMachineWithoutRefresh(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t)
 	hcl := harness.MachineModel + ownResourceHCL("juju_machine", "a")
 	tf.ApplyOnly(hcl)
 	deployOutside(tf, "guest", "web", "0")
@@ -95,7 +95,7 @@ func TestLoss_taintedMachineWithoutRefresh(t *testing.T) {
 }
 
 func TestLoss_skipFailedDeletionKeepsWhatTheGateSaved(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t)
 	base := harness.MachineModel + `provider "juju" { skip_failed_deletion = true }` + "\n"
 	tf.ApplyOnly(base + appHCL("db", dbCharm, "units = 0"))
 	planAndApplyLoss(t, tf, base, func() { tf.Juju.Scale(tf.Model, "db", 1) })
@@ -116,7 +116,7 @@ func TestLoss_secondDestroyOfAStuckApplication(t *testing.T) {
 }
 
 func TestLoss_intoAContainerOnTheSameMachine(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t, harness.NestedContainers)
 	base := harness.MachineModel + ownResourceHCL("juju_machine", "a")
 	tf.ApplyOnly(base + appHCL("web", webCharm, "placement = juju_machine.a.machine_id"))
 	tf.Juju.Settle(tf.Model)
@@ -125,7 +125,7 @@ func TestLoss_intoAContainerOnTheSameMachine(t *testing.T) {
 }
 
 func TestLoss_entryMeansTheApplicationBeforeAMachineOfItsName(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t)
 	base := harness.MachineModel + appHCL("other", dbCharm) + appHCL("db", dbCharm, "units = 0")
 	machine := ownResourceHCL("juju_machine", "db", `name = "db"`)
 	tf.ApplyOnly(harness.MachineModel + machine)
@@ -151,7 +151,7 @@ func TestLoss_preventDestroyHoldsWithoutARefresh(t *testing.T) {
 
 // The old container does not keep its host alive for the new one, since it is removed first.
 func TestLoss_replacedContainerNeedsAHostThatLosesItsLastUnit(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t, harness.NestedContainers)
 	hcl := func(mem string, units int) string {
 		return harness.MachineModel + ownResourceHCL("juju_machine", "host") +
 			ownResourceHCL("juju_machine", "box", `placement = "lxd:${juju_machine.host.machine_id}"`, `constraints = "mem=`+mem+`"`) +

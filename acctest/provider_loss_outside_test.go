@@ -70,8 +70,11 @@ func (o outsider) placement() []*instance.Placement {
 	if machine == "" || o.oneIn(3) {
 		return nil
 	}
-	return []*instance.Placement{{Scope: oneOf(o.random, []string{instance.MachineScope, instance.MachineScope, "lxd"}),
-		Directive: machine}}
+	scope := oneOf(o.random, []string{instance.MachineScope, instance.MachineScope, "lxd"})
+	if !o.hasContainers {
+		scope = instance.MachineScope
+	}
+	return []*instance.Placement{{Scope: scope, Directive: machine}}
 }
 
 func (o outsider) applicationClient() *application.Client {
@@ -112,10 +115,7 @@ func (o outsider) deploy(charm string, units int, placement []*instance.Placemen
 		return ""
 	}
 	name := o.newName(guestPrefix)
-	_, _, errs := o.applicationClient().DeployFromRepository(application.DeployFromRepositoryArg{
-		ApplicationName: name, CharmName: charm, NumUnits: &units, Placement: placement,
-	})
-	o.tf.Must(errors.Join(errs...))
+	o.tf.Juju.DeployUnits(o.model, name, charm, units, placement...)
 	return name
 }
 
@@ -170,7 +170,7 @@ func (o outsider) removeIdleMachine() string {
 
 func (o outsider) grantSecret() string {
 	_, app := o.principalUnit()
-	if app == "" {
+	if app == "" || !o.hasSecrets {
 		return ""
 	}
 	client, name := secretsapi.NewClient(o.tf.Juju.Conn(o.model)), o.newName("secret")

@@ -41,8 +41,8 @@ func TestLoss_randomEdits(t *testing.T) {
 	for i := range *lossEstates {
 		seed, edits := *lossSeed+uint64(i), (*lossEdits+i) / *lossEstates
 		t.Run(fmt.Sprint("seed_", seed), func(t *testing.T) {
-			tf := harness.New(t, harness.Kubernetes, harness.SandboxControl, destroyWarnings)
-			trial := &lossTrial{t: t, tf: tf, seed: seed, editor: &estateEditor{estate: newEstate()}}
+			tf := harness.New(t, destroyWarnings)
+			trial := &lossTrial{t: t, tf: tf, seed: seed, editor: &estateEditor{estate: newEstate(tf)}}
 			trial.build()
 			for trial.number = 1; trial.number <= edits; trial.number++ {
 				trial.editOnce()

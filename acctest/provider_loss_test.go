@@ -1,18 +1,17 @@
 package acctest
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/juju/juju/api/client/application"
 	"github.com/juju/juju/core/instance"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 const (
@@ -149,15 +148,11 @@ func unitOn(inventory harness.Inventory, name, machine string) (objects []string
 
 // deployOutside deploys a unit onto a machine behind Terraform's back.
 func deployOutside(tf *harness.Test, name, charm, machine string) {
-	_, _, errs := application.NewClient(tf.Juju.Conn(tf.Model)).DeployFromRepository(application.DeployFromRepositoryArg{
-		ApplicationName: name, CharmName: charm, NumUnits: new(1),
-		Placement: []*instance.Placement{{Scope: instance.MachineScope, Directive: machine}},
-	})
-	tf.Must(errors.Join(errs...))
+	tf.Juju.DeployUnits(tf.Model, name, charm, 1, &instance.Placement{Scope: instance.MachineScope, Directive: machine})
 }
 
 func TestLoss_movingEveryUnitNeedsAnAllowance(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	base := harness.MachineModel + orderedMachinesHCL("a", "b")
 	tf.ApplyOnly(base + appHCL("db", dbCharm, onMachinesHCL("a"), preventDestroyHCL))
 	refusal := []string{"Refusing to move every unit of " + applicationSubject(tf, "db"), "db/0", "data/0"}
@@ -182,7 +177,7 @@ func TestLoss_movingEveryUnitNeedsAnAllowance(t *testing.T) {
 
 // A machine that is still to be made is unknown at plan, so the refusal may come only at apply.
 func TestLoss_movingEveryUnitToANewMachine(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	tf.ApplyOnly(harness.MachineModel + orderedMachinesHCL("a") + appHCL("db", dbCharm, onMachinesHCL("a")))
 	tf.Juju.Settle(tf.Model)
 	run := startLossRun(t, tf, harness.MachineModel+orderedMachinesHCL("a", "b")+appHCL("db", dbCharm, onMachinesHCL("b")))
@@ -196,7 +191,7 @@ func TestLoss_movingEveryUnitToANewMachine(t *testing.T) {
 }
 
 func TestLoss_allowanceForOneMachineOrModel(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, harness.Capability(transport.Secrets), destroyWarnings)
 	hcl := harness.MachineModel + orderedMachinesHCL("spare") + ownResourceHCL("juju_secret", "token", `value = { token = "x" }`)
 	tf.ApplyOnly(hcl)
 	deployOutside(tf, "db", "db", "0")
@@ -227,7 +222,7 @@ func TestLoss_noAdviceToDestroyWhenCreating(t *testing.T) {
 }
 
 func TestLoss_spareMachineLeavesTheDatabase(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	spare, db := orderedMachinesHCL("spare"), appHCL("db", dbCharm, preventDestroyHCL)
 	tf.ApplyOnly(harness.MachineModel + spare)
 	tf.ApplyOnly(harness.MachineModel + spare + db) // Juju puts the unit on the idle machine.
@@ -243,9 +238,10 @@ func TestLoss_spareMachineLeavesTheDatabase(t *testing.T) {
 
 // The setting on the machine lets it take units with storage. It does not override their applications' keep_storage.
 func TestLoss_machineMayTakeUnitsWithStorage(t *testing.T) {
+	t.Parallel()
 	for _, setting := range []string{"allow_data_loss", "force_destroy"} {
 		t.Run(setting, func(t *testing.T) {
-			tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+			tf := harness.New(t, destroyWarnings)
 			machine := ownResourceHCL("juju_machine", "spare", setting+" = true")
 			kept := appHCL("kept", storeCharm, "keep_storage = true", detachableStorageHCL)
 			tf.ApplyOnly(harness.MachineModel + machine)
@@ -259,7 +255,7 @@ func TestLoss_machineMayTakeUnitsWithStorage(t *testing.T) {
 }
 
 func TestLoss_nodeLeavesWithItsCountedMachine(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	nodes := func(count int) string {
 		const everyNode = "machines = juju_machine.node[*].machine_id"
 		return harness.MachineModel + ownResourceHCL("juju_machine", "node", fmt.Sprint("count = ", count)) +
@@ -282,7 +278,7 @@ func TestLoss_nodeLeavesWithItsCountedMachine(t *testing.T) {
 }
 
 func TestLoss_scalingDownAndSwappingOneMachine(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	machines := harness.MachineModel + orderedMachinesHCL("a", "b", "c", "d")
 	base := machines + appHCL("logger", loggerCharm) +
 		integrationHCL("logs", sideHCL("db"), sideHCL("logger")+`; endpoint = "host"`)
@@ -327,7 +323,7 @@ func TestLoss_scalingDownAndSwappingOneMachine(t *testing.T) {
 }
 
 func TestLoss_lastUnitTakesItsMachine(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, harness.Capability(transport.MachineDisks), destroyWarnings)
 	base := harness.MachineModel + ownResourceHCL("juju_machine", "a", `disks = "loop,1,1G"`, preventDestroyHCL)
 	web := appHCL("web", webCharm, onMachinesHCL("a"))
 	tf.ApplyOnly(base + web)
@@ -347,7 +343,7 @@ func TestLoss_lastUnitTakesItsMachine(t *testing.T) {
 }
 
 func TestLoss_replacedMachineNamesItsUnits(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	machine := ownResourceHCL("juju_machine", "a")
 	hcl := harness.MachineModel + machine + appHCL("web", webCharm)
 	tf.ApplyOnly(harness.MachineModel + machine)
@@ -359,7 +355,7 @@ func TestLoss_replacedMachineNamesItsUnits(t *testing.T) {
 }
 
 func TestLoss_replacedHostTakesItsContainers(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, harness.NestedContainers, destroyWarnings)
 	web := appHCL("web", webCharm, `placement = "lxd:${juju_machine.a.machine_id}"`)
 	tf.ApplyOnly(harness.MachineModel + ownResourceHCL("juju_machine", "a") + web)
 	run := planLoss(t, tf, harness.MachineModel+ownResourceHCL("juju_machine", "a", `constraints = "mem=2G"`)+web)
@@ -371,7 +367,7 @@ func TestLoss_replacedHostTakesItsContainers(t *testing.T) {
 
 // Whatever the cause of a replacement, one warning names all that goes, by the name that it has now.
 func TestLoss_replacedApplicationNamesAllThatGoes(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, harness.Capability(transport.Secrets), destroyWarnings)
 	hcl := harness.MachineModel + appHCL("db", dbCharm, "allow_data_loss = true") + appHCL("web", webCharm, "units = 0") +
 		appHCL("logger", loggerCharm) + integrationHCL("db", sideHCL("db"), sideHCL("web")) +
 		integrationHCL("logs", sideHCL("db"), sideHCL("logger")+`; endpoint = "host"`) +
@@ -411,9 +407,10 @@ func onlyConsumer(t *testing.T, tf *harness.Test) string {
 
 // The offer has no timeouts, so a provider that waited for the consumer to leave would outlast the harness's limit on a command.
 func TestLoss_consumerOutsideTheRunStopsTheApply(t *testing.T) {
+	t.Parallel()
 	for _, cause := range []string{"-replace=" + dbAddress, "-destroy"} {
 		t.Run(cause, func(t *testing.T) {
-			tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+			tf := harness.New(t, destroyWarnings)
 			hcl := harness.MachineModel + appHCL("db", dbCharm, "allow_data_loss = true") +
 				offerHCL("pg", "db", `name = "pg"`, `endpoints = ["db"]`)
 			tf.ApplyOnly(hcl)
@@ -440,7 +437,7 @@ provider "juju" { alias = "tenant" }
 // Each alias is a process of its own, which cannot hear that the other replaces something. So the
 // first apply may leave work for a second, but it removes nothing that the plan did not name.
 func TestLoss_modelReplacedUnderAnotherAlias(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, harness.Capability(transport.Secrets), destroyWarnings)
 	hcl := tenantProviderHCL + harness.MachineModel + appHCL("web", webCharm, "provider = juju.tenant") +
 		ownResourceHCL("juju_secret", "token", "provider = juju.tenant", `value = { token = "x" }`)
 	tf.ApplyOnly(hcl)
@@ -456,7 +453,7 @@ func TestLoss_modelReplacedUnderAnotherAlias(t *testing.T) {
 }
 
 func TestLoss_integrationUnderAnotherAlias(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	hcl := tenantProviderHCL + harness.MachineModel + appHCL("web", webCharm) + appHCL("db", dbCharm, "units = 0") +
 		integrationHCL("db", sideHCL("web"), sideHCL("db"), "provider = juju.tenant")
 	tf.ApplyOnly(hcl)
@@ -467,14 +464,14 @@ func TestLoss_integrationUnderAnotherAlias(t *testing.T) {
 }
 
 func TestLoss_savedGrowthRemovesNothing(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	tf.ApplyOnly(harness.MachineModel + appHCL("db", dbCharm))
 	planLoss(t, tf, harness.MachineModel+appHCL("db", dbCharm, "units = 2")).
 		meanwhile(func() { tf.Juju.Scale(tf.Model, "db", 3) }).expectStopped(exceedsThePlan, "db/2", "data/2")
 }
 
 func TestLoss_savedRemovalsStopAtWhatWasShown(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	db := func(units int) string {
 		return harness.MachineModel + appHCL("db", dbCharm, fmt.Sprint("units = ", units))
 	}
@@ -503,7 +500,7 @@ func TestLoss_savedRemovalsStopAtWhatWasShown(t *testing.T) {
 }
 
 func TestLoss_savedDestroyOfAModelStopsAtWhatWasShown(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	tf.ApplyOnly(harness.MachineModel)
 	planLoss(t, tf, harness.MachineModel, "-destroy").meanwhile(func() { tf.Juju.Deploy(tf.Model, "guest", "db") }).
 		expectStopped(exceedsThePlan, "guest/0", "data/0")
@@ -514,7 +511,7 @@ func TestLoss_savedDestroyOfAModelStopsAtWhatWasShown(t *testing.T) {
 }
 
 func TestLoss_unitsToRemoveOfAnotherApplication(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, destroyWarnings)
 	tf.ApplyOnly(harness.MachineModel + appHCL("pg", dbCharm, "units = 3"))
 	expectRefusal(t, tf, harness.MachineModel+appHCL("pg", dbCharm, "units = 2", `units_to_remove = ["db/1"]`),
 		[]string{"db/1", "pg"})
@@ -525,7 +522,7 @@ func TestLoss_unitsToRemoveOfAnotherApplication(t *testing.T) {
 
 // Juju puts the new unit on the idle machine, and then refuses to expose the application.
 func TestLoss_rollbackLeavesAnOlderMachine(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.SandboxControl, destroyWarnings)
+	tf := harness.New(t, harness.Faults, destroyWarnings)
 	base := harness.MachineModel + ownResourceHCL("juju_machine", "spare", preventDestroyHCL)
 	tf.ApplyOnly(base)
 	const refusal = "says no"
@@ -542,12 +539,13 @@ func TestLoss_rollbackLeavesAnOlderMachine(t *testing.T) {
 }
 
 func TestLoss_destroyTakesOneRun(t *testing.T) {
+	t.Parallel()
 	for _, parallelism := range []string{"-parallelism=1", "-parallelism=10"} {
 		t.Run(parallelism, func(t *testing.T) {
-			tf := harness.New(t, harness.Kubernetes, harness.SandboxControl, destroyWarnings)
-			tf.ApplyOnly(newEstate().hcl())
+			tf := harness.New(t, destroyWarnings)
+			tf.ApplyOnly(newEstate(tf).hcl())
 			tf.Juju.Inventory() // It lets the agents of all three models finish.
-			run := planLoss(t, tf, newEstate().hcl(), "-destroy")
+			run := planLoss(t, tf, newEstate(tf).hcl(), "-destroy")
 			// The saved plan gives the warnings. The apply is the command that users run, which first makes an ordinary plan.
 			tf.Destroy(parallelism)
 			run.after = tf.Juju.Inventory()
@@ -559,8 +557,8 @@ func TestLoss_destroyTakesOneRun(t *testing.T) {
 
 // What a removal would take is asked only of a plan that removes something.
 func TestLoss_unchangedPlanAsksNothingMore(t *testing.T) {
-	tf := harness.New(t, harness.Kubernetes, harness.SandboxControl, harness.Faults, destroyWarnings)
-	tf.ApplyOnly(newEstate().hcl())
+	tf := harness.New(t, harness.Kubernetes, harness.Faults, destroyWarnings)
+	tf.ApplyOnly(newEstate(tf).hcl())
 	tf.Juju.Inventory() // It lets the agents of all three models finish.
 	tf.Front.ResetCounts()
 	tf.ExpectEmptyPlan().ExpectNoWarnings()

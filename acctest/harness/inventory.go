@@ -14,6 +14,8 @@ import (
 	"github.com/juju/juju/core/secrets"
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/names/v5"
+
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // Kind is a kind of object in an Inventory.
@@ -62,20 +64,16 @@ type Details struct {
 // Inventory holds the objects that are alive in a test's models.
 type Inventory map[Object]Details
 
-// settlePasses exceeds the number of times that the removal of a cross-model relation passes between its two models.
-const settlePasses = 8
-
-// Inventory lets a sandbox's agents finish their work, and then lists everything in the test's models.
+// Inventory lets the agents finish their work, and then lists everything in the test's models.
 func (j *Juju) Inventory() Inventory {
 	j.t.Helper()
-	models := j.ownModels()
-	for range settlePasses {
-		for _, model := range models {
-			j.Settle(model.Name)
-		}
+	var own []string
+	for _, model := range j.ownModels() {
+		own = append(own, model.Name)
 	}
+	j.Settle(own...)
 	inventory := Inventory{}
-	models = j.ownModels()
+	models := j.ownModels()
 	for _, model := range models {
 		status, err := j.Admin.Status(model.UUID)
 		j.must(err)
@@ -88,7 +86,9 @@ func (j *Juju) Inventory() Inventory {
 		if len(status.Offers) > 0 {
 			j.addOffers(list, models)
 		}
-		j.addSecrets(list)
+		if j.controller.capabilities[transport.Secrets] {
+			j.addSecrets(list)
+		}
 	}
 	return inventory
 }

@@ -55,25 +55,23 @@ func (j *Juju) HasRealAgents() bool { return j.controller.sandbox == nil }
 // Eventually waits until condition holds, and says what it waited for if it never does.
 func (j *Juju) Eventually(what string, condition func() bool) {
 	j.t.Helper()
+	j.poll(what, 20*time.Millisecond, condition)
+}
+
+const longestPause = time.Second
+
+func (j *Juju) poll(what string, firstPause time.Duration, condition func() bool) {
+	j.t.Helper()
 	limit := 3 * time.Minute
 	if j.controller.sandbox == nil {
 		limit = 10 * time.Minute
 	}
 	deadline := time.Now().Add(limit)
-	for pause := 20 * time.Millisecond; !condition(); pause = min(2*pause, time.Second) {
+	for pause := firstPause; !condition(); pause = min(2*pause, longestPause) {
 		if time.Now().After(deadline) || suite.ctx.Err() != nil {
 			j.t.Fatalf("gave up waiting until %s", what)
 		}
 		time.Sleep(pause)
-	}
-}
-
-// Settle waits until a sandbox's agents have done all that they can in a model,
-// given by its bare name. Real agents do not tell, so there it returns at once.
-func (j *Juju) Settle(model string) {
-	j.t.Helper()
-	if sandbox := j.controller.sandbox; sandbox != nil {
-		j.must(sandbox.Settle(model))
 	}
 }
 

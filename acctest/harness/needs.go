@@ -30,7 +30,7 @@ var (
 	// Faults needs Test.Front. On an existing controller, tests without it
 	// connect directly, and their Front is nil.
 	Faults = Need{kind: "a fault proxy"}
-	// SandboxControl needs the sandbox's stand-ins, and sets Test.Sandbox.
+	// SandboxControl needs the sandbox's stand-ins, through Test.Sandbox.
 	SandboxControl = Need{kind: "the sandbox's agents and Charmhub"}
 	// SecondController needs a second sandbox, and sets Test.Second.
 	SecondController = Need{kind: "a second controller"}
@@ -66,6 +66,14 @@ func (tf *Test) Can(capability transport.Capability) bool { return tf.capabiliti
 // passes on both shows that the persona is true to life. Such a test asks Test.Can where the right result differs.
 func Persona(persona faultproxy.Persona) Need { return Need{persona: &persona} }
 
+// Meets is for a test that does more where a need is met, and runs without it too.
+func (tf *Test) Meets(need Need) bool {
+	return needs{need}.lacking(tf.Workspace.Tool, tf.Juju.controller) == ""
+}
+
+// canNest reports whether an existing controller's machines can start containers.
+func canNest() bool { return os.Getenv(noNestingVariable) == "" }
+
 type needs []Need
 
 func (n needs) include(need Need) bool { return slices.Contains(n, need) }
@@ -78,7 +86,7 @@ func (n needs) lacking(tool *terraform.Tool, c *controller) string {
 			need.capability != "" && !c.capabilities[need.capability],
 			need == Kubernetes && c.kubernetesCloud == "",
 			need == ControllerRestart && (c.sandbox != nil || os.Getenv(restartVariable) == ""),
-			need == NestedContainers && c.sandbox == nil && os.Getenv(noNestingVariable) != "",
+			need == NestedContainers && c.sandbox == nil && !canNest(),
 			need == Superuser && !c.superuser,
 			(need == SandboxControl || need == SandboxCloud || need == SecondController) && c.sandbox == nil:
 			return need.kind

@@ -56,7 +56,7 @@ type Side struct {
 	Juju *Juju
 	// Front is this test's own way to the controller, for the provider alone.
 	Front *faultproxy.Front
-	// Sandbox is nil unless the test needs SandboxControl. Other tests share it.
+	// Sandbox is nil on an existing controller, so a test that uses it needs SandboxControl. Other tests share it.
 	Sandbox *control.Sandbox
 	// Account is what the provider is given.
 	Account admin.Account
@@ -116,9 +116,7 @@ func New(t *testing.T, wanted ...Need) *Test {
 func (tf *Test) join(c *controller, wanted needs) Side {
 	tf.t.Helper()
 	side := Side{Juju: newJuju(tf.t, c, tf.Model), Account: c.account, ControllerUUID: c.uuid, capabilities: c.capabilities}
-	if wanted.include(SandboxControl) {
-		side.Sandbox = c.sandbox
-	}
+	side.Sandbox = c.sandbox
 	if c.sandbox != nil && !wanted.include(Contention) {
 		tf.Must(c.sandbox.NumberInOrder(tf.Model))
 	}
