@@ -48,6 +48,7 @@ type Model struct {
 	secrets     *readcache.Cache[[]Secret]
 	storage     *readcache.Cache[storageListing]
 	pools       *readcache.Cache[[]StoragePool]
+	sshKeys     *readcache.Cache[[]SSHKey]
 
 	dyingApplications *deletionPoller[string]
 	dyingRelations    *deletionPoller[int]
@@ -77,6 +78,7 @@ func (c *Client) modelFor(identity ModelIdentity) *Model {
 	m.storage = readcache.New(m.session, m.fetchStorage)
 	m.pools = readcache.New(m.session, m.fetchPools)
 	m.secrets = readcache.New(m.session, m.fetchSecrets)
+	m.sshKeys = readcache.New(m.session, m.fetchSSHKeys)
 	m.dyingApplications = newDeletionPoller(m.session, m.applicationErrors)
 	m.dyingRelations = newDeletionPoller(m.session, m.relationErrors)
 	c.models[identity.UUID] = m

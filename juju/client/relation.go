@@ -108,13 +108,32 @@ func (m *Model) Integration(ctx context.Context, wanted Relation) (Integration, 
 	if !ok || status.endsAtDeadOffer(relation) {
 		return Integration{}, &NotFoundError{"integration", wanted.String()}
 	}
+	return status.integration(relation), nil
+}
+
+func (s *Status) integration(relation Relation) Integration {
 	found := Integration{Relation: relation, Offers: map[string]string{}}
 	for _, end := range []Endpoint{relation.Provider, relation.Requirer} {
-		if remote, ok := status.full.RemoteApplications[end.Application]; ok {
+		if remote, ok := s.full.RemoteApplications[end.Application]; ok {
 			found.Offers[end.Application] = remote.OfferURL
 		}
 	}
-	return found, nil
+	return found
+}
+
+// RelationsLike lists the relations that fit any of the patterns, whose sides may be in either order and lack endpoint names.
+func (m *Model) RelationsLike(ctx context.Context, patterns ...Relation) ([]Relation, error) {
+	like := func(s *Status) (found []Relation) {
+		for _, pattern := range patterns {
+			found = append(found, s.relationsBetween(pattern.Provider, pattern.Requirer)...)
+		}
+		return slices.Compact(found)
+	}
+	status, err := m.status.Containing(ctx, func(s *Status) bool { return len(like(s)) > 0 })
+	if err != nil {
+		return nil, err
+	}
+	return like(status), nil
 }
 
 // Relate joins two endpoints. If they are related already, it waits for a relation that is being removed, and returns

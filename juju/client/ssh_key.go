@@ -38,21 +38,32 @@ func (m ModelIdentity) SSHKeyID(key SSHKey) string { return "sshkey:" + m.UUID +
 // keyUser fills a field of every call. Juju keeps keys for the whole model, and ignores it.
 const keyUser = "admin"
 
-// SSHKey finds a key by its fingerprint, or else by its comment.
-func (m *Model) SSHKey(ctx context.Context, identifier string) (SSHKey, error) {
+func (m *Model) fetchSSHKeys(ctx context.Context) (keys []SSHKey, err error) {
 	args := params.ListSSHKeys{Entities: entities(keyUser), Mode: ssh.FullKeys}
 	item, err := readOne(ctx, m.session, "KeyManager", "ListKeys", args,
 		func(r params.StringsResult) *params.Error { return r.Error })
+	for _, line := range item.Result {
+		if key, err := ParseSSHKey(line); err == nil { // Juju lists what it cannot parse too
+			keys = append(keys, key)
+		}
+	}
+	return keys, m.notFoundIfModelGone(ctx, err)
+}
+
+// SSHKey finds a key by its fingerprint, or else by its comment.
+func (m *Model) SSHKey(ctx context.Context, identifier string) (SSHKey, error) {
+	keys, err := m.sshKeys.Containing(ctx, func(keys []SSHKey) bool {
+		return slices.ContainsFunc(keys, func(key SSHKey) bool { return key.Fingerprint == identifier })
+	})
 	if err != nil {
-		return SSHKey{}, m.notFoundIfModelGone(ctx, err)
+		return SSHKey{}, err
 	}
 	var commented []SSHKey
-	for _, line := range item.Result {
-		switch key, err := ParseSSHKey(line); {
-		case err != nil: // Juju lists what it cannot parse too
-		case key.Fingerprint == identifier:
+	for _, key := range keys {
+		switch identifier {
+		case key.Fingerprint:
 			return key, nil
-		case canon.SSHKeyComment(line) == identifier:
+		case canon.SSHKeyComment(key.Line):
 			commented = append(commented, key)
 		}
 	}
