@@ -41,7 +41,11 @@ func TestIntegration_defaultedInputs(t *testing.T) {
 		`endpoint = "db"`+"\n}", `endpoints = ["db"]`+"\n"+`name = "db"`+"\n}",
 		"model_uuid = juju_model.this.uuid", "model = juju_model.this.name")).ExpectEmpty()
 	tf.Config(plan)
-	reimportBy(tf, func(id string) string { return strings.Replace(id, uuid, tf.Model, 1) }, "juju_integration.db", "juju_integration.logs", "juju_offer.db")
+	reimportAs(tf, map[string]string{
+		"juju_integration.db": tf.Model + ":web:db", "juju_integration.logs": uuid + ":db:logger:metrics",
+		"juju_offer.db": tf.Attr("juju_offer.db", "id"),
+	})
+	tf.ExpectAttr("juju_integration.db", "id", uuid+":db:db:web:db")
 	tf.Run("state", "rm", "juju_integration.db").ExpectSuccess()
 	tf.Run("import", "juju_integration.db", "db:web").ExpectError("MODEL:PROVIDER:ENDPOINT:REQUIRER:ENDPOINT")
 	tf.ApplyFails(plan, "already exists", "terraform import", uuid+":db:db:web:db")
@@ -51,6 +55,12 @@ func TestIntegration_defaultedInputs(t *testing.T) {
 	applyExactly(tf, plan, harness.Actions{"juju_integration.logs": harness.Replace})
 	tf.Juju.ExpectNotRelated(tf.Model, "db", "logger:metrics")
 	tf.Juju.ExpectRelated(tf.Model, "db", "logger:host")
+
+	tf.Juju.Relate(tf.Model, "db:metrics", "logger:metrics")
+	other := tf.Fork()
+	other.Config(plan)
+	other.Run("import", "juju_integration.logs", tf.Model+":logger:db").
+		ExpectError("Several", tf.Model+":db:metrics:logger:metrics", tf.Model+":db:juju-info:logger:host")
 	tf.Destroy()
 }
 

@@ -152,12 +152,6 @@ func resourceIntegrationDelete(ctx context.Context, op *lifecycle.Operation) err
 	return op.Model.Unrelate(ctx, relation, op.Removal())
 }
 
-func resourceIntegrationImport(ctx context.Context, op *lifecycle.Operation, id string) error {
-	op.SetID(id)
-	_, err := op.ImportInModel(ctx, id, integrationIDForm)
-	return err
-}
-
 func integrationApplications(object shim.Value) (names []string) {
 	for _, s := range sidesOf(object) {
 		if s.OfferURL == "" {
@@ -183,10 +177,7 @@ func relationOf(id string) (client.Relation, error) {
 	if err != nil {
 		return client.Relation{}, err
 	}
-	end := func(application, name string) client.Endpoint {
-		return client.Endpoint{Application: application, Name: strings.TrimPrefix(name, client.AnyEndpoint)}
-	}
-	return client.Relation{Provider: end(parts[1], parts[2]), Requirer: end(parts[3], parts[4])}, nil
+	return client.Relation{Provider: endpointOf(parts[1:3]), Requirer: endpointOf(parts[3:])}, nil
 }
 
 func integrationName(object shim.Value) string {
