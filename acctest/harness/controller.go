@@ -28,6 +28,8 @@ type controller struct {
 	machineCloud, kubernetesCloud string
 	superuser                     bool
 	capabilities                  transport.Capabilities
+	// lastingModel is the UUID of a model that no test removes, if the account can see one.
+	lastingModel string
 }
 
 func startSandbox(name string) (*controller, error) {
@@ -92,7 +94,16 @@ func (c *controller) inspect() error {
 	}
 	c.uuid, c.address = conn.ControllerTag().Id(), conn.Addr().Host
 	c.superuser = conn.ControllerAccess() == "superuser"
-	if c.capabilities, err = capabilitiesOf(c.account); err != nil {
+	models, err := view.Models()
+	if err != nil {
+		return err
+	}
+	for _, model := range models {
+		if c.lastingModel == "" && !strings.HasPrefix(model.Name, Prefix) {
+			c.lastingModel = model.UUID
+		}
+	}
+	if c.capabilities, err = c.capabilitiesOf(c.account); err != nil {
 		return err
 	}
 	clouds, err := cloud.NewClient(conn).Clouds()
@@ -116,7 +127,7 @@ func (c *controller) inspect() error {
 }
 
 // capabilitiesOf logs in as the provider does, since Juju's own client hides the facade versions that it lacks.
-func capabilitiesOf(account admin.Account) (transport.Capabilities, error) {
+func (c *controller) capabilitiesOf(account admin.Account) (transport.Capabilities, error) {
 	settings, err := transport.Explicit(transport.Input{
 		Addresses: strings.Join(account.Addresses, ","), CACertificate: account.CACert, Username: account.Username, Password: account.Password,
 	}, "the tests' account")
@@ -125,6 +136,8 @@ func capabilitiesOf(account admin.Account) (transport.Capabilities, error) {
 	}
 	pool := transport.New(settings)
 	defer pool.Close()
-	login, err := pool.Controller().Login(suite.ctx)
-	return login.Capabilities, err
+	if c.lastingModel == "" { // only a login to a model shows its facades, so the tests that need one are skipped
+		return pool.Controller().Capabilities(suite.ctx)
+	}
+	return pool.Model(c.lastingModel).Capabilities(suite.ctx)
 }

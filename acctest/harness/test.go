@@ -131,7 +131,7 @@ func (tf *Test) join(c *controller, wanted needs) Side {
 		if need.persona != nil && c.sandbox != nil {
 			var err error
 			side.Front.Pose(*need.persona)
-			side.capabilities, err = capabilitiesOf(side.Account)
+			side.capabilities, err = c.capabilitiesOf(side.Account)
 			tf.Must(err)
 			side.Front.ResetCounts()
 		}

@@ -16,7 +16,12 @@ func (m *Model) Require(ctx context.Context, capability transport.Capability) er
 	return m.session.Require(ctx, capability)
 }
 
-// Can is Model.Can for the calls that go to the controller itself, or to JAAS.
+// CapabilitiesIn returns what Model.Can says of each capability.
+func (c *Client) CapabilitiesIn(ctx context.Context, model ModelIdentity) (transport.Capabilities, error) {
+	return c.pool.Model(model.UUID).Capabilities(ctx)
+}
+
+// Can is Model.Can for the calls that go to the controller itself, or to JAAS. It cannot tell of a model's facades.
 func (c *Client) Can(ctx context.Context, capability transport.Capability) (bool, error) {
 	return c.controller.Can(ctx, capability)
 }

@@ -45,12 +45,17 @@ const (
 	MachineDisks         Capability = "adding a machine with disks"
 	MachineZones         Capability = "adding a machine in a zone"
 	TargetController     Capability = "choosing a model's controller"
+	LocalUsers           Capability = "local users"
+	ChangeClouds         Capability = "changing a cloud"
+	CloudsWithoutParent  Capability = "adding a cloud that has no parent cloud"
 )
 
 // These change only how the client makes a call.
 const (
 	DeployFromRepository Capability = "deploying from Charmhub in one call"
 	StatusWithStorage    Capability = "storage in a status"
+	SeveralControllers   Capability = "models on several controllers"
+	SeparateGrants       Capability = "a separate grant for each level of access"
 )
 
 // capabilityTest says which servers have a capability.
@@ -68,11 +73,38 @@ var features = []capabilityTest{
 	{MachineDisks, func(s server) bool { return !s.since(4, 0) }},
 	{MachineZones, func(s server) bool { return !s.since(4, 0) }},
 	{TargetController, server.isJAAS},
+	{LocalUsers, func(s server) bool { return !s.isJAAS() }},
+	{ChangeClouds, func(s server) bool { return !s.isJAAS() }},
+	{CloudsWithoutParent, func(s server) bool { return !s.isJAAS() }},
 }
 
 var protocols = []capabilityTest{
 	{DeployFromRepository, func(s server) bool { return s.facades["Application"] >= 19 }},
 	{StatusWithStorage, func(s server) bool { return s.facades["Client"] >= 7 }},
+	{SeveralControllers, server.isJAAS},
+	{SeparateGrants, server.isJAAS},
+}
+
+// ofController lists the capabilities whose calls go to the controller itself, or to JAAS. Every other one belongs to a model.
+// Neither login can answer for the other: each offers only its own facades, a model's shows no sign of JAAS, and that to
+// JAAS gives the version of its oldest controller.
+var ofController = []Capability{
+	ChangeOfferEndpoints, TargetController, LocalUsers, ChangeClouds, CloudsWithoutParent, SeveralControllers, SeparateGrants,
+}
+
+// OfModel reports whether it takes a login to a model to tell of the capability.
+func (c Capability) OfModel() bool { return !slices.Contains(ofController, c) }
+
+// combine takes each capability from the login that can tell of it.
+func combine(controller, model Capabilities) Capabilities {
+	all := Capabilities{}
+	for capability := range controller {
+		all[capability] = !capability.OfModel()
+	}
+	for capability := range model {
+		all[capability] = all[capability] || capability.OfModel()
+	}
+	return all
 }
 
 // server is what a login tells of the other side. Much changes at an unchanged facade version, so its own version counts too.
@@ -134,6 +166,9 @@ func Features() []Capability {
 func (l Login) Require(capability Capability) error {
 	if l.Capabilities[capability] {
 		return nil
+	}
+	if l.Capabilities[SeveralControllers] {
+		return Errorf(NotSupported, "JAAS does not support %s", capability)
 	}
 	return Errorf(NotSupported, "this controller (Juju %s) does not support %s", l.Version, capability)
 }

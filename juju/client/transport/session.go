@@ -48,17 +48,35 @@ func (s *Session) Login(ctx context.Context) (Login, error) {
 
 // Can reports whether the server has a capability, and logs in if need be.
 func (s *Session) Can(ctx context.Context, capability Capability) (bool, error) {
-	login, err := s.Login(ctx)
+	login, err := s.sessionFor(capability).Login(ctx)
 	return login.Capabilities[capability], err
 }
 
 // Require returns a NotSupported error if the server lacks a capability, and logs in if need be.
 func (s *Session) Require(ctx context.Context, capability Capability) error {
-	login, err := s.Login(ctx)
+	login, err := s.sessionFor(capability).Login(ctx)
 	if err != nil {
 		return err
 	}
 	return login.Require(capability)
+}
+
+// Capabilities returns what Can says of each capability.
+func (s *Session) Capabilities(ctx context.Context) (Capabilities, error) {
+	controller, err := s.pool.controller.Login(ctx)
+	if err != nil {
+		return nil, err
+	}
+	own, err := s.Login(ctx)
+	return combine(controller.Capabilities, own.Capabilities), err
+}
+
+// sessionFor returns the session whose login tells of a capability.
+func (s *Session) sessionFor(capability Capability) *Session {
+	if capability.OfModel() {
+		return s
+	}
+	return s.pool.controller
 }
 
 // root is the path under which the controller serves this session.
