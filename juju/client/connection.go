@@ -21,6 +21,8 @@ type VisibleModel struct {
 	ModelIdentity
 	// Access is "" for a superuser who was granted none.
 	Access string
+	// Version is the version of Juju that the model runs, or "" if the controller does not tell.
+	Version string
 }
 
 // VisibleModels lists the models that the user can see.
@@ -37,8 +39,23 @@ func (c *Client) VisibleModels(ctx context.Context) ([]VisibleModel, error) {
 	var models []VisibleModel
 	for _, item := range reply.Results {
 		if m := item.Result; m != nil {
-			models = append(models, VisibleModel{identityOf(m.UUID, m.Name, m.OwnerTag, m.Type), string(m.UserAccess)})
+			model := VisibleModel{ModelIdentity: identityOf(m.UUID, m.Name, m.OwnerTag, typeOfSummary(m)), Access: string(m.UserAccess)}
+			if m.AgentVersion != nil {
+				model.Version = m.AgentVersion.String()
+			}
+			models = append(models, model)
 		}
 	}
 	return models, err
+}
+
+// typeOfSummary goes by the cloud if there is no type, which JAAS leaves out while the model's controller is down.
+func typeOfSummary(m *params.ModelSummary) string {
+	switch {
+	case m.Type != "":
+		return m.Type
+	case m.ProviderType == KubernetesCloudType:
+		return "caas"
+	}
+	return "iaas"
 }

@@ -144,12 +144,8 @@ func (c *Client) modelByUUID(ctx context.Context, uuid string) (*Model, error) {
 	if known != nil {
 		return known, nil
 	}
-	all, err := c.modelList.Recent(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if i := slices.IndexFunc(all, func(m ModelIdentity) bool { return m.UUID == uuid }); i >= 0 {
-		return c.modelFor(all[i]), nil
+	if listed, err := c.listedModel(ctx, uuid); listed != nil || err != nil {
+		return listed, err
 	}
 	// The list also lacks a model to which the user has lost access. Only a login to the model tells that from its removal.
 	if err := c.checkModelExists(ctx, uuid); err != nil {
@@ -162,6 +158,19 @@ func (c *Client) modelByUUID(ctx context.Context, uuid string) (*Model, error) {
 	return c.modelFor(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), nil
 }
 
+// listedModel returns nil for a model that is not in the list. It never asks JAAS for the list, which would wait for
+// every controller behind JAAS.
+func (c *Client) listedModel(ctx context.Context, uuid string) (*Model, error) {
+	if several, err := c.Can(ctx, transport.SeveralControllers); several || err != nil {
+		return nil, err
+	}
+	all, err := c.modelList.Recent(ctx)
+	if i := slices.IndexFunc(all, func(m ModelIdentity) bool { return m.UUID == uuid }); i >= 0 {
+		return c.modelFor(all[i]), nil
+	}
+	return nil, err
+}
+
 // checkModelExists returns a NotFoundError if the controller says that it has no such model.
 func (c *Client) checkModelExists(ctx context.Context, uuid string) error {
 	_, err := read[params.GetConstraintsResults](ctx, c.pool.Model(uuid), "ModelConfig", "GetModelConstraints", nil)
@@ -172,11 +181,14 @@ func (c *Client) checkModelExists(ctx context.Context, uuid string) error {
 }
 
 func (c *Client) listModels(ctx context.Context) ([]ModelIdentity, error) {
-	user, err := c.User(ctx)
+	login, err := c.controller.Login(ctx)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := read[params.UserModelList](ctx, c.controller, "ModelManager", "ListModels", params.Entity{Tag: userTag(user)})
+	if login.Capabilities[transport.SeveralControllers] {
+		return c.listSummarizedModels(ctx)
+	}
+	reply, err := read[params.UserModelList](ctx, c.controller, "ModelManager", "ListModels", params.Entity{Tag: userTag(login.User)})
 	if err != nil {
 		return nil, err
 	}
@@ -185,6 +197,17 @@ func (c *Client) listModels(ctx context.Context) ([]ModelIdentity, error) {
 		all[i] = identityOf(m.UUID, m.Name, m.OwnerTag, m.Type)
 	}
 	return all, nil
+}
+
+// listSummarizedModels is the listing for JAAS, whose ListModels fails as a whole if any controller is down. Its summaries
+// come from its own database, so they also show a destroyed model for as long as JAAS keeps that name from being used.
+func (c *Client) listSummarizedModels(ctx context.Context) ([]ModelIdentity, error) {
+	visible, err := c.VisibleModels(ctx)
+	all := make([]ModelIdentity, len(visible))
+	for i, m := range visible {
+		all[i] = m.ModelIdentity
+	}
+	return all, err
 }
 
 func identityOf(uuid, name, ownerTag, modelType string) ModelIdentity {

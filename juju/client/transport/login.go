@@ -108,7 +108,7 @@ func (s *Session) loginError(err error) error {
 		target += ", which has moved to another controller,"
 	}
 	switch {
-	case s.isModel && Is(err, ModelGone):
+	case s.isModel && isUnknownModel(err):
 		return Errorf(ModelGone, "model %s does not exist: %s", s.uuid, reason)
 	case Is(err, Denied, NotFound):
 		return Errorf(Denied, "cannot log in to %s as %s: %s%s", target, c.description, reason, c.advice)

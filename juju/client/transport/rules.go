@@ -33,6 +33,9 @@ type rule struct {
 
 const uncoded = "(none)"
 
+// codeConnectionFailed comes only from JAAS.
+const codeConnectionFailed = "connection failed"
+
 // rules gives the meaning of Juju's error codes and texts, which no other file reads. The first match wins.
 var rules = []rule{
 	{code: params.CodeUpgradeInProgress, then: reconnect, reason: "the controller is being upgraded"},
@@ -74,6 +77,10 @@ var rules = []rule{
 		`attempt count exceeded|bad gateway|service unavailable|stream error|GOAWAY)`,
 		then: repeat, reason: "the controller lost its connection to Charmhub"},
 
+	{code: codeConnectionFailed, text: `^authentication failed`, reason: "the controller behind JAAS does not trust JAAS"},
+	{code: codeConnectionFailed, then: repeat, reason: "JAAS cannot reach the controller behind it"},
+	{code: uncoded, text: `^dial tcp \S+: (connect: |i/o timeout)`, then: repeat, reason: "JAAS cannot reach the model's controller"},
+
 	{code: params.CodeModelNotFound, kind: ModelGone, reason: "the controller has no such model"},
 	{text: `model "<uuid>" not found|unknown model: "<uuid>"|model [-0-9a-f]{36} has been removed`,
 		kind: ModelGone, reason: "the model was removed"},
@@ -111,6 +118,8 @@ var rules = []rule{
 	{code: params.CodeAlreadyExists, kind: AlreadyExists, reason: "the name is taken"},
 	{code: params.CodeNotFound, kind: NotFound, reason: "no such object"},
 	{code: params.CodeUserNotFound, kind: NotFound, reason: "no such user"},
+
+	{text: `^unable to completely revoke given access`, kind: AlreadyExists, reason: "JAAS gives the access through another grant"},
 
 	// Juju gives these no code, or its client library drops it.
 	{code: uncoded, text: `permission denied$`, kind: Denied, reason: "too little access"},
@@ -252,6 +261,13 @@ func IsMissing(err error) bool {
 var missingItself = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(application ""|relation \d+) not found( \(not found\))?$`)
 })
+
+// isUnknownModel reports whether a login was refused because its model does not exist. JAAS says so with a code that its
+// database failures share. This is not one of the rules, because callsAcrossModels would then repeat JAAS's answer without end.
+func isUnknownModel(err error) bool {
+	refusal, ok := errors.AsType[*rpc.RequestError](err)
+	return Is(err, ModelGone) || ok && refusal.Code == params.CodeNotFound && refusal.Message == "model not found"
+}
 
 // asRedirect returns the refusal by which a controller sends a login elsewhere.
 func asRedirect(err error) (*rpc.RequestError, bool) {

@@ -66,6 +66,12 @@ var errorCases = []struct {
 	{"", `login failed - maintenance in progress`, Unclassified, reconnect},
 	{"", `migration in progress, model is importing`, Unclassified, reconnect},
 
+	{"connection failed", `dial tcp 192.0.2.1:17070: i/o timeout`, Unclassified, repeat},
+	{"", `dial tcp 192.0.2.1:17070: connect: connection refused`, Unclassified, repeat},
+	{"connection failed", `authentication failed`, Unclassified, giveUp},
+	{"bad request", `cloud credential still used by 2 model(s)`, InUse, giveUp},
+	{"", `unable to completely revoke given access due to other relations`, AlreadyExists, giveUp},
+
 	{"", `selecting releases: charm or bundle not found for channel "9/edge", base "amd64/ubuntu/22.04"`, Unclassified, giveUp},
 	{"", `unexpected charm-hub url "https://store.example/x/v2/charms/refresh" when parsing headers`, Unclassified, giveUp},
 	{"", `Get "https://cluster.example/version": dial tcp: connection refused`, Unclassified, giveUp},
