@@ -65,7 +65,7 @@ func resourceAccessModelRead(ctx context.Context, op *lifecycle.Operation) error
 	}
 	level, users := op.GetString("access"), []string{}
 	for _, user := range modelGrants(op.NewState).At(level) {
-		if view.Of(user) == level {
+		if view.Holds(user, level) {
 			users = append(users, user)
 		} else if op.Importing {
 			return fmt.Errorf("user %q does not have exactly %s access; those who do are: %s", user, level,

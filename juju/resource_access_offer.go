@@ -73,7 +73,7 @@ func resourceAccessOfferRead(ctx context.Context, op *lifecycle.Operation) error
 		return err
 	}
 	held := offerGrants(op.NewState)
-	maps.DeleteFunc(held, func(user, level string) bool { return view.Of(user) != level })
+	maps.DeleteFunc(held, func(user, level string) bool { return !view.Holds(user, level) })
 	if op.Importing {
 		held = view.Explicit()
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/juju/juju/rpc/params"
 
@@ -104,6 +105,7 @@ type AccessView struct {
 	Grants
 	list   *AccessList
 	caller string
+	can    transport.Capabilities
 }
 
 // Read reads the list. It needs admin access, because Juju shows any other user only their own grant.
@@ -117,7 +119,15 @@ func (a *AccessList) Read(ctx context.Context) (AccessView, error) {
 		err = transport.Errorf(transport.Denied, "permission denied: user %q needs admin access to see and change who has access",
 			login.User)
 	}
-	return AccessView{grants, a, login.User}, err
+	return AccessView{grants, a, login.User, login.Capabilities}, err
+}
+
+// Holds reports whether a user has exactly that level, or as good as has it: JAAS records no grant of a level that
+// everyone has.
+func (v AccessView) Holds(user, level string) bool {
+	rank := v.list.rank
+	implied := v.can[transport.SeparateGrants] && rank(v.Of(user)) < rank(level) && rank(level) <= rank(v.Of(everyone))
+	return v.Of(user) == level || implied
 }
 
 // protection returns the reason why a user's access is never lowered, or "" if it may be.
@@ -138,9 +148,12 @@ func (v AccessView) Explicit() Grants {
 	return grants
 }
 
-// Permits returns an error if wanted would lower the access of the owner or the caller.
+// Permits returns an error if wanted would lower the access of the owner or the caller, or names a user who cannot exist.
 func (v AccessView) Permits(wanted Grants) error {
 	for _, user := range slices.Sorted(maps.Keys(wanted)) {
+		if !v.can[transport.LocalUsers] && !strings.Contains(canon.UserKey(user), "@") {
+			return fmt.Errorf("JAAS has no local users: write %q as an e-mail address, or as CLIENT_ID@serviceaccount", user)
+		}
 		lowers := v.list.rank(wanted[user]) < v.list.rank(v.Of(user))
 		if protection := v.protection(user); lowers && protection != "" {
 			return fmt.Errorf("user %q %s, so that user's %s access is not lowered to %s; leave the user out",
@@ -181,7 +194,10 @@ func (a *AccessList) Change(ctx context.Context, held, wanted Grants) (Grants, e
 		} else if err != nil {
 			return err
 		}
-		return view.revokeUnwanted(conn, wanted, now)
+		if err := view.revokeUnwanted(conn, wanted, now); err != nil || !view.can[transport.SeparateGrants] {
+			return err
+		}
+		return a.completeSeparateGrants(ctx, conn, wanted)
 	})
 	return now, err
 }
@@ -210,7 +226,7 @@ func (v AccessView) revokeUnwanted(conn *transport.Conn, wanted, now Grants) err
 		if _, stays := wanted[user]; stays {
 			continue
 		}
-		unchanged := v.Of(user) == now[user]
+		unchanged := v.Holds(user, now[user])
 		regranted := v.list.client.grantedThisRun.get(v.list.object, canon.UserKey(user)) != ""
 		if unchanged && !regranted && v.protection(user) == "" {
 			// ModelGone does not count as revoked: for an offer it may be about any model, and the transport tries again.
@@ -223,10 +239,12 @@ func (v AccessView) revokeUnwanted(conn *transport.Conn, wanted, now Grants) err
 	return nil
 }
 
-// set moves a user to a level, or for "" to none, in one call. Revoking a level leaves the one below it: revoking
-// "admin" on a model leaves "write".
+// set moves a user to a level, or for "" to none. On Juju that is one call, since revoking a level leaves the one below it:
+// revoking "admin" on a model leaves "write".
 func (v AccessView) set(conn *transport.Conn, user, level string) error {
 	switch from, to := v.list.rank(v.Of(user)), v.list.rank(level); {
+	case to < from && v.can[transport.SeparateGrants]:
+		return v.lowerSeparateGrants(conn, user, level)
 	case to < from:
 		return v.list.modify(conn, "revoke", v.list.levels[to+1], user)
 	case to > from:
