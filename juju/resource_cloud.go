@@ -12,6 +12,7 @@ import (
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/client/localfile"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
@@ -118,11 +119,11 @@ func resourceCloudRead(ctx context.Context, op *lifecycle.Operation) error {
 }
 
 func resourceCloudUpdate() []lifecycle.Step {
-	return []lifecycle.Step{
-		lifecycle.UpdateStep(updateCloud, "auth_types", "endpoint", "regions", "identity_endpoint", "storage_endpoint",
-			"ca_certificates"),
-	}
+	return []lifecycle.Step{lifecycle.UpdateStep(updateCloud, cloudSettings...)}
 }
+
+// cloudSettings are the attributes that change in place.
+var cloudSettings = []string{"auth_types", "endpoint", "regions", "identity_endpoint", "storage_endpoint", "ca_certificates"}
 
 func resourceCloudDelete(ctx context.Context, op *lifecycle.Operation) error {
 	return op.Meta.Controller.RemoveCloud(ctx, op.GetString("name"))
@@ -137,7 +138,13 @@ func resourceCloudImport(_ context.Context, op *lifecycle.Operation, id string) 
 }
 
 func checkCloud(ctx context.Context, op *lifecycle.Operation) error {
-	return checkCloudName(ctx, op, op.GetString("name"))
+	switch {
+	case op.PriorState.IsNull():
+		return errors.Join(op.Meta.Controller.Require(ctx, transport.CloudsWithoutParent), checkCloudName(ctx, op, op.GetString("name")))
+	case op.NewState.IsWhollyKnown() && op.HasChange(cloudSettings...):
+		return op.Meta.Controller.Require(ctx, transport.ChangeClouds)
+	}
+	return nil
 }
 
 // certificatesOf drops the byte-order mark that file() passes on.

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/client/kubernetes"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
@@ -50,8 +51,8 @@ func resourceKubernetesCloud() shim.Resource {
 				Optional:  true,
 				Sensitive: true,
 				Description: "The content of a kubeconfig file, whose current context is used. It is needed to add " +
-					"the cloud. A change updates the cloud and its credential in place. Without it the provider cannot " +
-					"remove the service account, and warns of that.",
+					"the cloud. A change updates the cloud and its credential in place; through JAAS only the " +
+					"credential can change. Without it the provider cannot remove the service account, and warns of that.",
 			},
 			"skip_service_account_creation": {
 				Type:     schema.TypeBool,
@@ -183,7 +184,24 @@ func checkKubernetesCloud(ctx context.Context, op *lifecycle.Operation) error {
 	if err != nil && isUsed && config.IsWhollyKnown() {
 		return err
 	}
-	return checkCloudName(ctx, op, cloud.ID())
+	switch {
+	case op.PriorState.IsNull():
+		return errors.Join(checkParentCloud(ctx, op), checkCloudName(ctx, op, cloud.ID()))
+	case isUsed && config.IsWhollyKnown():
+		return lifecycle.AttributeError("kubernetes_config", op.Meta.Controller.CheckKubernetesUpdate(ctx, cloud))
+	}
+	return nil
+}
+
+func checkParentCloud(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.Config.At("parent_cloud_name").IsEmpty() {
+		return nil
+	}
+	err := op.Meta.Controller.Require(ctx, transport.CloudsWithoutParent)
+	if transport.Is(err, transport.NotSupported) {
+		return lifecycle.AttributeError("parent_cloud_name", fmt.Errorf("%w; set parent_cloud_name and parent_cloud_region", err))
+	}
+	return err
 }
 
 func updateKubernetesAccess(ctx context.Context, op *lifecycle.Operation) error {

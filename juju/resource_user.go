@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
@@ -108,6 +109,9 @@ func recordReplacedUser(_ context.Context, op *lifecycle.Operation, stored shim.
 func checkUser(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.PriorState.IsNull() || !op.NewState.At("name").IsWhollyKnown() {
 		return nil
+	}
+	if err := op.Meta.Controller.Require(ctx, transport.LocalUsers); err != nil {
+		return err
 	}
 	existing, err := op.Meta.Controller.LocalUser(ctx, op.GetString("name"))
 	if err == nil {

@@ -85,6 +85,9 @@ func (c *Client) uniqueCloud(name, id string) uniqueObject {
 
 // AddCloud adds a cloud, and refuses a name that is in use.
 func (c *Client) AddCloud(ctx context.Context, cloud Cloud) error {
+	if err := c.Require(ctx, transport.CloudsWithoutParent); err != nil {
+		return err
+	}
 	return c.addCloud(ctx, cloud.Name, cloud.args())
 }
 
@@ -97,6 +100,9 @@ func (c *Client) addCloud(ctx context.Context, id string, args params.AddCloudAr
 // UpdateCloud redefines a cloud. Juju keeps its type, and does not unset its
 // identity endpoint, its storage endpoint, its certificates or SkipTLSVerify.
 func (c *Client) UpdateCloud(ctx context.Context, cloud Cloud) error {
+	if err := c.Require(ctx, transport.ChangeClouds); err != nil {
+		return err
+	}
 	return writeItems(ctx, c.controller, "Cloud", "UpdateCloud", params.UpdateCloudArgs{Clouds: []params.AddCloudArgs{cloud.args()}})
 }
 

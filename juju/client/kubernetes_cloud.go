@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/client/kubernetes"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // KubernetesCloudType is the type of every cloud that is a cluster.
@@ -150,21 +152,46 @@ func (c *Client) hasOwnServiceAccount(ctx context.Context, k KubernetesCloud) (b
 	return account.Issued(kubernetes.Credential(credential)), err
 }
 
-// UpdateKubernetesCloud gives the cloud its kubeconfig's address and a credential to match. It may return a LeftoverError.
-func (c *Client) UpdateKubernetesCloud(ctx context.Context, k KubernetesCloud) error {
+// CheckKubernetesUpdate returns an error if the cloud cannot be given its kubeconfig's address and certificate.
+func (c *Client) CheckKubernetesUpdate(ctx context.Context, k KubernetesCloud) error {
+	_, err := c.redefinition(ctx, k)
+	return err
+}
+
+// redefinition returns the cloud as its kubeconfig describes it, or nil if the controller can change no cloud and need not.
+func (c *Client) redefinition(ctx context.Context, k KubernetesCloud) (*Cloud, error) {
 	cloud, err := k.definition()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	current, err := c.Cloud(ctx, k.Name)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if current.SkipTLSVerify && !cloud.SkipTLSVerify {
-		return errors.New("the cloud was added with insecure-skip-tls-verify, which Juju cannot switch off; " +
+		return nil, errors.New("the cloud was added with insecure-skip-tls-verify, which Juju cannot switch off; " +
 			"keep it, or replace the cloud")
 	}
 	cloud.Regions = current.Regions // models name them
+	refusal := c.Require(ctx, transport.ChangeClouds)
+	if !transport.Is(refusal, transport.NotSupported) {
+		return &cloud, refusal
+	}
+	// SkipTLSVerify is not compared, because JAAS does not report it.
+	certificates := func(c Cloud) string { return strings.TrimSpace(strings.Join(c.CACertificates, "\n")) }
+	if current.Endpoints.API != cloud.Endpoints.API || certificates(current) != certificates(cloud) {
+		return nil, fmt.Errorf("%w, and the kubeconfig has another server or certificate authority; keep those, or replace the cloud",
+			refusal)
+	}
+	return nil, nil
+}
+
+// UpdateKubernetesCloud gives the cloud its kubeconfig's address and a credential to match. It may return a LeftoverError.
+func (c *Client) UpdateKubernetesCloud(ctx context.Context, k KubernetesCloud) error {
+	cloud, err := c.redefinition(ctx, k)
+	if err != nil {
+		return err
+	}
 	hadAccount, err := c.hasOwnServiceAccount(ctx, k)
 	if err != nil {
 		return err
@@ -173,8 +200,10 @@ func (c *Client) UpdateKubernetesCloud(ctx context.Context, k KubernetesCloud) e
 	if err != nil {
 		return err
 	}
-	if err := c.UpdateCloud(ctx, cloud); err != nil {
-		return err
+	if cloud != nil {
+		if err := c.UpdateCloud(ctx, *cloud); err != nil {
+			return err
+		}
 	}
 	if err := c.Credentials().Put(ctx, k.credentialName(), Credential(credential)); err != nil || !hadAccount || k.ServiceAccount {
 		return err
@@ -184,7 +213,12 @@ func (c *Client) UpdateKubernetesCloud(ctx context.Context, k KubernetesCloud) e
 
 // SetStorageClass sets the storage class of a cloud's new models, or for "" unsets it.
 func (c *Client) SetStorageClass(ctx context.Context, cloud, class string) error {
-	if class == "" {
+	// Where a cloud cannot change, it keeps the class that it was added with, and only an empty default hides that.
+	canUnset, err := c.Can(ctx, transport.ChangeClouds)
+	if err != nil {
+		return err
+	}
+	if class == "" && canUnset {
 		args := params.UnsetModelDefaults{Keys: []params.ModelUnsetKeys{{CloudTag: cloudTag(cloud), Keys: storageClassKeys}}}
 		return writeItems(ctx, c.controller, "ModelManager", "UnsetModelDefaults", args)
 	}
