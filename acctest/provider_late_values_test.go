@@ -23,7 +23,8 @@ func lateHCL(values string) string {
 // lateEstate has every type of resource. LATE stands for "" in each replacing attribute but name, and NAME for "" in that.
 const lateEstate = `
 	resource "juju_model" "this" {
-	  name = "${local.model}NAME"
+	  name              = "${local.model}NAME"
+	  target_controller = "LATE" == "" ? null : "east"
 	  cloud { name = "${local.machine_cloud}LATE" }
 	}
 	resource "juju_application" "db" {

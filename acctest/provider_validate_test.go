@@ -120,5 +120,5 @@ func TestValidate_leavesTargetControllerToThePlan(t *testing.T) {
 	plan := secondModelHCL(`target_controller = "other"`)
 	tf.Config(plan)
 	tf.Run("validate").ExpectSuccess()
-	tf.PlanFails(plan, "target_controller", "not supported")
+	tf.PlanFails(plan, "target_controller is for JAAS", "does not support choosing a model's controller")
 }

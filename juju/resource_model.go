@@ -27,7 +27,7 @@ func resourceModel() shim.Resource {
 
 		ValidateRawResourceConfigFuncs: r.Validate(lifecycle.ValidateAnnotations),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:      []lifecycle.Func{refuseTargetController, planModel, lifecycle.PlanAnnotations},
+			Plan:      []lifecycle.Func{planTargetController, planModel, lifecycle.PlanAnnotations},
 			OnReplace: recordReplacedModel,
 			Check:     checkModel,
 		}),
@@ -89,9 +89,10 @@ func resourceModel() shim.Resource {
 				Description: "Annotations on the model. Keys that the configuration has never named are left alone.",
 			},
 			"target_controller": {
-				Type:        schema.TypeString,
-				Optional:    true,
-				Description: "Not supported: it must be unset.",
+				Type:     schema.TypeString,
+				Optional: true,
+				Description: "With JAAS, the controller that gets the model; by default JAAS chooses. Naming another " +
+					"replaces the resource; leaving it out never does. It is not read back, so a migration is no change.",
 			},
 			"type": {
 				Type:        schema.TypeString,
@@ -115,6 +116,7 @@ func resourceModelCreate(ctx context.Context, op *lifecycle.Operation) error {
 	spec := client.ModelSpec{
 		Name: op.GetString("name"), Cloud: op.GetString("cloud.0.name"), Region: op.GetString("cloud.0.region"),
 		Credential: op.GetString("credential"), Config: op.NewState.At("config").Map(), Token: client.NewIdempotencyToken(),
+		Controller: op.GetString("target_controller"),
 	}
 	model, details, err := op.Meta.Controller.CreateModel(ctx, spec)
 	if err != nil {

@@ -19,7 +19,7 @@ func checkModel(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	faults := []error{warnIfModelExists(ctx, op), checkNewModelConfig(op)}
 	if op.Replacing { // in any other case Juju's own refusal comes before anything has changed
-		faults = append(faults, checkModelCloud(ctx, op), checkModelCredential(ctx, op))
+		faults = append(faults, checkModelCloud(ctx, op), checkModelCredential(ctx, op), checkTargetController(ctx, op))
 	}
 	return errors.Join(faults...)
 }

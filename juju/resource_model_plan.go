@@ -2,7 +2,6 @@ package juju
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"terraform-provider-juju/juju/canon"
@@ -10,14 +9,6 @@ import (
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
-
-// refuseTargetController is a step of the plan because `terraform test` runs the validation even of a mocked provider.
-func refuseTargetController(_ context.Context, op *lifecycle.Operation) error {
-	if op.Config.At("target_controller").AsString() != "" {
-		return lifecycle.AttributeError("target_controller", errors.New("target_controller is for JAAS, and is not supported"))
-	}
-	return nil
-}
 
 func planModel(ctx context.Context, op *lifecycle.Operation) error {
 	if op.PriorState.IsNull() {

@@ -16,6 +16,8 @@ import (
 type ModelSpec struct {
 	Name, Cloud, Region, Credential string
 	Config                          map[string]string
+	// Controller names one of the controllers behind JAAS.
+	Controller string
 	// Token stays in the model's config until RemoveToken.
 	Token IdempotencyToken
 }
@@ -96,18 +98,16 @@ func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, Model
 	}
 	defer release()
 
-	info, err := c.requestModel(ctx, args, spec.Token)
+	info, err := c.requestModel(ctx, args, spec)
 	if err != nil {
 		return nil, ModelDetails{}, hideValues(err, spec.Config)
 	}
 	return c.modelFor(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), detailsOf(info), nil
 }
 
-func (c *Client) requestModel(
-	ctx context.Context, args params.ModelCreateArgs, token IdempotencyToken,
-) (info *params.ModelInfo, err error) {
+func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, spec ModelSpec) (info *params.ModelInfo, err error) {
 	made := func(ctx context.Context) (bool, error) {
-		m, err := c.ModelByToken(ctx, args.Name, token)
+		m, err := c.ModelByToken(ctx, args.Name, spec.Token)
 		if err == nil {
 			info, err = c.modelInfo(ctx, m.UUID)
 		}
@@ -115,7 +115,7 @@ func (c *Client) requestModel(
 	}
 	window := newRetryWindow()
 	send := func(conn *transport.Conn) error {
-		reply, refusal := call[params.ModelInfo](conn, "ModelManager", "CreateModel", args)
+		reply, refusal := addModel(conn, args, spec.Controller)
 		if !transport.Is(refusal, transport.AlreadyExists) {
 			info = &reply
 			return refusal
@@ -144,6 +144,7 @@ func (c *Client) awaitFreeModelName(ctx context.Context, name string) error {
 	}
 	details, err := existing.Details(ctx)
 	switch {
+	case IsNotFound(err): // JAAS keeps the name for a while after the model has left its controller
 	case err != nil:
 		return ignoreNotFound(err)
 	case !details.Dying:
