@@ -85,9 +85,10 @@ func examine(ctx context.Context, in transport.Input, out io.Writer) error {
 
 	// The login comes first, since it adds the addresses that the controller advertises.
 	login, err := controller.Login(ctx)
-	var models [][]string
+	var capabilities, models [][]string
 	if err == nil {
-		models = modelRows(ctx, controller)
+		visible, listErr := controller.VisibleModels(ctx)
+		capabilities, models = capabilityRows(ctx, controller, login, visible), modelRows(visible, listErr, login.Version.String())
 	}
 	if ctx.Err() == nil {
 		printSection(out, "Addresses", probeRows(controller.Probe(ctx)))
@@ -101,8 +102,34 @@ func examine(ctx context.Context, in transport.Input, out io.Writer) error {
 		{"user", login.User},
 		{"access", login.ControllerAccess},
 	})
+	printSection(out, "Capabilities", capabilities)
 	printSection(out, "Models", models)
 	return nil
+}
+
+func capabilityRows(ctx context.Context, controller *client.Client, login transport.Login, models []client.VisibleModel) [][]string {
+	has, ofModel := login.Capabilities, "unknown without access to a model"
+	if has[transport.SeveralControllers] {
+		ofModel = "depends on the model's version"
+	} else if len(models) > 0 { // one controller serves all its models alike
+		if all, err := controller.CapabilitiesIn(ctx, models[0].ModelIdentity); err != nil {
+			ofModel = "unknown: " + err.Error()
+		} else {
+			has, ofModel = all, ""
+		}
+	}
+	var rows [][]string
+	for _, feature := range transport.Features() {
+		answer := "no"
+		switch {
+		case feature.OfModel() && ofModel != "":
+			answer = ofModel
+		case has[feature]:
+			answer = "yes"
+		}
+		rows = append(rows, []string{string(feature), answer})
+	}
+	return rows
 }
 
 func settingRows(settings *transport.Settings) [][]string {
@@ -126,15 +153,19 @@ func probeRows(probes []transport.Probe) [][]string {
 	return rows
 }
 
-// modelRows lists the user's access to each model. A failure is shown, but the login has still worked.
-func modelRows(ctx context.Context, controller *client.Client) [][]string {
-	models, err := controller.VisibleModels(ctx)
+// modelRows lists the user's access to each model, and its version if that is not the controller's. A failure is shown,
+// but the login has still worked.
+func modelRows(models []client.VisibleModel, err error, controllerVersion string) [][]string {
 	if err != nil {
 		return [][]string{{"cannot be listed: " + err.Error()}}
 	}
 	var rows [][]string
 	for _, model := range models {
-		rows = append(rows, []string{model.Owner + "/" + model.Name, model.UUID, cmp.Or(model.Access, "no grant")})
+		row := []string{model.Owner + "/" + model.Name, model.UUID, cmp.Or(model.Access, "no grant")}
+		if model.Version != "" && model.Version != controllerVersion {
+			row = append(row, "Juju "+model.Version)
+		}
+		rows = append(rows, row)
 	}
 	if len(rows) == 0 {
 		return [][]string{{"none"}}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/juju/juju/rpc/params"
+	"github.com/juju/version/v2"
 	"go.uber.org/goleak"
 
 	mock "terraform-provider-juju/juju/client/transport/transporttest"
@@ -56,9 +57,54 @@ func TestAWorkingControllerWithADeadAddress(t *testing.T) {
 		`version +3\.6\.25`, `access +superuser`, `bob/web +its-uuid +write`)
 }
 
+const modelUUID = "a0a0a0a0-0000-4000-8000-000000000002"
+
+// listModels makes the server list a model of bob's for each name, with that version of Juju.
+func listModels(server *mock.Server, versions map[string]string) {
+	server.Handle("ModelManager.ListModelSummaries", func(mock.Call) (any, error) {
+		var reply params.ModelSummaryResults
+		for name, number := range versions {
+			reply.Results = append(reply.Results, params.ModelSummaryResult{Result: &params.ModelSummary{
+				Name: name, OwnerTag: "user-bob", UUID: modelUUID, UserAccess: "read", AgentVersion: new(version.MustParse(number)),
+			}})
+		}
+		return reply, nil
+	})
+}
+
+func TestCapabilitiesAndAModelThatLagsBehind(t *testing.T) {
+	server := useServer(t)
+	server.Handle("Admin.Login", func(call mock.Call) (any, error) {
+		login := mock.LoginResult()
+		if strings.Contains(call.Path, modelUUID) { // only a login to a model offers this facade
+			login.Facades = append(login.Facades, params.FacadeVersions{Name: "Secrets", Versions: []int{2}})
+		}
+		return login, nil
+	})
+	listModels(server, map[string]string{"current": mock.Version, "older": "3.5.3"})
+	expect(t, nil, exitOK,
+		`\nCapabilities\n  secrets +yes\n`, `showing storage directives +no\n`,
+		`local users +yes\n`, `choosing a model's controller +no\n`,
+		`bob/current +\S+ +read\n`, `bob/older +\S+ +read +Juju 3\.5\.3\n`)
+}
+
+func TestCapabilitiesOfJAAS(t *testing.T) {
+	server := useServer(t)
+	server.Handle("Admin.Login", func(mock.Call) (any, error) {
+		login := mock.LoginResult()
+		login.ServerVersion = "3.3.0"
+		login.Facades = []params.FacadeVersions{{Name: "JIMM", Versions: []int{4}}, {Name: "ModelManager", Versions: []int{9}}}
+		return login, nil
+	})
+	listModels(server, map[string]string{"oldest": "3.3.0", "newer": "3.6.25"})
+	expect(t, nil, exitOK,
+		`secrets +depends on the model's version\n`, `local users +no\n`, `choosing a model's controller +yes\n`,
+		`bob/oldest +\S+ +read\n`, `bob/newer +\S+ +read +Juju 3\.6\.25\n`)
+}
+
 func TestALoginIsEnoughToPass(t *testing.T) {
 	useServer(t)
-	expect(t, nil, exitOK, `cannot be listed`)
+	expect(t, nil, exitOK, `cannot be listed`, `secrets +unknown without access to a model`, `local users +yes`)
 }
 
 func TestAWrongPassword(t *testing.T) {
