@@ -207,7 +207,11 @@ func planCredential(_ context.Context, op *lifecycle.Operation) error {
 	if op.PriorState.IsNull() {
 		return nil
 	}
-	op.PlanMap("attributes", lifecycle.MapRules{})
+	if op.Imported() && op.Config.At("attributes").IsNull() { // generated config leaves sensitive values out
+		op.UsePrior("attributes")
+	} else {
+		op.PlanMap("attributes", lifecycle.MapRules{})
+	}
 	if op.HasChange(credentialPlaces...) {
 		op.Set("id", shim.Unknown)
 	}

@@ -2,6 +2,7 @@ package juju
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -27,7 +28,7 @@ func resourceUser() shim.Resource {
 		Importer:             r.Importer(resourceUserImport),
 
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:      []lifecycle.Func{recordNewUser},
+			Plan:      []lifecycle.Func{planPassword, recordNewUser},
 			OnReplace: recordReplacedUser,
 			Check:     checkUser,
 		}),
@@ -50,10 +51,11 @@ func resourceUser() shim.Resource {
 			},
 			"password": {
 				Type:             schema.TypeString,
-				Required:         true,
+				Optional:         true,
 				Sensitive:        true,
 				ValidateDiagFunc: lifecycle.ValidateNotEmpty,
-				Description: "The user's password. Juju never reveals it, so a change made elsewhere goes unnoticed. " +
+				Description: "The user's password, which only an imported user can do without. " +
+					"Juju never reveals it, so a change made elsewhere goes unnoticed. " +
 					"Change that of the provider's own user in a run by itself, since later logins of the run would fail.",
 			},
 		},
@@ -91,6 +93,18 @@ func resourceUserImport(_ context.Context, op *lifecycle.Operation, id string) e
 		return lifecycle.MalformedIDError(id, "user:NAME")
 	}
 	op.Set("name", name)
+	return nil
+}
+
+// planPassword lets an imported user do without a password, since generated config leaves sensitive values out.
+func planPassword(_ context.Context, op *lifecycle.Operation) error {
+	switch {
+	case !op.Config.At("password").IsNull():
+	case op.Imported() && !op.PriorState.IsNull():
+		op.UsePrior("password")
+	default:
+		return lifecycle.AttributeError("password", errors.New("the user needs a password"))
+	}
 	return nil
 }
 
