@@ -22,6 +22,8 @@ func resourceApplication() shim.Resource {
 		Target:             applicationTarget,
 		RecordedLoss:       recordedApplicationLoss,
 		ProtocolAttributes: []shim.ProtocolAttribute{endpointBindings, registryCredentials},
+
+		Identity: "id", List: listApplications(), NotGenerated: []string{charmSeries, "machines", "placement"},
 	}
 	return r.Define(&schema.Resource{
 		Description: "An application: a deployed charm and its units. It is created once Juju has accepted it; " +

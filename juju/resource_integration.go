@@ -26,6 +26,8 @@ func resourceIntegration() shim.Resource {
 		Applications: integrationApplications,
 		Target:       integrationTarget,
 		InPlace:      lifecycle.InPlace{Attributes: []string{"application", "via"}},
+
+		Identity: "id", List: listIntegrations(),
 	}
 	return r.Define(&schema.Resource{
 		Description: "An integration (a relation) between two applications, or between an application and an offer from " +

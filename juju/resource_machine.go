@@ -21,6 +21,8 @@ func resourceMachine() shim.Resource {
 	r := &lifecycle.Resource{
 		Kind: "machine", Name: lifecycle.NameFrom("name", "machine_id"), InModel: true, Target: machineTarget,
 		RecordedLoss: recordedMachineLoss,
+
+		Identity: "id", List: listMachines(), NotGenerated: []string{"series"},
 	}
 	return r.Define(&schema.Resource{
 		Description: "A machine from the model's cloud, a container, or an existing computer that is reached over SSH.\n\n" +

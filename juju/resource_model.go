@@ -15,7 +15,11 @@ import (
 )
 
 func resourceModel() shim.Resource {
-	r := &lifecycle.Resource{Kind: "model", Name: lifecycle.NameFrom("name"), UniqueName: true, Target: modelTarget}
+	r := &lifecycle.Resource{
+		Kind: "model", Name: lifecycle.NameFrom("name"), UniqueName: true, Target: modelTarget,
+
+		Identity: "id", List: listModels(),
+	}
 	return r.Define(&schema.Resource{
 		Description: "A model: a workspace for applications on one cloud. Destroying it destroys everything in it.",
 

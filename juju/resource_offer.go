@@ -22,6 +22,8 @@ func resourceOffer() shim.Resource {
 		UniqueName:   true,
 		Applications: offerApplications,
 		Target:       offerTarget,
+
+		Identity: "id", List: listOffers(), NotGenerated: []string{"endpoint"},
 	}
 	return r.Define(&schema.Resource{
 		Description: "An offer: some of an application's endpoints, made available to other models.",

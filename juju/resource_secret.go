@@ -3,6 +3,7 @@ package juju
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -21,6 +22,8 @@ func resourceSecret() shim.Resource {
 		InModel:            true,
 		Target:             secretTarget,
 		ProtocolAttributes: []shim.ProtocolAttribute{writeOnlyValue},
+
+		Identity: "id", List: listSecrets(),
 	}
 	return r.Define(&schema.Resource{
 		Description: "A secret that charms can read once it is granted to their applications. Write access to the model " +
@@ -265,11 +268,16 @@ func secretToImport(ctx context.Context, op *lifecycle.Operation, id string) (cl
 	if err != nil {
 		return client.Secret{}, err
 	}
-	secret, err := op.Model.SecretNamed(ctx, parts[0])
-	if _, malformed := canon.SecretID(parts[0]); client.IsNotFound(err) && malformed == nil {
+	// A name that SecretNamed misses would have the whole list read again, for each secret that is imported by its ID.
+	all, err := op.Model.Secrets(ctx)
+	if err != nil {
+		return client.Secret{}, err
+	}
+	isName := slices.ContainsFunc(all, func(secret client.Secret) bool { return secret.Name == parts[0] })
+	if _, malformed := canon.SecretID(parts[0]); !isName && malformed == nil {
 		return op.Model.Secret(ctx, parts[0])
 	}
-	return secret, err
+	return op.Model.SecretNamed(ctx, parts[0])
 }
 
 func secretTarget(stored shim.Value) client.Target {

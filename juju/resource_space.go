@@ -13,7 +13,11 @@ import (
 )
 
 func resourceSpace() shim.Resource {
-	r := &lifecycle.Resource{Kind: "space", Name: lifecycle.NameFrom("name"), InModel: true, UniqueName: true}
+	r := &lifecycle.Resource{
+		Kind: "space", Name: lifecycle.NameFrom("name"), InModel: true, UniqueName: true,
+
+		Identity: "id", List: listSpaces(),
+	}
 	return r.Define(&schema.Resource{
 		Description: "A network space: a group of subnets that endpoints can be bound to. `juju_subnet` puts subnets into " +
 			"it.\n\n" +

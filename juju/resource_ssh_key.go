@@ -15,7 +15,11 @@ import (
 )
 
 func resourceSSHKey() shim.Resource {
-	r := &lifecycle.Resource{Kind: "SSH key", Name: sshKeyName, InModel: true}
+	r := &lifecycle.Resource{
+		Kind: "SSH key", Name: sshKeyName, InModel: true,
+
+		Identity: "id", List: listSSHKeys(),
+	}
 	return r.Define(&schema.Resource{
 		Description: "A public key that may log in to every machine of a model. Juju does not remove a model's last key: " +
 			"destroying that one leaves it in place, with a warning, and a later `juju_ssh_key` with the same key takes it over.",

@@ -17,6 +17,8 @@ func resourceStoragePool() shim.Resource {
 	r := &lifecycle.Resource{
 		Kind: "storage pool", Name: lifecycle.NameFrom("name"), InModel: true, UniqueName: true,
 		InPlace: lifecycle.InPlace{Attributes: []string{"storage_provider"}},
+
+		Identity: "id", List: listStoragePools(),
 	}
 	return r.Define(&schema.Resource{
 		Description: "A storage pool: a storage provider with settings, under a name that storage directives can use. It " +

@@ -19,6 +19,8 @@ func resourceSubnet() shim.Resource {
 	r := &lifecycle.Resource{
 		Kind: "subnet", Name: lifecycle.NameFrom("cidr"), InModel: true,
 		InPlace: lifecycle.InPlace{Attributes: []string{"cidr"}},
+
+		Identity: "id",
 	}
 	return r.Define(&schema.Resource{
 		Description: "Puts one of the cloud's subnets into a space. Destroying it returns the subnet to the space " +

@@ -44,6 +44,12 @@ type Resource struct {
 	IsLocal            func(object shim.Value) bool
 	InPlace            InPlace
 	ProtocolAttributes []shim.ProtocolAttribute
+	// Identity names the attribute that is the resource's identity, if upstream gives it one. List needs that.
+	Identity string
+	List     *List
+	// NotGenerated has the paths of attributes that only say again what another does, so that an edit would have to change both.
+	// Generated configuration leaves them out, along with `model`.
+	NotGenerated []string
 
 	schema               map[string]*schema.Schema
 	create, read, remove Func
@@ -59,6 +65,7 @@ func (r *Resource) Define(sdk *schema.Resource) shim.Resource {
 	}
 	if r.InModel {
 		maps.Copy(sdk.Schema, modelSchema(" Naming another model replaces the resource."))
+		r.NotGenerated = append(r.NotGenerated, "model")
 	}
 	sdk.Timeouts = &schema.ResourceTimeout{
 		Create: new(defaultWriteTimeout), Read: new(defaultReadTimeout), Update: new(defaultWriteTimeout),
@@ -67,7 +74,10 @@ func (r *Resource) Define(sdk *schema.Resource) shim.Resource {
 	if sdk.ValidateRawResourceConfigFuncs == nil {
 		sdk.ValidateRawResourceConfigFuncs = r.Validate()
 	}
-	return shim.Resource{Resource: sdk, ProtocolAttributes: r.ProtocolAttributes, PlanDestroy: r.planDestroy}
+	return shim.Resource{
+		Resource: sdk, ProtocolAttributes: r.ProtocolAttributes, PlanDestroy: r.planDestroy,
+		Identity: r.Identity, List: r.defineList(), NotGenerated: r.NotGenerated,
+	}
 }
 
 // Create adapts a function that makes the object and calls SetID as soon as it exists or may exist.
@@ -159,11 +169,16 @@ func (r *Resource) Importer(parseID func(ctx context.Context, op *Operation, id 
 			}
 			op.Importing = true
 			importedKey.Set(op.Request, true)
-			if err := parseID(ctx, op, d.Id()); err != nil {
-				return err
+			err := parseID(ctx, op, d.Id())
+			if err == nil {
+				err = r.inStoredModel(ctx, op, r.read)
+				op.recordController()
 			}
-			defer op.recordController()
-			return r.inStoredModel(ctx, op, r.read)
+			if op.Listing && client.IsNotFound(err) { // it has gone since it was listed
+				op.ClearID()
+				return nil
+			}
+			return err
 		})
 		return []*schema.ResourceData{d}, nil
 	}}

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// Two of Terraform's options decide what a plan has to say, and the protocol passes on neither. On Linux a provider can
+// A few of Terraform's options decide what a plan has to say, and the protocol passes on none. On Linux a provider can
 // read them from the command line of Terraform, which is its parent process. Elsewhere they stay unknown.
 
 // terraformOptions returns Terraform's arguments, each followed by a space, or "" if they cannot be read.
@@ -20,8 +20,20 @@ var terraformOptions = sync.OnceValue(func() string {
 	if err != nil {
 		return ""
 	}
-	return normaliseOptions(string(commandLine), os.Getenv("TF_CLI_ARGS"), os.Getenv("TF_CLI_ARGS_plan"), os.Getenv("TF_CLI_ARGS_apply"))
+	return normaliseOptions(string(commandLine), environmentOptions())
 })
+
+// environmentOptions returns the options that Terraform takes from variables, which a provider sees on any system.
+func environmentOptions() string {
+	return os.Getenv("TF_CLI_ARGS") + " " + os.Getenv("TF_CLI_ARGS_plan") + " " + os.Getenv("TF_CLI_ARGS_apply")
+}
+
+// generatesFromState reports whether Terraform is known to generate configuration, and is too old to ask the provider for it.
+func generatesFromState(version, options string) bool {
+	var major, minor int
+	_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor)
+	return major == 1 && minor < 14 && strings.Contains(options, "-generate-config-out")
+}
 
 func normaliseOptions(parts ...string) string {
 	options := strings.NewReplacer("\x00", " ", "'", "").Replace(strings.Join(parts, " ") + " ")

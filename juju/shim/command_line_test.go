@@ -24,3 +24,19 @@ func TestObjectsNamedByReplace(t *testing.T) {
 		}
 	}
 }
+
+func TestGeneratesFromState(t *testing.T) {
+	for _, test := range []struct {
+		version, options string
+		want             bool
+	}{
+		{"1.5.7", "terraform plan -generate-config-out=new.tf ", true},
+		{"1.13.5", "terraform plan --generate-config-out new.tf ", true},
+		{"1.5.7", "terraform apply ", false},
+		{"1.14.0", "terraform plan -generate-config-out=new.tf ", false},
+	} {
+		if got := generatesFromState(test.version, test.options); got != test.want {
+			t.Errorf("%q on %s gives %t, want %t", test.options, test.version, got, test.want)
+		}
+	}
+}

@@ -42,7 +42,8 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 		return nil, err
 	}
 	if resp.PlannedState != nil {
-		resp.PlannedState = c.send(r.planned(c.fromSDK(resp.PlannedState, proposed), proposed))
+		state := r.planned(c.fromSDK(resp.PlannedState, proposed), proposed)
+		resp.PlannedState, resp.PlannedIdentity = c.send(state), c.identityOf(state)
 	}
 	// The SDK replaces an object for any ForceNew attribute that is unknown. Here only Request.ForceNew replaces one.
 	resp.RequiresReplace = nil

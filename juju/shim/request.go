@@ -26,6 +26,8 @@ type Request struct {
 	FirstCall *Request
 	// SeparateRefresh is true in a plan by Terraform 0.12 or 0.13, which refresh in a process of their own.
 	SeparateRefresh bool
+	// Listing is true in an import that completes a result of a list. An importer that stores no ID takes it off that list.
+	Listing bool
 
 	resourceType *resourceType
 	otherTypes   map[string]func() *resourceType // set in a plan

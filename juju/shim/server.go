@@ -1,6 +1,7 @@
 // Package shim wraps SDK v2's protocol 5 server to say what the SDK cannot:
 // attributes of richer types, warnings and nested unknowns in a plan, the
-// difference between null and empty, and which stored object a plan replaces.
+// difference between null and empty, which stored object a plan replaces, an
+// identity that may change, and list resources.
 //
 // The SDK still owns the schema, validation, diffs and the calls to each
 // resource. Every such call finds a Request in its context, and writes its
@@ -24,6 +25,11 @@ type Resource struct {
 	ProtocolAttributes []ProtocolAttribute
 	// PlanDestroy, if set, is called when a plan destroys an object. The SDK calls no CustomizeDiff for that.
 	PlanDestroy func(ctx context.Context, meta any)
+	// Identity, if set, names the string attribute that is the resource's identity. The importer must take its value as an ID.
+	Identity string
+	List     *List
+	// NotGenerated has the paths of optional, computed attributes that -generate-config-out is to leave out.
+	NotGenerated []string
 }
 
 // Provider is an SDK provider without its resources, and what the SDK has no field for.
@@ -41,6 +47,8 @@ type server struct {
 	// separateRefresh is true for Terraform 0.12 and 0.13, which refresh in a pass of their own. That
 	// pass plans no stored object, so an object that gets no plan there need not be tainted.
 	separateRefresh bool
+	// generatesFromState is true in a plan that generates configuration without asking the provider, from what an import stores.
+	generatesFromState bool
 }
 
 // NewServer registers the resources and data sources with the SDK provider, and serves it.
@@ -64,7 +72,7 @@ func register(resources map[string]Resource) (map[string]*schema.Resource, map[s
 func (r Resource) newType() *resourceType {
 	core := r.CoreConfigSchema()
 	t := newResourceType(core.ImpliedType(), map[string]bool{}, r.ProtocolAttributes)
-	t.planDestroy = r.PlanDestroy
+	t.planDestroy, t.identityAttribute, t.list, t.notGenerated = r.PlanDestroy, r.Identity, r.List, r.NotGenerated
 	for name := range core.BlockTypes {
 		if t.sdkType.AttributeType(name).IsCollectionType() {
 			t.blocks[name] = true
@@ -73,6 +81,17 @@ func (r Resource) newType() *resourceType {
 	for name, attribute := range core.Attributes {
 		if attribute.Computed && !attribute.Optional {
 			t.readOnly = append(t.readOnly, name)
+		}
+		if attribute.Sensitive {
+			t.sensitive = append(t.sensitive, name)
+		}
+	}
+	for _, attribute := range r.ProtocolAttributes {
+		if attribute.Computed && !attribute.Optional {
+			t.readOnly = append(t.readOnly, attribute.Name)
+		}
+		if attribute.Sensitive {
+			t.sensitive = append(t.sensitive, attribute.Name)
 		}
 	}
 	return t
@@ -98,6 +117,9 @@ func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProvid
 	addProtocolAttributes(resp.Provider.Block, s.provider.protocolAttributes)
 	for name, resourceType := range s.resources {
 		addProtocolAttributes(resp.ResourceSchemas[name].Block, resourceType().protocolAttributes)
+		if list := resourceType().list; list != nil {
+			resp.ListResourceSchemas[name] = list.schema()
+		}
 	}
 	for name, resourceType := range s.dataSources {
 		addProtocolAttributes(resp.DataSourceSchemas[name].Block, resourceType().protocolAttributes)
@@ -107,10 +129,16 @@ func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProvid
 
 func (s *server) GetMetadata(ctx context.Context, req *tfprotov5.GetMetadataRequest) (*tfprotov5.GetMetadataResponse, error) {
 	resp, err := s.GRPCProviderServer.GetMetadata(ctx, req)
-	if err == nil {
-		resp.ServerCapabilities.PlanDestroy = true
+	if err != nil {
+		return nil, err
 	}
-	return resp, err
+	resp.ServerCapabilities.PlanDestroy = true
+	for name, resourceType := range s.resources {
+		if resourceType().list != nil {
+			resp.ListResources = append(resp.ListResources, tfprotov5.ListResourceMetadata{TypeName: name})
+		}
+	}
+	return resp, nil
 }
 
 func addProtocolAttributes(block *tfprotov5.SchemaBlock, protocolAttributes []ProtocolAttribute) {
@@ -136,6 +164,7 @@ func (s *server) ConfigureProvider(ctx context.Context, req *tfprotov5.Configure
 	c, r := &codec{resourceType: s.provider}, s.provider.newRequest()
 	r.Config = c.receive(&req.Config)
 	s.separateRefresh = strings.HasPrefix(req.TerraformVersion, "0.12.") || strings.HasPrefix(req.TerraformVersion, "0.13.")
+	s.generatesFromState = generatesFromState(req.TerraformVersion, terraformOptions()+environmentOptions())
 	r.TerraformVersion = req.TerraformVersion
 	resp, err := s.GRPCProviderServer.ConfigureProvider(r.in(ctx), req)
 	if err != nil {

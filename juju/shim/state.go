@@ -33,7 +33,7 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov5.ReadResourceRe
 	}
 	r.PriorState, r.Private = c.receive(&req.CurrentState), decodePrivateState(req.Private)
 	r.NewState = r.PriorState
-	req.CurrentIdentity = nil // upstream stored one; ours is the ID
+	req.CurrentIdentity = nil
 	state := r.PriorState
 	c.stored.advance(r.PriorState, state, reading)
 	afterRead := unplanned
@@ -48,7 +48,11 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov5.ReadResourceRe
 	if resp.NewState != nil && !failed(r.diagnostics) {
 		state = r.result(c.fromSDK(resp.NewState, r.NewState))
 	}
-	resp.NewState, resp.Private = c.send(state), r.Private.mergeInto(resp.Private)
+	if generatingKey.Get(r) {
+		generatingKey.Set(r, false)
+		state = state.without(c.notGenerated)
+	}
+	resp.NewState, resp.NewIdentity, resp.Private = c.send(state), c.identityOf(state), r.Private.mergeInto(resp.Private)
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
 	return resp, nil
 }
@@ -78,7 +82,7 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 	}
 	// The SDK's own private data repeats the timeouts and the schema version. Terraform
 	// writes the whole state after each resource, so a large apply pays dearly for every byte.
-	resp.NewState, resp.Private = c.send(state), r.Private.mergeInto(nil)
+	resp.NewState, resp.NewIdentity, resp.Private = c.send(state), c.identityOf(state), r.Private.mergeInto(nil)
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
 	return resp, nil
 }
@@ -109,40 +113,4 @@ func withoutUnknowns(value, prior cty.Value) cty.Value {
 func failed(diagnostics []*tfprotov5.Diagnostic) bool {
 	isError := func(d *tfprotov5.Diagnostic) bool { return d.Severity == tfprotov5.DiagnosticSeverityError }
 	return slices.ContainsFunc(diagnostics, isError)
-}
-
-func (s *server) ImportResourceState(ctx context.Context, req *tfprotov5.ImportResourceStateRequest) (*tfprotov5.ImportResourceStateResponse, error) {
-	c, r, err := begin(s.resources, req.TypeName)
-	if err != nil {
-		return nil, err
-	}
-	r.NewState = c.empty()
-	resp, err := s.GRPCProviderServer.ImportResourceState(r.in(ctx), req)
-	if err != nil {
-		return nil, err
-	}
-	for _, imported := range resp.ImportedResources {
-		imported.State, imported.Private = c.send(r.NewState), r.Private.mergeInto(imported.Private)
-	}
-	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
-	return resp, nil
-}
-
-func (s *server) GenerateResourceConfig(ctx context.Context, req *tfprotov5.GenerateResourceConfigRequest) (*tfprotov5.GenerateResourceConfigResponse, error) {
-	c, r, err := begin(s.resources, req.TypeName)
-	if err != nil {
-		return nil, err
-	}
-	state := c.receive(&req.State)
-	resp, err := s.GRPCProviderServer.GenerateResourceConfig(ctx, req)
-	if err != nil {
-		return nil, err
-	}
-	r.NewState = c.fromSDK(resp.Config, state)
-	for _, name := range c.readOnly { // the SDK leaves those that hold objects
-		r.SetExactly(name, nil)
-	}
-	resp.Config = c.send(r.NewState)
-	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
-	return resp, nil
 }

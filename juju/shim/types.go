@@ -27,7 +27,10 @@ type resourceType struct {
 	protocolAttributes    []ProtocolAttribute
 	sdkType, protocolType cty.Type // without and with the protocol attributes
 	blocks                map[string]bool
-	readOnly              []string
+	readOnly, sensitive   []string
+	notGenerated          []string
+	identityAttribute     string
+	list                  *List
 	planDestroy           func(ctx context.Context, meta any)
 	stored                storedObjects
 }
