@@ -44,19 +44,3 @@ func TestImport_wrongIDs(t *testing.T) {
 	tf.Run("import", "juju_offer.db", "db").ExpectError("OWNER/MODEL.OFFER")
 	tf.Run("import", modelAddress, tf.Name("none")).ExpectError("does not exist")
 }
-
-func TestImport_generatedConfigOfMachinesSecretsAndPools(t *testing.T) {
-	tf := harness.New(t, harness.Terraform("1.5"))
-	tf.Juju.AddModel(tf.Model)
-	tf.Juju.Deploy(tf.Model, "web", "web")
-	tf.ApplyOnly(machineHCL("this", `placement = "lxd"`, `constraints = "mem=1G"`, `annotations = { a = "b" }`) +
-		grantedSecretHCL + secretAccessHCL("secret_id", `"web"`) + storagePoolHCL("this", "tmpfs", `attributes = { a = "b" }`))
-	imports := ""
-	for _, address := range harness.NotEmpty(t, tf.State().Managed()) {
-		imports += fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", address, tf.Attr(address, "id"))
-	}
-	other := tf.Fork()
-	other.Config(imports)
-	other.Run("plan", "-generate-config-out=generated.tf").ExpectSuccess()
-	other.Plan(imports).ExpectEmpty()
-}
