@@ -59,7 +59,7 @@ func resourceAccessModelCreate(ctx context.Context, op *lifecycle.Operation) err
 }
 
 func resourceAccessModelRead(ctx context.Context, op *lifecycle.Operation) error {
-	view, err := op.Model.Access().Read(ctx)
+	view, err := op.Model.Access().ReadAssuming(ctx, modelGrants(op.NewState))
 	if err != nil {
 		return err
 	}

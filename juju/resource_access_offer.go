@@ -68,7 +68,7 @@ func resourceAccessOfferRead(ctx context.Context, op *lifecycle.Operation) error
 	if err != nil {
 		return err
 	}
-	view, err := list.Read(ctx)
+	view, err := list.ReadAssuming(ctx, offerGrants(op.NewState))
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 )
 
@@ -27,7 +28,7 @@ func checkApplication(ctx context.Context, op *lifecycle.Operation) error {
 		}
 	}
 	if op.Model.Kubernetes() {
-		faults = append(faults, checkOnKubernetes(op, live))
+		faults = append(faults, checkOnKubernetes(ctx, op, op.Model, live))
 	} else {
 		faults = append(faults, checkPlacement(ctx, op, live))
 	}
@@ -41,7 +42,8 @@ func checkApplication(ctx context.Context, op *lifecycle.Operation) error {
 		return errors.Join(faults...)
 	}
 	op.Meta.Planned.SetCharm(op.Model.UUID, name, lifecycle.PlannedCharm{Changes: true, Metadata: declared})
-	faults = append(faults, checkAgainstCharm(op, declared, op.Model.Kubernetes()))
+	hasOptions, err := op.Model.Can(ctx, transport.KubernetesOptions)
+	faults = append(faults, err, checkAgainstCharm(op, declared, op.Model.Kubernetes() && hasOptions))
 	if live == nil || refreshesCharm(op) {
 		agentVersion, err := op.Model.AgentVersion(ctx)
 		faults = append(faults, err, checkCharmFitsModel(op, declared, op.Model.Kubernetes(), agentVersion))
@@ -59,14 +61,15 @@ func checkApplicationInNewModel(ctx context.Context, op *lifecycle.Operation, mo
 	declared, err := charmInNewModel(ctx, op, model)
 	faults := []error{cloudErr, lifecycle.AttributeError("charm", err)}
 	if kubernetes {
-		faults = append(faults, checkOnKubernetes(op, nil))
+		faults = append(faults, checkOnKubernetes(ctx, op, model.Former, nil))
 	}
 	if model.Planned && len(secretIDs(op.Config)) > 0 {
 		faults = append(faults, lifecycle.AttributeError("granted_secrets",
 			errors.New("its model is made anew, and so has none of the secrets that exist now; refer to a juju_secret in it")))
 	}
 	if declared != nil {
-		faults = append(faults, checkAgainstCharm(op, declared, kubernetes || cloudType == ""))
+		hasOptions, err := model.Former.Can(ctx, transport.KubernetesOptions)
+		faults = append(faults, err, checkAgainstCharm(op, declared, (kubernetes || cloudType == "") && hasOptions))
 	}
 	if declared != nil && cloudType != "" {
 		faults = append(faults, checkCharmFitsModel(op, declared, kubernetes, ""))
@@ -158,8 +161,12 @@ func warnOfLargerStores(ctx context.Context, op *lifecycle.Operation, live *clie
 	return err
 }
 
-func checkOnKubernetes(op *lifecycle.Operation, live *client.Application) error {
-	faults := []error{checkExternalHostname(op, live)}
+func checkOnKubernetes(ctx context.Context, op *lifecycle.Operation, model *client.Model, live *client.Application) error {
+	hasOptions, err := model.Can(ctx, transport.KubernetesOptions)
+	faults := []error{err}
+	if hasOptions {
+		faults = append(faults, checkExternalHostname(op, live))
+	}
 	for _, path := range []string{"machines", "placement"} {
 		if written := op.Config.At(path); written.IsWhollyKnown() && !written.IsEmpty() && op.HasChange(path) {
 			faults = append(faults, lifecycle.AttributeError(path, errNoMachines))
@@ -223,6 +230,7 @@ func checkChangeInPlace(ctx context.Context, op *lifecycle.Operation, live *clie
 	faults := []error{checkDirectivesCanChange(ctx, op, current)}
 	if refreshesCharm(op) {
 		faults = append(faults, lifecycle.AttributeError("charm", checkRefresh(op, live, current, declared)),
+			lifecycle.AttributeError("charm", op.Model.CheckResourcesAdded(ctx, current, declared)),
 			checkRelationsSurvive(ctx, op, declared))
 	}
 	return errors.Join(faults...)
@@ -244,7 +252,7 @@ func checkDirectivesCanChange(ctx context.Context, op *lifecycle.Operation, curr
 	if !op.HasChange("storage_directives") {
 		return nil
 	}
-	can, err := op.Model.KeepsDirectives(ctx)
+	can, err := op.Model.Can(ctx, transport.ChangeDirectives)
 	if err != nil || can && !op.Model.Kubernetes() {
 		return err
 	}

@@ -19,6 +19,7 @@ func refreshApplication(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	refresh := client.Refresh{
 		Resources: resourceSpec(op), Config: config, Stores: storesOf(op.NewState.At("storage_directives").Map()),
+		Managed: op.NewState.At("config").Keys(),
 	}
 	refresh.Changed = changedResources(op, refresh.Resources)
 	if refreshesCharm(op) {

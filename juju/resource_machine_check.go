@@ -22,6 +22,7 @@ func checkMachine(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	disks, _ := canon.ParseStorage(op.Config.At("disks").AsString()) // validated
 	return errors.Join(
+		checkMachineSupport(ctx, op, op.Model),
 		checkHosts(ctx, op, "placement", []string{strings.TrimSpace(op.Config.At("placement").AsString())}),
 		lifecycle.AttributeError("disks", checkPool(ctx, op, disks.Pool)),
 	)
@@ -32,7 +33,15 @@ func checkMachineInNewModel(ctx context.Context, op *lifecycle.Operation, model 
 	if cloudType == client.KubernetesCloudType {
 		return lifecycle.AttributeError(lifecycle.ModelAttribute(op.Config), errNoMachines)
 	}
-	return err
+	return errors.Join(err, checkMachineSupport(ctx, op, model.Former))
+}
+
+func checkMachineSupport(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
+	placement := strings.TrimSpace(op.Config.At("placement").AsString())
+	return errors.Join(
+		lifecycle.AttributeError("placement", model.CheckMachinePlacement(ctx, placement)),
+		lifecycle.AttributeError("disks", model.CheckMachineDisks(ctx, op.Config.At("disks").AsString())),
+	)
 }
 
 // checkHosts looks for the machines that placement directives name, outright or as the host of a container.

@@ -132,7 +132,12 @@ func resourceModelCreate(ctx context.Context, op *lifecycle.Operation) error {
 	op.SetIfUnknown("credential", details.Credential)
 	op.SetIfUnknown("cloud.0.region", details.Region)
 	op.RemoveToken(ctx, spec.Token, func(ctx context.Context) error { return model.RemoveToken(ctx, spec.Config) })
-	return op.RunSteps(ctx, modelSettingSteps())
+	return op.RunSteps(ctx, append(modelSettingSteps(), lifecycle.UpdateStep(func(ctx context.Context, _ *lifecycle.Operation) error {
+		if backend := spec.Config[client.SecretBackendKey]; backend != "" {
+			return model.SetSecretBackend(ctx, backend)
+		}
+		return nil
+	})))
 }
 
 func resourceModelRead(ctx context.Context, op *lifecycle.Operation) error {

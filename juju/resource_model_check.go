@@ -10,16 +10,31 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 )
 
 func checkModel(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.PriorState.IsNull() {
-		return checkFixedModelConfig(ctx, op)
+		return errors.Join(checkFixedModelConfig(ctx, op), checkModelSupport(ctx, op))
 	}
-	faults := []error{warnIfModelExists(ctx, op), checkNewModelConfig(op)}
+	faults := []error{warnIfModelExists(ctx, op), checkNewModelConfig(op), checkModelSupport(ctx, op)}
 	if op.Replacing { // in any other case Juju's own refusal comes before anything has changed
 		faults = append(faults, checkModelCloud(ctx, op), checkModelCredential(ctx, op), checkTargetController(ctx, op))
+	}
+	return errors.Join(faults...)
+}
+
+// checkModelSupport refuses new settings that the controller lacks.
+func checkModelSupport(ctx context.Context, op *lifecycle.Operation) error {
+	login, err := op.Meta.Controller.Login(ctx)
+	if err != nil {
+		return err
+	}
+	set, _ := op.MapChanges("config")
+	faults := []error{lifecycle.AttributeError("config", client.CheckModelConfig(login, set))}
+	if op.NewState.At("keep_storage").AsBool() && op.HasChange("keep_storage") {
+		faults = append(faults, lifecycle.AttributeError("keep_storage", login.Require(transport.KeepModelStorage)))
 	}
 	return errors.Join(faults...)
 }

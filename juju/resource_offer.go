@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
@@ -36,7 +37,7 @@ func resourceOffer() shim.Resource {
 
 		ValidateRawResourceConfigFuncs: r.Validate(validateOffer),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:      []lifecycle.Func{planOffer},
+			Plan:      []lifecycle.Func{planOffer, planOfferEndpoints},
 			OnReplace: recordReplacedOffer,
 			Check:     checkOffer,
 		}),
@@ -61,11 +62,12 @@ func resourceOffer() shim.Resource {
 				Description:      "The offer's name. The default is the application's. A change replaces the resource.",
 			},
 			"endpoints": {
-				Type:        schema.TypeSet,
-				Optional:    true,
-				Computed:    true,
-				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "The endpoints that are offered. They change in place.",
+				Type:     schema.TypeSet,
+				Optional: true,
+				Computed: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "The endpoints that are offered. They change in place, except on Juju 4 and through JAAS, where " +
+					"the offer is removed and made again.",
 			},
 			"endpoint": {
 				Type:        schema.TypeString,
@@ -207,6 +209,19 @@ func planOffer(_ context.Context, op *lifecycle.Operation) error {
 		op.UsePrior("endpoints", "endpoint")
 	}
 	return nil
+}
+
+// planOfferEndpoints replaces an offer whose endpoints the controller cannot change.
+func planOfferEndpoints(ctx context.Context, op *lifecycle.Operation) error {
+	changes := !op.PriorState.IsNull() && op.NewState.At("endpoints").IsWhollyKnown() && op.HasChange("endpoints")
+	if !changes || op.Meta.Controller == nil {
+		return nil
+	}
+	can, err := op.Meta.Controller.Can(ctx, transport.ChangeOfferEndpoints)
+	if err == nil && !can {
+		op.ForceNew("endpoints")
+	}
+	return err
 }
 
 func checkOffer(ctx context.Context, op *lifecycle.Operation) error {

@@ -69,10 +69,11 @@ func resourceSSHKeyRead(ctx context.Context, op *lifecycle.Operation) error {
 		return err
 	}
 	op.SetID(op.Model.SSHKeyID(key))
-	if !canon.SSHKeyEqual(stored.Line, key.Line) {
+	holds, err := op.Model.SSHKeyHolds(ctx, key, stored)
+	if err == nil && !holds {
 		op.Set("payload", key.Line)
 	}
-	return nil
+	return err
 }
 
 func resourceSSHKeyUpdate() []lifecycle.Step {

@@ -2,6 +2,7 @@ package juju
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -22,7 +23,8 @@ func resourceStoragePool() shim.Resource {
 	}
 	return r.Define(&schema.Resource{
 		Description: "A storage pool: a storage provider with settings, under a name that storage directives can use. It " +
-			"cannot be destroyed while any storage comes from it.",
+			"cannot be destroyed while any storage comes from it. Juju 4 can neither change nor remove a pool: destroying " +
+			"one leaves it in its model, with a warning, and a later `juju_storage_pool` with the same settings takes it over.",
 
 		CreateWithoutTimeout: r.Create(resourceStoragePoolCreate),
 		ReadWithoutTimeout:   r.Read(resourceStoragePoolRead),
@@ -62,7 +64,7 @@ func resourceStoragePool() shim.Resource {
 }
 
 func resourceStoragePoolCreate(ctx context.Context, op *lifecycle.Operation) error {
-	return op.SetIDIfMayExist(op.Model.CreateStoragePool(ctx, plannedStoragePool(op)), op.Model.UUID, op.GetString("name"))
+	return op.SetIDIfMayExist(op.Model.CreateStoragePool(ctx, storagePoolOf(op.NewState)), op.Model.UUID, op.GetString("name"))
 }
 
 func resourceStoragePoolRead(ctx context.Context, op *lifecycle.Operation) error {
@@ -81,7 +83,13 @@ func resourceStoragePoolUpdate() []lifecycle.Step {
 }
 
 func resourceStoragePoolDelete(ctx context.Context, op *lifecycle.Operation) error {
-	return op.Model.RemoveStoragePool(ctx, op.GetString("name"))
+	err := op.Model.RemoveStoragePool(ctx, op.GetString("name"))
+	if errors.Is(err, client.ErrPoolStays) {
+		op.AddWarning("", "The "+op.Subject()+" stays", lifecycle.FormatDetail(err)+" It leaves the state, and goes with its "+
+			"model. A later juju_storage_pool with the same name and settings takes it over.")
+		return nil
+	}
+	return err
 }
 
 func resourceStoragePoolImport(ctx context.Context, op *lifecycle.Operation, id string) error {
@@ -93,7 +101,7 @@ func resourceStoragePoolImport(ctx context.Context, op *lifecycle.Operation, id 
 }
 
 func updatePoolAttributes(ctx context.Context, op *lifecycle.Operation) error {
-	return op.Model.UpdateStoragePool(ctx, plannedStoragePool(op))
+	return op.Model.UpdateStoragePool(ctx, storagePoolOf(op.NewState))
 }
 
 func planStoragePool(_ context.Context, op *lifecycle.Operation) error {
@@ -113,7 +121,7 @@ func validateStoragePool(op *lifecycle.Operation) error {
 
 func checkStoragePool(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.PriorState.IsNull() {
-		return nil
+		return checkPoolChange(ctx, op, storagePoolOf(op.PriorState))
 	}
 	providers, err := op.Model.StorageProviders(ctx)
 	if err != nil {
@@ -124,15 +132,31 @@ func checkStoragePool(ctx context.Context, op *lifecycle.Operation) error {
 		return lifecycle.AttributeError("storage_provider",
 			lifecycle.UnknownNameError("the model", "storage provider", provider.AsString(), providers))
 	}
-	if _, err := op.Model.StoragePool(ctx, op.GetString("name")); err != nil {
+	existing, err := op.Model.StoragePool(ctx, op.GetString("name"))
+	if err != nil {
 		return err
 	}
-	op.WarnAlreadyExists(op.Model.UUID + ":" + op.GetString("name"))
-	return nil
+	left, err := op.Model.IsLeftStoragePool(ctx, existing.Name)
+	if err == nil && !left {
+		op.WarnAlreadyExists(op.Model.UUID + ":" + existing.Name)
+	}
+	return errors.Join(err, checkPoolChange(ctx, op, existing))
 }
 
-func plannedStoragePool(op *lifecycle.Operation) client.StoragePool {
+func checkPoolChange(ctx context.Context, op *lifecycle.Operation, from client.StoragePool) error {
+	if !allKnown(op, "storage_provider", "attributes") {
+		return nil
+	}
+	path := "attributes"
+	if op.GetString("storage_provider") != from.Provider {
+		path = "storage_provider"
+	}
+	return lifecycle.AttributeError(path, op.Model.CheckStoragePoolChange(ctx, from, storagePoolOf(op.NewState)))
+}
+
+func storagePoolOf(object shim.Value) client.StoragePool {
 	return client.StoragePool{
-		Name: op.GetString("name"), Provider: op.GetString("storage_provider"), Attributes: op.NewState.At("attributes").Map(),
+		Name: object.At("name").AsString(), Provider: object.At("storage_provider").AsString(),
+		Attributes: object.At("attributes").Map(),
 	}
 }

@@ -35,6 +35,15 @@ func CheckOption(optionType, value string) error {
 	return err
 }
 
+// OptionValue returns the number or the boolean that text stands for in an option of this type. Any other text is
+// returned as it is, and so is text that does not fit the type, for Juju to refuse.
+func OptionValue(optionType, text string) any {
+	if value, err := parseOption(optionType, text); err == nil && optionType != "secret" {
+		return value
+	}
+	return text
+}
+
 // parseOption takes the controller's two steps: it parses the text, then validates the result.
 func parseOption(optionType, text string) (any, error) {
 	form, checked := optionForms[optionType]

@@ -47,6 +47,23 @@ func SSHKeyFingerprint(text string) (string, error) {
 	return ssh.FingerprintLegacyMD5(parsed.key), nil
 }
 
+// SSHKeySHA256 returns the fingerprint by which Juju 4 identifies a key, or "" if text does not parse.
+func SSHKeySHA256(text string) string {
+	parsed, err := parseSSHKey(text)
+	if err != nil {
+		return ""
+	}
+	return ssh.FingerprintSHA256(parsed.key)
+}
+
+// SSHKeySameAccess reports whether a and b hold the same key and options, whatever their comments.
+func SSHKeySameAccess(a, b string) bool {
+	return equalBy(func(text string) (string, error) {
+		parsed, err := parseSSHKey(text)
+		return strings.Join(parsed.options, ",") + " " + SSHKeySHA256(text), err
+	}, a, b)
+}
+
 // SSHKeyComment returns a key's comment as SSHKey spells it, or "" if text does not parse.
 func SSHKeyComment(text string) string {
 	parsed, err := parseSSHKey(text)

@@ -105,6 +105,7 @@ type AccessView struct {
 	Grants
 	list   *AccessList
 	caller string
+	hidden Grants // see ReadAssuming
 	can    transport.Capabilities
 }
 
@@ -119,7 +120,7 @@ func (a *AccessList) Read(ctx context.Context) (AccessView, error) {
 		err = transport.Errorf(transport.Denied, "permission denied: user %q needs admin access to see and change who has access",
 			login.User)
 	}
-	return AccessView{grants, a, login.User, login.Capabilities}, err
+	return AccessView{Grants: grants, list: a, caller: login.User, can: login.Capabilities}, err
 }
 
 // Holds reports whether a user has exactly that level, or as good as has it: JAAS records no grant of a level that
@@ -185,7 +186,7 @@ func (a *AccessList) Change(ctx context.Context, held, wanted Grants) (Grants, e
 	window := newRetryWindow()
 	err = a.client.controller.Write(ctx, func(conn *transport.Conn) error {
 		// Each attempt reads the list again, because revoking a level that a user lacks would raise that user's access.
-		view, err := a.Read(ctx)
+		view, err := a.ReadAssuming(ctx, held)
 		if err == nil {
 			err = view.grantWanted(conn, wanted, now)
 		}
@@ -243,6 +244,8 @@ func (v AccessView) revokeUnwanted(conn *transport.Conn, wanted, now Grants) err
 // revoking "admin" on a model leaves "write".
 func (v AccessView) set(conn *transport.Conn, user, level string) error {
 	switch from, to := v.list.rank(v.Of(user)), v.list.rank(level); {
+	case v.hidden.Of(user) != "":
+		return v.setHidden(conn, user, level)
 	case to < from && v.can[transport.SeparateGrants]:
 		return v.lowerSeparateGrants(conn, user, level)
 	case to < from:

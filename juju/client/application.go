@@ -90,7 +90,9 @@ func (m *Model) Application(ctx context.Context, name string) (*Application, err
 		reply, err = m.settingsOf(ctx, name)
 		return err
 	})
-	if err := group.Wait(); err != nil {
+	if err := group.Wait(); transport.Is(err, transport.Dying) {
+		return &Application{Name: name, Dying: true}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	raw := status.full.Applications[name]
@@ -222,6 +224,9 @@ func (m *Model) releaseOf(ctx context.Context, application string) (Release, err
 func (m *Model) applicationInfo(ctx context.Context, name string) (*params.ApplicationResult, error) {
 	item, err := readOne(ctx, m.session, "Application", "ApplicationsInfo", entities(applicationTag(name)),
 		func(r params.ApplicationInfoResult) *params.Error { return r.Error })
+	if transport.Is(err, transport.Dying) { // Juju 4 no longer describes an application that is about to go
+		return &params.ApplicationResult{Life: "dead"}, nil
+	}
 	if err != nil {
 		return nil, m.notFoundIfApplicationGone(ctx, err, name)
 	}

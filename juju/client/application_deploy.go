@@ -162,6 +162,10 @@ func (m *Model) deployRequest(ctx context.Context, spec ApplicationSpec, deploye
 	if err != nil {
 		return nil, err
 	}
+	placement, err := m.placementArgs(ctx, spec.Placement...)
+	if err != nil {
+		return nil, err
+	}
 	staged, platformsOf := !modern || spec.Charm.Path != "", m.awaitPlatforms
 	if staged {
 		platformsOf = m.Platforms
@@ -178,11 +182,13 @@ func (m *Model) deployRequest(ctx context.Context, spec ApplicationSpec, deploye
 			parsed.Arch = &platforms[0].Arch
 		}
 	}
+	wanted := spec.Charm
+	if len(platforms) > 0 {
+		wanted.Base = cmp.Or(wanted.Base, platforms[0].Base)
+	}
 	if staged {
-		if len(platforms) > 0 {
-			spec.Charm.Base = cmp.Or(spec.Charm.Base, platforms[0].Base)
-		}
-		return m.stagedDeploy(ctx, spec, parsed, deployed)
+		spec.Charm = wanted
+		return m.stagedDeploy(ctx, spec, parsed, placement, deployed)
 	}
 	arg := params.DeployFromRepositoryArg{
 		CharmName:        CharmName(spec.Charm.Name),
@@ -192,7 +198,7 @@ func (m *Model) deployRequest(ctx context.Context, spec ApplicationSpec, deploye
 		Cons:             parsed,
 		EndpointBindings: spec.Bindings,
 		NumUnits:         &spec.Units,
-		Placement:        m.placementArgs(spec.Placement),
+		Placement:        placement,
 		Resources:        spec.Resources.Sources,
 		Storage:          spec.Stores.deployArgs(),
 		Trust:            spec.Trust,
@@ -200,7 +206,7 @@ func (m *Model) deployRequest(ctx context.Context, spec ApplicationSpec, deploye
 	if spec.Charm.Base != "" {
 		arg.Base = new(baseArg(spec.Charm.Base))
 	}
-	if arg.ConfigYAML, err = configYAML(spec.Name, spec.Config); err != nil {
+	if arg.ConfigYAML, err = m.configYAML(ctx, spec.Name, wanted, spec.Config); err != nil {
 		return nil, err
 	}
 	deployed.uploads = spec.Resources.uploads()
@@ -229,18 +235,38 @@ func deployFromRepository(conn *transport.Conn, arg params.DeployFromRepositoryA
 	return errors.Join(failures...)
 }
 
-// configYAML quotes every value, and Juju parses each by its option's type.
-func configYAML(application string, config map[string]string) (string, error) {
-	if len(config) == 0 {
-		return "", nil
+// configYAML quotes every value if Juju parses each by its option's type. Otherwise it adds the charm to learn the types.
+func (m *Model) configYAML(ctx context.Context, application string, wanted CharmSpec, config map[string]string) (string, error) {
+	asText, err := m.Can(ctx, transport.TextOptions)
+	if err != nil || len(config) == 0 {
+		return "", err
 	}
-	document, err := yaml.Marshal(map[string]map[string]string{application: config})
+	declared := &Charm{}
+	if !asText {
+		release, err := m.addCharm(ctx, wanted)
+		if err != nil {
+			return "", err
+		}
+		if declared, err = m.charmInModel(ctx, release.url); err != nil {
+			return "", err
+		}
+	}
+	return declared.configYAML(application, config)
+}
+
+// configYAML gives each value its option's type, and quotes those of options that the charm does not declare.
+func (c *Charm) configYAML(application string, config map[string]string) (string, error) {
+	values := make(map[string]any, len(config))
+	for key, text := range c.withSecretURIs(config) {
+		values[key] = canon.OptionValue(c.Options[key], text)
+	}
+	document, err := yaml.Marshal(map[string]any{application: values})
 	return string(document), err
 }
 
 // stagedDeploy adds the charm and its resources first, as local charms and Juju 2.9 need.
 func (m *Model) stagedDeploy(
-	ctx context.Context, spec ApplicationSpec, parsed constraints.Value, deployed *Deployed,
+	ctx context.Context, spec ApplicationSpec, parsed constraints.Value, placement []*instance.Placement, deployed *Deployed,
 ) (func(*transport.Conn) error, error) {
 	release, err := m.addCharm(ctx, spec.Charm)
 	if err != nil {
@@ -259,7 +285,16 @@ func (m *Model) stagedDeploy(
 		spec.Units = 0
 	}
 	config := map[string]string{trustOption: fmt.Sprint(spec.Trust)}
-	maps.Copy(config, declared.withSecretURIs(spec.Config))
+	var typed string
+	asText, err := m.Can(ctx, transport.TextOptions)
+	if asText {
+		maps.Copy(config, declared.withSecretURIs(spec.Config))
+	} else if err == nil {
+		typed, err = declared.configYAML(spec.Name, spec.Config)
+	}
+	if err != nil {
+		return nil, err
+	}
 	args := params.ApplicationsDeploy{Applications: []params.ApplicationDeploy{{
 		ApplicationName:  spec.Name,
 		CharmURL:         release.url,
@@ -267,8 +302,9 @@ func (m *Model) stagedDeploy(
 		Channel:          release.origin.Risk,
 		NumUnits:         spec.Units,
 		Config:           config,
+		ConfigYAML:       typed,
 		Constraints:      parsed,
-		Placement:        m.placementArgs(spec.Placement),
+		Placement:        placement,
 		Storage:          spec.Stores.deployArgs(),
 		EndpointBindings: spec.Bindings,
 		Resources:        pending,
@@ -277,14 +313,19 @@ func (m *Model) stagedDeploy(
 	return func(conn *transport.Conn) error { return callItems(conn, "Application", "Deploy", args) }, nil
 }
 
-func (m *Model) placementArgs(directives []string) []*instance.Placement {
+func (m *Model) placementArgs(ctx context.Context, directives ...string) ([]*instance.Placement, error) {
+	byUUID, err := m.Can(ctx, transport.PlacementByUUID)
+	cloudScope := "model-uuid"
+	if byUUID {
+		cloudScope = m.UUID
+	}
 	args := make([]*instance.Placement, len(directives))
 	for i, directive := range directives {
 		placement, err := instance.ParsePlacement(directive)
 		if err != nil { // no scope, as in "zone=a": the cloud judges it
-			placement = &instance.Placement{Scope: m.UUID, Directive: directive}
+			placement = &instance.Placement{Scope: cloudScope, Directive: directive}
 		}
 		args[i] = placement
 	}
-	return args
+	return args, err
 }

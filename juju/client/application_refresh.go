@@ -20,6 +20,8 @@ type Refresh struct {
 	// Config and Stores go along with a new charm, which may be the first to declare them.
 	Config map[string]string
 	Stores Stores
+	// Managed names every option that the configuration sets.
+	Managed []string
 }
 
 // Refresh moves an application to another charm or other resources, and returns the charm that it then has.
@@ -61,6 +63,12 @@ func (m *Model) Refresh(ctx context.Context, application string, refresh Refresh
 		if args.StorageConstraints, err = m.newStoreArgs(ctx, current, refresh.Stores); err != nil {
 			return Release{}, err
 		}
+	}
+	if inOneCall, err := m.Can(ctx, transport.RefreshInOneCall); err != nil {
+		return Release{}, err
+	} else if !inOneCall {
+		steps := refreshSteps{Refresh: refresh, args: args, from: current, to: release, declared: declared, stale: stale}
+		return release, m.refreshInSteps(ctx, steps)
 	}
 	stage := func() (err error) {
 		args.ResourceIDs, err = m.stageResources(ctx, application, release, declared, stale, refresh.Resources)

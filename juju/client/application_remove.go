@@ -15,6 +15,11 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	}
 	// Juju refuses while an offer of the application has consumers.
 	err = m.writeWhenUnconsumed(ctx, m.session, Target{Application: name}, func(conn *transport.Conn) error {
+		if !how.Force && !conn.Can(transport.GuardsConsumers) {
+			if err := m.requireUnconsumed(ctx, name); err != nil {
+				return err
+			}
+		}
 		return permit.destroyApplication(conn, name)
 	})
 	// Juju also answers "not found" when only a unit's storage is missing, so the application itself is looked up.

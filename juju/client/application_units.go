@@ -169,7 +169,10 @@ func ownStorage(Unit) (bool, error) { return true, nil }
 func (m *Model) addUnit(ctx context.Context, application, directive string, before []Unit) ([]Unit, error) {
 	args := params.AddApplicationUnits{ApplicationName: application, NumUnits: 1}
 	if directive != "" {
-		args.Placement = m.placementArgs([]string{directive})
+		var err error
+		if args.Placement, err = m.placementArgs(ctx, directive); err != nil {
+			return before, err
+		}
 	}
 	m.grown.Store(application, true)
 	after := before

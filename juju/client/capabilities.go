@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"fmt"
 
 	"terraform-provider-juju/juju/client/transport"
 )
@@ -14,6 +15,15 @@ func (m *Model) Can(ctx context.Context, capability transport.Capability) (bool,
 // Require returns an error that says why, if the model's controller lacks a capability.
 func (m *Model) Require(ctx context.Context, capability transport.Capability) error {
 	return m.session.Require(ctx, capability)
+}
+
+// requireOr is Require with what the user can do instead.
+func (m *Model) requireOr(ctx context.Context, capability transport.Capability, advice string) error {
+	err := m.Require(ctx, capability)
+	if transport.Is(err, transport.NotSupported) {
+		return fmt.Errorf("%w; %s", err, advice)
+	}
+	return err
 }
 
 // CapabilitiesIn returns what Model.Can says of each capability.

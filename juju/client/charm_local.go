@@ -2,10 +2,12 @@ package client
 
 import (
 	"context"
+	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"net/http"
 	"net/url"
@@ -19,7 +21,9 @@ import (
 )
 
 // HashFile returns a file's SHA-384, which is also Juju's fingerprint of a resource.
-func HashFile(path string) (string, error) {
+func HashFile(path string) (string, error) { return hashFile(sha512.New384(), path) }
+
+func hashFile(digest hash.Hash, path string) (string, error) {
 	if _, err := regularFile(path); err != nil {
 		return "", err
 	}
@@ -28,13 +32,12 @@ func HashFile(path string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	return hashOf(file)
+	return hashOf(digest, file)
 }
 
-func hashOf(content io.Reader) (string, error) {
-	hash := sha512.New384()
-	_, err := io.Copy(hash, content)
-	return hex.EncodeToString(hash.Sum(nil)), err
+func hashOf(digest hash.Hash, content io.Reader) (string, error) {
+	_, err := io.Copy(digest, content)
+	return hex.EncodeToString(digest.Sum(nil)), err
 }
 
 func regularFile(path string) (size int64, err error) {
@@ -70,13 +73,10 @@ func (m *Model) uploadCharm(ctx context.Context, spec CharmSpec) (Release, error
 	case !local.RunsOn(spec.Base):
 		return Release{}, &BaseError{Charm: local.Name, Base: spec.Base, Supported: local.Bases}
 	}
-	upload, err := fileUpload(spec.Path)
+	upload, err := m.charmUpload(ctx, local.Name, spec)
 	if err != nil {
 		return Release{}, err
 	}
-	upload.Method, upload.Path = http.MethodPost, "/charms"
-	upload.Query = url.Values{"schema": {"local"}, "series": {canon.SeriesOfBase(spec.Base)}, "revision": {"0"}}
-	upload.Header = http.Header{"Content-Type": {"application/zip"}}
 	var reply params.CharmsResponse
 	if err := m.session.Upload(ctx, upload, &reply); err != nil {
 		return Release{}, fmt.Errorf("uploading %s: %w", spec.Path, err)
@@ -89,4 +89,22 @@ func (m *Model) uploadCharm(ctx context.Context, spec CharmSpec) (Release, error
 		Source: "local", Type: "charm", Revision: &stored.Revision, Architecture: spec.Arch, Base: baseArg(spec.Base),
 	}
 	return Release{Name: stored.Name, Base: spec.Base, Revision: stored.Revision, url: reply.CharmURL, origin: origin}, nil
+}
+
+// charmUpload is the request that gives the model a local charm, whose revision Juju then chooses.
+func (m *Model) charmUpload(ctx context.Context, name string, spec CharmSpec) (transport.Upload, error) {
+	upload, err := fileUpload(spec.Path)
+	if err != nil {
+		return upload, err
+	}
+	upload.Header = http.Header{"Content-Type": {"application/zip"}}
+	if asObject, err := m.Can(ctx, transport.CharmObjects); err != nil || !asObject {
+		upload.Method, upload.Path = http.MethodPost, "/charms"
+		upload.Query = url.Values{"schema": {"local"}, "series": {canon.SeriesOfBase(spec.Base)}, "revision": {"0"}}
+		return upload, err
+	}
+	sum, err := hashFile(sha256.New(), spec.Path)
+	upload.Method, upload.Root, upload.Path = http.MethodPut, "/"+m.tag(), fmt.Sprintf("/charms/%s-%.7s", name, sum)
+	upload.Header.Set("Juju-Curl", "local:"+name+"-0")
+	return upload, err
 }

@@ -43,7 +43,7 @@ func (r *deletionPoller[K]) awaitGone(ctx context.Context, key K, described stri
 		switch failure := answers[key]; {
 		case transport.IsMissing(failure):
 			return true, "", nil
-		case failure == nil, transport.Is(failure, transport.NotFound): // a part of it has gone first
+		case failure == nil, transport.Is(failure, transport.NotFound, transport.Dying): // a part of it has gone first
 			return false, described + " to go", nil
 		default:
 			return false, "", failure

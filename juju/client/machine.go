@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -126,12 +127,35 @@ func (m *Model) AddMachine(ctx context.Context, spec MachineSpec) (string, error
 	})
 }
 
+// CheckMachinePlacement returns an error if the controller cannot add a machine by that directive, which may be "".
+func (m *Model) CheckMachinePlacement(ctx context.Context, directive string) error {
+	if directive == "" || placementKind(directive) != anywhere {
+		return nil
+	}
+	return m.requireOr(ctx, transport.MachineZones, `for a zone, use the constraint "zones"`)
+}
+
+// CheckMachineDisks returns an error if the controller would add the machine without those disks, which may be "".
+func (m *Model) CheckMachineDisks(ctx context.Context, disks string) error {
+	if disks == "" {
+		return nil
+	}
+	return m.requireOr(ctx, transport.MachineDisks, "give the application storage_directives instead")
+}
+
 func (m *Model) machineArgs(ctx context.Context, spec MachineSpec) (args params.AddMachineParams, err error) {
+	if err := errors.Join(m.CheckMachinePlacement(ctx, spec.Placement), m.CheckMachineDisks(ctx, spec.Disks)); err != nil {
+		return args, err
+	}
 	if spec.Base != "" {
 		args.Base = new(baseArg(spec.Base))
 	}
 	if spec.Placement != "" {
-		args.Placement = m.placementArgs([]string{spec.Placement})[0]
+		placement, err := m.placementArgs(ctx, spec.Placement)
+		if err != nil {
+			return args, err
+		}
+		args.Placement = placement[0]
 		if _, _, container := containerDirective(spec.Placement); !container && spec.Constraints == "" {
 			// After a cloud's directive, Juju would leave the model's constraints out.
 			if spec.Constraints, err = m.constraints.Recent(ctx); err != nil {

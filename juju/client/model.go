@@ -161,6 +161,12 @@ func (c *Client) modelCreateArgs(ctx context.Context, spec ModelSpec) (params.Mo
 	args := params.ModelCreateArgs{
 		Name: spec.Name, OwnerTag: userTag(login.User), CloudRegion: spec.Region, Config: configArgs(spec.Config),
 	}
+	if err := CheckModelConfig(login, spec.Config); err != nil {
+		return args, err
+	}
+	if login.Capabilities[transport.SecretBackendCalls] {
+		delete(args.Config, SecretBackendKey) // SetSecretBackend follows
+	}
 	args.Config[modelTokenKey] = spec.Token.addedTo(spec.Config[modelTokenKey])
 	if spec.Cloud == "" && (spec.Credential != "" || login.ControllerAccess != "superuser") {
 		if spec.Cloud, err = c.cloudFor(ctx, login.User, spec.Credential); err != nil {
@@ -247,6 +253,10 @@ func (m *Model) SetCredential(ctx context.Context, name string) error {
 // Destroy removes the model with all that is in it, and waits until it is gone.
 func (m *Model) Destroy(ctx context.Context, how Removal) error {
 	permit, err := m.gate(ctx, Target{Model: true}, how)
+	if mayHoldStorage := permit.inventory.Status == nil || len(permit.inventory.storage.instances) > 0; err == nil &&
+		how.KeepStorage && mayHoldStorage {
+		err = m.CheckKeepStorage(ctx)
+	}
 	if err == nil {
 		err = permit.destroyModel(ctx)
 	}

@@ -1,7 +1,9 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // ModelSetting is the value of one model config key.
@@ -40,7 +43,60 @@ func (m *Model) Config(ctx context.Context) (map[string]ModelSetting, error) {
 	for key, value := range values {
 		settings[key] = ModelSetting{key, value}
 	}
+	if err != nil {
+		return nil, err
+	}
+	if apart, err := m.Can(ctx, transport.SecretBackendCalls); err != nil || !apart {
+		return settings, err
+	}
+	backend, err := read[params.StringResult](ctx, m.session, "ModelConfig", "GetModelSecretBackend", nil)
+	if err == nil && backend.Error != nil {
+		err = backend.Error
+	}
+	settings[SecretBackendKey] = ModelSetting{SecretBackendKey, params.ConfigValue{Value: backend.Result}}
 	return settings, err
+}
+
+// SecretBackendKey is part of a model's config, also where the controller has calls of their own for it.
+const SecretBackendKey = "secret-backend"
+
+// SetSecretBackend sets the backend on a controller that does not take it as config, and otherwise does nothing.
+func (m *Model) SetSecretBackend(ctx context.Context, name string) error {
+	if apart, err := m.Can(ctx, transport.SecretBackendCalls); err != nil || !apart {
+		return err
+	}
+	return m.session.Write(ctx, func(conn *transport.Conn) error {
+		args := map[string]string{"secret-backend-name": cmp.Or(name, "auto")}
+		reply, err := call[params.ErrorResult](conn, "ModelConfig", "SetModelSecretBackend", args)
+		if err == nil && reply.Error != nil {
+			return reply.Error
+		}
+		return err
+	})
+}
+
+// CheckModelConfig returns an error if config sets a key that the server refuses, or would store to no effect.
+func CheckModelConfig(login transport.Login, config map[string]string) error {
+	for _, legacy := range [][2]string{{"authorized-keys", "a juju_ssh_key"}, {"default-series", "default-base"}} {
+		if _, set := config[legacy[0]]; set && !login.Capabilities[transport.LegacyModelConfig] {
+			return fmt.Errorf("%w; in place of %s, use %s", login.Require(transport.LegacyModelConfig), legacy[0], legacy[1])
+		}
+	}
+	return nil
+}
+
+// CheckConfig is CheckModelConfig for a model that exists.
+func (m *Model) CheckConfig(ctx context.Context, config map[string]string) error {
+	login, err := m.session.Login(ctx)
+	if err != nil {
+		return err
+	}
+	return CheckModelConfig(login, config)
+}
+
+// CheckKeepStorage returns an error if the controller would destroy the model's storage although it is asked to release it.
+func (m *Model) CheckKeepStorage(ctx context.Context) error {
+	return m.requireOr(ctx, transport.KeepModelStorage, "to let the storage go with the model, apply keep_storage = false")
 }
 
 // setting reads one key of the model's config. The value may be older than this run's writes.
@@ -62,6 +118,20 @@ func (m *Model) fetchConfig(ctx context.Context) (map[string]params.ConfigValue,
 // ChangeConfig sets some keys and resets others to the values that they inherit.
 func (m *Model) ChangeConfig(ctx context.Context, set map[string]string, reset []string) error {
 	defer m.config.Forget()
+	if err := m.CheckConfig(ctx, set); err != nil {
+		return err
+	}
+	apart, err := m.Can(ctx, transport.SecretBackendCalls)
+	if err != nil {
+		return err
+	}
+	if backend, isSet := set[SecretBackendKey]; apart && (isSet || slices.Contains(reset, SecretBackendKey)) {
+		if err := m.SetSecretBackend(ctx, backend); err != nil {
+			return err
+		}
+		set = maps.Clone(set)
+		delete(set, SecretBackendKey)
+	}
 	if len(set) > 0 {
 		if err := write(ctx, m.session, "ModelConfig", "ModelSet", params.ModelSet{Config: configArgs(set)}); err != nil {
 			return hideValues(err, set)

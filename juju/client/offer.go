@@ -85,9 +85,12 @@ func (m *Model) OfferNameTaken(ctx context.Context, name string) (bool, error) {
 }
 
 func (m *Model) fetchOffers(ctx context.Context) ([]Offer, error) {
+	return m.queryOffers(ctx, "ListApplicationOffers")
+}
+
+func (m *Model) queryOffers(ctx context.Context, method string) ([]Offer, error) {
 	args := params.OfferFilters{Filters: []params.OfferFilter{{OwnerName: m.Owner, ModelName: m.Name}}}
-	reply, err := read[params.QueryApplicationOffersResultsV5](ctx, m.client.controller,
-		"ApplicationOffers", "ListApplicationOffers", args)
+	reply, err := read[params.QueryApplicationOffersResultsV5](ctx, m.client.controller, "ApplicationOffers", method, args)
 	var all []Offer
 	for _, raw := range reply.Results {
 		// Offers are found by the model's name, which a newer model may have taken.
@@ -116,11 +119,25 @@ func (m *Model) CreateOffer(ctx context.Context, offer Offer) error {
 	if taken {
 		return &AlreadyExistsError{"offer", offer.Name, m.OfferURL(offer.Name)}
 	}
-	return writeRequest{send: m.offerRequest(offer), tookEffect: exists}.confirm(ctx, m.client.controller)
+	request := m.offerRequest(offer)
+	send := func(conn *transport.Conn) error {
+		// Juju 4 and JAAS refuse a name that is taken, even by the same request.
+		switch err := request(conn); {
+		case !transport.Is(err, transport.AlreadyExists):
+			return err
+		case conn.Repeated():
+			return nil
+		}
+		return &AlreadyExistsError{"offer", offer.Name, m.OfferURL(offer.Name)}
+	}
+	return writeRequest{send: send, tookEffect: exists}.confirm(ctx, m.client.controller)
 }
 
 // PutOffer gives an offer these endpoints and no others.
 func (m *Model) PutOffer(ctx context.Context, offer Offer) error {
+	if err := m.Require(ctx, transport.ChangeOfferEndpoints); err != nil {
+		return err
+	}
 	return m.client.controller.Write(ctx, m.offerRequest(offer))
 }
 

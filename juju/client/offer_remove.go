@@ -101,6 +101,26 @@ func (m *Model) writeWhenUnconsumed(ctx context.Context, s *transport.Session, t
 	}
 }
 
+// requireUnconsumed stands in for the refusal of a controller that would remove an application from under its consumers.
+func (m *Model) requireUnconsumed(ctx context.Context, application string) error {
+	offers, err := m.offers.Fresh(ctx)
+	hidden := IsDenied(err)
+	if hidden { // any user of the model can find its offers, but only an admin sees their connections
+		offers, err = m.queryOffers(ctx, "FindApplicationOffers")
+	}
+	for _, offer := range offers {
+		switch {
+		case offer.Application != application:
+		case hidden:
+			return fmt.Errorf("it has the offer %q, whose consumers this controller would cut off and shows only to the model's "+
+				"admins; have the offer removed first", offer.Name)
+		case slices.ContainsFunc(offer.connections, func(c params.OfferConnection) bool { return c.Status.Status != status.Broken }):
+			return transport.Errorf(transport.InUse, "its offer %q is in use", offer.Name)
+		}
+	}
+	return err
+}
+
 func (c *Client) isRemovingRelations() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -3,6 +3,7 @@ package client
 import (
 	"bytes"
 	"context"
+	"crypto/sha512"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -95,7 +96,7 @@ func isReference(source string) bool {
 
 func (s ResourceSpec) hash(source string, image bool) (string, error) {
 	if image {
-		return hashOf(bytes.NewReader(s.imageDetails(source)))
+		return hashOf(sha512.New384(), bytes.NewReader(s.imageDetails(source)))
 	}
 	return HashFile(source)
 }
@@ -122,7 +123,7 @@ func (m *Model) fetchResources(ctx context.Context, applications ...string) (map
 	all := map[string]map[string]Resource{}
 	for i, item := range reply.Results[:min(len(reply.Results), len(applications))] {
 		if item.Error != nil {
-			if transport.Is(item.Error, transport.NotFound) {
+			if transport.Is(item.Error, transport.NotFound, transport.Dying) {
 				continue
 			}
 			return nil, item.Error
@@ -142,11 +143,15 @@ func (m *Model) fetchResources(ctx context.Context, applications ...string) (map
 }
 
 // stageResources records and uploads the named resources for a deploy or a
-// refresh to take up, and returns their pending IDs.
+// refresh to take up, and returns their pending IDs. Without RefreshInOneCall, an application that exists has them at once.
 func (m *Model) stageResources(
 	ctx context.Context, application string, release Release, declared *Charm, names []string, spec ResourceSpec,
 ) (map[string]string, error) {
 	local := release.origin.Source == "local"
+	inOneCall, err := m.Can(ctx, transport.RefreshInOneCall)
+	if err != nil {
+		return nil, err
+	}
 	ids := map[string]string{}
 	for _, name := range names {
 		meta, ok := declared.meta.Resources[name]
@@ -159,6 +164,9 @@ func (m *Model) stageResources(
 			Name: name, Type: meta.Type.String(), Path: meta.Path, Description: meta.Description, Origin: "upload",
 		}
 		args := params.AddPendingResourcesArgsV2{Entity: params.Entity{Tag: applicationTag(application)}, CharmOrigin: release.origin}
+		if !inOneCall { // such a controller needs the charm even for an upload
+			args.URL = release.url
+		}
 		switch {
 		case local && isRevision:
 			return nil, fmt.Errorf("resource %q: a local charm has no revisions in Charmhub; give a file or an image", name)

@@ -68,8 +68,11 @@ func (m *Model) fetchSecrets(ctx context.Context) (all []Secret, err error) {
 	owner := m.tag()
 	window := newRetryWindow()
 	err = m.session.Read(ctx, func(conn *transport.Conn) error {
-		reply, err := call[params.ListSecretResults](conn, "Secrets", "ListSecrets",
-			params.ListSecretsArgs{Filter: params.SecretsFilter{OwnerTag: &owner}})
+		var args params.ListSecretsArgs
+		if conn.Can(transport.SecretsByOwner) {
+			args.Filter.OwnerTag = &owner
+		}
+		reply, err := call[params.ListSecretResults](conn, "Secrets", "ListSecrets", args)
 		if transport.Is(err, transport.NotFound) {
 			// One secret that is removed while the list is put together fails the whole list.
 			return window.retry(err)
@@ -77,6 +80,7 @@ func (m *Model) fetchSecrets(ctx context.Context) (all []Secret, err error) {
 		if err != nil {
 			return err
 		}
+		reply.Results = slices.DeleteFunc(reply.Results, func(raw params.ListSecretResult) bool { return raw.OwnerTag != owner })
 		all = make([]Secret, len(reply.Results))
 		for i, raw := range reply.Results {
 			if all[i], err = secretOf(raw); err != nil {
@@ -108,7 +112,7 @@ func (m *Model) RevealSecret(ctx context.Context, id string) (SecretValue, error
 	reply, err := read[params.ListSecretResults](ctx, m.session, "Secrets", "ListSecrets", args)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, asNotFound(err, "secret", id)
 	case len(reply.Results) == 0:
 		return nil, &NotFoundError{"secret", id}
 	case reply.Results[0].Value == nil:
@@ -158,7 +162,10 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 			return ids, err
 		},
 		discard: func(ctx context.Context, id string) error {
-			return ignoreNotFound(m.removeLockedSecret(ctx, id, Removal{}))
+			if err := m.removeLockedSecret(ctx, id, Removal{}); err != nil {
+				return ignoreNotFound(err)
+			}
+			return m.awaitSecretGone(ctx, id)
 		},
 	})
 	switch {
@@ -207,13 +214,26 @@ func (m *Model) RemoveSecret(ctx context.Context, id string, how Removal) error 
 	}
 	err = m.removeLockedSecret(ctx, id, how)
 	release()
-	if err != nil && !IsUnanswered(err) {
+	if err == nil {
+		return m.awaitSecretGone(ctx, id)
+	}
+	if !IsUnanswered(err) {
 		// "Not found" may also be about its backend.
 		if _, lookErr := m.Secret(ctx, id); IsNotFound(lookErr) {
 			return nil
 		}
 	}
 	return err
+}
+
+// awaitSecretGone waits for a removal that the controller has only scheduled.
+func (m *Model) awaitSecretGone(ctx context.Context, id string) error {
+	if atOnce, err := m.Can(ctx, transport.RemovesSecretsAtOnce); atOnce || err != nil {
+		return err
+	}
+	return m.secrets.Await(ctx, func(all []Secret) (bool, string, error) {
+		return !slices.ContainsFunc(all, func(s Secret) bool { return s.ID == id }), "the secret to go", nil
+	})
 }
 
 // removeLockedSecret is for a caller that holds lockSecrets.

@@ -35,7 +35,7 @@ func ParseSSHKey(line string) (SSHKey, error) {
 // SSHKeyID returns the ID by which a key of the model is imported.
 func (m ModelIdentity) SSHKeyID(key SSHKey) string { return "sshkey:" + m.UUID + ":" + key.Fingerprint }
 
-// keyUser fills a field of every call. Juju keeps keys for the whole model, and ignores it.
+// keyUser fills a field of every call. Juju ignores it: keys are the whole model's or, with UserSSHKeys, the caller's.
 const keyUser = "admin"
 
 func (m *Model) fetchSSHKeys(ctx context.Context) (keys []SSHKey, err error) {
@@ -124,6 +124,9 @@ func (m *Model) AddSSHKey(ctx context.Context, key SSHKey) error {
 				err = m.ChangeAnnotations(ctx, nil, []string{leftKeyAnnotation})
 			}
 		}
+		if err == nil {
+			err = m.verifySSHKey(ctx, key)
+		}
 		if err != nil {
 			return err
 		}
@@ -163,6 +166,9 @@ func (m *Model) swapSSHKey(ctx context.Context, old, key SSHKey) error {
 	if err := m.ensureSSHKey(ctx, key); err != nil {
 		return err
 	}
+	if err := m.verifySSHKey(ctx, key); err != nil {
+		return err
+	}
 	m.client.grantedThisRun.add(m.sshKeyList(), key.Fingerprint, key.Line)
 	return m.releaseSSHKey(ctx, old)
 }
@@ -172,6 +178,37 @@ func (m *Model) ensureSSHKey(ctx context.Context, key SSHKey) error {
 		return err
 	}
 	return nil
+}
+
+// SSHKeyHolds reports whether a key that Juju lists is the wanted one. Where keys belong to a user, a key has one comment
+// in all models, so the comment is not this model's to choose.
+func (m *Model) SSHKeyHolds(ctx context.Context, listed, wanted SSHKey) (bool, error) {
+	ofUser, err := m.Can(ctx, transport.UserSSHKeys)
+	return canon.SSHKeyEqual(listed.Line, wanted.Line) || ofUser && canon.SSHKeySameAccess(listed.Line, wanted.Line), err
+}
+
+// verifySSHKey follows the adding of a key that belongs to a user. Juju keeps the line with which the user first added it
+// to any model, and drops that line only when the key is removed from the last model that has it.
+func (m *Model) verifySSHKey(ctx context.Context, key SSHKey) error {
+	if ofUser, err := m.Can(ctx, transport.UserSSHKeys); err != nil || !ofUser {
+		return err
+	}
+	listed, err := m.SSHKey(ctx, key.Fingerprint)
+	if err != nil || canon.SSHKeyEqual(listed.Line, key.Line) {
+		return err
+	}
+	// The line may be left over from a model that is gone.
+	if err := m.deleteSSHKey(ctx, key); err != nil {
+		return err
+	}
+	if err := m.ensureSSHKey(ctx, key); err != nil {
+		return err
+	}
+	if listed, err = m.SSHKey(ctx, key.Fingerprint); err != nil || canon.SSHKeySameAccess(listed.Line, key.Line) {
+		return err
+	}
+	return cmp.Or(m.deleteSSHKey(ctx, key), errors.New("the user has this key in another model with other options, and this "+
+		"controller keeps one line for all models, so the model is left without the key. Use the same options, or another key"))
 }
 
 // besideSpareKey lets change remove the model's last key, by giving the model another for the while.
@@ -218,8 +255,13 @@ func (m *Model) releaseSSHKey(ctx context.Context, key SSHKey) error {
 }
 
 func (m *Model) deleteSSHKey(ctx context.Context, key SSHKey) error {
-	err := writeItems(ctx, m.session, "KeyManager", "DeleteKeys",
-		params.ModifyUserSSHKeys{User: keyUser, Keys: []string{key.Fingerprint}})
+	err := m.session.Write(ctx, func(conn *transport.Conn) error {
+		fingerprint := key.Fingerprint
+		if conn.Can(transport.UserSSHKeys) { // such a controller answers an MD5 fingerprint with success, and removes nothing
+			fingerprint = canon.SSHKeySHA256(key.Line)
+		}
+		return callItems(conn, "KeyManager", "DeleteKeys", params.ModifyUserSSHKeys{User: keyUser, Keys: []string{fingerprint}})
+	})
 	if transport.Is(err, transport.InUse) {
 		return ErrLastSSHKey
 	}

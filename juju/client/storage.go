@@ -18,8 +18,7 @@ import (
 // Stores holds an application's storage directives, keyed by the storage name that the charm declares.
 type Stores map[string]canon.StorageDirective
 
-// KeepsDirectives reports whether the controller can show and change the
-// storage directives of a deployed application.
+// KeepsDirectives reports whether the controller can show the storage directives of a deployed application.
 func (m *Model) KeepsDirectives(ctx context.Context) (bool, error) {
 	return m.Can(ctx, transport.ShowDirectives)
 }
@@ -54,7 +53,7 @@ func (m *Model) fetchStores(ctx context.Context, applications ...string) (map[st
 	}
 	all := map[string]Stores{}
 	for i, item := range reply.Results[:min(len(reply.Results), len(applications))] {
-		if item.Error != nil && !transport.Is(item.Error, transport.NotFound) {
+		if item.Error != nil && !transport.Is(item.Error, transport.NotFound, transport.Dying) {
 			return nil, item.Error
 		}
 		stores := Stores{}
@@ -208,19 +207,19 @@ func (m *Model) hasDisposableStorage(ctx context.Context, application string) (b
 }
 
 // ErrDirectivesFixed says that the controller cannot change a deployed application's storage directives.
-var ErrDirectivesFixed = errors.New("this controller cannot change the storage directives of a deployed application; " +
-	"upgrade it to a recent Juju 3.6, or put the directive back")
+var ErrDirectivesFixed = errors.New("this controller cannot change the storage directives of a deployed application, " +
+	"which only a recent Juju 3.6 can; put the directive back")
 
 // SetStores changes the fields that are set in the given directives. Only storage that is created later is affected.
 func (m *Model) SetStores(ctx context.Context, application string, stores Stores) error {
 	if len(stores) == 0 {
 		return nil
 	}
-	modern, err := m.KeepsDirectives(ctx)
+	can, err := m.Can(ctx, transport.ChangeDirectives)
 	if err != nil {
 		return err
 	}
-	if !modern {
+	if !can {
 		return ErrDirectivesFixed
 	}
 	update := params.ApplicationStorageUpdate{ApplicationTag: applicationTag(application), StorageConstraints: stores.updateArgs()}

@@ -43,7 +43,11 @@ const (
 	ChangeOfferEndpoints Capability = "changing an offer's endpoints"
 	ChangeStoragePools   Capability = "changing and removing storage pools"
 	MachineDisks         Capability = "adding a machine with disks"
-	MachineZones         Capability = "adding a machine in a zone"
+	MachineZones         Capability = "adding a machine by a cloud's placement, such as a zone"
+	KeepModelStorage     Capability = "keeping the storage of a destroyed model"
+	RefreshAddsResources Capability = "refreshing to a charm that adds a resource"
+	LegacyModelConfig    Capability = "the model config keys authorized-keys and default-series"
+	KubernetesOptions    Capability = "the options for a Kubernetes service and ingress"
 	TargetController     Capability = "choosing a model's controller"
 	LocalUsers           Capability = "local users"
 	ChangeClouds         Capability = "changing a cloud"
@@ -54,6 +58,18 @@ const (
 const (
 	DeployFromRepository Capability = "deploying from Charmhub in one call"
 	StatusWithStorage    Capability = "storage in a status"
+	CharmObjects         Capability = "uploading a charm under its hash"
+	TextOptions          Capability = "deploying with every option as text"
+	RefreshInOneCall     Capability = "a refresh that keeps options, and takes new ones, resources and a base along"
+	PlacementByUUID      Capability = "a model's own UUID as the scope of a placement"
+	GuardsConsumers      Capability = "refusing to remove an application whose offer is in use"
+	SecretsByOwner       Capability = "listing the secrets that a model owns"
+	RemovesSecretsAtOnce Capability = "removing a secret within the call"
+	SecretBackendCalls   Capability = "calls of their own for a model's secret backend"
+	UserSSHKeys          Capability = "SSH keys that belong to a user"
+	ListsEveryPool       Capability = "listing the pools of every provider on Kubernetes"
+	ShowsEveryGrant      Capability = "listing the access of everyone@external and of disabled users"
+	BecomesAvailable     Capability = "having later what is not yet available"
 	SeveralControllers   Capability = "models on several controllers"
 	SeparateGrants       Capability = "a separate grant for each level of access"
 )
@@ -72,6 +88,10 @@ var features = []capabilityTest{
 	{ChangeStoragePools, func(s server) bool { return !s.since(4, 0) }},
 	{MachineDisks, func(s server) bool { return !s.since(4, 0) }},
 	{MachineZones, func(s server) bool { return !s.since(4, 0) }},
+	{KeepModelStorage, func(s server) bool { return !s.since(4, 0) }},
+	{RefreshAddsResources, func(s server) bool { return !s.since(4, 0) }},
+	{LegacyModelConfig, func(s server) bool { return !s.since(4, 0) }},
+	{KubernetesOptions, func(s server) bool { return !s.since(4, 0) }},
 	{TargetController, server.isJAAS},
 	{LocalUsers, func(s server) bool { return !s.isJAAS() }},
 	{ChangeClouds, func(s server) bool { return !s.isJAAS() }},
@@ -81,6 +101,18 @@ var features = []capabilityTest{
 var protocols = []capabilityTest{
 	{DeployFromRepository, func(s server) bool { return s.facades["Application"] >= 19 }},
 	{StatusWithStorage, func(s server) bool { return s.facades["Client"] >= 7 }},
+	{CharmObjects, func(s server) bool { return s.since(4, 0) }},
+	{TextOptions, func(s server) bool { return !s.since(4, 0) }},
+	{RefreshInOneCall, func(s server) bool { return !s.since(4, 0) }},
+	{PlacementByUUID, func(s server) bool { return !s.since(4, 0) }},
+	{GuardsConsumers, func(s server) bool { return !s.since(4, 0) }},
+	{SecretsByOwner, func(s server) bool { return !s.since(4, 0) }},
+	{RemovesSecretsAtOnce, func(s server) bool { return !s.since(4, 0) }},
+	{SecretBackendCalls, func(s server) bool { return s.since(4, 0) }},
+	{UserSSHKeys, func(s server) bool { return s.since(4, 0) }},
+	{ListsEveryPool, func(s server) bool { return s.since(4, 0) }},
+	{ShowsEveryGrant, func(s server) bool { return !s.since(4, 0) || s.isJAAS() }},
+	{BecomesAvailable, func(s server) bool { return !s.since(4, 0) }},
 	{SeveralControllers, server.isJAAS},
 	{SeparateGrants, server.isJAAS},
 }
@@ -90,6 +122,7 @@ var protocols = []capabilityTest{
 // JAAS gives the version of its oldest controller.
 var ofController = []Capability{
 	ChangeOfferEndpoints, TargetController, LocalUsers, ChangeClouds, CloudsWithoutParent, SeveralControllers, SeparateGrants,
+	ShowsEveryGrant,
 }
 
 // OfModel reports whether it takes a login to a model to tell of the capability.

@@ -151,6 +151,9 @@ func (op *operation) shouldRetry(c *Conn, err error) outcome {
 		err = seen.broken
 	}
 	why, ok := retryable(err)
+	if why.only != "" && c.rpc != nil && !c.Can(why.only) {
+		ok = false
+	}
 	if !ok && Is(err, ModelGone) && slices.Contains(callsAcrossModels, seen.lastCall) {
 		why, ok = rule{then: repeat, reason: "another model was removed while an offer was looked up"}, true
 	}

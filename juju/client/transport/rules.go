@@ -28,7 +28,8 @@ type rule struct {
 	text   string // a regular expression, matched against the output of maskQuoted
 	kind   Kind
 	then   retryMode
-	reason string // logged in place of the error, whose text may quote a user's values
+	only   Capability // if set, a server that lacks it means something else by the error, and the call is not tried again
+	reason string     // logged in place of the error, whose text may quote a user's values
 }
 
 const uncoded = "(none)"
@@ -42,6 +43,7 @@ var rules = []rule{
 	{text: `upgrade (is )?in progress|maintenance in progress`, then: reconnect, reason: "the controller is being upgraded"},
 	{text: `migration in progress|is being migrated`, then: reconnect, reason: "the model is being migrated"},
 	{text: `model "<uuid>": settings not found`, then: reconnect, reason: "the model's records are being deleted"},
+	{text: `database is dead`, then: reconnect, reason: "the model's database is being deleted"},
 	{text: `model cache: |did not appear in cache`, then: reconnect, reason: "the controller's cache lags behind its database"},
 
 	{
@@ -52,7 +54,7 @@ var rules = []rule{
 	{text: `failed to create new model: transaction aborted`, then: repeat, reason: "two models were made on one cloud at once"},
 	{text: `state changing too quickly`, then: repeat, reason: "the transaction lost to others"},
 	{code: params.CodeTryAgain, then: repeat, reason: "the controller asks for another try"},
-	{code: params.CodeNotYetAvailable, then: repeat, reason: "the controller is still fetching something"},
+	{code: params.CodeNotYetAvailable, then: repeat, only: BecomesAvailable, reason: "the controller is still fetching something"},
 	{code: params.CodeNotLeader, then: repeat, reason: "the controllers are electing a leader"},
 	{code: params.CodeDeadlineExceeded, then: repeat, reason: "the controller timed out inside"},
 	{text: `not master|not primary|no reachable servers|node is recovering|interrupted at shutdown|Closed explicitly`,
@@ -84,10 +86,12 @@ var rules = []rule{
 	{code: params.CodeModelNotFound, kind: ModelGone, reason: "the controller has no such model"},
 	{text: `model "<uuid>" not found|unknown model: "<uuid>"|model [-0-9a-f]{36} has been removed`,
 		kind: ModelGone, reason: "the model was removed"},
+	{text: `database not found`, kind: ModelGone, reason: "Juju 4 has a database for each model"},
 
 	{text: `is dying, but not yet removed|exists but is terminating`,
 		kind: Dying, reason: "an object of that name is being removed, which Juju codes as already existing"},
 	{text: `not alive|no longer alive|cannot grant dying`, kind: Dying, reason: "the object is being removed"},
+	{text: `(application|unit|machine)( "(<uuid>)?")? is dead`, kind: Dying, reason: "the object is about to be removed"},
 	{code: params.CodeDead, kind: Dying, reason: "the object is about to be removed"},
 
 	{code: params.CodeHasPersistentStorage, kind: HasStorage, reason: "storage must be destroyed or released"},
@@ -96,10 +100,14 @@ var rules = []rule{
 	{code: params.CodeMachineHasAttachedStorage, kind: InUse, reason: "the machine has storage"},
 	{code: params.CodeStorageAttached, kind: InUse, reason: "a unit has the storage"},
 	{code: params.CodeUnitHasSubordinates, kind: InUse, reason: "the unit has subordinates"},
-	{text: `offer has \d+ relation|which has active consumers`, kind: InUse, reason: "the offer is consumed"},
-	{text: `would break relation|imposes a maximum relation limit`, kind: InUse, reason: "a relation needs the old charm"},
+	{text: `machine has (units|containers|storage)`, kind: InUse, reason: "the machine is not empty"},
+	{text: `offer has \d+ relation|which has active consumers|it has \d+ connection`, kind: InUse, reason: "the offer is consumed"},
+	{text: `would break relation|imposes a maximum relation limit|no corresponding relation|cannot change \w+ of relation`,
+		kind: InUse, reason: "a relation needs the old charm"},
 	{text: `would exceed its maximum relation limit`, kind: InUse, reason: "the endpoint takes no more relations"},
 	{text: `used by \d+ (consumer|offer|model)`, kind: InUse, reason: "the application, cloud or credential is in use"},
+	{text: `still referenced by models`, kind: InUse, reason: "the cloud is in use"},
+	{text: `cannot delete cloud as it is still in use`, kind: NotFound, reason: "Juju 4 says so when it finds no cloud to delete"},
 	{text: `cannot delete all keys`, kind: InUse, reason: "a model keeps its last SSH key"},
 	{text: `violates (space constraints|endpoint binding)`, kind: InUse, reason: "an application needs the subnet where it is"},
 	{text: `storage pool "" in use`, kind: InUse, reason: "the pool is in use"},
@@ -116,17 +124,22 @@ var rules = []rule{
 	{code: params.CodeNotSupported, kind: NotSupported, reason: "the cloud or model cannot do it"},
 	{code: params.CodeNotImplemented, kind: NotSupported, reason: "the controller lacks the call"},
 	{code: params.CodeAlreadyExists, kind: AlreadyExists, reason: "the name is taken"},
+	{code: "public key already exists", kind: AlreadyExists, reason: "the key is there"},
+	{code: params.CodeBadRequest, text: `offer "" already exists`, kind: AlreadyExists, reason: "the name is taken"},
 	{code: params.CodeNotFound, kind: NotFound, reason: "no such object"},
+	{code: "secret not found", kind: NotFound, reason: "no such secret"},
 	{code: params.CodeUserNotFound, kind: NotFound, reason: "no such user"},
 
 	{text: `^unable to completely revoke given access`, kind: AlreadyExists, reason: "JAAS gives the access through another grant"},
 
 	// Juju gives these no code, or its client library drops it.
 	{code: uncoded, text: `permission denied$`, kind: Denied, reason: "too little access"},
-	{code: uncoded, text: `already exists|user already has|duplicate ssh key|cannot overwrite existing settings`,
+	{code: uncoded, text: `already exists|user ("" )?already has|duplicate ssh key|cannot overwrite existing settings`,
 		kind: AlreadyExists, reason: "the name is taken, or the grant, key or pool is there"},
 	{code: uncoded, text: `(unit ""|application ""|machine \S+|user "") does not exist|key not found: | not found$`,
 		kind: NotFound, reason: "no such object"},
+	{code: uncoded, text: `(unit|machine|(application|offer|relation) "<uuid>") does not exist`,
+		kind: NotFound, reason: "it went during the call"},
 	{code: uncoded, text: ` not supported$`, kind: NotSupported, reason: "the cloud or model cannot do it"},
 }
 
@@ -259,7 +272,7 @@ func IsMissing(err error) bool {
 }
 
 var missingItself = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(application ""|relation \d+) not found( \(not found\))?$`)
+	return regexp.MustCompile(`^(application \S+|relation \d+) not found( \(not found\))?$`)
 })
 
 // isUnknownModel reports whether a login was refused because its model does not exist. JAAS says so with a code that its

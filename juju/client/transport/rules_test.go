@@ -50,6 +50,18 @@ var errorCases = []struct {
 	{"controller/model has persistent storage", `model contains persistent storage`, HasStorage, giveUp},
 	{"bad request", `endpoint "db" is not exposed`, NotExposed, giveUp},
 
+	// These are Juju 4's.
+	{"", `getting model: database not found`, ModelGone, giveUp},
+	{"", `getting application origin: application is dead`, Dying, giveUp},
+	{"", `removing machine: cannot set machine "` + modelUUID + `" to dying without force: machine has units`, InUse, giveUp},
+	{"", `cannot delete offer "` + modelUUID + `", it has 2 connections`, InUse, giveUp},
+	{"", `setting application charm: charm has no corresponding relation "db"`, InUse, giveUp},
+	{"", `cannot delete cloud "metal" as it is still referenced by models`, InUse, giveUp},
+	{"", `cannot delete cloud as it is still in use`, NotFound, giveUp},
+	{"", `removing machine: machine does not exist`, NotFound, giveUp},
+	{"", `user "bob" already has "read" access or greater`, AlreadyExists, giveUp},
+	{"bad request", `offer "db" already exists, updating offers is not supported`, AlreadyExists, giveUp},
+
 	{"excessive contention", `state changing too quickly; try again soon`, Unclassified, repeat},
 	{"", `cannot add application "db": state changing too quickly; try again soon`, Unclassified, repeat},
 	{"try again", `try again`, Unclassified, repeat},

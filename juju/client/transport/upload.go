@@ -26,7 +26,8 @@ const maxReply = 16 << 20
 // Upload is a request that sends a charm or a resource to the controller.
 type Upload struct {
 	Method string
-	Path   string // under the model's root, not escaped
+	Root   string // "" for the model's root
+	Path   string // under Root, not escaped
 	Query  url.Values
 	Header http.Header
 	Size   int64
@@ -78,7 +79,7 @@ func (a *uploadAttempts) RoundTrip(*http.Request) (resp *http.Response, _ error)
 }
 
 func (u Upload) send(c *Conn) (*http.Response, error) {
-	target := c.rpc.route.address.url("https", c.session.root()+"/"+strings.TrimPrefix(u.Path, "/"))
+	target := c.rpc.route.address.url("https", cmp.Or(u.Root, c.session.root())+"/"+strings.TrimPrefix(u.Path, "/"))
 	target.RawQuery = u.Query.Encode()
 	req, err := http.NewRequestWithContext(c.ctx, u.Method, target.String(), nil)
 	if err != nil {
