@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/juju/juju/api/client/application"
-	"github.com/juju/juju/api/client/machinemanager"
 	secretsapi "github.com/juju/juju/api/client/secrets"
 	"github.com/juju/juju/core/instance"
 
@@ -160,11 +159,7 @@ func (o outsider) removeIdleMachine() string {
 	if id == "" {
 		return ""
 	}
-	results, err := machinemanager.NewClient(o.tf.Juju.Conn(o.model)).DestroyMachinesWithParams(false, false, false, nil, id)
-	o.tf.Must(err)
-	if results[0].Error != nil {
-		o.tf.Must(results[0].Error)
-	}
+	o.tf.Juju.StartRemovingMachine(o.model, id)
 	return "remove the idle machine " + id
 }
 

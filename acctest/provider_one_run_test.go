@@ -8,6 +8,7 @@ import (
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // holdUntil keeps the next call that the rule picks from running until the event, or the end of the test.
@@ -131,7 +132,11 @@ func TestOneRun_modelNamedByAPlainString(t *testing.T) {
 		return edited(t, harness.MachineModel, "cloud {", "constraints = \"mem=2G\"\nconfig = { "+config+" }\ncloud {") +
 			storagePoolHCL("fast", "tmpfs", "") + inModelHCL("juju_application", "web", "units = 0", `charm { name = "web" }`)
 	}
-	saved := tf.Plan(plan(`default-series = "jammy"`))
+	jammy := `default-base = "ubuntu@22.04"`
+	if tf.Can(transport.LegacyModelConfig) {
+		jammy = `default-series = "jammy"`
+	}
+	saved := tf.Plan(plan(jammy))
 	holdUntil(t, tf, faultproxy.Rule{Call: "ModelManager.CreateModel"}, tf.Front.Inject(faultproxy.Rule{Call: "ModelManager.ListModels", Skip: 2}).Done())
 	tf.Run("apply", saved.File).ExpectSuccess()
 	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"web"})
@@ -140,7 +145,7 @@ func TestOneRun_modelNamedByAPlainString(t *testing.T) {
 	// Juju keeps these two keys as one.
 	tf.Apply(plan(`default-base = "ubuntu@24.04"`))
 	harness.Contains(t, tf.Juju.ModelConfig(tf.Model)["default-base"], "ubuntu@24.04")
-	tf.Apply(plan(`default-series = "jammy"`))
+	tf.Apply(plan(jammy))
 	harness.Contains(t, tf.Juju.ModelConfig(tf.Model)["default-base"], "ubuntu@22.04")
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/juju/juju/api/client/applicationoffers"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // offerAccessOf returns each user's level on the offer "db" of the test's model, or "".
@@ -43,6 +44,9 @@ func TestAccessOffer_lifeCycle(t *testing.T) {
 	tf.LoginAs(creator)
 	expect := func(levels ...string) {
 		t.Helper()
+		if !tf.Can(transport.ShowsEveryGrant) {
+			levels[3] = ""
+		}
 		harness.Equal(t, offerAccessOf(tf, a, b, creator.Name, "everyone@external"), levels)
 	}
 	const offer = `

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // Upstream 0.15 fails this apply, taints the database, and then destroys it over 20G against 20480M.
@@ -130,6 +131,12 @@ func TestApplication_storageDirectives(t *testing.T) {
 	tf.ExpectAttr(dbAddress, "storage.0.size", "2G")
 	tf.Plan(edited(t, plan, "2048M,rootfs", "rootfs,2G")).ExpectEmpty()
 
+	if !tf.Can(transport.ChangeDirectives) {
+		tf.PlanFails(edited(t, plan, "2048M", "3G"), "cannot change the storage directives").At("storage_directives")
+		tf.Config(plan)
+		reimportBy(tf, sameID, dbAddress)
+		return
+	}
 	plan = edited(t, plan, `"2048M,rootfs"`, `"3G", backups = "rootfs,2,1G"`)
 	applyInPlace(tf, plan, dbAddress)
 	pool, size, _ := liveDirective(t, tf, "db", "data")

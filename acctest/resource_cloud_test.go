@@ -29,22 +29,22 @@ func TestCloud_lifeCycle(t *testing.T) {
 		return `
 			resource "juju_cloud" "this" {
 			  name = "${local.model}-cloud"
-			  type = "openstack"
+			  type = "maas"
 			  ` + settings + `
 			}
 			resource "juju_credential" "this" {
 			  name       = "deployer"
-			  auth_type  = "userpass"
-			  attributes = { username = "deployer" }
+			  auth_type  = "oauth1"
+			  attributes = { maas-oauth = "deployer" }
 			  cloud { name = juju_cloud.this.name }
 			}`
 	}
-	bare := plan(`auth_types = ["userpass"]`)
+	bare := plan(`auth_types = ["oauth1"]`)
 	tf.ApplyOnly(bare)
 	tf.ExpectAttr("juju_cloud.this", "regions.0.name", "default")
 
 	full := plan(fmt.Sprintf(`
-		auth_types        = ["userpass", "access-key"]
+		auth_types        = ["oauth1", "access-key"]
 		endpoint          = "https://api.example.test"
 		identity_endpoint = "https://identity.example.test"
 		storage_endpoint  = "https://storage.example.test"
@@ -54,7 +54,7 @@ func TestCloud_lifeCycle(t *testing.T) {
 		  { name = "east" },
 		]`, tf.Account.CACert))
 	want := &cloud.Cloud{
-		Name: name, Type: "openstack", AuthTypes: cloud.AuthTypes{"access-key", "userpass"}, CACertificates: []string{tf.Account.CACert},
+		Name: name, Type: "maas", AuthTypes: cloud.AuthTypes{"access-key", "oauth1"}, CACertificates: []string{tf.Account.CACert},
 		Endpoint: "https://api.example.test", IdentityEndpoint: "https://identity.example.test", StorageEndpoint: "https://storage.example.test",
 		Regions: []cloud.Region{{Name: "east"}, {Name: "west", Endpoint: "https://west.example.test"}},
 	}
@@ -75,11 +75,11 @@ func TestCloud_lifeCycle(t *testing.T) {
 	// Only a new cloud can lack these settings, and its credential comes back with it.
 	tf.Apply(bare)
 	harness.Equal(t, cloudNamed(tf, name).IdentityEndpoint, "")
-	harness.Equal(t, controllerCredential(tf, name, "deployer"), map[string]string{"auth-type": "userpass", "username": "deployer"})
+	harness.Equal(t, controllerCredential(tf, name, "deployer"), map[string]string{"auth-type": "oauth1", "maas-oauth": "deployer"})
 
 	tf.Must(clouds.RemoveCloud(name))
 	tf.ApplyOnly(bare)
-	harness.Equal(t, cloudNamed(tf, name).Type, "openstack")
+	harness.Equal(t, cloudNamed(tf, name).Type, "maas")
 	tf.Destroy()
 	harness.Equal(t, cloudNamed(tf, name), nil)
 }

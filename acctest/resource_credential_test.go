@@ -54,7 +54,7 @@ func clientCredential(tf *harness.Test, file, cloudName, name string) map[string
 func TestCredential_lifeCycle(t *testing.T) {
 	tf := harness.New(t, harness.Superuser)
 	cloudName, clouds := tf.Name("cloud"), cloudapi.NewClient(tf.Juju.Controller())
-	tf.Must(clouds.AddCloud(cloud.Cloud{Name: cloudName, Type: "openstack", AuthTypes: cloud.AuthTypes{"userpass"}}, true))
+	tf.Must(clouds.AddCloud(cloud.Cloud{Name: cloudName, Type: "lxd", AuthTypes: cloud.AuthTypes{"certificate"}}, true))
 	t.Cleanup(func() { tf.Must(clouds.RemoveCloud(cloudName)) })
 	tag := names.NewCloudCredentialTag(cloudName + "/" + tf.Account.Username + "/deployer")
 	file := filepath.Join(tf.UseClientStore(), "credentials.yaml")
@@ -63,8 +63,8 @@ func TestCredential_lifeCycle(t *testing.T) {
 		return fmt.Sprintf(`
 			resource "juju_credential" "this" {
 			  name       = "deployer"
-			  auth_type  = "userpass"
-			  attributes = { username = "no", password = %q }
+			  auth_type  = "certificate"
+			  attributes = { client-cert = "no", client-key = %q }
 			  cloud { name = "${local.model}-cloud" }
 			  %s
 			}`, password, more)
@@ -75,7 +75,7 @@ func TestCredential_lifeCycle(t *testing.T) {
 			if password == "" {
 				return nil
 			}
-			return map[string]string{"auth-type": "userpass", "username": "no", "password": password}
+			return map[string]string{"auth-type": "certificate", "client-cert": "no", "client-key": password}
 		}
 		harness.Equal(t, controllerCredential(tf, cloudName, "deployer"), credential(onController))
 		harness.Equal(t, clientCredential(tf, file, cloudName, "deployer"), credential(inClient))
@@ -91,7 +91,7 @@ func TestCredential_lifeCycle(t *testing.T) {
 	expect(awkward, awkward)
 	tf.Reimport("juju_credential.this", "deployer:"+cloudName+":true:true")
 
-	tf.Must(clouds.AddCredential(tag.String(), cloud.NewCredential("userpass", map[string]string{"username": "no", "password": "drifted"})))
+	tf.Must(clouds.AddCredential(tag.String(), cloud.NewCredential("certificate", map[string]string{"client-cert": "no", "client-key": "drifted"})))
 	tf.ApplyOnly(both)
 	expect(awkward, awkward)
 	tf.Must(clouds.RevokeCredential(tag, false))

@@ -15,6 +15,7 @@ import (
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 func consumedOffers(juju *harness.Juju, model string) []string {
@@ -73,7 +74,11 @@ func TestIntegration_crossModelLifeCycle(t *testing.T) {
 	reimportBy(tf, sameID, "juju_integration.a")
 
 	plan = edited(t, plan, `["db"]`, `["db", "metrics"]`)
-	applyInPlace(tf, plan, "juju_offer.db")
+	if tf.Can(transport.ChangeOfferEndpoints) {
+		applyInPlace(tf, plan, "juju_offer.db")
+	} else {
+		tf.Apply(plan)
+	}
 	harness.Equal(t, len(tf.Juju.Offers(tf.Name("other"))["db"].Endpoints), 2)
 	harness.Equal(t, len(tf.Juju.Status(tf.Model).Relations), 4)
 

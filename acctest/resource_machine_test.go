@@ -90,9 +90,7 @@ func TestMachine_lifeCycle(t *testing.T) {
 	tf.Must(err)
 	harness.Equal(t, notes[0].Annotations, map[string]string{"rack": "r2"})
 
-	gone := tf.Attr("juju_machine.plain", "machine_id")
-	_, err = machinemanager.NewClient(tf.Juju.Conn(tf.Model)).DestroyMachinesWithParams(false, false, false, nil, gone)
-	tf.Must(err)
+	tf.Juju.StartRemovingMachine(tf.Model, tf.Attr("juju_machine.plain", "machine_id"))
 	changed := rest + machineHCL("plain") + machineHCL("host", `constraints = "mem=4G"`)
 	plan := tf.Plan(changed).ExpectAll(harness.Actions{
 		"juju_machine.plain": harness.Create, "juju_machine.host": harness.Replace, "juju_machine.container": harness.Replace,

@@ -66,11 +66,11 @@ func TestSSHKey_lifeCycle(t *testing.T) {
 
 	// A key that was removed by hand comes back, or is simply done with if it has left the configuration.
 	keys := keymanager.NewClient(tf.Juju.Conn(tf.Model))
-	_, err := keys.DeleteKeys("admin", fingerprints[3])
+	_, err := keys.DeleteKeys("admin", "key3@example.test")
 	tf.Must(err)
 	tf.ApplyOnly(shifted)
 	harness.Equal(t, numberedKeysIn(tf), []string{"key2", "key3", "renamed"})
-	_, err = keys.DeleteKeys("admin", fingerprints[3])
+	_, err = keys.DeleteKeys("admin", "key3@example.test")
 	tf.Must(err)
 	tf.ApplyOnly(plan(lines[5]), "-refresh=false")
 	harness.Equal(t, numberedKeysIn(tf), []string{"key5"})

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 func storagePoolHCL(name, provider, more string) string {
@@ -26,7 +27,7 @@ func livePools(tf *harness.Test, names ...string) map[string]string {
 }
 
 func TestStoragePool_lifeCycle(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Capability(transport.ChangeStoragePools))
 	uuid := tf.Juju.AddModel(tf.Model)
 	tf.Apply(storagePoolHCL("fast", "tmpfs", `attributes = { size = 1, note = "", gone = "soon" }`) + storagePoolHCL("plain", "loop", `attributes = { a = "b" }`))
 	harness.Equal(t, livePools(tf, "fast", "plain"), map[string]string{"fast": "tmpfs map[gone:soon note: size:1]", "plain": "loop map[a:b]"})
@@ -56,7 +57,7 @@ func TestStoragePool_lifeCycle(t *testing.T) {
 }
 
 func TestStoragePool_faults(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.Kubernetes)
+	tf := harness.New(t, harness.Faults, harness.Kubernetes, harness.Capability(transport.ChangeStoragePools))
 	tf.Juju.AddKubernetesModel(tf.Model)
 	tf.Must(storage.NewClient(tf.Juju.Conn(tf.Model)).CreatePool("taken", "tmpfs", map[string]any{}))
 	const create = "Storage.CreatePool"

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"slices"
@@ -149,6 +150,18 @@ func (j *Juju) Scale(model, name string, n int) {
 		}
 	}
 	j.AwaitUnits(model, name, n)
+}
+
+// StartRemovingMachine asks for the removal of an empty machine, and does not wait for it.
+func (j *Juju) StartRemovingMachine(model, id string) {
+	j.t.Helper()
+	conn := j.Conn(model)
+	// Juju 4 has only version 11, which Juju 3's client does not know, and which takes the same arguments.
+	version := cmp.Or(conn.BestFacadeVersion("MachineManager"), 11)
+	args := params.DestroyMachinesParams{MachineTags: []string{names.NewMachineTag(id).String()}}
+	var reply params.DestroyMachineResults
+	j.must(conn.APICall("MachineManager", version, "", "DestroyMachineWithParams", args, &reply))
+	j.mustItem(reply.Results[0].Error)
 }
 
 // SetConfig sets options of an application.

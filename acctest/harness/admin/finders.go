@@ -10,6 +10,7 @@ import (
 	"time"
 
 	jujuerrors "github.com/juju/errors"
+	"github.com/juju/juju/api"
 	"github.com/juju/juju/api/client/action"
 	"github.com/juju/juju/api/client/applicationoffers"
 	"github.com/juju/juju/api/client/cloud"
@@ -166,7 +167,15 @@ func findSubnet(o object) (bool, error) {
 	}), err
 }
 
+func isJuju4(conn api.Connection) bool {
+	version, _ := conn.ServerVersion()
+	return version.Major >= 4
+}
+
 func findStoragePool(o object) (bool, error) {
+	if isJuju4(o.conn) {
+		return false, errNothingToCheck // It cannot remove a pool.
+	}
 	name := o.attributes["name"]
 	pools, err := storage.NewClient(o.conn).ListPools([]string{o.attributes["storage_provider"]}, []string{name})
 	return slices.ContainsFunc(pools, func(pool params.StoragePool) bool { return pool.Name == name }), err
@@ -189,8 +198,8 @@ func findSSHKey(o object) (bool, error) {
 		key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line))
 		return err == nil && bytes.Equal(key.Marshal(), wanted.Marshal())
 	})
-	if found && len(lines) == 1 {
-		return false, errNothingToCheck // Juju refuses to remove a model's last key.
+	if found && len(lines) == 1 && !isJuju4(o.conn) {
+		return false, errNothingToCheck // Before 4, Juju refuses to remove a model's last key.
 	}
 	return found, nil
 }
