@@ -148,6 +148,7 @@ func unitOn(inventory harness.Inventory, name, machine string) (objects []string
 
 // deployOutside deploys a unit onto a machine behind Terraform's back.
 func deployOutside(tf *harness.Test, name, charm, machine string) {
+	tf.Juju.Settle(tf.Model) // Juju places nothing on a machine that has not started.
 	tf.Juju.DeployUnits(tf.Model, name, charm, 1, &instance.Placement{Scope: instance.MachineScope, Directive: machine})
 }
 
