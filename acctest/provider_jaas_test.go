@@ -2,6 +2,8 @@ package acctest
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
@@ -173,4 +175,23 @@ func TestJAAS_clouds(t *testing.T) {
 	tf.PlanFails(edited(t, rotated, cluster.URL, cluster.URL+"/moved"), "JAAS does not support changing a cloud", "another server")
 	tf.Config(rotated)
 	tf.Destroy()
+}
+
+func TestJAAS_offerEndpoints(t *testing.T) {
+	tf := newJAASTest(t)
+	plan := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + offerHCL("db", "db", `endpoints = ["db"]`)
+	endpoints := func() []string {
+		names := map[string]bool{}
+		for _, endpoint := range tf.Juju.Offers(tf.Model)["db"].Endpoints {
+			names[endpoint.Name] = true
+		}
+		return slices.Sorted(maps.Keys(names))
+	}
+	expectMet := faultEach(t, tf, faultproxy.LoseReply(), "ApplicationOffers.Offer")
+	tf.ApplyOnly(plan)
+	expectMet()
+	harness.Equal(t, endpoints(), []string{"db"})
+
+	applyExactly(tf, edited(t, plan, `["db"]`, `["db", "metrics"]`), harness.Actions{"juju_offer.db": harness.Replace})
+	harness.Equal(t, endpoints(), []string{"db", "metrics"})
 }
