@@ -5,7 +5,7 @@ MATRIX ?= terraform-0.12.31 terraform-0.13.7 terraform-1.3.9 terraform-1.5.7 ter
 MATRIX_RUN ?= ^Test(LifeCycle|UpstreamState_core|Import_(blocks|wrongIDs|generatedConfig)|Identity_|Query_|Guard_|Validate_badValues|Application_(config|constraints|exposeAndBindings)|Integration_defaultedInputs|Secret_)
 
 # What the default Terraform is too old for, or does in another way. CI runs these on the newest.
-NEWEST_RUN = ^Test(Identity_|Query_|Import_generatedConfig|Secret_writeOnly)
+NEWEST_RUN = ^Test(Identity_|Query_|Import_generatedConfig|UpstreamState_core|Secret_writeOnly)
 
 .PHONY: test-matrix test-newest $(addprefix matrix-,$(MATRIX))
 
