@@ -9,7 +9,8 @@ import (
 // generatingKey carries word from an import to the Read that follows it: configuration is generated from that Read's result.
 const generatingKey PrivateKey[bool] = "generating"
 
-func (s *server) ImportResourceState(ctx context.Context, req *tfprotov5.ImportResourceStateRequest) (*tfprotov5.ImportResourceStateResponse, error) {
+func (s *server) ImportResourceState(ctx context.Context,
+	req *tfprotov5.ImportResourceStateRequest) (*tfprotov5.ImportResourceStateResponse, error) {
 	c, r, err := begin(s.resources, req.TypeName)
 	if err != nil {
 		return nil, err
@@ -39,7 +40,8 @@ func (s *server) importState(ctx context.Context, c *codec, r *Request, id strin
 }
 
 // GenerateResourceConfig is asked for by Terraform 1.14 and later.
-func (s *server) GenerateResourceConfig(ctx context.Context, req *tfprotov5.GenerateResourceConfigRequest) (*tfprotov5.GenerateResourceConfigResponse, error) {
+func (s *server) GenerateResourceConfig(ctx context.Context,
+	req *tfprotov5.GenerateResourceConfigRequest) (*tfprotov5.GenerateResourceConfigResponse, error) {
 	c, r, err := begin(s.resources, req.TypeName)
 	if err != nil {
 		return nil, err
