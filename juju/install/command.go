@@ -12,11 +12,11 @@ import (
 	"strings"
 )
 
-const usage = `Usage: terraform-provider-juju install [-dir FOLDER] [-force] [VERSION...]
+const usage = `Usage: terraform-provider-juju install [-dir FOLDER] [-force] [-for FOLDER]... [VERSION...]
 
 Copies this program into a local mirror as the provider juju/juju, for Terraform
-0.12 and later and for OpenTofu. Name each version that your plans pin; the
-default is ` + DefaultVersion + `.
+0.12 and later and for OpenTofu. Name each version that your configurations pin,
+or let -for work it out. With neither, it installs %s.
 
 `
 
@@ -52,16 +52,20 @@ or Terraform may take the other build from there.
 // Main runs the install command on the arguments that follow the word
 // "install", and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
-	mirror, versions, err := parseArgs(args, stderr)
+	asked, err := parseArgs(args, stderr)
 	if errors.Is(err, flag.ErrHelp) {
 		return 0
 	}
 	if err != nil {
 		return 2
 	}
-	report, err := installSelf(mirror, versions)
+	versions, notes, err := asked.resolve()
+	report := ""
 	if err == nil {
-		_, err = io.WriteString(stdout, report)
+		report, err = installSelf(asked.mirror, versions)
+	}
+	if err == nil {
+		_, err = io.WriteString(stdout, notes+report)
 	}
 	if err == nil {
 		return 0
@@ -73,27 +77,58 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	return 1
 }
 
-func parseArgs(args []string, stderr io.Writer) (mirror Mirror, versions []string, err error) {
+// request is a command line.
+type request struct {
+	mirror            Mirror
+	versions, folders []string
+}
+
+func parseArgs(args []string, stderr io.Writer) (r request, err error) {
 	flags := flag.NewFlagSet("install", flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	flags.StringVar(&mirror.Dir, "dir", "", "the mirror's `folder` (default: Terraform's own, ~/.terraform.d/plugins)")
-	flags.BoolVar(&mirror.Force, "force", false, "replace other builds that are installed at these versions")
+	flags.StringVar(&r.mirror.Dir, "dir", "", "the mirror's `folder` (default: Terraform's own, ~/.terraform.d/plugins)")
+	flags.BoolVar(&r.mirror.Force, "force", false, "replace other builds that are installed at these versions")
+	flags.Func("for", "install what the configuration in this `folder` needs, with its modules and its lock file", func(dir string) error {
+		r.folders = append(r.folders, dir)
+		return nil
+	})
 	flags.Usage = func() {
-		_, _ = io.WriteString(stderr, usage)
+		_, _ = fmt.Fprintf(stderr, usage, strings.Join(matchedVersions, ", "))
 		flags.PrintDefaults()
 	}
 	// Options may follow versions, which the flag package alone does not allow.
 	for err = flags.Parse(args); err == nil && flags.NArg() > 0; err = flags.Parse(flags.Args()[1:]) {
 		for _, version := range strings.Fields(strings.ReplaceAll(flags.Arg(0), ",", " ")) {
-			if version = strings.TrimPrefix(version, "v"); !slices.Contains(versions, version) {
-				versions = append(versions, version)
-			}
+			r.addVersion(strings.TrimPrefix(version, "v"))
 		}
 	}
-	if len(versions) == 0 {
-		versions = []string{DefaultVersion}
+	return r, err
+}
+
+func (r *request) addVersion(version string) {
+	if !slices.Contains(r.versions, version) {
+		r.versions = append(r.versions, version)
 	}
-	return mirror, versions, err
+}
+
+// resolve returns every version to install, and what to tell the user of those that the folders need.
+func (r *request) resolve() (versions []string, notes string, err error) {
+	for _, dir := range r.folders {
+		c, err := readConfiguration(dir)
+		if err != nil {
+			return nil, "", err
+		}
+		version, why, err := c.chooseVersion()
+		if err != nil {
+			return nil, "", err
+		}
+		r.addVersion(version)
+		notes += why + "\n"
+	}
+	if len(r.versions) == 0 {
+		return matchedVersions, "", nil
+	}
+	return r.versions, notes, nil
 }
 
 // installSelf installs the running program and returns what to tell the user.

@@ -97,7 +97,7 @@ func TestCommand(t *testing.T) {
 		code  int
 		words []string
 	}{
-		{nil, 0, []string{"juju/juju 1.5.6 in " + filepath.Join(home, ".terraform.d", "plugins"), ".terraform.lock.hcl"}},
+		{nil, 0, []string{"0.23.3, 1.5.6, 2.3.1 in " + filepath.Join(home, ".terraform.d", "plugins"), ".terraform.lock.hcl"}},
 		{[]string{"v0.15.1, 1.3.1,", "1.3.1", "-dir", named}, 0, []string{"juju/juju 0.15.1, 1.3.1 in " + named, "filesystem_mirror"}},
 		{[]string{"-dir", named}, 1, []string{terraformPath, "-force"}},
 		{[]string{"-dir", named, "-force"}, 0, []string{"Replaced " + filepath.Join(named, terraformPath)}},

@@ -16,9 +16,6 @@ import (
 	"strings"
 )
 
-// DefaultVersion is the release of Canonical's provider whose schemas this one takes.
-const DefaultVersion = "1.5.6"
-
 const (
 	binaryName = "terraform-provider-juju"
 	platform   = runtime.GOOS + "_" + runtime.GOARCH
