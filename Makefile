@@ -1,10 +1,11 @@
-# Set TERRAFORM, MONGOD or GOLANGCI_LINT to use a program of your own in place
+# Set TERRAFORM, MONGOD, VAULT or GOLANGCI_LINT to use a program of your own in place
 # of the one fetched into .tools, and PROVIDER_BIN or SANDBOX_BIN to use a
 # binary in place of the one built into .build.
 
 # Canonical's provider cannot update a resource on a Terraform older than 1.6, so a benchmark with a PEER takes a newer one.
 TERRAFORM_VERSION     := $(if $(PEER),1.15.5,1.5.7)
 MONGODB_VERSION       := 5.0.3
+VAULT_VERSION         := 1.21.4
 GOLANGCI_LINT_VERSION := 2.12.2
 
 TOOLS := $(CURDIR)/.tools
@@ -23,12 +24,13 @@ GO_TEST := go test -count=1 -vet=off -ldflags='-s -w'
 choose = $(if $($1),$(if $(filter /%,$($1)),$($1),$(if $(findstring /,$($1)),$(CURDIR)/$($1),$($1))),$2)
 override TERRAFORM     := $(call choose,TERRAFORM,$(TOOLS)/terraform-$(TERRAFORM_VERSION)/bin/terraform)
 override MONGOD        := $(call choose,MONGOD,$(TOOLS)/mongodb-$(MONGODB_VERSION)/bin/mongod)
+override VAULT         := $(call choose,VAULT,$(TOOLS)/vault-$(VAULT_VERSION)/bin/vault)
 override GOLANGCI_LINT := $(call choose,GOLANGCI_LINT,$(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint)
 override PROVIDER_BIN  := $(call choose,PROVIDER_BIN,$(BUILD)/terraform-provider-juju)
 override SANDBOX_BIN   := $(call choose,SANDBOX_BIN,$(BUILD)/sandbox)
-export TERRAFORM MONGOD PROVIDER_BIN SANDBOX_BIN TOOLS BUILD
+export TERRAFORM MONGOD VAULT PROVIDER_BIN SANDBOX_BIN TOOLS BUILD
 
-.PHONY: help build install demo test sandbox lint clean rig terraform mongod sandbox-bin
+.PHONY: help build install demo test sandbox lint clean rig terraform mongod vault sandbox-bin
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{ printf "%-20s %s\n", $$1, $$2 }'
@@ -36,15 +38,15 @@ help: ## List the targets
 build: ## Build the provider into .build
 	@acctest/tools.sh build PROVIDER_BIN "$(PROVIDER_BIN)" .
 
-install: build ## Install the provider for Terraform (VERSIONS="1.5.6 0.15.1", DIR=folder, FORCE=1)
-	@"$(PROVIDER_BIN)" install $(if $(DIR),-dir "$(DIR)") $(if $(FORCE),-force) $(VERSIONS)
+install: build ## Install the provider for Terraform (VERSIONS="1.5.6 0.15.1", FOR=configuration, DIR=mirror, FORCE=1)
+	@"$(PROVIDER_BIN)" install $(if $(DIR),-dir "$(DIR)") $(if $(FOR),-for "$(FOR)") $(if $(FORCE),-force) $(VERSIONS)
 
 demo: rig ## Apply, plan and destroy examples/sunbeam-style on a sandbox
 	@acctest/tools.sh build DEMO "$(BUILD)/demo" ./acctest/demo
 	@"$(BUILD)/demo"
 
 # go test reads no package after a flag that it does not know, so TESTFLAGS comes last.
-test: rig ## Run the unit and acceptance tests (RUN=regex, PACKAGES=./acctest, TESTFLAGS=-v)
+test: vault rig ## Run the unit and acceptance tests (RUN=regex, PACKAGES=./acctest, TESTFLAGS=-v)
 	$(GO_TEST) -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) $(if $(RUN),-run '$(value RUN)') $(PACKAGES) $(TESTFLAGS)
 
 sandbox: mongod sandbox-bin ## Run a controller for your own plans until Ctrl-C (CHARMS=folders)
@@ -68,6 +70,9 @@ terraform:
 
 mongod:
 	@acctest/tools.sh fetch MONGOD "$(MONGOD)" mongodb=$(MONGODB_VERSION)
+
+vault:
+	@acctest/tools.sh fetch VAULT "$(VAULT)" vault=$(VAULT_VERSION)
 
 sandbox-bin:
 	@acctest/tools.sh build SANDBOX_BIN "$(SANDBOX_BIN)" ./acctest/sandbox

@@ -45,11 +45,12 @@ func TestDataSourceApplication(t *testing.T) {
 	harness.Equal(t, tf.Output("summary"), "web/0=blocked(needs a database)0 web/1=active()0")
 	for path, want := range map[string]string{
 		"model_uuid": uuid, "status": "blocked", "leader": "web/1", "address": units["web/1"].PublicAddress, "machines.#": "2",
+		"unit_numbers.#": "2", "unit_numbers.0": "0", "unit_numbers.1": "1",
 		"units.0.address": units["web/0"].PublicAddress, "units.0.machine": units["web/0"].Machine, "units.0.leader": "false", "units.1.leader": "true",
 	} {
 		tf.ExpectAttr("data.juju_application.web", path, want)
 	}
-	for path, want := range map[string]string{"model": tf.Model, "units.#": "2", "machines.#": "0"} {
+	for path, want := range map[string]string{"model": tf.Model, "units.#": "2", "machines.#": "0", "unit_numbers.#": "0"} {
 		tf.ExpectAttr("data.juju_application.logger", path, want)
 	}
 	onKubernetes := tf.Juju.Application(pods, "web")

@@ -32,13 +32,14 @@ func TestHarness_destroyChecksEveryType(t *testing.T) {
 		inModelHCL("juju_open_ports", "machine", `application = "web"`, `ports = "80"`) +
 		edited(t, inModelHCL("juju_open_ports", "pod", `application = "web"`, `ports = "80"`), "local.model", fmt.Sprintf("%q", pods)) +
 		spaceBlock("this", "new", "") + subnetBlock("this", control.Subnets[1], `"old"`, "") + storagePoolHCL("fast", "tmpfs", "") +
+		modelDefaultsHCL("this", `"${local.model}-home"`, `config = { ftp-proxy = "ftp://proxy.example.test" }`) +
 		actionOnDB("this", "backup", "") + inModelHCL("juju_wait", "this", `applications = ["db"]`, `settle_time = "0s"`))
 
 	applied, types := tf.State(), map[string]bool{}
 	for _, resource := range applied.Resources {
 		types[resource.Type] = true
 	}
-	harness.Equal(t, len(types), 20)
+	harness.Equal(t, len(types), 21) // juju_secret_backend needs a later Terraform, so its own test does this for it
 	objects := slices.DeleteFunc(applied.Managed(), func(address string) bool {
 		return address == "juju_action.this" || address == "juju_wait.this"
 	})

@@ -5,7 +5,7 @@ MATRIX ?= terraform-0.12.31 terraform-0.13.7 terraform-1.3.9 terraform-1.5.7 ter
 MATRIX_RUN ?= ^Test(LifeCycle|UpstreamState_core|Import_(blocks|wrongIDs|generatedConfig)|Identity_|Query_|Guard_|Validate_badValues|Application_(config|constraints|exposeAndBindings)|Integration_defaultedInputs|Secret_)
 
 # What the default Terraform is too old for, or does in another way. CI runs these on the newest.
-NEWEST_RUN = ^Test(Identity_|Query_|Import_generatedConfig|UpstreamState_core|Secret_writeOnly)
+NEWEST_RUN = ^Test(Identity_|Query_|Import_generatedConfig|UpstreamState_core|Secret_writeOnly|SecretBackend_|Upstream2_state)
 
 .PHONY: test-matrix test-newest $(addprefix matrix-,$(MATRIX))
 
@@ -16,7 +16,7 @@ test-newest: ## Run the tests that need a recent Terraform, such as those of `te
 
 matrix_program = $(TOOLS)/$*/bin/$(if $(filter opentofu-%,$*),tofu,terraform)
 
-$(addprefix matrix-,$(MATRIX)): matrix-%: mongod sandbox-bin build
+$(addprefix matrix-,$(MATRIX)): matrix-%: mongod vault sandbox-bin build
 	@acctest/tools.sh fetch MATRIX "$(matrix_program)" $(subst -,=,$*)
 	@echo "== $*"
 	@TERRAFORM="$(matrix_program)" $(GO_TEST) -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) -run '$(or $(value RUN),$(MATRIX_RUN))' ./acctest $(TESTFLAGS)

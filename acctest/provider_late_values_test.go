@@ -154,6 +154,19 @@ const lateEstate = `
 	  attributes = { username = "deployer" }
 	  cloud { name = "${juju_cloud.this.name}LATE" }
 	}
+	resource "juju_model_defaults" "this" {
+	  cloud  = "${juju_cloud.this.name}LATE"
+	  region = "LATE" == "" ? null : "west"
+	  config = { development = true }
+	}
+	resource "juju_application" "local" {
+	  MODEL
+	  units = 0
+	  local_charm {
+	    name = "greeterLATE"
+	    path = "greeter.charmLATE"
+	  }
+	}
 	resource "juju_kubernetes_cloud" "this" {
 	  name                          = "${local.model}-k8sNAME"
 	  kubernetes_config             = local.kubeconfig
@@ -187,6 +200,7 @@ func TestLateValues_replaceNothingButNames(t *testing.T) {
 		return lateHCL(fmt.Sprintf(`empty = "", run = %d`, run)) + locals +
 			strings.NewReplacer("MODEL", model, "LATE", late, "NAME", name).Replace(lateEstate)
 	}
+	packCharm(tf, "greeter.charm", "hello")
 	tf.ApplyOnly(estate(1, ""))
 
 	// What else the plan creates makes no difference.
@@ -211,6 +225,7 @@ func TestLateValues_replaceNothingButNames(t *testing.T) {
 			tested = append(tested, path)
 		}
 	}
+	tested = append(tested, "juju_secret_backend.backend_type") // TestSecretBackend_lifeCycle has the Terraform that it needs
 	listed, err := os.ReadFile("../juju/testdata/replacing-attributes.txt")
 	tf.Must(err)
 	untested := slices.DeleteFunc(harness.NotEmpty(t, strings.Split(strings.TrimSpace(string(listed)), "\n")), func(line string) bool {

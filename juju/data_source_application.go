@@ -34,6 +34,12 @@ func dataSourceApplication() shim.Resource {
 				Description: "The IDs of the machines that its units are on. It is empty on Kubernetes and for a " +
 					"subordinate.",
 			},
+			"unit_numbers": {
+				Type:        schema.TypeSet,
+				Computed:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "The numbers of its units, such as `2` for `db/2`. It is empty for a subordinate.",
+			},
 			"status": {
 				Type:        schema.TypeString,
 				Computed:    true,
@@ -117,6 +123,7 @@ func dataSourceApplicationRead(ctx context.Context, op *lifecycle.Operation) err
 	op.Set("address", app.Address)
 	op.Set("leader", app.Leader)
 	op.SetExactly("machines", app.Machines)
+	op.SetExactly("unit_numbers", app.UnitNumbers)
 	op.SetExactly("units", units)
 	return nil
 }

@@ -44,6 +44,24 @@ func dataSourceMachine() shim.Resource {
 				Computed:    true,
 				Description: "Its public address, once it has one.",
 			},
+			"instance_id": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The cloud's ID for it, once the cloud has made it.",
+			},
+			"wait_for_ip_addresses": {
+				Type:     schema.TypeList,
+				Optional: true,
+				Elem:     &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.IPCondition)},
+				Description: "Waits until the machine has a separate address for each entry: a CIDR, `public`, `private` or " +
+					"`any`. Each entry takes the first address that is left, so put the narrowest first.",
+			},
+			"ip_addresses": {
+				Type:        schema.TypeList,
+				Computed:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "The address for each entry of `wait_for_ip_addresses` or, without that, all that it has now.",
+			},
 		},
 	})
 }
@@ -53,7 +71,16 @@ func dataSourceMachineRead(ctx context.Context, op *lifecycle.Operation) error {
 	if err != nil {
 		return err
 	}
+	addresses := machine.IPAddresses
+	if conditions := op.Config.At("wait_for_ip_addresses").Strings(); len(conditions) > 0 {
+		if machine, err = op.Model.AwaitIPAddresses(ctx, machine.ID, conditions); err != nil {
+			return lifecycle.AttributeError("wait_for_ip_addresses", err)
+		}
+		addresses, _ = canon.MatchIPAddresses(machine.IPAddresses, conditions)
+	}
 	op.SetID(machine.ID)
+	op.SetExactly("ip_addresses", addresses)
+	op.Set("instance_id", machine.InstanceID())
 	op.Set("base", machine.Base)
 	op.Set("constraints", machine.Constraints)
 	op.Set("hostname", machine.Hostname)

@@ -45,9 +45,11 @@ func provider() shim.Provider {
 			"juju_kubernetes_cloud": resourceKubernetesCloud(),
 			"juju_machine":          resourceMachine(),
 			"juju_model":            resourceModel(),
+			"juju_model_defaults":   resourceModelDefaults(),
 			"juju_offer":            resourceOffer(),
 			"juju_open_ports":       resourceOpenPorts(),
 			"juju_secret":           resourceSecret(),
+			"juju_secret_backend":   resourceSecretBackend(),
 			"juju_space":            resourceSpace(),
 			"juju_ssh_key":          resourceSSHKey(),
 			"juju_storage_pool":     resourceStoragePool(),
@@ -56,6 +58,7 @@ func provider() shim.Provider {
 			"juju_wait":             resourceWait(),
 		},
 		DataSources: map[string]shim.Resource{
+			"juju_action":       dataSourceAction(),
 			"juju_application":  dataSourceApplication(),
 			"juju_charm":        dataSourceCharm(),
 			"juju_machine":      dataSourceMachine(),
@@ -139,6 +142,18 @@ func providerSchema() map[string]*schema.Schema {
 			Description: "The UUID of a controller that has taken the place of the one that the state belongs to, as after a new " +
 				"bootstrap. What that controller lacks then leaves the state. Also `JUJU_ACCEPT_CONTROLLER_UUID`.",
 		},
+		"default_timeouts": lifecycle.DefaultTimeoutsSchema(),
+		"lazy_api": {
+			Type:     schema.TypeBool,
+			Optional: true,
+			Description: "Lets a plan that only creates do without the controller and its settings. New resources then get no " +
+				"plan checks, so their mistakes show at apply. Data sources and stored resources still need the controller.",
+		},
+		"lazy_api_check": {
+			Type:        schema.TypeBool,
+			Optional:    true,
+			Description: "Another name for `lazy_api`. Either turns it on.",
+		},
 		"controller_mode": {
 			Type:        schema.TypeBool,
 			Optional:    true,
@@ -169,9 +184,14 @@ func configure(req *shim.Request) *lifecycle.ProviderMeta {
 	block := req.Config.Entries()
 	in := connectionInput(block)
 	in.Controller, in.ConnectionTimeout = block["controller"].AsString(), block["connection_timeout"].AsString()
+	meta.DefaultTimeouts = lifecycle.ReadDefaultTimeouts(block["default_timeouts"])
+	meta.Lazy = block["lazy_api"].AsBool() || block["lazy_api_check"].AsBool()
 	settings, err := transport.Discover(in)
 	if err == nil {
 		meta.OfferingControllers, err = offeringClients(block["offering_controllers"], settings)
+	}
+	if meta.Lazy {
+		meta.SettingsError, err = err, nil
 	}
 	if err == nil {
 		meta.AllowedLoss, err = lifecycle.ReadAllowedLoss(block["allow_data_loss"].Strings())
@@ -187,7 +207,9 @@ func configure(req *shim.Request) *lifecycle.ProviderMeta {
 		req.AddError("", summary, lifecycle.FormatDetail(err))
 		return meta
 	}
-	meta.Controller = client.New(settings)
+	if meta.SettingsError == nil {
+		meta.Controller = client.New(settings)
+	}
 	return meta
 }
 

@@ -2,9 +2,11 @@ package juju
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -87,6 +89,14 @@ func servedSchema(t *testing.T) *tfprotov5.GetProviderSchemaResponse {
 }
 
 func TestSchema_hasEveryAttributeOfUpstream(t *testing.T) {
+	for _, file := range []string{"testdata/upstream-attributes.txt", upstream2Attributes} {
+		t.Run(file, func(t *testing.T) { expectAttributesOf(t, file) })
+	}
+}
+
+const upstream2Attributes = "testdata/upstream-2-attributes.txt"
+
+func expectAttributesOf(t *testing.T, file string) {
 	served, ours := servedSchema(t), declarations{}
 	ours.addBlock("provider.juju", served.Provider.Block)
 	for name, schema := range served.ResourceSchemas {
@@ -95,7 +105,7 @@ func TestSchema_hasEveryAttributeOfUpstream(t *testing.T) {
 	for name, schema := range served.DataSourceSchemas {
 		ours.addBlock("data."+name, schema.Block)
 	}
-	fixture, err := os.ReadFile("testdata/upstream-attributes.txt")
+	fixture, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,9 +127,72 @@ func TestSchema_hasEveryAttributeOfUpstream(t *testing.T) {
 	}
 	for path, got := range ours {
 		parts := strings.Split(path, ".")
-		if _, upstreams := required[parts[0]+"."+parts[1]+".id"]; upstreams && got.use == "required" && !required[path] {
+		// A member is needed only if upstream's plans have its block.
+		_, upstreams := required[parts[0]+"."+parts[1]+".id"]
+		if len(parts) > 3 {
+			_, upstreams = required[strings.Join(parts[:3], ".")]
+		}
+		if upstreams && got.use == "required" && !required[path] {
 			t.Errorf("%s is required, and upstream's plans leave it out", path)
 		}
+	}
+}
+
+// marksOf adds "computed", "sensitive" and "write-only" to the path of each attribute that is so.
+func marksOf(marks map[string]bool, path string, block *tfprotov5.SchemaBlock) {
+	for _, a := range block.Attributes {
+		at := path + "." + a.Name
+		marks[at+" computed"], marks[at+" sensitive"], marks[at+" write-only"] = a.Computed, a.Sensitive, a.WriteOnly
+	}
+	for _, nested := range block.BlockTypes {
+		marksOf(marks, path+"."+nested.TypeName, nested.Block)
+	}
+}
+
+// A value that is not computed is null where upstream's is not, and another sensitive mark breaks outputs or shows a secret.
+func TestSchema_hasUpstreamsMarks(t *testing.T) {
+	served, ours := servedSchema(t), map[string]bool{}
+	marksOf(ours, "provider.juju", served.Provider.Block)
+	for name, schema := range served.ResourceSchemas {
+		marksOf(ours, "resource."+name, schema.Block)
+	}
+	for name, schema := range served.DataSourceSchemas {
+		marksOf(ours, "data."+name, schema.Block)
+	}
+	fixture, err := os.ReadFile(upstream2Attributes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var differences []string
+	for line := range strings.Lines(string(fixture)) {
+		fields := strings.Fields(line)
+		for _, mark := range []string{"computed", "sensitive", "write-only"} {
+			got, declared := ours[fields[0]+" "+mark]
+			want := slices.Contains(fields[2:], mark)
+			switch {
+			case fields[0] == "#", got == want:
+			case want && (declared || mark != "computed"): // the members of an object have no marks of their own
+				differences = append(differences, fields[0]+" is not "+mark)
+			case got && mark != "computed":
+				differences = append(differences, fields[0]+" is "+mark)
+			}
+		}
+	}
+	deliberate := []string{
+		// Protocol 5 marks only whole attributes.
+		"provider.juju.offering_controllers is sensitive",
+		"provider.juju.offering_controllers.client_secret is not sensitive",
+		"provider.juju.offering_controllers.password is not sensitive",
+		// Leaving them out removes them.
+		"resource.juju_application.constraints is not computed",
+		// A mark on the whole map would make every output of a whole application an error.
+		"resource.juju_application.registry_credentials.password is not sensitive",
+		// Upstream's framework needs the mark for a default, and the SDK does not.
+		"resource.juju_application.trust is not computed",
+		"resource.juju_offer.allow_force_destroy is not computed",
+	}
+	if diff := cmp.Diff(deliberate, differences); diff != "" {
+		t.Errorf("the differences from upstream (-deliberate +found):\n%s", diff)
 	}
 }
 
@@ -130,6 +203,7 @@ func TestSchema_hasUpstreamsVersions(t *testing.T) {
 		"juju_access_model": 2, "juju_access_offer": 0, "juju_access_secret": 2, "juju_application": 1, "juju_cloud": 0,
 		"juju_credential": 0, "juju_integration": 1, "juju_kubernetes_cloud": 0, "juju_machine": 1, "juju_model": 0,
 		"juju_offer": 2, "juju_secret": 1, "juju_ssh_key": 1, "juju_storage_pool": 0, "juju_user": 0,
+		"juju_action": 0, "juju_secret_backend": 0, "juju_space": 0, "juju_subnet": 0,
 	} {
 		if got := served.ResourceSchemas[name].Version; got != want {
 			t.Errorf("%s has version %d, want %d", name, got, want)

@@ -38,8 +38,9 @@ func resourceApplication() shim.Resource {
 		ValidateRawResourceConfigFuncs: r.Validate(validateCharm, validateUnits, validateBindings, validateDirectives),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
 			Plan: []lifecycle.Func{
-				planCharm, planApplicationName, validateUnitsToRemove, planResources, planUnits, planOptions, planStorage,
-				planExpose, planBindings, planGrantedSecrets, planArchitecture, needMachines, recordPlannedApplication,
+				planCharmBlocks, planApplicationName, validateUnitsToRemove, planResources, planUnits, planUnitNumbers,
+				planOptions, planStorage, planExpose, planBindings, planGrantedSecrets, planArchitecture, needMachines,
+				recordPlannedApplication,
 			},
 			ShowLoss:  showRemovedUnits,
 			OnReplace: recordReplacedApplication,
@@ -60,7 +61,8 @@ func resourceApplication() shim.Resource {
 				ValidateDiagFunc: lifecycle.ValidateWith(canon.ApplicationName),
 				Description:      "The application's name. The default is the charm's. A change replaces the resource.",
 			},
-			"charm": charmSchema(),
+			"charm":       charmSchema(),
+			"local_charm": localCharmSchema(),
 			"config": {
 				Type:     schema.TypeMap,
 				Optional: true,
@@ -113,6 +115,13 @@ func resourceApplication() shim.Resource {
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Placement),
 				Description: "The older way to write `machines`: a directive for each unit, separated by commas, such " +
 					"as `0,lxd:1,zone=a`.",
+			},
+			"unit_numbers": {
+				Type:     schema.TypeSet,
+				Computed: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "The numbers of the units, such as `2` for `db/2`. On Kubernetes they include those of pods that " +
+					"are still to start. It is null with no units, and for a subordinate.",
 			},
 			"units_to_remove": {
 				Type:     schema.TypeSet,
@@ -202,6 +211,7 @@ func resourceApplication() shim.Resource {
 // resourceApplicationCreate never returns an error once it has set the ID. Terraform
 // would taint the application, and the next apply would destroy it along with its data.
 func resourceApplicationCreate(ctx context.Context, op *lifecycle.Operation) error {
+	expandLocalCharm(op)
 	spec := applicationSpec(op)
 	before, err := statusBeforeDeploy(ctx, op)
 	if err != nil {
@@ -263,7 +273,7 @@ func resourceApplicationRead(ctx context.Context, op *lifecycle.Operation) error
 	op.Set("principal", !app.Subordinate)
 	op.Set("trust", app.Trust)
 	op.ReadMap("config", optionValues(app))
-	readCharm(op, app)
+	readCharmBlocks(op, app)
 	readConstraints(op, app)
 	readUnits(op, app)
 	if err := recordUnitLosses(ctx, op, app); err != nil {
@@ -289,7 +299,7 @@ func resourceApplicationUpdate() []lifecycle.Step {
 		lifecycle.UpdateStep(updateKeepStorage, "keep_storage"),
 		lifecycle.UpdateStep(grantSecrets, "granted_secrets"),
 		lifecycle.UpdateStep(refreshApplication,
-			"charm", "charm_hash", "effective_channel", "resources", "resource_hashes", "registry_credentials"),
+			"charm", "local_charm", "charm_hash", "effective_channel", "resources", "resource_hashes", "registry_credentials"),
 		lifecycle.UpdateStep(updateOptions, "config"),
 		lifecycle.UpdateStep(updateTrust, "trust"),
 		lifecycle.UpdateStep(updateConstraints, "constraints"),
@@ -299,6 +309,7 @@ func resourceApplicationUpdate() []lifecycle.Step {
 		lifecycle.UpdateStep(updateExpose, "expose"),
 		lifecycle.UpdateStep(revokeSecrets, "granted_secrets"),
 		lifecycle.UpdateStep(readOutcome),
+		lifecycle.UpdateStep(readOriginHash),
 	}
 }
 

@@ -26,11 +26,10 @@ const (
 func charmSchema() *schema.Schema {
 	return &schema.Schema{
 		Type:     schema.TypeList,
-		Required: true,
-		MinItems: 1,
+		Optional: true,
 		MaxItems: 1,
 		Description: "The charm. Another name replaces the application, and another `base` may. Any other change refreshes " +
-			"it in place.",
+			"it in place. Set this or `local_charm`.",
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 			"name": {
 				Type:        schema.TypeString,
@@ -80,8 +79,8 @@ func charmSchema() *schema.Schema {
 }
 
 func validateCharm(op *lifecycle.Operation) error {
-	if len(op.Config.At("charm").List()) != 1 {
-		return nil // unknown, or the SDK reports it
+	if err := requireOneCharmBlock(op.Config); err != nil || len(op.Config.At("charm").List()) != 1 {
+		return err // unknown, or the SDK reports it
 	}
 	switch local := op.Config.At(charmPath).AsString() != ""; {
 	case op.Config.At(charmPath).IsEmpty() && op.Config.At(charmName).IsEmpty():
@@ -155,7 +154,7 @@ func planLocalCharm(op *lifecycle.Operation) error {
 		return nil
 	}
 	hash, err := client.HashFile(path.AsString())
-	if err == nil && hash == op.PriorState.At("charm_hash").AsString() {
+	if err == nil && isStoredArchive(op, path.AsString(), hash) {
 		return nil
 	}
 	var local *client.Charm
@@ -294,6 +293,7 @@ func fillCharm(op *lifecycle.Operation, release client.Release) {
 	op.SetIfUnknown(charmRevision, release.Revision)
 	op.SetIfUnknown(charmBase, release.Base)
 	op.SetIfUnknown(charmSeries, canon.SeriesOfBase(release.Base))
+	op.SetIfUnknown(localCharmBase, release.Base)
 	fellThrough := wanted != "" && release.Channel != "" && canon.ChannelRisk(wanted) != canon.ChannelRisk(release.Channel)
 	if fellThrough && !op.NewState.At("effective_channel").IsWhollyKnown() {
 		op.AddWarning(charmChannel, fmt.Sprintf("Channel %q of charm %q is closed", wanted, release.Name),
@@ -321,7 +321,10 @@ func readCharm(op *lifecycle.Operation, app *client.Application) {
 	op.Set("effective_channel", live.Channel)
 	stored := op.NewState.At(charmRevision)
 	if refreshedElsewhere := !stored.IsNull() && stored.AsInt() != live.Revision; refreshedElsewhere || !app.Local {
-		op.Set("charm_hash", nil) // somebody put another charm in place of the archive
+		// Somebody put another charm in place of the archive.
+		for _, path := range []string{"charm_hash", localCharmPathHash, localCharmOriginHash} {
+			op.Set(path, nil)
+		}
 	}
 	op.Set(charmRevision, live.Revision)
 	if !canon.BaseEqual(op.GetString(charmBase), live.Base) {

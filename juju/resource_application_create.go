@@ -41,7 +41,8 @@ func stepsAfterDeploy(op *lifecycle.Operation, spec client.ApplicationSpec, depl
 	if heldBack := len(op.NewState.At("config").Map()) - len(spec.Config); heldBack > 0 {
 		steps = append(steps, lifecycle.UpdateStep(updateOptions, "config"))
 	}
-	return append(steps, lifecycle.UpdateStep(updateExpose, "expose"), lifecycle.UpdateStep(readOutcome))
+	return append(steps, lifecycle.UpdateStep(updateExpose, "expose"), lifecycle.UpdateStep(readOutcome),
+		lifecycle.UpdateStep(readOriginHash))
 }
 
 // statusBeforeDeploy lets a rollback tell the application's own machines from those that were there before. It is nil

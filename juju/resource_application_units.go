@@ -161,4 +161,22 @@ func readUnits(op *lifecycle.Operation, app *client.Application) {
 	}
 	op.Set("machines", machines)
 	op.Set("units", app.Scale)
+	storeUnitNumbers(op, op.Model.UnitNumbers(app.Units, app.Scale))
+}
+
+// planUnitNumbers follows planUnits. The numbers stay known through any update that leaves the units alone.
+func planUnitNumbers(_ context.Context, op *lifecycle.Operation) error {
+	if op.PriorState.IsNull() || op.HasChange(layoutPaths...) {
+		op.SetExactly("unit_numbers", shim.Unknown)
+	}
+	return nil
+}
+
+// storeUnitNumbers stores null for none, as upstream does.
+func storeUnitNumbers(op *lifecycle.Operation, numbers []string) {
+	if len(numbers) == 0 {
+		op.SetExactly("unit_numbers", nil)
+	} else {
+		op.SetExactly("unit_numbers", numbers)
+	}
 }

@@ -11,6 +11,7 @@ import (
 )
 
 func refreshApplication(ctx context.Context, op *lifecycle.Operation) error {
+	expandLocalCharm(op)
 	config, _ := op.MapChanges("config")
 	for key, value := range op.NewState.At("config").Map() {
 		if canon.IsBareSecretID(value) { // a refresh drops such a value unless it is sent again, as a URI
@@ -59,7 +60,7 @@ func updateConstraints(ctx context.Context, op *lifecycle.Operation) error {
 // readOutcome fills in what the plan left for Juju to decide.
 func readOutcome(ctx context.Context, op *lifecycle.Operation) error {
 	isUnknown := func(path string) bool { return !op.NewState.At(path).IsWhollyKnown() }
-	if !slices.ContainsFunc([]string{"principal", "machines", "placement", "storage"}, isUnknown) {
+	if !slices.ContainsFunc([]string{"principal", "machines", "placement", "storage", "unit_numbers"}, isUnknown) {
 		return nil
 	}
 	outcome, err := op.Model.Outcome(ctx, op.GetString("name"))
@@ -70,5 +71,8 @@ func readOutcome(ctx context.Context, op *lifecycle.Operation) error {
 	op.SetIfUnknown("machines", outcome.Machines)
 	op.SetIfUnknown("placement", strings.Join(outcome.Machines, ","))
 	op.SetIfUnknown("storage", flattenStores(outcome.Stores))
+	if isUnknown("unit_numbers") {
+		storeUnitNumbers(op, op.Model.UnitNumbers(outcome.Units, op.NewState.At("units").AsInt()))
+	}
 	return nil
 }

@@ -136,6 +136,11 @@ func resourceMachine() shim.Resource {
 				Computed:    true,
 				Description: "The machine's hostname, if `wait_for_hostname` is set.",
 			},
+			"instance_id": {
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: "The cloud's ID for the machine, if `wait_for_hostname` is set. The data source always has it.",
+			},
 			"machine_id": {
 				Type:        schema.TypeString,
 				Computed:    true,
@@ -153,8 +158,9 @@ func resourceMachineCreate(ctx context.Context, op *lifecycle.Operation) error {
 	id, err := addMachine(ctx, op)
 	if id != "" {
 		storeMachineID(op, id)
-		// Unlike null, an empty hostname can go into a string template.
+		// Unlike null, an empty string can go into a template.
 		op.SetExactly("hostname", shim.ValueOf(cty.StringVal("")))
+		op.SetExactly("instance_id", shim.ValueOf(cty.StringVal("")))
 		requestedConstraintsKey.Set(op.Request, op.GetString("constraints"))
 	}
 	if err == nil {
@@ -189,9 +195,10 @@ func resourceMachineRead(ctx context.Context, op *lifecycle.Operation) error {
 	if op.GetString("constraints") == "" { // a machine's constraints never change
 		op.Set("constraints", machine.Constraints)
 	}
-	// A hostname that nobody waited for would turn up as a change in the next plan's outputs.
+	// A value that nobody waited for would turn up as a change in the next plan's outputs.
 	if op.Manages("hostname") || op.NewState.At("wait_for_hostname").AsBool() {
 		op.Set("hostname", machine.Hostname)
+		op.Set("instance_id", machine.InstanceID())
 	}
 	if op.Importing {
 		op.Set("placement", machine.Placement)
@@ -334,7 +341,8 @@ func waitForHostname(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.NewState.At("wait_for_hostname").AsBool() || op.GetString("hostname") != "" {
 		return nil
 	}
-	hostname, err := op.Model.AwaitHostname(ctx, op.GetString("machine_id"))
-	op.Set("hostname", hostname)
+	machine, err := op.Model.AwaitHostname(ctx, op.GetString("machine_id"))
+	op.Set("hostname", machine.Hostname)
+	op.Set("instance_id", machine.InstanceID())
 	return err
 }

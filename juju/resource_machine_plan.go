@@ -36,6 +36,7 @@ func planMachine(_ context.Context, op *lifecycle.Operation) error {
 	case wait.IsEmpty(), !op.HasChange("wait_for_hostname"):
 	case op.PriorState.At("hostname").IsEmpty():
 		op.Set("hostname", shim.Unknown)
+		op.Set("instance_id", shim.Unknown)
 	case op.Imported() && wait.IsWhollyKnown():
 		op.UsePrior("wait_for_hostname")
 	}
@@ -136,7 +137,7 @@ func planNewMachine(ctx context.Context, op *lifecycle.Operation) error {
 		return nil
 	}
 	model := op.Config.At(lifecycle.ModelAttribute(op.Config)).AsString()
-	if model != "" && !client.IsModelUUID(model) && op.Meta.Controller != nil {
+	if model != "" && !client.IsModelUUID(model) && op.MayAsk() {
 		if found, err := op.Meta.Controller.Model(op.WithCheckLimit(ctx), model); err == nil {
 			model = found.UUID
 		}

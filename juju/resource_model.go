@@ -18,7 +18,7 @@ func resourceModel() shim.Resource {
 	r := &lifecycle.Resource{
 		Kind: "model", Name: lifecycle.NameFrom("name"), UniqueName: true, Target: modelTarget,
 
-		Identity: "id", List: listModels(),
+		Identity: "id", List: listModels(), NotGenerated: []string{"agent_version"},
 	}
 	return r.Define(&schema.Resource{
 		Description: "A model: a workspace for applications on one cloud. Destroying it destroys everything in it.",
@@ -29,9 +29,11 @@ func resourceModel() shim.Resource {
 		DeleteWithoutTimeout: r.Delete(resourceModelDelete),
 		Importer:             r.Importer(resourceModelImport),
 
-		ValidateRawResourceConfigFuncs: r.Validate(lifecycle.ValidateAnnotations),
+		ValidateRawResourceConfigFuncs: r.Validate(lifecycle.ValidateAnnotations, validateModelConfigKeys),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:      []lifecycle.Func{planTargetController, planModel, lifecycle.PlanAnnotations},
+			Plan: []lifecycle.Func{
+				planTargetController, planModel, planAgentVersion, planModelSecretBackend, lifecycle.PlanAnnotations,
+			},
 			OnReplace: recordReplacedModel,
 			Check:     checkModel,
 		}),
@@ -92,6 +94,21 @@ func resourceModel() shim.Resource {
 				Elem:        &schema.Schema{Type: schema.TypeString},
 				Description: "Annotations on the model. Keys that the configuration has never named are left alone.",
 			},
+			"agent_version": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				Computed:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(canon.AgentVersion),
+				Description: "The version of Juju that the model's agents run, such as `3.6.12`. Raising it upgrades the model " +
+					"and waits for the agents. It cannot be lowered, or exceed the controller's. Left out, it never plans a change.",
+			},
+			"secret_backend": {
+				Type:     schema.TypeString,
+				Optional: true,
+				Description: "The name of the backend that holds the content of the model's secrets, such as a " +
+					"`juju_secret_backend`'s. Taking it out goes back to the default. A configuration that has never set it " +
+					"leaves it alone.",
+			},
 			"target_controller": {
 				Type:     schema.TypeString,
 				Optional: true,
@@ -120,7 +137,10 @@ func resourceModelCreate(ctx context.Context, op *lifecycle.Operation) error {
 	spec := client.ModelSpec{
 		Name: op.GetString("name"), Cloud: op.GetString("cloud.0.name"), Region: op.GetString("cloud.0.region"),
 		Credential: op.GetString("credential"), Config: op.NewState.At("config").Map(), Token: client.NewIdempotencyToken(),
-		Controller: op.GetString("target_controller"),
+		Controller: op.GetString("target_controller"), AgentVersion: op.GetString("agent_version"),
+	}
+	if err := requireSecretBackend(ctx, op); err != nil {
+		return lifecycle.BlockedIfMissing(err)
 	}
 	model, details, err := op.Meta.Controller.CreateModel(ctx, spec)
 	if err != nil {
@@ -130,6 +150,7 @@ func resourceModelCreate(ctx context.Context, op *lifecycle.Operation) error {
 	op.Set("uuid", model.UUID)
 	op.Set("type", model.Type)
 	op.SetIfUnknown("credential", details.Credential)
+	op.SetIfUnknown("agent_version", details.AgentVersion)
 	op.SetIfUnknown("cloud.0.region", details.Region)
 	op.RemoveToken(ctx, spec.Token, func(ctx context.Context) error { return model.RemoveToken(ctx, spec.Config) })
 	return op.RunSteps(ctx, append(modelSettingSteps(), lifecycle.UpdateStep(func(ctx context.Context, _ *lifecycle.Operation) error {
@@ -148,6 +169,7 @@ func resourceModelRead(ctx context.Context, op *lifecycle.Operation) error {
 	model.ReadAhead(ctx)
 	var (
 		constraints string
+		backend     string
 		config      map[string]lifecycle.RemoteValue
 		annotations map[string]string
 		settings    errgroup.Group
@@ -161,6 +183,9 @@ func resourceModelRead(ctx context.Context, op *lifecycle.Operation) error {
 	if op.Manages("annotations") {
 		settings.Go(func() (err error) { annotations, err = model.Annotations(ctx); return err })
 	}
+	if op.Manages("secret_backend") {
+		settings.Go(func() (err error) { backend, err = model.SecretBackend(ctx); return err })
+	}
 	details, err := model.Details(ctx)
 	settingsErr := settings.Wait()
 	if err != nil {
@@ -173,6 +198,7 @@ func resourceModelRead(ctx context.Context, op *lifecycle.Operation) error {
 		return settingsErr
 	}
 	storeModel(op, model, details)
+	storeModelSecretBackend(op, model, backend)
 	if !canon.ConstraintsEqual(op.GetString("constraints"), constraints) {
 		op.Set("constraints", constraints)
 	}
@@ -187,6 +213,7 @@ func resourceModelUpdate() []lifecycle.Step {
 		modelStep(readModelRegion, "cloud"),
 		modelStep(updateModelCredential, "credential"),
 		modelStep(updateModelConfig, "config"),
+		modelStep(upgradeModel, "agent_version"),
 	}, modelSettingSteps()...)
 }
 
@@ -208,7 +235,11 @@ var fixedModelConfig = []string{"charmhub-url", "firewall-mode", "name", "type",
 
 // modelSettingSteps are those that both Create and Update run.
 func modelSettingSteps() []lifecycle.Step {
-	return []lifecycle.Step{modelStep(updateModelConstraints, "constraints"), modelStep(updateModelAnnotations, "annotations")}
+	return []lifecycle.Step{
+		modelStep(updateModelConstraints, "constraints"),
+		modelStep(updateModelAnnotations, "annotations"),
+		modelStep(updateModelSecretBackend, "secret_backend"),
+	}
 }
 
 // modelStep gives a step the model that the resource stands for.
@@ -256,6 +287,9 @@ func storeModel(op *lifecycle.Operation, model *client.Model, details client.Mod
 	op.Set("type", model.Type)
 	if !sameCredential(op.GetString("credential"), details.Credential) {
 		op.Set("credential", details.Credential)
+	}
+	if !canon.AgentVersionSatisfied(op.GetString("agent_version"), details.AgentVersion) {
+		op.Set("agent_version", details.AgentVersion)
 	}
 	sameCloud := op.GetString("cloud.0.name") == details.Cloud && strings.EqualFold(op.GetString("cloud.0.region"), details.Region)
 	if op.Manages("cloud") && !sameCloud {

@@ -14,11 +14,25 @@ import (
 	"terraform-provider-juju/juju/lifecycle"
 )
 
-func checkModel(ctx context.Context, op *lifecycle.Operation) error {
-	if !op.PriorState.IsNull() {
-		return errors.Join(checkFixedModelConfig(ctx, op), checkModelSupport(ctx, op))
+// validateModelConfigKeys refuses a setting that is given both as an attribute and in config, where each would undo the other.
+func validateModelConfigKeys(op *lifecycle.Operation) error {
+	var faults []error
+	for _, attribute := range []string{"agent_version", "secret_backend"} {
+		key := strings.ReplaceAll(attribute, "_", "-")
+		if _, inConfig := op.Config.At("config").Map()[key]; inConfig && op.Config.At(attribute).AsString() != "" {
+			faults = append(faults, lifecycle.AttributeError(attribute,
+				fmt.Errorf("config has the key %q, which is the same setting; set only %s", key, attribute)))
+		}
 	}
-	faults := []error{warnIfModelExists(ctx, op), checkNewModelConfig(op), checkModelSupport(ctx, op)}
+	return errors.Join(faults...)
+}
+
+func checkModel(ctx context.Context, op *lifecycle.Operation) error {
+	faults := []error{checkModelSupport(ctx, op), checkAgentVersion(ctx, op), checkModelSecretBackend(ctx, op)}
+	if !op.PriorState.IsNull() {
+		return errors.Join(append(faults, checkFixedModelConfig(ctx, op))...)
+	}
+	faults = append(faults, warnIfModelExists(ctx, op), checkNewModelConfig(op))
 	if op.Replacing { // in any other case Juju's own refusal comes before anything has changed
 		faults = append(faults, checkModelCloud(ctx, op), checkModelCredential(ctx, op), checkTargetController(ctx, op))
 	}

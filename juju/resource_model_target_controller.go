@@ -17,7 +17,7 @@ func planTargetController(ctx context.Context, op *lifecycle.Operation) error {
 		op.UsePrior("target_controller") // any controller will do, and so will the present one
 	}
 	op.PlanCreateOnly("target_controller")
-	if target.AsString() == "" || op.Meta.Controller == nil {
+	if target.AsString() == "" || !op.MayAsk() {
 		return nil
 	}
 	err := op.Meta.Controller.Require(op.WithCheckLimit(ctx), transport.TargetController)

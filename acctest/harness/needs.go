@@ -45,6 +45,8 @@ var (
 	NestedContainers = Need{kind: "machines that can host containers"}
 	// SandboxCloud needs the zones and subnets that the sandbox's cloud has.
 	SandboxCloud = Need{kind: "the sandbox's zones and subnets"}
+	// Vault needs Test.StartVault, whose server only a controller on this machine can reach.
+	Vault = Need{kind: "a sandbox, and Vault or OpenBao in " + vaultVariable}
 	// PlanWarnings needs a Terraform that shows warnings from plan and refresh.
 	PlanWarnings = Terraform("0.15")
 )
@@ -87,6 +89,7 @@ func (n needs) lacking(tool *terraform.Tool, c *controller) string {
 			need == Kubernetes && c.kubernetesCloud == "",
 			need == ControllerRestart && (c.sandbox != nil || os.Getenv(restartVariable) == ""),
 			need == NestedContainers && c.sandbox == nil && !canNest(),
+			need == Vault && (c.sandbox == nil || os.Getenv(vaultVariable) == ""),
 			need == Superuser && !c.superuser,
 			(need == SandboxControl || need == SandboxCloud || need == SecondController) && c.sandbox == nil:
 			return need.kind

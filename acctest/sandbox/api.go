@@ -18,6 +18,7 @@ func controlAPI(workers *agents.Agents, store *charmhub.Store) http.Handler {
 	control.CallSettle.Serve(mux, command(workers.Settle))
 	control.CallSetUnitStatus.Serve(mux, command(workers.SetUnitStatus))
 	control.CallSetLeader.Serve(mux, command(workers.SetLeader))
+	control.CallBackdateAgents.Serve(mux, command(workers.Backdate))
 	control.CallActionRuns.Serve(mux, query(workers.ActionRuns))
 	control.CallResource.Serve(mux, workers.Resource)
 	control.CallCharmhubRequests.Serve(mux, query(store.Requests))

@@ -262,6 +262,7 @@ type Outcome struct {
 	Subordinate bool
 	Stores      Stores
 	Machines    []string
+	Units       []Unit
 }
 
 // Outcome reads those decisions without reading the whole model.
@@ -273,33 +274,38 @@ func (m *Model) Outcome(ctx context.Context, name string) (Outcome, error) {
 		outcome.Stores = stores[name]
 		return err
 	})
-	if !m.Kubernetes() { // Kubernetes has neither machines nor subordinates
+	if m.Kubernetes() { // which has neither machines nor subordinates
+		group.Go(func() (err error) {
+			outcome.Units, err = m.freshUnits(ctx, name)
+			return err
+		})
+	} else {
 		group.Go(func() error {
 			info, err := m.applicationInfo(ctx, name)
 			outcome.Subordinate = err == nil && !info.Principal
 			return err
 		})
 		group.Go(func() (err error) {
-			outcome.Machines, err = m.awaitMachines(ctx, name)
+			outcome.Units, err = m.awaitMachines(ctx, name)
 			return err
 		})
 	}
 	err := group.Wait()
 	if outcome.Subordinate {
-		outcome.Machines = nil
+		outcome.Units = nil
 	}
+	outcome.Machines = Machines(outcome.Units)
 	return outcome, err
 }
 
 // awaitMachines waits, for one retryWindow at most, until Juju has assigned a machine to each unit. Juju does that
 // shortly after it has accepted the unit.
-func (m *Model) awaitMachines(ctx context.Context, name string) (machines []string, err error) {
+func (m *Model) awaitMachines(ctx context.Context, name string) (units []Unit, err error) {
 	window := newRetryWindow()
 	err = transport.Poll(ctx, func() (bool, string, error) {
-		units, err := m.freshUnits(ctx, name)
-		machines = Machines(units)
+		units, err = m.freshUnits(ctx, name)
 		assigned := !slices.ContainsFunc(units, func(u Unit) bool { return u.Machine == "" })
 		return assigned || window.expired(), "its units to be given machines", err
 	})
-	return machines, err
+	return units, err
 }

@@ -11,8 +11,8 @@ type ApplicationStatus struct {
 	Status string
 	// Address is the service's on Kubernetes, and the leader's on machines.
 	Address, Leader string
-	// Machines is empty for a subordinate, which has none of its own.
-	Machines []string
+	// Machines and UnitNumbers are empty for a subordinate, whose principals decide both.
+	Machines, UnitNumbers []string
 	// Units leaves out those that are being removed.
 	Units []Unit
 	Dying bool
@@ -38,7 +38,7 @@ func (m *Model) ApplicationStatus(ctx context.Context, name string) (Application
 		}
 	}
 	if raw.Units != nil {
-		app.Machines = Machines(app.Units)
+		app.Machines, app.UnitNumbers = Machines(app.Units), m.UnitNumbers(app.Units, raw.Scale)
 	}
 	return app, nil
 }

@@ -23,6 +23,15 @@ import (
 // HashFile returns a file's SHA-384, which is also Juju's fingerprint of a resource.
 func HashFile(path string) (string, error) { return hashFile(sha512.New384(), path) }
 
+// SHA256OfFile is HashFile with the algorithm by which Juju knows a charm's archive.
+func SHA256OfFile(path string) (string, error) { return hashFile(sha256.New(), path) }
+
+// CharmHash returns the controller's hash of an application's charm. It is "" for a local charm on older controllers.
+func (m *Model) CharmHash(ctx context.Context, application string) (string, error) {
+	release, err := m.releaseOf(ctx, application)
+	return release.origin.Hash, err
+}
+
 func hashFile(digest hash.Hash, path string) (string, error) {
 	if _, err := regularFile(path); err != nil {
 		return "", err

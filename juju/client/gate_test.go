@@ -16,7 +16,9 @@ import (
 var removalMethod = regexp.MustCompile(`^"(Destroy|ForceDestroy|Remove|Scale|Detach|Delete)[A-Z]\w*"$`)
 
 // withoutCascade are the removals that Juju refuses while anything in a model depends on their object.
-var withoutCascade = []string{`"RemoveUser"`, `"RemoveClouds"`, `"RemovePool"`, `"RemoveSpace"`, `"DeleteKeys"`}
+var withoutCascade = []string{
+	`"RemoveUser"`, `"RemoveClouds"`, `"RemovePool"`, `"RemoveSpace"`, `"DeleteKeys"`, `"RemoveSecretBackends"`,
+}
 
 // The client calls a facade's method by its name, so a removal outside gate.go would have to spell that
 // name, make a permit of its own, or use one of Juju's wrappers.

@@ -31,9 +31,19 @@ type Machine struct {
 	Containers []string
 	Units      []Unit
 	Dying      bool
+	// IPAddresses leaves out those that only the machine itself or its link can reach.
+	IPAddresses []string
 
 	instanceID string
 	instance   params.DetailedStatus
+}
+
+// InstanceID returns the cloud's ID for the machine, or "" until the cloud has made it.
+func (m Machine) InstanceID() string {
+	if m.instanceID == "pending" {
+		return ""
+	}
+	return m.instanceID
 }
 
 // MachineSpec describes a machine to add. Every field may be empty.
@@ -62,7 +72,7 @@ func (s *Status) describeMachine(raw params.MachineStatus) Machine {
 	machine := Machine{
 		ID: raw.Id, Base: baseText(raw.Base), Hostname: raw.Hostname, Address: raw.DNSName, Constraints: raw.Constraints,
 		Containers: slices.Sorted(maps.Keys(raw.Containers)), Dying: isDying(raw.AgentStatus.Life),
-		instanceID: string(raw.InstanceId), instance: raw.InstanceStatus,
+		IPAddresses: raw.IPAddresses, instanceID: string(raw.InstanceId), instance: raw.InstanceStatus,
 	}
 	hardware, err := instance.ParseHardware(raw.Hardware)
 	if host, kind := hostOf(raw.Id); kind != "" {
@@ -230,17 +240,31 @@ func requestMachine(conn *transport.Conn, args params.AddMachineParams) (string,
 }
 
 // AwaitHostname waits until a machine's agent has started and reported its hostname.
-func (m *Model) AwaitHostname(ctx context.Context, id string) (hostname string, err error) {
-	err = m.status.Await(ctx, func(s *Status) (bool, string, error) {
-		machine, err := s.findMachine(id)
-		hostname = machine.Hostname
+func (m *Model) AwaitHostname(ctx context.Context, id string) (Machine, error) {
+	return m.awaitMachine(ctx, id, func(machine Machine) (bool, string) { return machine.Hostname != "", "the hostname" })
+}
+
+// AwaitIPAddresses waits until a machine has an address for each condition of canon.MatchIPAddresses.
+func (m *Model) AwaitIPAddresses(ctx context.Context, id string, conditions []string) (Machine, error) {
+	return m.awaitMachine(ctx, id, func(machine Machine) (bool, string) {
+		_, unmet := canon.MatchIPAddresses(machine.IPAddresses, conditions)
+		return unmet == "", fmt.Sprintf("an address that is %q among the addresses %v", unmet, machine.IPAddresses)
+	})
+}
+
+func (m *Model) awaitMachine(
+	ctx context.Context, id string, ready func(Machine) (done bool, waitingFor string),
+) (machine Machine, err error) {
+	err = m.status.Await(ctx, func(s *Status) (_ bool, _ string, err error) {
+		machine, err = s.findMachine(id)
 		if err == nil && machine.instance.Status == status.ProvisioningError.String() {
 			err = fmt.Errorf("the cloud could not start machine %s: %s", id, machine.instance.Info)
 		}
+		done, waitingFor := ready(machine)
 		state := strings.TrimSuffix(machine.instance.Status+": "+machine.instance.Info, ": ")
-		return hostname != "", fmt.Sprintf("the hostname of machine %s (%s)", id, state), err
+		return done, fmt.Sprintf("%s of machine %s (%s)", waitingFor, id, state), err
 	})
-	return hostname, err
+	return machine, err
 }
 
 // MachineAnnotations reads a machine's annotations.

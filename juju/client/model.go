@@ -15,6 +15,7 @@ import (
 // ModelSpec says what model to create. Empty fields take the controller's defaults.
 type ModelSpec struct {
 	Name, Cloud, Region, Credential string
+	AgentVersion                    string
 	Config                          map[string]string
 	// Controller names one of the controllers behind JAAS.
 	Controller string
@@ -25,6 +26,7 @@ type ModelSpec struct {
 // ModelDetails says where a model runs.
 type ModelDetails struct {
 	Cloud, Region, Credential string
+	AgentVersion              string
 	Dying                     bool
 }
 
@@ -33,6 +35,9 @@ func detailsOf(info *params.ModelInfo) ModelDetails {
 		Cloud:  strings.TrimPrefix(info.CloudTag, "cloud-"),
 		Region: info.CloudRegion,
 		Dying:  isDying(info.Life),
+	}
+	if info.AgentVersion != nil {
+		details.AgentVersion = info.AgentVersion.String()
 	}
 	if tag, err := names.ParseCloudCredentialTag(info.CloudCredentialTag); err == nil {
 		details.Credential = tag.Name()
@@ -168,6 +173,9 @@ func (c *Client) modelCreateArgs(ctx context.Context, spec ModelSpec) (params.Mo
 		delete(args.Config, SecretBackendKey) // SetSecretBackend follows
 	}
 	args.Config[modelTokenKey] = spec.Token.addedTo(spec.Config[modelTokenKey])
+	if spec.AgentVersion != "" {
+		args.Config[agentVersionKey] = exactAgentVersion(spec.AgentVersion, login)
+	}
 	if spec.Cloud == "" && (spec.Credential != "" || login.ControllerAccess != "superuser") {
 		if spec.Cloud, err = c.cloudFor(ctx, login.User, spec.Credential); err != nil {
 			return args, err

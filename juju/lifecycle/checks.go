@@ -54,6 +54,19 @@ func ChecksSkipped() bool {
 	return skip
 }
 
+// MayAsk reports whether a plan may call the controller about this object. Under lazy_api only that of a stored object,
+// or of its successor, may.
+func (op *Operation) MayAsk() bool {
+	if op.Meta.Controller == nil {
+		return false
+	}
+	if !op.Meta.Lazy || op.FirstCall == nil || op.Replacing {
+		return true
+	}
+	_, replacing := op.Replaced()
+	return replacing
+}
+
 func (d Diff) check(ctx context.Context, op *Operation) {
 	op.recordPlannedObject()
 	skip, err := BoolFromEnv(skipChecksVariable)
@@ -61,7 +74,7 @@ func (d Diff) check(ctx context.Context, op *Operation) {
 		_, err = checkTimeout()
 	}
 	op.ReportError("plan", err)
-	if skip || err != nil || d.Check == nil || op.Meta.Controller == nil {
+	if skip || err != nil || d.Check == nil || !op.MayAsk() {
 		return
 	}
 	if op.Replacing {

@@ -49,7 +49,7 @@ func (op *Operation) recordLoss(ctx context.Context, stored shim.Value, loss cli
 // Terraform does not order the two, so the apply would fail or succeed by chance.
 func (op *Operation) NeedMachine(ctx context.Context, id string) {
 	attribute := ModelAttribute(op.Config)
-	if ChecksSkipped() || op.Meta.Controller == nil || !op.Config.At(attribute).IsWhollyKnown() {
+	if ChecksSkipped() || !op.MayAsk() || !op.Config.At(attribute).IsWhollyKnown() {
 		return
 	}
 	ctx = op.WithCheckLimit(ctx)

@@ -34,7 +34,7 @@ func (d *DataSource) Read(read Func) sdkFunc {
 	return func(ctx context.Context, data *schema.ResourceData, meta any) diag.Diagnostics {
 		op := r.run(ctx, meta, "read", func(ctx context.Context, op *Operation) error {
 			if op.Meta.Controller == nil {
-				return errSettingsUnknown
+				return op.Meta.whyNoController()
 			}
 			err := validateTimeouts(op.Config)
 			if err == nil && d.InModel {

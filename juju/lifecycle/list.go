@@ -74,7 +74,7 @@ func (r *Resource) find(ctx context.Context, meta any) (found []shim.ListResult)
 
 func (op *Operation) useListedModel(ctx context.Context) (err error) {
 	if op.Meta.Controller == nil {
-		return errSettingsUnknown
+		return op.Meta.whyNoController()
 	}
 	if uuid := op.Config.At("model_uuid").AsString(); uuid != "" {
 		op.Model, err = op.Meta.Controller.Model(ctx, uuid)

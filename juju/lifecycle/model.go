@@ -181,7 +181,7 @@ func (op *Operation) isStoredModel(ctx context.Context, path string) (bool, erro
 	case client.IsModelUUID(written) && client.IsModelUUID(stored):
 		return false, nil
 	case op.Meta.Controller == nil:
-		return false, errSettingsUnknown
+		return false, op.Meta.whyNoController()
 	}
 	var models [2]*client.Model
 	for i, ref := range []string{written, stored} {
@@ -217,7 +217,7 @@ func mayBeInSameModel(config, stored shim.Value) bool {
 // ModelOf finds the model that a stored object is in or, for a juju_model, the model that it stands for.
 func (op *Operation) ModelOf(ctx context.Context, stored shim.Value) (*client.Model, error) {
 	if op.Meta.Controller == nil {
-		return nil, errSettingsUnknown
+		return nil, op.Meta.whyNoController()
 	}
 	if op.resource.InModel {
 		return op.Meta.Controller.Model(ctx, StoredModelRef(stored))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/shim"
@@ -132,30 +131,4 @@ func MalformedIDError(id, form string) error {
 		form += ", where MODEL is a model's UUID or name"
 	}
 	return fmt.Errorf("the ID %q is not of the form %s", id, form)
-}
-
-const (
-	defaultReadTimeout  = 10 * time.Minute
-	defaultWriteTimeout = 30 * time.Minute
-)
-
-// withTimeout returns a context that ends at the object's own timeout or at Ctrl-C. It reads the
-// timeouts block itself, because the SDK keeps its copy in private data, which upstream's state lacks.
-func (op *Operation) withTimeout(ctx context.Context, verb string) (context.Context, context.CancelFunc) {
-	limit := defaultWriteTimeout
-	if verb == "update" && inPlaceKey.Get(op.Request) {
-		verb = "create"
-	}
-	if !slices.Contains([]string{"create", "update", "delete"}, verb) {
-		verb, limit = "read", defaultReadTimeout
-	}
-	if configured, _ := time.ParseDuration(op.GetString("timeouts." + verb)); configured > 0 {
-		limit = configured
-	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	stop := context.AfterFunc(op.Meta.interrupted, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
-	}
 }

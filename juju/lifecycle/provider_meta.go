@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
@@ -18,7 +20,7 @@ import (
 
 // ProviderMeta is what the resources of one provider block share during one plan or one apply.
 type ProviderMeta struct {
-	// Controller is nil while the provider's settings are not known.
+	// Controller is nil while the provider's settings are not known, or if there is a SettingsError.
 	Controller          *client.Client
 	OfferingControllers map[string]*client.Client
 	SkipFailedDeletion  bool
@@ -26,6 +28,12 @@ type ProviderMeta struct {
 	// AcceptedController is the UUID of a controller that may take over state that belongs to another.
 	AcceptedController string
 	Planned            PlannedChanges
+	// DefaultTimeouts is by the names in a timeouts block.
+	DefaultTimeouts map[string]time.Duration
+	// Lazy keeps the plan of a new object from asking the controller. Faulty settings then fail only
+	// what needs the controller, with SettingsError.
+	Lazy          bool
+	SettingsError error
 
 	// plansDestroys is true from Terraform 1.3 on, which tells a provider of each object that a plan destroys.
 	plansDestroys  bool
@@ -40,6 +48,9 @@ type ProviderMeta struct {
 
 var errSettingsUnknown = errors.New("the provider's settings are not known until apply; " +
 	"give this a depends_on for what supplies them, or apply that first with -target")
+
+// whyNoController explains a nil Controller.
+func (m *ProviderMeta) whyNoController() error { return cmp.Or(m.SettingsError, errSettingsUnknown) }
 
 // NewProviderMeta returns a ProviderMeta whose operations end at Ctrl-C, which a terminal sends to providers too.
 // Terraform's own request to stop is not enough: it makes none while "apply" plans, and misses operations that begin later.

@@ -112,7 +112,7 @@ func (op *Operation) AdviseForce(err error) error {
 // remove it. It reads the object itself, because the request may never have reached Juju and a plan may skip the refresh.
 func (op *Operation) planUnfinishedRemoval(ctx context.Context) {
 	read := &Operation{Request: op.ForRead(), Meta: op.Meta, resource: op.resource}
-	err := errSettingsUnknown
+	err := op.Meta.whyNoController()
 	if op.Meta.Controller != nil {
 		err = op.resource.refresh(ctx, read)
 	}

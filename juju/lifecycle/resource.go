@@ -165,7 +165,7 @@ func (r *Resource) Importer(parseID func(ctx context.Context, op *Operation, id 
 		meta any) ([]*schema.ResourceData, error) {
 		r.run(ctx, meta, "import", func(ctx context.Context, op *Operation) error {
 			if op.Meta.Controller == nil {
-				return errSettingsUnknown
+				return op.Meta.whyNoController()
 			}
 			op.Importing = true
 			importedKey.Set(op.Request, true)
@@ -219,11 +219,11 @@ func (r *Resource) serve(verb string, do Func) sdkFunc {
 				defer func() { op.SetIfUnknown("id", op.PriorState.At("id")) }()
 			}
 			switch {
-			case op.Meta.Controller == nil && verb == "read":
+			case op.Meta.Controller == nil && op.Meta.SettingsError == nil && verb == "read":
 				op.Meta.refreshed.Add(op.identity(op.GetString("id")))
 				return nil
 			case op.Meta.Controller == nil:
-				return errSettingsUnknown
+				return op.Meta.whyNoController()
 			case verb == "read":
 				err = do(ctx, op)
 				op.Meta.refreshed.Add(op.identity(op.GetString("id")))

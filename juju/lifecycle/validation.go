@@ -5,13 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
-
-	"terraform-provider-juju/juju/shim"
 )
 
 // CanonicalForm returns a StateFunc that stores a string in its canonical form. Text that does not parse is validation's to report.
@@ -87,13 +84,3 @@ var ValidateNotNegative = ValidateWith(func(n int) error {
 	}
 	return nil
 })
-
-func validateTimeouts(config shim.Value) error {
-	for name, timeout := range config.At("timeouts").Entries() {
-		if limit, err := time.ParseDuration(timeout.AsString()); timeout.IsSet() && (err != nil || limit <= 0) {
-			return AttributeError("timeouts."+name,
-				fmt.Errorf(`%q is not a time above zero, such as "90s" or "15m"`, timeout.AsString()))
-		}
-	}
-	return nil
-}

@@ -123,6 +123,7 @@ const (
 	volumeKind      kind = "volume"
 	actionKind      kind = "action"
 	consumedKind    kind = "consumed offer"
+	upgradeKind     kind = "upgrade"
 	// offerKind and statusKind have no work of their own: other models follow them.
 	offerKind  kind = "offer"
 	statusKind kind = "application status"
@@ -154,6 +155,8 @@ func taskFor(op txn.Op, id string) (task, bool) {
 	switch op.C {
 	case "cleanups":
 		return cleanups, op.Insert != nil
+	case "settings": // "e" is the model's config, which has its version
+		return task{upgradeKind, ""}, id == "e" && op.Update != nil
 	case "assignUnits":
 		return task{assignmentKind, id}, op.Insert != nil
 	case "storageattachments": // u#UNIT#STORAGE

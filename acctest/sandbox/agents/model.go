@@ -36,6 +36,7 @@ type model struct {
 	info         *state.Model
 	storage      storageBackend
 	removed      bool
+	backdated    bool
 	dyingSince   time.Time
 	addresses    int
 	failures     map[task]int
@@ -185,6 +186,8 @@ func (m *model) do(t task) error {
 		return m.stepVolume(t.id)
 	case actionKind:
 		return m.stepAction(t.id)
+	case upgradeKind:
+		return m.followUpgrade()
 	case consumedKind:
 		return m.stepConsumedOffer(t.id)
 	}

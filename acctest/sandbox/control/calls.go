@@ -15,6 +15,7 @@ const (
 	CallSettle           Call[string, None]               = "settle"
 	CallSetUnitStatus    Call[UnitStatus, None]           = "set-unit-status"
 	CallSetLeader        Call[Unit, None]                 = "set-leader"
+	CallBackdateAgents   Call[AgentVersion, None]         = "backdate-agents"
 	CallActionRuns       Call[Action, int]                = "action-runs"
 	CallResource         Call[ResourceName, Resource]     = "resource"
 	CallFailCharmhub     Call[CharmhubFault, None]        = "fail-charmhub"
@@ -39,6 +40,9 @@ type AgentDelay struct {
 	Model string
 	Delay time.Duration
 }
+
+// AgentVersion is the request of BackdateAgents.
+type AgentVersion struct{ Model, Version string }
 
 // Unit names a unit.
 type Unit struct{ Model, Unit string }
@@ -100,6 +104,13 @@ func (s *Sandbox) SetUnitStatus(model, unit string, status Status, message strin
 // Otherwise the first unit to start leads until it has gone.
 func (s *Sandbox) SetLeader(model, unit string) error {
 	return CallSetLeader.tell(s, Unit{model, unit})
+}
+
+// BackdateAgents puts a model, with the machines and units that it has, at an older version of Juju.
+// Their agents then follow an upgrade. Other agents report no version, and Juju upgrades no model that has those.
+// The model must be on a cloud of another type than LXD, such as MAAS.
+func (s *Sandbox) BackdateAgents(model, version string) error {
+	return CallBackdateAgents.tell(s, AgentVersion{model, version})
 }
 
 // ActionRuns counts the runs of an action on a unit ("db/0") or on all units of

@@ -52,6 +52,8 @@ const (
 	LocalUsers           Capability = "local users"
 	ChangeClouds         Capability = "changing a cloud"
 	CloudsWithoutParent  Capability = "adding a cloud that has no parent cloud"
+	SecretBackends       Capability = "secret backends"
+	ModelSecretBackend   Capability = "choosing a model's secret backend"
 )
 
 // These change only how the client makes a call.
@@ -96,6 +98,8 @@ var features = []capabilityTest{
 	{LocalUsers, func(s server) bool { return !s.isJAAS() }},
 	{ChangeClouds, func(s server) bool { return !s.isJAAS() }},
 	{CloudsWithoutParent, func(s server) bool { return !s.isJAAS() }},
+	{SecretBackends, func(s server) bool { return s.facades["SecretBackends"] > 0 }},
+	{ModelSecretBackend, func(s server) bool { return s.since(3, 1) }},
 }
 
 var protocols = []capabilityTest{
@@ -122,7 +126,7 @@ var protocols = []capabilityTest{
 // JAAS gives the version of its oldest controller.
 var ofController = []Capability{
 	ChangeOfferEndpoints, TargetController, LocalUsers, ChangeClouds, CloudsWithoutParent, SeveralControllers, SeparateGrants,
-	ShowsEveryGrant,
+	ShowsEveryGrant, SecretBackends,
 }
 
 // OfModel reports whether it takes a login to a model to tell of the capability.

@@ -65,6 +65,8 @@ func TestFeaturesOfRealServers(t *testing.T) {
 		LegacyModelConfig:    beforeJuju4,
 		KubernetesOptions:    beforeJuju4,
 		TargetController:     {"JAAS"},
+		SecretBackends:       {"3.1", "3.3", "3.6", "4.1"},
+		ModelSecretBackend:   {"3.1", "3.3", "3.6", "4.1", "JAAS"},
 		LocalUsers:           everyJuju,
 		ChangeClouds:         everyJuju,
 		CloudsWithoutParent:  everyJuju,

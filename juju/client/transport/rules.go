@@ -111,6 +111,7 @@ var rules = []rule{
 	{text: `cannot delete all keys`, kind: InUse, reason: "a model keeps its last SSH key"},
 	{text: `violates (space constraints|endpoint binding)`, kind: InUse, reason: "an application needs the subnet where it is"},
 	{text: `storage pool "" in use`, kind: InUse, reason: "the pool is in use"},
+	{text: `backend with \d+ stored secret|deleting in use secret backend`, kind: InUse, reason: "the backend holds secrets"},
 
 	{text: `endpoint "" is not exposed`, kind: NotExposed, reason: "there is nothing to unexpose"},
 

@@ -1,0 +1,181 @@
+package juju
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/lifecycle"
+	"terraform-provider-juju/juju/shim"
+)
+
+func resourceModelDefaults() shim.Resource {
+	r := &lifecycle.Resource{
+		Kind: "set of model defaults", Name: modelDefaultsName,
+		InPlace: lifecycle.InPlace{Attributes: []string{"cloud", "region"}},
+	}
+	return r.Define(&schema.Resource{
+		Description: "Config that new models inherit from a cloud, or from one of its regions, as `juju model-defaults` sets " +
+			"it. Models that exist do not change, so give a `juju_model` that should inherit it a `depends_on`. " +
+			"It needs superuser access.\n\n" +
+			"It manages only the keys that it names, so several resources may share a cloud. Destroying it unsets those keys.",
+
+		CreateWithoutTimeout: r.Create(resourceModelDefaultsCreate),
+		ReadWithoutTimeout:   r.Read(resourceModelDefaultsRead),
+		UpdateWithoutTimeout: r.Update([]lifecycle.Step{
+			lifecycle.StateOnly("region"), lifecycle.UpdateStep(updateModelDefaults, "config"),
+		}),
+		DeleteWithoutTimeout: r.Delete(resourceModelDefaultsDelete),
+		Importer:             r.Importer(resourceModelDefaultsImport),
+
+		ValidateRawResourceConfigFuncs: r.Validate(validateModelDefaults),
+		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
+			Plan:  []lifecycle.Func{planModelDefaults},
+			Check: checkModelDefaults,
+		}),
+
+		Schema: map[string]*schema.Schema{
+			"cloud": {
+				Type:             schema.TypeString,
+				Required:         true,
+				ForceNew:         true,
+				ValidateDiagFunc: lifecycle.ValidateWith(canon.CloudName),
+				Description:      "The cloud's name. A change replaces the resource.",
+			},
+			"region": {
+				Type:     schema.TypeString,
+				Optional: true,
+				Description: "One of the cloud's regions, whose defaults win over the cloud's. Left out, the defaults are the " +
+					"whole cloud's. A change replaces the resource.",
+			},
+			"config": {
+				Type:        schema.TypeMap,
+				Required:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "Model config. A key that is taken out is unset; keys that it has never named are left alone.",
+			},
+		},
+	})
+}
+
+func resourceModelDefaultsCreate(ctx context.Context, op *lifecycle.Operation) error {
+	defaults, err := modelDefaultsOf(ctx, op)
+	if err != nil {
+		return lifecycle.BlockedIfMissing(err)
+	}
+	// A request that went unanswered needs no ID, since the next Create sets the same keys.
+	if err := defaults.Change(ctx, op.NewState.At("config").Map(), nil); err != nil {
+		return lifecycle.AttributeError("config", err)
+	}
+	storeModelDefaultsID(op)
+	return nil
+}
+
+func resourceModelDefaultsRead(ctx context.Context, op *lifecycle.Operation) error {
+	defaults, err := modelDefaultsOf(ctx, op)
+	if err != nil {
+		return err
+	}
+	settings, err := defaults.Config(ctx)
+	if err != nil {
+		return err
+	}
+	live := make(map[string]lifecycle.RemoteValue, len(settings))
+	for key, setting := range settings {
+		live[key] = lifecycle.RemoteValue{Text: setting.Text(), Holds: setting.Holds, Chosen: true}
+	}
+	storeModelDefaultsID(op)
+	op.ReadMap("config", live)
+	return nil
+}
+
+func updateModelDefaults(ctx context.Context, op *lifecycle.Operation) error {
+	defaults, err := modelDefaultsOf(ctx, op)
+	if err != nil {
+		return err
+	}
+	set, unset := op.MapChanges("config")
+	return defaults.Change(ctx, set, unset)
+}
+
+func resourceModelDefaultsDelete(ctx context.Context, op *lifecycle.Operation) error {
+	defaults, err := modelDefaultsOf(ctx, op)
+	if err != nil {
+		return err
+	}
+	unclaimed := op.Unclaimed("config")
+	if len(unclaimed) > 0 {
+		op.AddWarning("", "Left keys of "+op.Subject(), "No apply has set these since the import, so they stay: "+
+			lifecycle.JoinTruncated(unclaimed)+". `juju model-defaults --reset` unsets a key.")
+	}
+	named := slices.DeleteFunc(op.NewState.At("config").Keys(), func(key string) bool { return slices.Contains(unclaimed, key) })
+	return defaults.Change(ctx, nil, named)
+}
+
+// resourceModelDefaultsImport also takes a slash before the region, as Juju's CLI does.
+func resourceModelDefaultsImport(_ context.Context, op *lifecycle.Operation, id string) error {
+	cloud, region, _ := strings.Cut(strings.Replace(strings.TrimSpace(id), "/", ":", 1), ":")
+	if cloud == "" || canon.CloudName(cloud) != nil {
+		return lifecycle.MalformedIDError(id, "CLOUD or CLOUD:REGION")
+	}
+	op.Set("cloud", cloud)
+	op.Set("region", region)
+	return nil
+}
+
+func modelDefaultsName(object shim.Value) string {
+	return strings.TrimSuffix(object.At("cloud").AsString()+"/"+object.At("region").AsString(), "/")
+}
+
+func storeModelDefaultsID(op *lifecycle.Operation) {
+	op.SetID(strings.TrimSuffix(op.GetString("cloud")+":"+op.GetString("region"), ":"))
+}
+
+func modelDefaultsOf(ctx context.Context, op *lifecycle.Operation) (client.ModelDefaults, error) {
+	return op.Meta.Controller.ModelDefaults(ctx, op.GetString("cloud"), op.GetString("region"))
+}
+
+func validateModelDefaults(op *lifecycle.Operation) error {
+	if slices.Contains(op.Config.At("config").Keys(), "agent-version") {
+		return lifecycle.AttributeError("config", errors.New(`"agent-version" cannot have a default; set a model's agent_version`))
+	}
+	return nil
+}
+
+func planModelDefaults(_ context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() {
+		op.UsePriorIf("region", strings.EqualFold)
+		op.ForceNewIfChanged("region")
+		op.PlanMap("config", lifecycle.MapRules{Equal: canon.ModelConfigTextEqual})
+	}
+	return nil
+}
+
+func checkModelDefaults(ctx context.Context, op *lifecycle.Operation) error {
+	var faults []error
+	set, _ := op.MapChanges("config")
+	for _, key := range op.NewState.At("config").Keys() {
+		value, changes := set[key]
+		if !changes {
+			continue
+		}
+		// Juju stores some such values, and then refuses every new model that inherits them.
+		if err := canon.CheckModelConfig(key, value); err != nil {
+			faults = append(faults, lifecycle.AttributeError("config", fmt.Errorf("%w for a model", err)))
+		}
+	}
+	if cloud := op.GetString("cloud"); cloud != "" && op.PriorState.IsNull() {
+		_, err := modelDefaultsOf(ctx, op)
+		if client.IsNotFound(err) && !op.PlansToChange(ctx, cloud, "cloud", "Kubernetes cloud") {
+			err = lifecycle.MissingError(err)
+		}
+		faults = append(faults, lifecycle.AttributeError("cloud", err))
+	}
+	return errors.Join(faults...)
+}
