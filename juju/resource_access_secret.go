@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
@@ -27,7 +28,7 @@ func resourceAccessSecret() shim.Resource {
 		Importer:             r.Importer(resourceSecretImport),
 
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan: []lifecycle.Func{planSecretAccess},
+			Plan: []lifecycle.Func{lifecycle.Requires(transport.Secrets), planSecretAccess},
 		}),
 
 		SchemaVersion:  2,
@@ -113,7 +114,7 @@ func changeSecretGrants(ctx context.Context, op *lifecycle.Operation) error {
 	// Juju grants and revokes one by one, so some of it may have happened.
 	look, cancel := client.LastLook(ctx)
 	defer cancel()
-	if secret, lookErr := op.Model.Secret(look, id); lookErr == nil {
+	if secret, lookErr := op.Model.Secret(look, id); lookErr == nil && !secret.GrantsHidden {
 		granted := grantedAmong(secret, slices.Concat(had, added))
 		op.SetPartial("applications", granted)
 		if len(granted) > 0 {
@@ -124,5 +125,5 @@ func changeSecretGrants(ctx context.Context, op *lifecycle.Operation) error {
 }
 
 func grantedAmong(secret client.Secret, applications []string) []string {
-	return slices.DeleteFunc(applications, func(name string) bool { return !slices.Contains(secret.Applications, name) })
+	return slices.DeleteFunc(applications, func(name string) bool { return !secret.MayBeGrantedTo(name) })
 }

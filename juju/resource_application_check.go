@@ -231,7 +231,7 @@ func checkChangeInPlace(ctx context.Context, op *lifecycle.Operation, live *clie
 	if refreshesCharm(op) {
 		faults = append(faults, lifecycle.AttributeError("charm", checkRefresh(op, live, current, declared)),
 			lifecycle.AttributeError("charm", op.Model.CheckResourcesAdded(ctx, current, declared)),
-			checkRelationsSurvive(ctx, op, declared))
+			checkRelationsSurvive(ctx, op, declared), checkBaseChange(ctx, op, live))
 	}
 	return errors.Join(faults...)
 }

@@ -47,6 +47,9 @@ func charmAfterRefresh(
 		return nil, nil
 	}
 	spec := charmSpec(op)
+	if err := live.Charm.CheckRefreshTo(spec); err != nil && allKnown(op, charmPath) {
+		return nil, err
+	}
 	spec.Arch = live.Arch
 	next, err := describeSpec(ctx, op, model, spec, model.Resolve)
 	follows := func(resource string) bool { return !slices.Contains(op.Config.At("resources").Keys(), resource) }
@@ -69,7 +72,7 @@ func charmInNewModel(ctx context.Context, op *lifecycle.Operation, model lifecyc
 		}
 		unplaced := op.Config.At("machines").IsEmpty() && op.Config.At("placement").IsEmpty()
 		if unplaced && allKnown(op, charmBase, charmSeries, "constraints") {
-			spec.Base = cmp.Or(spec.Base, config.Map()["default-base"])
+			spec.Base = cmp.Or(spec.Base, canon.DefaultBase(config.Map()["default-base"], config.Map()["default-series"]))
 			spec.Arch = cmp.Or(spec.Arch, canon.ConstraintsArch(model.Config.At("constraints").AsString()))
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // importResourcePins stores the resources that are held at a revision of their own, so that a later refresh leaves them there.
 // Uploads need no entry: a refresh never moves them, and Juju does not reveal where they came from.
 func importResourcePins(ctx context.Context, op *lifecycle.Operation, app *client.Application) error {
-	if !op.Importing || app.Local {
+	if !op.Importing || app.Local || app.Charm.FromCharmStore() {
 		return nil
 	}
 	cached, err := op.Model.Resources(ctx, app.Name)

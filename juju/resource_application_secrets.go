@@ -6,12 +6,18 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
 // planGrantedSecrets plans no change for another spelling of the same secrets, such as a URI for an ID.
-func planGrantedSecrets(_ context.Context, op *lifecycle.Operation) error {
+func planGrantedSecrets(ctx context.Context, op *lifecycle.Operation) error {
+	if written := op.Config.At("granted_secrets"); written.IsKnown() && !written.IsEmpty() && op.HasChange("granted_secrets") {
+		if err := op.RequireAtPlan(ctx, transport.Secrets); err != nil {
+			return lifecycle.AttributeError("granted_secrets", err)
+		}
+	}
 	if op.PriorState.IsNull() {
 		return nil
 	}

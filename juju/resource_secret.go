@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
@@ -37,7 +38,7 @@ func resourceSecret() shim.Resource {
 
 		ValidateRawResourceConfigFuncs: r.Validate(validateSecret),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:  []lifecycle.Func{planSecret},
+			Plan:  []lifecycle.Func{planSecret, lifecycle.Requires(transport.Secrets)},
 			Check: checkSecret,
 		}),
 

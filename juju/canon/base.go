@@ -1,6 +1,7 @@
 package canon
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"unicode"
@@ -72,6 +73,12 @@ func BaseOfSeries(series string) (string, error) {
 		return "", invalid("series", series, errors.New("no such release is known"), "jammy")
 	}
 	return found, nil
+}
+
+// DefaultBase returns the base that a model's default-base and default-series stand for, or "". Juju 2.9 has only the series.
+func DefaultBase(defaultBase, defaultSeries string) string {
+	ofSeries, _ := BaseOfSeries(defaultSeries) // one that names no base leaves the choice to the charm
+	return cmp.Or(defaultBase, ofSeries)
 }
 
 // SeriesOfBase returns the series of a base, whatever its risk, or "" if none is known.

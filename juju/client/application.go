@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/juju/charm/v12"
 	"github.com/juju/juju/core/constraints"
 	"github.com/juju/juju/rpc/params"
 	"golang.org/x/sync/errgroup"
@@ -54,6 +53,7 @@ func (o Option) Holds(written string) bool { return canon.OptionEqual(o.Type, wr
 type applicationReply struct {
 	CharmConfig       map[string]optionReply `json:"config"`
 	ApplicationConfig map[string]optionReply `json:"application-config"`
+	Base              params.Base            `json:"base"`
 	Constraints       constraints.Value      `json:"constraints"`
 	EndpointBindings  map[string]string      `json:"endpoint-bindings"`
 }
@@ -99,14 +99,18 @@ func (m *Model) Application(ctx context.Context, name string) (*Application, err
 	if raw.Err != nil {
 		return nil, fmt.Errorf("the controller cannot report on it: %s", raw.Err.Message)
 	}
-	url, err := charm.ParseURL(raw.Charm)
+	url, err := parseCharmURL(raw.Charm)
+	if err != nil {
+		return nil, err
+	}
+	base, err := m.baseOf(ctx, raw, url, reply.Base)
 	if err != nil {
 		return nil, err
 	}
 	app := &Application{
 		Name: name,
 		Charm: Release{
-			Name: url.Name, Base: baseText(raw.Base), Channel: raw.CharmChannel, Revision: url.Revision, url: raw.Charm,
+			Name: url.Name, Base: base, Channel: raw.CharmChannel, Revision: url.Revision, url: raw.Charm,
 		},
 		Local:       url.Schema == "local",
 		Constraints: reply.Constraints.String(),
@@ -210,7 +214,7 @@ func (m *Model) releaseOf(ctx context.Context, application string) (Release, err
 	if err != nil {
 		return Release{}, m.notFoundIfApplicationGone(ctx, err, application)
 	}
-	url, err := charm.ParseURL(reply.URL)
+	url, err := parseCharmURL(reply.URL)
 	if err != nil {
 		return Release{}, err
 	}

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -26,21 +25,38 @@ type Refresh struct {
 
 // Refresh moves an application to another charm or other resources, and returns the charm that it then has.
 //
-// A new base is recorded with the charm rather than through UpdateApplicationBase,
+// Where Juju can, a new base is recorded with the charm rather than through UpdateApplicationBase,
 // which would also rewrite the bases of subordinates that other resources manage.
 func (m *Model) Refresh(ctx context.Context, application string, refresh Refresh) (Release, error) {
 	current, err := m.releaseOf(ctx, application)
 	if err != nil {
 		return Release{}, err
 	}
-	release := current
-	if refresh.Charm != nil {
-		spec := *refresh.Charm
-		spec.Arch, spec.Base = current.origin.Architecture, cmp.Or(spec.Base, current.Base)
-		if release, err = m.addCharm(ctx, spec); err != nil {
-			return Release{}, err
-		}
+	if refresh.Charm == nil {
+		return m.setCharm(ctx, application, current, current, refresh)
 	}
+	spec := *refresh.Charm
+	if err := current.CheckRefreshTo(spec); err != nil {
+		return Release{}, err
+	}
+	base, err := m.baseChangeFor(ctx, application, current, spec)
+	if err != nil {
+		return Release{}, err
+	}
+	spec.Arch, spec.Base = current.origin.Architecture, base.ofCharm
+	release, err := m.addCharm(ctx, spec)
+	if err != nil {
+		return Release{}, err
+	}
+	if release, err = m.setCharm(ctx, application, current, release, refresh); err != nil {
+		return Release{}, err
+	}
+	release.Base = base.wanted
+	return release, m.finishBaseChange(ctx, application, base)
+}
+
+// setCharm gives an application a charm that the model holds, which may be its current one, and the resources that go with it.
+func (m *Model) setCharm(ctx context.Context, application string, current, release Release, refresh Refresh) (Release, error) {
 	declared, err := m.charmInModel(ctx, release.url)
 	if err != nil {
 		return Release{}, err

@@ -40,3 +40,22 @@ func (c *Client) Can(ctx context.Context, capability transport.Capability) (bool
 func (c *Client) Require(ctx context.Context, capability transport.Capability) error {
 	return c.controller.Require(ctx, capability)
 }
+
+// RequireInModel is Model.Require for a model that may not exist yet, or whose ref is "" because it is not known yet.
+// The controller answers for such a model, so its version alone must tell of the capability. JAAS cannot, and gives no error.
+func (c *Client) RequireInModel(ctx context.Context, ref string, capability transport.Capability) error {
+	jaas, err := c.Can(ctx, transport.SeveralControllers)
+	switch {
+	case err != nil:
+		return err
+	case !jaas:
+		return c.Require(ctx, capability)
+	case ref == "":
+		return nil
+	}
+	model, err := c.Model(ctx, ref)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	return model.Require(ctx, capability)
+}

@@ -96,6 +96,28 @@ func (m *Model) resolveOnce(ctx context.Context, spec CharmSpec) (Release, error
 	return m.client.charms.releases.get(ctx, key, func() (Release, error) { return m.resolve(ctx, spec) })
 }
 
+// resolvedCharm is an answer to Charms.ResolveCharms, which up to Juju 3.2 names series in place of bases.
+type resolvedCharm struct {
+	params.ResolveCharmWithChannelResult
+	SupportedSeries []string `json:"supported-series"`
+}
+
+// bases lists those that the charm supports, its default first.
+func (r resolvedCharm) bases() (bases []string) {
+	for _, base := range r.SupportedBases {
+		bases = append(bases, baseText(base))
+	}
+	for _, series := range r.SupportedSeries {
+		if base, _ := canon.BaseOfSeries(series); base != "" { // no configuration can ask for a series that has no base
+			bases = append(bases, base)
+		}
+	}
+	if len(bases) == 0 && r.Origin.Base.Name != "" {
+		return []string{baseText(r.Origin.Base)}
+	}
+	return bases
+}
+
 func (m *Model) resolve(ctx context.Context, spec CharmSpec) (Release, error) {
 	origin, err := requestedOrigin(spec)
 	if err != nil {
@@ -104,8 +126,7 @@ func (m *Model) resolve(ctx context.Context, spec CharmSpec) (Release, error) {
 	args := params.ResolveCharmsWithChannel{
 		Resolve: []params.ResolveCharmWithChannel{{Reference: "ch:" + CharmName(spec.Name), Origin: origin}},
 	}
-	item, err := readOne(ctx, m.session, "Charms", "ResolveCharms", args,
-		func(r params.ResolveCharmWithChannelResult) *params.Error { return r.Error })
+	item, err := readOne(ctx, m.session, "Charms", "ResolveCharms", args, func(r resolvedCharm) *params.Error { return r.Error })
 	if err != nil {
 		return Release{}, fmt.Errorf("looking for charm %q in channel %q: %w", spec.Name, cmp.Or(spec.Channel, "stable"), err)
 	}
@@ -116,7 +137,7 @@ func (m *Model) resolve(ctx context.Context, spec CharmSpec) (Release, error) {
 	if err != nil {
 		return Release{}, err
 	}
-	base, err := chooseBase(spec, item)
+	base, err := chooseBase(spec, item.bases())
 	if err != nil {
 		return Release{}, err
 	}
@@ -140,23 +161,21 @@ func (m *Model) withModelDefaults(ctx context.Context, spec CharmSpec) (CharmSpe
 		}
 		spec.Arch = cmp.Or(canon.ConstraintsArch(modelConstraints), "amd64")
 	}
-	var err error
-	if spec.Base == "" {
-		spec.Base, err = m.setting(ctx, "default-base")
+	if spec.Base != "" {
+		return spec, nil
 	}
+	base, baseErr := m.setting(ctx, "default-base")
+	if baseErr != nil {
+		return spec, baseErr
+	}
+	series, err := m.setting(ctx, "default-series")
+	spec.Base = canon.DefaultBase(base, series)
 	return spec, err
 }
 
 // chooseBase returns the base to deploy on, or a BaseError. The check is needed because the controller silently
 // resolves another base when the charm lacks the wanted one.
-func chooseBase(spec CharmSpec, resolved params.ResolveCharmWithChannelResult) (string, error) {
-	var supported []string
-	for _, base := range resolved.SupportedBases {
-		supported = append(supported, baseText(base))
-	}
-	if len(supported) == 0 && resolved.Origin.Base.Name != "" {
-		supported = []string{baseText(resolved.Origin.Base)}
-	}
+func chooseBase(spec CharmSpec, supported []string) (string, error) {
 	switch {
 	case spec.Base == "" && len(supported) == 0:
 		return "", fmt.Errorf("the controller names no base for charm %q: set one", spec.Name)
@@ -222,11 +241,24 @@ func baseArg(base string) params.Base {
 	return params.Base{Name: name, Channel: channel}
 }
 
+// baseText also gives Juju 3's spelling of two bases of Juju 2.9: "kubernetes@kubernetes" and "centos@centos7".
 func baseText(base params.Base) string {
-	if base.Name == "" {
-		return ""
+	channel := strings.TrimSuffix(base.Channel, "/stable")
+	if ofSeries, _ := canon.BaseOfSeries(channel); base.Name == "" || ofSeries != "" {
+		return ofSeries
 	}
-	return base.Name + "@" + strings.TrimSuffix(base.Channel, "/stable")
+	return base.Name + "@" + channel
+}
+
+type addCharmArgs struct {
+	URL    string           `json:"url"`
+	Origin originWithSeries `json:"charm-origin"`
+}
+
+// originWithSeries has a field that Juju 2.9 demands, and that later versions ignore.
+type originWithSeries struct {
+	params.CharmOrigin
+	Series string `json:"series,omitempty"`
 }
 
 // addCharm makes the wanted charm available in the model, and returns it.
@@ -247,7 +279,7 @@ func (m *Model) addCharm(ctx context.Context, spec CharmSpec) (Release, error) {
 		return release, err
 	}
 	defer unlock()
-	args := params.AddCharmWithOrigin{URL: release.url, Origin: release.origin}
+	args := addCharmArgs{URL: release.url, Origin: originWithSeries{release.origin, canon.SeriesOfBase(release.Base)}}
 	err = m.session.Write(ctx, func(conn *transport.Conn) error {
 		reply, err := call[params.CharmOriginResult](conn, "Charms", "AddCharm", args)
 		if err == nil && reply.Error != nil {

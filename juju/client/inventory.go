@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-juju/juju/client/readcache"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // inventory is one reading of all that a removal in a model can take along.
@@ -50,10 +51,10 @@ func (m *Model) inventoryFor(ctx context.Context, target Target, maxAge time.Dur
 	}
 	if target.Model || target.Application != "" || target.Secret != "" {
 		group.Go(func() (err error) {
-			inv.secrets, err = m.secrets.Within(ctx, maxAge)
-			if !IsUnanswered(err) && target.Secret == "" {
-				return nil // Juju 2.9 has no users' secrets, and refuses the question in more than one way
+			if hasSecrets, err := m.Can(ctx, transport.Secrets); err != nil || !hasSecrets {
+				return err
 			}
+			inv.secrets, err = m.secrets.Within(ctx, maxAge)
 			return err
 		})
 	}

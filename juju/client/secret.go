@@ -23,6 +23,8 @@ type Secret struct {
 	Revision int
 	// Applications are those that may read the secret, in order.
 	Applications []string
+	// GrantsHidden is true if the controller does not tell who may read the secret, so that Applications is empty.
+	GrantsHidden bool
 }
 
 // SecretValue is a secret's content in plain text.
@@ -86,6 +88,7 @@ func (m *Model) fetchSecrets(ctx context.Context) (all []Secret, err error) {
 			if all[i], err = secretOf(raw); err != nil {
 				return err
 			}
+			all[i].GrantsHidden = !conn.Can(transport.ShowSecretGrants)
 		}
 		return nil
 	})

@@ -50,15 +50,20 @@ func (m *Model) RevokeSecret(ctx context.Context, secret string, applications ..
 
 func grantsOfSecret(id string) string { return "the grants of secret " + id }
 
+// MayBeGrantedTo is false only if the controller shows that the application cannot read the secret.
+func (s Secret) MayBeGrantedTo(application string) bool {
+	return s.GrantsHidden || slices.Contains(s.Applications, application)
+}
+
 // SecretsGrantedTo returns the IDs of the users' secrets that an application may read, in order.
 func (m *Model) SecretsGrantedTo(ctx context.Context, application string) ([]string, error) {
-	all, err := m.secrets.Current(ctx)
-	if transport.Is(err, transport.NotSupported) {
-		return nil, nil // Juju 2.9 has no secrets
+	if hasSecrets, err := m.Can(ctx, transport.Secrets); err != nil || !hasSecrets {
+		return nil, err
 	}
+	all, err := m.secrets.Current(ctx)
 	var ids []string
 	for _, secret := range all {
-		if slices.Contains(secret.Applications, application) {
+		if secret.MayBeGrantedTo(application) {
 			ids = append(ids, secret.ID)
 		}
 	}

@@ -32,12 +32,17 @@ var facadeVersions = map[string][]int{
 	"UserManager":       {3},
 }
 
+// clientVersion is what the client says of itself, before it can know the server's version. Up to Juju 3.3.0 a server refuses
+// most calls from a client of another major version, except that 2.9.42 and later take 3.0. Later servers take any.
+const clientVersion = "3.0.0"
+
 // Capability is something in which servers differ. No other file looks at a server's version or its facades.
 type Capability string
 
 // These are features that a user can miss.
 const (
 	Secrets              Capability = "secrets"
+	ShowSecretGrants     Capability = "showing who may read a secret"
 	ShowDirectives       Capability = "showing storage directives"
 	ChangeDirectives     Capability = "changing storage directives"
 	ChangeOfferEndpoints Capability = "changing an offer's endpoints"
@@ -59,6 +64,7 @@ const (
 // These change only how the client makes a call.
 const (
 	DeployFromRepository Capability = "deploying from Charmhub in one call"
+	BaseWithCharm        Capability = "changing a base along with the charm"
 	StatusWithStorage    Capability = "storage in a status"
 	CharmObjects         Capability = "uploading a charm under its hash"
 	TextOptions          Capability = "deploying with every option as text"
@@ -83,7 +89,8 @@ type capabilityTest struct {
 }
 
 var features = []capabilityTest{
-	{Secrets, func(s server) bool { return s.facades["Secrets"] > 0 && s.since(3, 3) }},
+	{Secrets, func(s server) bool { return s.since(3, 3) }}, // the facade is older, but served only charms' secrets
+	{ShowSecretGrants, func(s server) bool { return s.since(3, 4) || s.since(3, 3) && s.version.Patch > 0 }},
 	{ShowDirectives, func(s server) bool { return s.facades["Application"] >= 22 }},
 	{ChangeDirectives, func(s server) bool { return s.facades["Application"] >= 22 && !s.since(4, 0) }},
 	{ChangeOfferEndpoints, func(s server) bool { return !s.since(4, 0) && !s.isJAAS() }},
@@ -104,6 +111,7 @@ var features = []capabilityTest{
 
 var protocols = []capabilityTest{
 	{DeployFromRepository, func(s server) bool { return s.facades["Application"] >= 19 }},
+	{BaseWithCharm, func(s server) bool { return s.since(3, 0) }},
 	{StatusWithStorage, func(s server) bool { return s.facades["Client"] >= 7 }},
 	{CharmObjects, func(s server) bool { return s.since(4, 0) }},
 	{TextOptions, func(s server) bool { return !s.since(4, 0) }},
@@ -143,6 +151,9 @@ func combine(controller, model Capabilities) Capabilities {
 	}
 	return all
 }
+
+// facadeNeeds lists the facades that are of no use without a capability, so that every call on them is refused by its name.
+var facadeNeeds = map[string]Capability{"Secrets": Secrets}
 
 // server is what a login tells of the other side. Much changes at an unchanged facade version, so its own version counts too.
 type server struct {

@@ -54,6 +54,7 @@ func TestFeaturesOfRealServers(t *testing.T) {
 	beforeJuju4 := []string{"2.9", "3.1", "3.3", "3.6", "JAAS"}
 	want := map[Capability][]string{
 		Secrets:              {"3.3", "3.6", "4.1", "JAAS"},
+		ShowSecretGrants:     {"3.6", "4.1", "JAAS"},
 		ShowDirectives:       {"3.6", "4.1", "JAAS"},
 		ChangeDirectives:     {"3.6", "JAAS"},
 		ChangeOfferEndpoints: {"2.9", "3.1", "3.3", "3.6"},

@@ -54,6 +54,9 @@ func (c *Conn) Repeated() bool { return c.repeated }
 
 // APICall implements base.APICaller.
 func (c *Conn) APICall(facade string, version int, id, method string, args, result any) error {
+	if needed, ok := facadeNeeds[facade]; ok && !c.Can(needed) {
+		return c.rpc.login.Require(needed)
+	}
 	if version == 0 {
 		return Errorf(NotSupported, "the controller (Juju %s) does not offer the %s API", c.rpc.login.Version, facade)
 	}

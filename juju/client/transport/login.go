@@ -16,7 +16,6 @@ import (
 	"github.com/go-macaroon-bakery/macaroon-bakery/v3/httpbakery"
 	"github.com/juju/juju/rpc"
 	"github.com/juju/juju/rpc/params"
-	jujuversion "github.com/juju/juju/version"
 	"github.com/juju/names/v5"
 	"github.com/juju/version/v2"
 )
@@ -51,7 +50,7 @@ func (c credentials) tag() string {
 
 // authorize puts the credentials on an HTTP request.
 func (c credentials) authorize(req *http.Request) {
-	req.Header.Set(params.JujuClientVersion, jujuversion.Current.String())
+	req.Header.Set(params.JujuClientVersion, clientVersion)
 	switch {
 	case c.clientID != "":
 		req.SetBasicAuth(c.clientID, c.clientSecret)
@@ -146,7 +145,7 @@ func (p *Pool) authenticateUser(ctx context.Context, rc *rpcConn) (params.LoginR
 			Credentials:   c.password,
 			BakeryVersion: bakery.LatestVersion,
 			CLIArgs:       "terraform-provider-juju",
-			ClientVersion: jujuversion.Current.String(),
+			ClientVersion: clientVersion,
 		}
 		if c.jar != nil {
 			args.Macaroons = httpbakery.MacaroonsForURL(c.jar, c.cookieURL)
