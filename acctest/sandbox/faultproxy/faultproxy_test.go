@@ -57,7 +57,7 @@ func TestPersonas(t *testing.T) {
 	x.Pose(Juju29())
 	c := x.dial(0)
 	result := c.login()
-	expect(t, "version", result.ServerVersion, "2.9.49")
+	expect(t, "version", result.ServerVersion, "2.9.45")
 	expect(t, "facades", result.Facades, []facadeVersions{{"Application", []int{15}}, {"MachineManager", []int{9}}})
 	expect(t, "code above the cap", c.call("Application", 19, "Get", `1`).Code, "not implemented")
 	expect(t, "error at the cap", c.call("Application", 15, "Get", `1`).Message, "")

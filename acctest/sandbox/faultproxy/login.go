@@ -21,22 +21,24 @@ type Login struct {
 	// Params is the whole request, of which the rest are the usual parts.
 	Params json.RawMessage `json:"-"`
 
-	AuthTag      string            `json:"auth-tag"`
-	Password     string            `json:"credentials"`
-	Macaroons    []json.RawMessage `json:"macaroons"`
-	ClientID     string            `json:"client-id"`
-	ClientSecret string            `json:"client-secret"`
-	SessionToken string            `json:"session-token"`
+	AuthTag       string            `json:"auth-tag"`
+	Password      string            `json:"credentials"`
+	Macaroons     []json.RawMessage `json:"macaroons"`
+	ClientID      string            `json:"client-id"`
+	ClientSecret  string            `json:"client-secret"`
+	SessionToken  string            `json:"session-token"`
+	ClientVersion string            `json:"client-version"`
 }
 
 func isLogin(call string) bool { return strings.HasPrefix(call, "Admin.Login") }
 
-func (f *Front) recordLogin(address, model string, c call) {
+func (f *Front) recordLogin(address, model string, c call) Login {
 	login := Login{Address: address, Model: model, Method: c.Method, Version: c.Version, Params: c.Params}
 	_ = json.Unmarshal(c.Params, &login) // Params keeps a request of another shape.
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.logins = append(f.logins, login)
+	return login
 }
 
 type hostPort struct {

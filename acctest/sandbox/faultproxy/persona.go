@@ -17,6 +17,8 @@ type Persona struct {
 	// OnlyVersions offers just this version of a facade, real or not.
 	OnlyVersions map[string]int
 
+	// admit may refuse a call by the version that the client gave at login.
+	admit func(clientVersion string, c call) *wireError
 	// differences are keyed by "Facade.Method". Each repeats what a real server was seen or read to do, and says which.
 	differences map[string]difference
 	http        httpDifference
@@ -54,8 +56,13 @@ func (p Persona) hides(facade string, version int) bool {
 	return ok && version > highest
 }
 
-// refusal is Juju's own error for a call on a version that it lacks.
-func (p Persona) refusal(c call) *wireError {
+// refusal is Juju's own error for a call on a version that it lacks, or from a client that it does not take.
+func (p Persona) refusal(clientVersion string, c call) *wireError {
+	if p.admit != nil && c.Facade != "Admin" {
+		if refusal := p.admit(clientVersion, c); refusal != nil {
+			return refusal
+		}
+	}
 	if !p.hides(c.Facade, c.Version) {
 		return nil
 	}

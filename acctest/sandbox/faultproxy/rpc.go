@@ -49,6 +49,7 @@ type session struct {
 	link               *link
 	model              string
 	client, controller *socket
+	clientVersion      string // only the goroutine that reads the client uses it
 	ownCalls           atomic.Uint64
 
 	mu      sync.Mutex
@@ -141,7 +142,7 @@ func (s *session) onCall(kind int, frame []byte) {
 		return
 	}
 	s.record(c)
-	if refusal := s.proxy.currentPersona().refusal(c); refusal != nil {
+	if refusal := s.proxy.currentPersona().refusal(s.clientVersion, c); refusal != nil {
 		s.reply(reply{RequestID: c.RequestID, wireError: *refusal})
 		return
 	}
@@ -159,7 +160,7 @@ func (s *session) record(c call) {
 		return
 	}
 	s.proxy.counters.update(func(counts *Counts) { counts.Logins[s.model]++ })
-	s.proxy.recordLogin(s.link.address.String(), s.model, c)
+	s.clientVersion = s.proxy.recordLogin(s.link.address.String(), s.model, c).ClientVersion
 }
 
 func (s *session) apply(rule *Rule, c call, frame []byte) {
