@@ -79,7 +79,7 @@ func TestHarness_lifeCycle(t *testing.T) {
 	tf.Apply(plan)
 	tf.ExpectAttr("juju_application.db", "charm.0.revision", "1")
 	harness.Equal(t, tf.Juju.Offers(tf.Model)["db"].OfferURL, tf.Attr("juju_offer.db", "url"))
-	harness.Equal(t, tf.Front.Counts().Calls["Application.DeployFromRepository"], 1)
+	harness.Equal(t, tf.Front.Counts().Calls[deployCall(tf)], 1)
 	present, _, err := tf.Juju.Admin.Survey(tf.State())
 	tf.Must(err)
 	harness.Equal(t, present, []string{"juju_application.db", "juju_model.this", "juju_offer.db"})

@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // createStep is one step of a Create, with a resource of its own that reaches it.
@@ -16,14 +17,17 @@ type createStep struct {
 }
 
 // faultScene is what the resources of createSteps build on.
-var faultScene = harness.MachineModel + appHCL("base-db", dbCharm, "units = 0") + appHCL("base-web", webCharm, "units = 0") + `
+func faultScene(tf *harness.Test) string {
+	return harness.MachineModel + appHCL("base-db", dbCharm, "units = 0") + appHCL("base-web", webCharm, "units = 0") +
+		ifCan(tf, transport.Secrets, `
 	resource "juju_secret" "token" {
 	  model_uuid = juju_model.this.uuid
 	  value      = { token = "t" }
-	}` + elsewhere(harness.MachineModel+appHCL("far", dbCharm, "units = 0")+offerHCL("far", "far", `endpoint = "metrics"`)) + appHCL("base-logger", loggerCharm)
+	}`) + elsewhere(harness.MachineModel+appHCL("far", dbCharm, "units = 0")+offerHCL("far", "far", `endpoint = "metrics"`)) + appHCL("base-logger", loggerCharm)
+}
 
 // createSteps lists the calls on which the Create of a model, an application, an integration or an offer can fail.
-func createSteps() []createStep {
+func createSteps(tf *harness.Test) []createStep {
 	application := func(name string, rule faultproxy.Rule, settings ...string) createStep {
 		if rule.Request == "" {
 			rule.Params = name
@@ -34,11 +38,9 @@ func createSteps() []createStep {
 		return createStep{fmt.Sprintf("resource \"juju_model\" %q {\nname = \"${local.model}-%s\"\n%s\n%s\n}\n", name, name, setting, timeoutsHere), rule}
 	}
 	const granted = "granted_secrets = [juju_secret.token.secret_uri]"
-	return []createStep{
-		application("at-deploy", faultproxy.Rule{Call: "Application.DeployFromRepository"}),
+	steps := []createStep{
+		application("at-deploy", faultproxy.Rule{Call: deployCall(tf)}),
 		application("at-upload", faultproxy.Rule{Request: "/applications/at-upload/"}, `resources = { schema = "schema.sql" }`),
-		application("at-grant", faultproxy.Rule{Call: "Secrets.GrantSecret"}, granted),
-		application("at-config", faultproxy.Rule{Call: "Application.SetConfigs"}, granted, "config = { password = juju_secret.token.secret_uri }"),
 		application("at-expose", faultproxy.Rule{Call: "Application.Expose"}, "expose {}"),
 		application("at-result", faultproxy.Rule{Call: "Application.UnitsInfo"}),
 		model("at-constraints", `constraints = "cores=3"`, faultproxy.Rule{Call: "ModelConfig.SetModelConstraints"}),
@@ -49,6 +51,12 @@ func createSteps() []createStep {
 			faultproxy.Rule{Call: "Application.Consume"}},
 		{offerHCL("at-offer", "base-db", `endpoint = "db"`, timeoutsHere), faultproxy.Rule{Call: "ApplicationOffers.Offer"}},
 	}
+	if !tf.Can(transport.Secrets) {
+		return steps
+	}
+	return append(steps,
+		application("at-grant", faultproxy.Rule{Call: "Secrets.GrantSecret"}, granted),
+		application("at-config", faultproxy.Rule{Call: "Application.SetConfigs"}, granted, "config = { password = juju_secret.token.secret_uri }"))
 }
 
 // Each fault meets every step at once. Where the controller did the step, only its answer is missing.
@@ -60,9 +68,9 @@ func TestCreate_allOrNothing(t *testing.T) {
 			tf := harness.New(t, harness.Faults)
 			tf.WriteFile("schema.sql", "select 1")
 			expectModelCreateSurvives(t, tf, fault, name)
-			tf.ApplyOnly(faultScene)
-			plan, injections := faultScene, []*faultproxy.Injection{}
-			for _, step := range createSteps() {
+			tf.ApplyOnly(faultScene(tf))
+			plan, injections := faultScene(tf), []*faultproxy.Injection{}
+			for _, step := range createSteps(tf) {
 				step.rule.Fault, step.rule.Times = fault, faultproxy.Always
 				plan += step.hcl
 				injections = append(injections, tf.Front.Inject(step.rule))
@@ -78,7 +86,9 @@ func TestCreate_allOrNothing(t *testing.T) {
 			}
 			tf.Apply(plan)
 			tf.Juju.ExpectExposed(tf.Model, "at-expose")
-			harness.Equal(t, tf.Juju.Config(tf.Model, "at-config")["password"], tf.Attr("juju_secret.token", "secret_uri"))
+			if tf.Can(transport.Secrets) {
+				harness.Equal(t, tf.Juju.Config(tf.Model, "at-config")["password"], tf.Attr("juju_secret.token", "secret_uri"))
+			}
 			tf.Juju.ExpectRelated(tf.Model, "base-logger", "far")
 			tf.Juju.ExpectRelated(tf.Model, "base-web", "base-db")
 		})

@@ -14,9 +14,14 @@ import (
 func TestExamples_localCharm(t *testing.T) {
 	const example = "../examples/local-charm"
 	tf := harness.New(t)
+	charm := t.TempDir()
+	tf.Must(os.CopyFS(charm, os.DirFS(filepath.Join(example, "charm"))))
+	manifest, err := os.ReadFile(filepath.Join(charm, "manifest.yaml"))
+	tf.Must(err)
+	tf.Must(os.WriteFile(filepath.Join(charm, "manifest.yaml"), []byte(edited(t, string(manifest), "24.04", tf.OtherVersion())), 0o600))
 	var archive bytes.Buffer
 	packer := zip.NewWriter(&archive)
-	tf.Must(packer.AddFS(os.DirFS(filepath.Join(example, "charm"))))
+	tf.Must(packer.AddFS(os.DirFS(charm)))
 	tf.Must(packer.Close())
 	tf.WriteFile("greeter.charm", archive.String())
 

@@ -1,10 +1,12 @@
 package acctest
 
 import (
+	"cmp"
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 func TestFirstApply_platforms(t *testing.T) {
@@ -28,7 +30,7 @@ func TestFirstApply_platforms(t *testing.T) {
 }
 
 func TestFirstApply_secretsAndValues(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.PlanWarnings)
+	tf := harness.New(t, needsSecrets, harness.Faults, harness.PlanWarnings)
 	const missing = "coj8mulh8b41e8nv6p90"
 	secret := func(label string) string {
 		return "\nresource \"juju_secret\" \"" + label + "\" {\nmodel_uuid = juju_model.this.uuid\nvalue = { token = \"t\" }\n}\n"
@@ -98,7 +100,7 @@ func TestFirstApply_halfMadeDeployStaysInTheState(t *testing.T) {
 	tf.ApplyOnly(harness.MachineModel)
 	for name, charm := range map[string]string{"web": "web", "taken": "db"} {
 		tf.Front.Inject(faultproxy.Rule{
-			Call: "Application.DeployFromRepository", Params: `"ApplicationName":"` + name + `"`,
+			Call: deployCall(tf), Params: `"` + cmp.Or(ifCan(tf, transport.DeployFromRepository, "ApplicationName"), "application") + `":"` + name + `"`,
 			Before: func() { tf.Juju.Deploy(tf.Model, name, charm) }, Fault: faultproxy.Refuse("", "cannot add its units"),
 		})
 	}

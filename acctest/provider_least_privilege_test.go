@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // guestPlan names its model bare, as a user who was given access to it would.
@@ -74,14 +75,15 @@ func liveAsGuest(t *testing.T, tf *harness.Test, charmSuffix string) {
 }
 
 func TestLeastPrivilege_writerOnJuju29(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.Superuser)
+	tf := harness.New(t, juju29, harness.Faults, harness.Superuser)
 	tf.Juju.AddModel(tf.Model)
-	tf.Front.Pose(faultproxy.Juju29())
 	tf.Front.Address(0).SetMode(faultproxy.Silent)
-	expectAllMet := faultEach(t, tf, faultproxy.LoseReply(), "Charms.AddCharm", "Application.Deploy", "Application.AddUnits", "Application.SetCharm")
+	expectAllMet := faultEach(t, tf, faultproxy.LoseReply(), "Charms.AddCharm", deployCall(tf), "Application.AddUnits", "Application.SetCharm")
 	liveAsGuest(t, tf, "")
 	expectAllMet()
-	harness.Equal(t, tf.Front.Counts().Calls["Application.DeployFromRepository"], 0)
+	if !tf.Can(transport.DeployFromRepository) {
+		harness.Equal(t, tf.Front.Counts().Calls["Application.DeployFromRepository"], 0)
+	}
 }
 
 func TestLeastPrivilege_writerOnKubernetes(t *testing.T) {

@@ -4,17 +4,18 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // TestLifeCycle is the short run that CI makes on every supported Terraform. It
 // uses each attribute type that the shim carries.
 func TestLifeCycle(t *testing.T) {
 	tf := harness.New(t)
-	plan := harness.MachineModel + `
+	plan := harness.MachineModel + ifCan(tf, transport.Secrets, `
 		resource "juju_secret" "token" {
 		  model_uuid = juju_model.this.uuid
 		  value      = { token = "example" }
-		}` +
+		}`) +
 		appHCL("db", `name = "db"; channel = "14/stable"`, `constraints = "mem=2048"`, `storage_directives = { data = "2G" }`, "config = { port = 1, motd = null }",
 			`registry_credentials = { "registry.example.com" = { username = "robot", password = "example" } }`) +
 		appHCL("web", webCharm, `endpoint_bindings = [{ space = "alpha" }, { endpoint = "db", space = "alpha" }]`, "expose {}", "units = 0") +

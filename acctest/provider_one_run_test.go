@@ -142,6 +142,9 @@ func TestOneRun_modelNamedByAPlainString(t *testing.T) {
 	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"web"})
 	harness.Equal(t, livePools(tf, "fast"), map[string]string{"fast": "tmpfs map[]"})
 
+	if !tf.Can(transport.BaseWithCharm) {
+		return // Juju 2.9 has no default-base
+	}
 	// Juju keeps these two keys as one.
 	tf.Apply(plan(`default-base = "ubuntu@24.04"`))
 	harness.Contains(t, tf.Juju.ModelConfig(tf.Model)["default-base"], "ubuntu@24.04")

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // upstreamOutputs are expressions that people write for upstream's values.
@@ -71,12 +72,17 @@ func TestImport_keepsPinsAndDirectives(t *testing.T) {
 	plan := imports + harness.MachineModel + db("db", "14/stable") + db("plain", "14/stable") + appHCL("behind", dbCharm, "units = 0")
 	adopter.Apply(plan).ExpectWarning(`resources of application "behind"`, "schema = 1")
 	adopter.ExpectAttr(dbAddress, "resources.schema", "2")
-	harness.Contains(t, adopter.Attr(dbAddress, "storage_directives.data"), ",1,3G")
+	if tf.Can(transport.ShowDirectives) {
+		harness.Contains(t, adopter.Attr(dbAddress, "storage_directives.data"), ",1,3G")
+	}
 
 	plan = strings.ReplaceAll(plan, "14/stable", "14/edge")
 	adopter.Apply(plan).ExpectWarning(`Resource "schema" of application "db"`, "stays at revision 2")
-	_, size, _ := liveDirective(t, tf, "db", "data")
-	harness.Equal(t, []int{resourceRevision(tf, "db", "schema"), resourceRevision(tf, "plain", "schema"), int(size)}, []int{2, 3, 3072})
+	harness.Equal(t, []int{resourceRevision(tf, "db", "schema"), resourceRevision(tf, "plain", "schema")}, []int{2, 3})
+	if tf.Can(transport.ShowDirectives) {
+		_, size, _ := liveDirective(t, tf, "db", "data")
+		harness.Equal(t, size, 3072)
+	}
 
 	adopter.Apply(edited(t, plan, db("db", "14/edge"), db("db", "14/edge", "resources = { schema = null }")))
 	harness.Equal(t, resourceRevision(tf, "db", "schema"), 3)

@@ -1,6 +1,7 @@
 package acctest
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"maps"
@@ -11,12 +12,13 @@ import (
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // These tests cover much with few machines, so that they suit a real controller.
 // Run on the sandbox as well, they show that the two agree.
 
-// twoModelStack takes db's channel and the rest of web's arguments.
+// twoModelStack takes db's channel, the rest of web's arguments and site's base.
 const twoModelStack = harness.MachineModel + `
 resource "juju_application" "db" {
   model_uuid         = juju_model.this.uuid
@@ -67,7 +69,7 @@ resource "juju_application" "site" {
   name       = "site"
   charm {
     name = "web"
-    base = "ubuntu@24.04"
+    base = %q
   }
 }
 
@@ -86,7 +88,7 @@ func TestRealController_applications(t *testing.T) {
 	tf.Apply(fmt.Sprintf(twoModelStack, "14/stable", `
 		config      = { title = "first" }
 		constraints = "mem=1G"
-		expose {}`), "-parallelism=1")
+		expose {}`, tf.OtherBase()), "-parallelism=1")
 	awaitSettledModel(tf, tf.Model, "db/0", "logger/0", "web/0")
 	awaitSettledModel(tf, consumer, "site/0")
 	tf.Juju.Settle(tf.Model) // the sandbox starts a unit before its storage is attached
@@ -102,14 +104,14 @@ func TestRealController_applications(t *testing.T) {
 	tf.Apply(fmt.Sprintf(twoModelStack, "14/edge", `
 		units       = 2
 		config      = { title = "second", port = 8080 }
-		constraints = "mem=2G cores=1"`))
+		constraints = "mem=2G cores=1"`, tf.OtherBase()))
 	awaitSettledModel(tf, tf.Model, "db/0", "logger/0", "logger/1", "web/0", "web/1")
 	tf.Juju.ExpectNotExposed(tf.Model, "web")
 	harness.Equal(t, tf.Juju.Application(tf.Model, "db").CharmRev, 3)
 	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["port"], "8080")
 	harness.Equal(t, *tf.Juju.Constraints(tf.Model, "web").Mem, 2048)
 
-	tf.ApplyOnly(fmt.Sprintf(twoModelStack, "14/edge", `constraints = "mem=2G cores=1"`))
+	tf.ApplyOnly(fmt.Sprintf(twoModelStack, "14/edge", `constraints = "mem=2G cores=1"`, tf.OtherBase()))
 	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})
 	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["title"], "Welcome")
 
@@ -131,29 +133,30 @@ resource "juju_access_model" "tenant" {
 }
 `
 
-// tenantWorkload is that user's configuration. It takes an edition and the ports.
-const tenantWorkload = `
-resource "juju_machine" "host" {
-  model             = local.model
-  base              = "ubuntu@24.04"
-  constraints       = "mem=1G"
-  wait_for_hostname = true
+// tenantWorkload is that user's configuration.
+func tenantWorkload(tf *harness.Test, edition, ports string) string {
+	secret := inModelHCL("juju_secret", "token", `name = "token"`, `value = { word = "`+edition+`-secret" }`)
+	const grant = "granted_secrets = [juju_secret.token.secret_id]\nconfig = { token = juju_secret.token.secret_uri }"
+	return fmt.Sprintf(tenantResources, edition, ports, tf.OtherBase(), ifCan(tf, transport.Secrets, grant)) +
+		ifCan(tf, transport.Secrets, secret)
 }
 
-resource "juju_secret" "token" {
-  model = local.model
-  name  = "token"
-  value = { word = "%[1]s-secret" }
+// tenantResources takes an edition, the ports, a base and more of the application's arguments.
+const tenantResources = `
+resource "juju_machine" "host" {
+  model             = local.model
+  base              = %[3]q
+  constraints       = "mem=1G"
+  wait_for_hostname = true
 }
 
 resource "juju_application" "reader" {
   model           = local.model
   name            = "reader"
   machines        = [juju_machine.host.machine_id]
-  granted_secrets = [juju_secret.token.secret_id]
-  config          = { token = juju_secret.token.secret_uri }
   resources       = { words = "./words.txt" }
   charm { path = "reader.charm" }
+  %[4]s
 }
 
 resource "juju_wait" "reader" {
@@ -188,7 +191,7 @@ func TestRealController_tenant(t *testing.T) {
 	reader := func() params.UnitStatus { return tf.Juju.Application(tf.Model, "reader").Units["reader/0"] }
 
 	writeReader(tenant, "first")
-	tenant.Apply(fmt.Sprintf(tenantWorkload, "first", "443/TCP, 8000-8010/udp, icmp")).ExpectNoWarnings()
+	tenant.Apply(tenantWorkload(tf, "first", "443/TCP, 8000-8010/udp, icmp")).ExpectNoWarnings()
 	harness.Equal(t, reader().WorkloadStatus.Status, "active")
 	harness.Equal(t, reader().Machine, tenant.Attr("juju_machine.host", "machine_id"))
 	harness.Equal(t, slices.Sorted(slices.Values(reader().OpenedPorts)), []string{"443/tcp", "8000-8010/udp", "icmp"})
@@ -197,12 +200,16 @@ func TestRealController_tenant(t *testing.T) {
 	expectReaderSaw(tf, "first")
 
 	writeReader(tenant, "second")
-	tenant.Apply(fmt.Sprintf(tenantWorkload, "second", "80,443")).ExpectNoWarnings()
+	tenant.Apply(tenantWorkload(tf, "second", "80,443")).ExpectNoWarnings()
 	harness.Equal(t, slices.Sorted(slices.Values(reader().OpenedPorts)), []string{"443/tcp", "80/tcp"})
 	harness.Equal(t, tenant.Output("said"), "second")
 	expectReaderSaw(tf, "second")
 
-	reimportBy(tenant, sameID, "juju_machine.host", "juju_secret.token")
+	imported := []string{"juju_machine.host"}
+	if tf.Can(transport.Secrets) {
+		imported = append(imported, "juju_secret.token")
+	}
+	reimportBy(tenant, sameID, imported...)
 	tenant.Destroy()
 	tf.Destroy()
 }
@@ -277,7 +284,7 @@ func awaitSettledModel(tf *harness.Test, model string, units ...string) {
 	})
 }
 
-// readerHook makes a unit's status show its charm's edition, its resource and its secret.
+// readerHook makes a unit's status show its charm's edition, its resource and, given a line that reads one, its secret.
 const readerHook = `#!/bin/sh
 set -eu
 case $JUJU_DISPATCH_PATH in
@@ -285,8 +292,8 @@ actions/*) exec action-set "say=$(action-get say)" ;;
 hooks/stop | hooks/remove) exit ;; # a dying application gets no resources
 esac
 words=$(resource-get words)
-secret=$(secret-get --refresh "$(config-get token)" word)
-status-set active "$(cat edition) $(cat "$words") $secret"
+%s
+status-set active "$(cat edition) $(cat "$words")${secret+ $secret}"
 `
 
 // writeReader writes an edition of the local charm, and of its file resource.
@@ -294,11 +301,11 @@ func writeReader(tf *harness.Test, edition string) {
 	tf.WriteFile("words.txt", edition+"-file")
 	writeCharmArchive(tf, "reader.charm", map[string]string{
 		"metadata.yaml": "name: reader\nsummary: s\ndescription: d\nresources:\n  words: {type: file, filename: words.txt}\n",
-		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '24.04', architectures: [amd64]}\n",
-		"config.yaml":   "options:\n  token: {type: secret, description: d}\n",
+		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '" + tf.OtherVersion() + "', architectures: [amd64]}\n",
+		"config.yaml":   "options:\n  token: {type: " + cmp.Or(ifCan(tf, transport.Secrets, "secret"), "string") + ", description: d}\n",
 		"actions.yaml":  "echo:\n  params:\n    say: {type: string}\n",
 		"edition":       edition + "-charm",
-		"dispatch":      readerHook,
+		"dispatch":      fmt.Sprintf(readerHook, ifCan(tf, transport.Secrets, `secret=$(secret-get --refresh "$(config-get token)" word)`)),
 	})
 }
 
@@ -307,7 +314,7 @@ func expectReaderSaw(tf *harness.Test, edition string) {
 	if !tf.Juju.HasRealAgents() {
 		return
 	}
-	want := fmt.Sprintf("%[1]s-charm %[1]s-file %[1]s-secret", edition)
+	want := fmt.Sprintf("%[1]s-charm %[1]s-file", edition) + ifCan(tf, transport.Secrets, " "+edition+"-secret")
 	tf.Juju.Eventually("the unit says "+want, func() bool {
 		return tf.Juju.Application(tf.Model, "reader").Units["reader/0"].WorkloadStatus.Info == want
 	})

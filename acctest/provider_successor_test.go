@@ -30,7 +30,8 @@ func TestSuccessor_inTheSameModel(t *testing.T) {
 	}
 	tf.ApplyOnly(scene)
 
-	const newBox = `base = "ubuntu@24.04"` + "\nplacement = \"lxd:77\"\ndisks = \"slow,1G\""
+	otherBase := `base = "` + tf.OtherBase() + `"`
+	newBox := otherBase + "\nplacement = \"lxd:77\"\ndisks = \"slow,1G\""
 	doomed := []mistake{
 		{appHCL("machine", dbCharm, `machines = ["99"]`, "config = { prot = 1 }"), []string{`application "machine"`,
 			`no machine "99"`}},
@@ -39,7 +40,7 @@ func TestSuccessor_inTheSameModel(t *testing.T) {
 			`no storage pool "slow"`}},
 		{appHCL("sidecar", `name = "web-k8s"`), []string{`application "sidecar"`, "cannot run in a machine model"}},
 		{appHCL("assumes", `name = "needs-k8s"`), []string{`application "assumes"`, "machine model lacks"}},
-		{appHCL("other-base", `name = "db"; base = "ubuntu@24.04"`, "machines = [juju_machine.host.machine_id]"),
+		{appHCL("other-base", `name = "db"; `+otherBase, "machines = [juju_machine.host.machine_id]"),
 			[]string{`application "other-base"`, "runs ubuntu@22.04"}},
 		{appHCL("late", dbCharm, "machines = [juju_machine.new.machine_id]", "config = { prot = 1 }"),
 			[]string{`application "late"`, `no option "prot"`}},

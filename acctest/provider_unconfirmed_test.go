@@ -13,6 +13,7 @@ import (
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // privateCloudHCL adds a cloud to a sandbox, and returns the block that puts a model on it. On a cloud that
@@ -81,7 +82,7 @@ func TestUnconfirmed_theNextApplyFindsWhatWasMade(t *testing.T) {
 
 // The requests never arrive, and somebody else then takes the names.
 func TestUnconfirmed_anotherObjectOfTheSameNameIsNotAdopted(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, needsSecrets, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	plan := secondModelHCL("") + inModelHCL("juju_secret", "new", `name = "api"`, `value = { token = "t" }`)
 	applyIntoFaults(tf, "interrupt", plan, "",
@@ -101,7 +102,7 @@ func TestUnconfirmed_anotherObjectOfTheSameNameIsNotAdopted(t *testing.T) {
 }
 
 func TestUnconfirmed_idempotencyTokensGiveWayToTheConfiguredText(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, needsSecrets, harness.Faults)
 	plan := edited(t, harness.MachineModel, "cloud {", "config = { extra-info = \"ours\" }\ncloud {") + `
 		resource "juju_secret" "this" {
 		  model_uuid = juju_model.this.uuid
@@ -118,11 +119,15 @@ func TestUnconfirmed_idempotencyTokensGiveWayToTheConfiguredText(t *testing.T) {
 // The controller does the work, and then answers no look at it.
 func TestUnconfirmed_accessResourcesStayInState(t *testing.T) {
 	s := newAccessScene(t)
-	plan := s.plan("") + storagePoolHCL("late", "tmpfs", "") + inModelHCL("juju_secret", "late", `name = "late"`, `value = { token = "t" }`)
+	plan := s.plan("") + storagePoolHCL("late", "tmpfs", "")
 	var done []<-chan struct{}
+	if s.Can(transport.Secrets) {
+		plan += inModelHCL("juju_secret", "late", `name = "late"`, `value = { token = "t" }`)
+		done = append(done, silenceAfter(s.Test, faultproxy.Rule{Call: "Secrets.CreateSecrets"}))
+	}
 	for _, rule := range []faultproxy.Rule{
 		{Call: "UserManager.AddUser"}, {Call: "KeyManager.AddKeys"}, {Call: "Cloud.AddCredentials"}, {Call: "Cloud.AddCloud", Params: "-maas"},
-		{Call: "Cloud.AddCloud", Params: "-k8s"}, {Call: "Storage.CreatePool"}, {Call: "Secrets.CreateSecrets"},
+		{Call: "Cloud.AddCloud", Params: "-k8s"}, {Call: "Storage.CreatePool"},
 		{Call: "ModelManager.ModifyModelAccess"}, {Call: "ApplicationOffers.ModifyOfferAccess"},
 	} {
 		done = append(done, silenceAfter(s.Test, rule))
@@ -138,7 +143,9 @@ func TestUnconfirmed_accessResourcesStayInState(t *testing.T) {
 	s.Front.ClearRules()
 	s.Apply(plan)
 	s.expect(true)
-	harness.Equal(t, len(liveSecrets(s.Test)), 1)
+	if s.Can(transport.Secrets) {
+		harness.Equal(t, len(liveSecrets(s.Test)), 1)
+	}
 	s.Destroy()
 	s.expect(false)
 }

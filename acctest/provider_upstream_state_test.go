@@ -11,13 +11,20 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 func upstreamFixture(tf *harness.Test, name string) string {
 	content, err := os.ReadFile("testdata/upstream/" + name)
 	tf.Must(err)
+	if !tf.Can(transport.Secrets) {
+		return secretsOfFixture.ReplaceAllString(string(content), "")
+	}
 	return string(content)
 }
+
+// secretsOfFixture matches a secret or its access, as a block of HCL or as a line of a state.
+var secretsOfFixture = regexp.MustCompile(`(?s:resource "juju_(access_)?secret".*?\n})|.*"type": "juju_(access_)?secret".*\n`)
 
 // withMarksOf gives a state the sensitive marks that this Terraform has stored for the same resources.
 // Recent releases store more of them, whichever the provider, and plan an update where they are missing.
@@ -122,7 +129,7 @@ func TestUpstreamState_coreResources(t *testing.T) {
 	providerAddress := regexp.MustCompile(`"provider": ?"((?:[^"\\]|\\.)*)"`).FindStringSubmatch(tf.ReadFile("terraform.tfstate"))[1]
 	fill := strings.NewReplacer(
 		"@PROVIDER@", providerAddress, "@MODEL@", tf.Model, "@OWNER@", tf.Account.Username, "@UUID@", tf.Juju.UUID(tf.Model),
-		"@CREDENTIAL@", tf.Attr("juju_model.shop", "credential"), "@SECRET@", tf.Attr("juju_secret.token", "secret_id"),
+		"@CREDENTIAL@", tf.Attr("juju_model.shop", "credential"), "@SECRET@", ours.Resources["juju_secret.token"].Attributes["secret_id"],
 		"@SPARE@", tf.Attr("juju_machine.spare", "machine_id"), "@DB_MACHINE@", tf.Attr(dbAddress, "machines.0"),
 		"@WEB_MACHINE_0@", tf.Attr(webAddress, "machines.0"), "@WEB_MACHINE_1@", tf.Attr(webAddress, "machines.1"))
 	expectWayBack(t, tf, fill.Replace(upstreamFixture(tf, "1.5.6.json")))

@@ -74,7 +74,7 @@ func TestApplication_placementHoldsWhileMachinesAreIgnored(t *testing.T) {
 // The machines are those of another application, so their IDs are unknown when it is planned.
 func TestApplication_machinesAndPlacement(t *testing.T) {
 	tf := harness.New(t, harness.NestedContainers)
-	const base = `; base = "ubuntu@24.04"`
+	base := `; base = "` + tf.OtherBase() + `"`
 	plan := harness.MachineModel + appHCL("hosts", webCharm+base, "units = 2") +
 		appHCL("web", webCharm+base, "machines = null", "units = 0") +
 		appHCL("db", dbCharm, "machines = juju_application.hosts.machines") +
@@ -99,7 +99,7 @@ func TestApplication_machinesAndPlacement(t *testing.T) {
 
 func TestApplication_subordinates(t *testing.T) {
 	tf := harness.New(t)
-	const base = `; base = "ubuntu@24.04"`
+	base := `; base = "` + tf.OtherBase() + `"`
 	plan := harness.MachineModel + appHCL("web", webCharm+base, "units = 2") +
 		appHCL("absent", loggerCharm+base) + appHCL("zero", loggerCharm+base, "units = 0") + appHCL("one", loggerCharm+base, "units = 1") +
 		integrationHCL("zero", sideHCL("zero"), sideHCL("web")) + integrationHCL("one", sideHCL("web"), sideHCL("one"))

@@ -61,7 +61,7 @@ func overwriteSecret(tf *harness.Test, address, token string) {
 }
 
 func TestSecret_lifeCycle(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, needsSecrets)
 	tf.Juju.AddModel(tf.Model)
 	tf.Setenv("TF_LOG", "TRACE")
 	plan := func(main, spare string) string {
@@ -121,7 +121,7 @@ func TestSecret_lifeCycle(t *testing.T) {
 }
 
 func TestSecret_writeAccessIsEnough(t *testing.T) {
-	tf := harness.New(t, harness.Superuser)
+	tf := harness.New(t, needsSecrets, harness.Superuser)
 	plan := fmt.Sprintf(`
 		resource "juju_secret" "this" {
 		  model_uuid = %q
@@ -142,7 +142,7 @@ func TestSecret_writeAccessIsEnough(t *testing.T) {
 }
 
 func TestSecret_writeOnly(t *testing.T) {
-	tf := harness.New(t, harness.Terraform("1.11"))
+	tf := harness.New(t, needsSecrets, harness.Terraform("1.11"))
 	tf.Juju.AddModel(tf.Model)
 	tf.Setenv("TF_LOG", "TRACE")
 	apply := func(content, wantToken string, wantRevision int) {
@@ -172,7 +172,7 @@ func TestSecret_writeOnly(t *testing.T) {
 
 // Identical unnamed secrets are the hardest to tell apart after a lost reply.
 func TestSecret_faults(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.Kubernetes)
+	tf := harness.New(t, needsSecrets, harness.Faults, harness.Kubernetes)
 	tf.Juju.AddKubernetesModel(tf.Model)
 	plan := func(unnamed int, name string) string {
 		return fmt.Sprintf(`

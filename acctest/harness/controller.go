@@ -26,6 +26,7 @@ type controller struct {
 
 	uuid, address                 string
 	machineCloud, kubernetesCloud string
+	knowsNoble                    bool // Juju 2.9.45 is older than Ubuntu 24.04
 	superuser                     bool
 	capabilities                  transport.Capabilities
 	// lastingModel is the UUID of a model that no test removes, if the account can see one.
@@ -93,6 +94,8 @@ func (c *controller) inspect() error {
 		return err
 	}
 	c.uuid, c.address = conn.ControllerTag().Id(), conn.Addr().Host
+	number, _ := conn.ServerVersion()
+	c.knowsNoble = number.Major > 2
 	c.superuser = conn.ControllerAccess() == "superuser"
 	models, err := view.Models()
 	if err != nil {

@@ -14,7 +14,6 @@ import (
 	"github.com/juju/juju/api/client/usermanager"
 	jujucloud "github.com/juju/juju/cloud"
 	"github.com/juju/juju/core/constraints"
-	"github.com/juju/juju/core/instance"
 	coremodel "github.com/juju/juju/core/model"
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/names/v5"
@@ -97,21 +96,6 @@ func (j *Juju) DestroyModel(model string) {
 	uuid := j.UUID(model)
 	j.must(j.Admin.DestroyModel(uuid))
 	j.Eventually("model "+model+" has gone", func() bool { return !j.HasModel(uuid) })
-}
-
-// Deploy deploys one unit of a charm from its default channel.
-func (j *Juju) Deploy(model, name, charm string) {
-	j.t.Helper()
-	j.DeployUnits(model, name, charm, 1)
-}
-
-// DeployUnits is Deploy with any number of units, and their places.
-func (j *Juju) DeployUnits(model, name, charm string, units int, placement ...*instance.Placement) {
-	j.t.Helper()
-	_, _, errs := j.applications(model).DeployFromRepository(application.DeployFromRepositoryArg{
-		ApplicationName: name, CharmName: charm, NumUnits: &units, Placement: placement,
-	})
-	j.must(errors.Join(errs...))
 }
 
 // StartRemovingApplication asks for a removal, and does not wait for it.

@@ -168,6 +168,17 @@ func (tf *Test) Name(suffix string) string { return tf.Model + "-" + suffix }
 // MachineCloud returns the name of the machine cloud: local.machine_cloud in HCL.
 func (tf *Test) MachineCloud() string { return tf.Juju.controller.machineCloud }
 
+// OtherVersion returns the version of Ubuntu that the tests' charms support besides 22.04.
+func (tf *Test) OtherVersion() string {
+	if tf.Juju.controller.knowsNoble {
+		return "24.04"
+	}
+	return "20.04"
+}
+
+// OtherBase is OtherVersion as a base.
+func (tf *Test) OtherBase() string { return "ubuntu@" + tf.OtherVersion() }
+
 // Must ends the test on an error.
 func (tf *Test) Must(err error) {
 	tf.t.Helper()

@@ -9,19 +9,25 @@ import (
 	"sync"
 	"time"
 
+	"github.com/juju/charm/v12"
 	"github.com/juju/juju/api"
 	"github.com/juju/juju/api/base"
 	"github.com/juju/juju/api/client/client"
 	"github.com/juju/juju/api/client/modelmanager"
 	"github.com/juju/juju/rpc/params"
+	jujuversion "github.com/juju/juju/version"
 	"github.com/juju/loggo"
 	"github.com/juju/names/v5"
+	"github.com/juju/version/v2"
 )
 
 const (
 	dialTimeout    = 30 * time.Second
 	destroyTimeout = 45 * time.Second
 )
+
+// Juju's client announces this variable at login. Juju 2.9.45 refuses a client newer than 3.0, and later versions take any.
+func init() { jujuversion.Current = version.MustParse("3.0.0") }
 
 // ErrNoModel is the error for a model that does not exist.
 var ErrNoModel = errors.New("no such model")
@@ -138,9 +144,22 @@ func (c *Controller) Status(modelUUID string) (*params.FullStatus, error) {
 	}
 	for attempt := 1; ; attempt++ {
 		status, err := client.NewClient(conn, loggo.GetLogger("admin")).Status(&client.StatusArgs{IncludeStorage: true})
+		if err == nil {
+			fillRevisions(status)
+		}
 		// Status fails with "not found" when something is removed while it is read.
 		if !params.IsCodeNotFound(err) || attempt == 50 {
 			return status, err
+		}
+	}
+}
+
+// fillRevisions takes each charm's revision from its URL, since Juju 2.9 and early 3 give no other.
+func fillRevisions(status *params.FullStatus) {
+	for name, application := range status.Applications {
+		if url, err := charm.ParseURL(application.Charm); err == nil && application.CharmRev == 0 {
+			application.CharmRev = url.Revision
+			status.Applications[name] = application
 		}
 	}
 }
