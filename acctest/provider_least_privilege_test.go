@@ -2,6 +2,7 @@ package acctest
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -68,8 +69,8 @@ func liveAsGuest(t *testing.T, tf *harness.Test, charmSuffix string) {
 	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
 
 	own := tf.Juju.UUID(tf.Model)
-	inAnotherModel := func(l faultproxy.Login) bool { return l.Model != own && l.Model != faultproxy.Controller }
-	if slices.ContainsFunc(harness.NotEmpty(t, tf.Front.Logins()), inAnotherModel) {
+	inAnotherModel := func(model string) bool { return model != own && model != faultproxy.Controller }
+	if slices.ContainsFunc(harness.NotEmpty(t, slices.Collect(maps.Keys(tf.Front.Counts().Logins))), inAnotherModel) {
 		t.Errorf("the provider tried another model than %s: %v", own, tf.Front.Counts().Logins)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/juju/juju/core/base"
 	"github.com/juju/juju/rpc/params"
@@ -26,6 +27,7 @@ func Juju29() Persona {
 			"ModelConfig.ModelGet": modelGetWithoutDefaultBase,
 			"Client.FullStatus":    statusWithKubernetesBases,
 
+			"Application.UpdateApplicationBase":       updateBaseOfDownloadedCharm,
 			"Application.DestroyApplication":          ignoreDryRun,
 			"Application.DestroyUnit":                 ignoreDryRun,
 			"MachineManager.DestroyMachineWithParams": ignoreDryRun,
@@ -132,6 +134,31 @@ func setCharmWithoutBase(x *exchange) (any, error) {
 		args.CharmOrigin.Base = current.Base
 	}
 	return struct{}{}, x.pass(args, nil)
+}
+
+// updateBaseOfDownloadedCharm waits for the sandbox to download a new charm, without which it refuses the call. Juju 2.9 has
+// the charm as soon as AddCharm returns (read).
+func updateBaseOfDownloadedCharm(x *exchange) (any, error) {
+	var args params.UpdateChannelArgs
+	if err := json.Unmarshal(x.Params, &args); err != nil {
+		return nil, err
+	}
+	for _, arg := range args.Args {
+		application := params.ApplicationGet{ApplicationName: strings.TrimPrefix(arg.Entity.Tag, "application-")}
+		for {
+			var charm params.CharmURLOriginResult
+			if err := x.ask(x.Facade, x.Version, "GetCharmURLOrigin", application, &charm); err != nil {
+				return nil, err
+			}
+			if charm.Origin.Source != "charm-hub" || charm.Origin.ID != "" {
+				break
+			}
+			time.Sleep(50 * time.Millisecond)
+		}
+	}
+	var result json.RawMessage
+	err := x.pass(x.Params, &result)
+	return result, err
 }
 
 // modelGetWithoutDefaultBase leaves only default-series (seen), which the sandbox derives from default-base.
