@@ -114,7 +114,7 @@ func TestJuju29_secrets(t *testing.T) {
 		result.ExpectError(`secret "token"`, refusal).ExpectError("access to secret", refusal).ExpectError(`application "web"`, refusal)
 	}
 	expectRefusals(tf.PlanFails(all, "Juju 2.9"))
-	harness.Equal(t, tf.Juju.HasModel(tf.Model), false)
+	tf.Juju.ExpectNoModel(tf.Model)
 
 	tf.Setenv("JUJU_SKIP_PLAN_CHECKS", "true")
 	expectRefusals(tf.ApplyFails(all, "Juju 2.9"))
