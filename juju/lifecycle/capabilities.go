@@ -19,7 +19,7 @@ func Requires(capability transport.Capability) Func {
 // RequireAtPlan returns an error if the controller of the configured model is known to lack a capability. Unlike a Check, it
 // also speaks of a model that does not exist yet. Without an answer it returns nil, and leaves the refusal to the apply.
 func (op *Operation) RequireAtPlan(ctx context.Context, capability transport.Capability) error {
-	if op.Meta.Controller == nil || ChecksSkipped() {
+	if !op.MayAsk() || ChecksSkipped() {
 		return nil
 	}
 	ref := op.Config.At(ModelAttribute(op.Config)).AsString()
