@@ -46,7 +46,7 @@ func resourceSecretBackend() shim.Resource {
 				Type:             schema.TypeString,
 				Required:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(canon.SecretBackendName),
-				Description:      "The backend's name. Juju 3 renames only a backend that holds no secrets.",
+				Description:      "The backend's name. Juju may refuse to rename a backend that holds secrets.",
 			},
 			"backend_type": {
 				Type:             schema.TypeString,

@@ -15,6 +15,7 @@ import (
 
 // This file holds every call that makes Juju remove a model, an application, a unit, a machine, a relation, an offer or a
 // secret. Each is a method of permit, and only gate makes a permit. TestGate_isTheOnlyWayToRemove keeps it so.
+// The removal of a secret backend is here too. It belongs to no model and may take nothing along, so it needs no permit.
 
 // Removal says how a Target is removed, and how much may go with it.
 type Removal struct {
@@ -158,4 +159,21 @@ func (p permit) destroyConsumedOffer(ctx context.Context, alias string) error {
 func (p permit) removeSecret(ctx context.Context, id string) error {
 	args := params.DeleteSecretArgs{Args: []params.DeleteSecretArg{{URI: canon.SecretURI(id)}}}
 	return writeItems(ctx, p.model.session, "Secrets", "RemoveSecrets", args)
+}
+
+// RemoveSecretBackend removes a backend that holds no secrets, and waits a short while for the last ones to go. It counts
+// them itself, because Juju 3.6 may remove a backend that holds some even without force, and can then never read them.
+func (c *Client) RemoveSecretBackend(ctx context.Context, name string) error {
+	args := params.RemoveSecretBackendArgs{Args: []params.RemoveSecretBackendArg{{Name: name}}}
+	window := newRetryWindow()
+	return ignoreNotFound(writeWhenUnused(ctx, c.controller, window, func(conn *transport.Conn) error {
+		switch backend, err := c.SecretBackend(ctx, name); {
+		case err != nil:
+			return err
+		case backend.Secrets > 0:
+			return window.retry(errors.New("it still holds secrets, which would be lost. Remove them, or give their " +
+				"models another secret_backend and let Juju move them"))
+		}
+		return callItems(conn, "SecretBackends", "RemoveSecretBackends", args)
+	}))
 }

@@ -16,9 +16,7 @@ import (
 var removalMethod = regexp.MustCompile(`^"(Destroy|ForceDestroy|Remove|Scale|Detach|Delete)[A-Z]\w*"$`)
 
 // withoutCascade are the removals that Juju refuses while anything in a model depends on their object.
-var withoutCascade = []string{
-	`"RemoveUser"`, `"RemoveClouds"`, `"RemovePool"`, `"RemoveSpace"`, `"DeleteKeys"`, `"RemoveSecretBackends"`,
-}
+var withoutCascade = []string{`"RemoveUser"`, `"RemoveClouds"`, `"RemovePool"`, `"RemoveSpace"`, `"DeleteKeys"`}
 
 // The client calls a facade's method by its name, so a removal outside gate.go would have to spell that
 // name, make a permit of its own, or use one of Juju's wrappers.
@@ -49,7 +47,7 @@ func TestGate_isTheOnlyWayToRemove(t *testing.T) {
 	}
 	want := []string{
 		`"DestroyApplication"`, `"DestroyConsumedApplications"`, `"DestroyMachineWithParams"`, `"DestroyModels"`, `"DestroyOffers"`,
-		`"DestroyRelation"`, `"DestroyUnit"`, `"RemoveSecrets"`, `"ScaleApplications"`, "a new permit",
+		`"DestroyRelation"`, `"DestroyUnit"`, `"RemoveSecretBackends"`, `"RemoveSecrets"`, `"ScaleApplications"`, "a new permit",
 	}
 	if got := slices.Compact(slices.Sorted(slices.Values(gated))); !slices.Equal(got, want) {
 		t.Errorf("gate.go has %v, want %v", got, want)

@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -101,23 +100,6 @@ func (c *Client) ConfigureSecretBackend(ctx context.Context, name string, config
 	})
 	update := updateSecretBackendCall(params.UpdateSecretBackendArg{Name: name, Config: configArgs(config), Reset: reset})
 	return c.controller.Write(ctx, func(conn *transport.Conn) error { return hideValues(update(conn), config) })
-}
-
-// RemoveSecretBackend removes a backend that holds no secrets, and waits a short while for the last ones to go.
-// It never forces the removal, after which Juju could not read what the backend holds.
-func (c *Client) RemoveSecretBackend(ctx context.Context, name string) error {
-	args := params.RemoveSecretBackendArgs{Args: []params.RemoveSecretBackendArg{{Name: name}}}
-	err := writeWhenUnused(ctx, c.controller, newRetryWindow(), bulkCall("SecretBackends", "RemoveSecretBackends", args))
-	if IsInUse(err) {
-		return fmt.Errorf("it still holds secrets, which would be lost. Remove them, or give their models another "+
-			"secret_backend and let Juju move them: %w", err)
-	}
-	if err != nil && !IsUnanswered(err) { // Juju 4 has a code of its own for a backend that is gone
-		if _, lookErr := c.SecretBackend(ctx, name); IsNotFound(lookErr) {
-			return nil
-		}
-	}
-	return err
 }
 
 // SecretBackend returns the name of the model's backend, or "" if the controller has no such setting.
