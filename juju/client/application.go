@@ -95,6 +95,10 @@ func (m *Model) Application(ctx context.Context, name string) (*Application, err
 	} else if err != nil {
 		return nil, err
 	}
+	return m.describeApplication(ctx, status, name, reply)
+}
+
+func (m *Model) describeApplication(ctx context.Context, status *Status, name string, reply applicationReply) (*Application, error) {
 	raw := status.full.Applications[name]
 	if raw.Err != nil {
 		return nil, fmt.Errorf("the controller cannot report on it: %s", raw.Err.Message)
