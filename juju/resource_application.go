@@ -40,7 +40,7 @@ func resourceApplication() shim.Resource {
 			Plan: []lifecycle.Func{
 				planCharmBlocks, planApplicationName, validateUnitsToRemove, planResources, planUnits, planUnitNumbers,
 				planOptions, planStorage, planExpose, planBindings, planGrantedSecrets, planArchitecture, needMachines,
-				recordPlannedApplication,
+				recordPlannedApplication, planImportedLogins, keepImportedLocalCharm,
 			},
 			ShowLoss:  showRemovedUnits,
 			OnReplace: recordReplacedApplication,

@@ -179,10 +179,10 @@ func validateSecret(op *lifecycle.Operation) error {
 	return nil
 }
 
-func planSecret(_ context.Context, op *lifecycle.Operation) error {
+func planSecret(ctx context.Context, op *lifecycle.Operation) error {
 	switch {
 	case !op.Config.At("value").IsNull() || !op.Config.At("value_wo").IsNull():
-		op.PlanMap("value", lifecycle.MapRules{})
+		op.PlanMap("value", lifecycle.MapRules{Live: func() map[string]lifecycle.RemoteValue { return provenSecretValue(ctx, op) }})
 	case op.Imported() && !op.PriorState.IsNull(): // generated config leaves sensitive values out
 		op.UsePrior("value", "value_wo_version")
 		return nil
@@ -191,6 +191,20 @@ func planSecret(_ context.Context, op *lifecycle.Operation) error {
 	}
 	op.SetExactly("value_wo_version", op.Config.At("value_wo_version")) // the SDK cannot tell 0 from null
 	return nil
+}
+
+// provenSecretValue returns the configured content if Juju's checksum proves that the secret has it.
+// An import by a user who may not read the content stores none to compare with.
+func provenSecretValue(ctx context.Context, op *lifecycle.Operation) map[string]lifecycle.RemoteValue {
+	model, err := op.ModelOf(ctx, op.PriorState)
+	if err != nil {
+		return nil
+	}
+	written := op.Config.At("value").Map()
+	if secret, err := model.Secret(ctx, op.PriorState.At("secret_id").AsString()); err != nil || !secret.Holds(written) {
+		return nil // the plan then sets the content again
+	}
+	return lifecycle.PlainValues(written)
 }
 
 func checkSecret(ctx context.Context, op *lifecycle.Operation) error {
