@@ -16,6 +16,7 @@ import (
 
 	"terraform-provider-juju/juju"
 	"terraform-provider-juju/juju/doctor"
+	"terraform-provider-juju/juju/export"
 	"terraform-provider-juju/juju/install"
 )
 
@@ -26,6 +27,7 @@ const usage = `Terraform starts this program by itself. By hand it can:
 
   terraform-provider-juju install   put itself where Terraform finds it
   terraform-provider-juju doctor    check the connection to the controller
+  terraform-provider-juju export    write a configuration for live models or a bundle
   terraform-provider-juju version   print its version
   terraform-provider-juju -debug    serve a Terraform that is started later
 `
@@ -41,6 +43,8 @@ func main() {
 		os.Exit(install.Main(flag.Args()[1:], os.Stdout, os.Stderr))
 	case "doctor":
 		os.Exit(doctor.Main(flag.Args()[1:], os.Stdout, os.Stderr))
+	case "export":
+		os.Exit(export.Main(flag.Args()[1:], os.Stdout, os.Stderr))
 	case "version":
 		fmt.Println(version)
 	default:

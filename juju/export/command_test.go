@@ -1,0 +1,164 @@
+package export
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+)
+
+const smallBundle = "applications:\n  web: {charm: web, num_units: 1}\n"
+
+func writeFiles(t *testing.T, files map[string]string) {
+	t.Helper()
+	for name, content := range files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// convert runs the command on b.yaml in the current folder, and returns all that the folder "out" then holds.
+func convert(t *testing.T, args ...string) (status int, stderr string, files map[string][]byte) {
+	t.Helper()
+	var output, faults bytes.Buffer
+	status = Main(append([]string{"-bundle", "b.yaml", "-model", "prod", "-out", "out"}, args...), &output, &faults)
+	entries, _ := os.ReadDir("out") // there may be none
+	files = map[string][]byte{}
+	for _, entry := range entries {
+		files[entry.Name()], _ = os.ReadFile(filepath.Join("out", entry.Name())) // a folder has no content
+	}
+	return status, faults.String(), files
+}
+
+func TestBundle_givesTheSameFilesHoweverItWasSaved(t *testing.T) {
+	bundle, err := os.ReadFile("testdata/bundle.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	golden, err := filepath.Abs("testdata/bundle.golden")
+	if err != nil {
+		t.Fatal(err)
+	}
+	crlf := strings.NewReplacer("\n", "\r\n").Replace
+	utf16 := func(order unicode.Endianness) func(string) string {
+		return func(text string) string {
+			encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf(text)) // the text is valid
+			return encoded
+		}
+	}
+	for name, saved := range map[string]func(string) string{
+		"plain": strings.Clone, "CRLF": crlf, "BOM": func(text string) string { return "\uFEFF" + crlf(text) },
+		"UTF-16LE": utf16(unicode.LittleEndian), "UTF-16BE": utf16(unicode.BigEndian),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			writeFiles(t, map[string]string{
+				"b.yaml": saved(string(bundle)), "motd.txt": saved("Grüße\nworld\n"), "key.bin": "\xff\xfe\r\n\x00",
+				"more/o.yaml": saved("applications:\n  alone: {trust: true, options: {title: 'include-file://t.txt'}}\n"), "more/t.txt": saved("Shop"),
+			})
+			_, stderr, files := convert(t, "-overlay", "more/o.yaml", "-cloud", "aws/eu-west-1")
+			expectGolden(t, golden, joined(files)+stderr)
+		})
+	}
+}
+
+func TestBundle_badInputNamesTheFileAndTheCause(t *testing.T) {
+	web := func(settings string) string { return "applications:\n  web: {charm: web, " + settings + "}\n" }
+	offers := smallBundle + "---\napplications:\n  web:\n    offers:\n      "
+	for _, c := range []struct {
+		bundle, cause string
+		args          []string
+	}{
+		{bundle: "", cause: "b.yaml: the bundle is empty"},
+		{bundle: "a: [", cause: "line 1"},
+		{bundle: "- hunter2", cause: "line 1: cannot unmarshal"},
+		{bundle: "\xff\x00\xfa", cause: "not text"},
+		{bundle: strings.Repeat("#\n", 3<<20), cause: "limit of 4 MiB"},
+		{bundle: "services:\n  web: {charm: web}\n", cause: `"applications"`},
+		{bundle: "applications:\n  web:\n", cause: `"web" has no body`},
+		{bundle: "applications:\n  Web: {charm: web}\n", cause: `invalid name "Web"`},
+		{bundle: "applications:\n  web: {charm: 'cs:web-3'}\n", cause: "cs"},
+		{bundle: "applications:\n  web: {charm: ./web.charm}\n", cause: "does not exist"},
+		{bundle: web("num_units: hunter2"), cause: "line 2: cannot unmarshal !!str into int"},
+		{bundle: web("num_units: 9000000000"), cause: "limit of 100000"},
+		{bundle: web("constraints: mem=lots, storage: {data: '-1'}"), cause: "invalid storage"},
+		{bundle: web("series: jammy, base: ubuntu@24.04"), cause: "is not base"},
+		{bundle: web("channel: a/b/c/d"), cause: "invalid channel"},
+		{bundle: web("options: {a: [hunter2]}"), cause: `option "a" is not text`},
+		{bundle: web("options: {a: 'include-file://none'}"), cause: "none: no such file"},
+		{bundle: web("options: {a: 'include-base64://large'}"), cause: "large: it is larger than the limit of 4 MiB"},
+		{bundle: web("num_units: 1, to: ['3']"), cause: "machine not defined"},
+		{bundle: web("num_units: 1, to: [web]"), cause: "leads back to itself"},
+		{bundle: web("num_units: 1, to: ['jail:new']"), cause: "not a kind of container"},
+		{bundle: web("num_units: 1, to: ['lxd:new']"), cause: "cannot be imported", args: []string{"-imports"}},
+		{bundle: web("offers: {site: {endpoints: [a]}}"), cause: "overlay"},
+		{bundle: offers + "site: {endpoints: [a], acl: {bob: all}}", cause: "must be one of read, consume, admin"},
+		{bundle: offers + "site: {acl: {bob: read}}", cause: "no endpoints"},
+		{bundle: smallBundle + "---\napplications: {db: {charm: db, offers: {site: }}}", cause: "empty or malformed"},
+		{bundle: smallBundle + "relations: [[web, db]]", cause: `"db" not defined`},
+		{bundle: smallBundle + "saas: {far: }", cause: `saas "far"`},
+		{bundle: smallBundle, cause: "none.yaml: no such file", args: []string{"-overlay", "none.yaml"}},
+	} {
+		t.Run(c.cause, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			writeFiles(t, map[string]string{"b.yaml": c.bundle})
+			if strings.Contains(c.bundle, "large") {
+				writeFiles(t, map[string]string{"large": strings.Repeat("x", 4<<20+1)})
+			}
+			status, stderr, files := convert(t, c.args...)
+			if status != exitFailed || len(files) > 0 || !strings.Contains(stderr, c.cause) || !strings.Contains(stderr, ".yaml") {
+				t.Errorf("exited with %d, wrote %d files, and said: %s", status, len(files), stderr)
+			}
+			if strings.Contains(stderr, "hunter2") {
+				t.Errorf("the error shows a value: %s", stderr)
+			}
+		})
+	}
+}
+
+func TestSave_overwritesNothingWithoutForce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{"b.yaml": smallBundle, "out/" + modelsFile: "mine", "out/" + secretsFile: "mine too"})
+	status, stderr, files := convert(t, "-imports")
+	if status != exitFailed || !strings.Contains(stderr, "already has models.tf;") {
+		t.Errorf("exited with %d: %s", status, stderr)
+	}
+	if diff := cmp.Diff(map[string][]byte{modelsFile: []byte("mine"), secretsFile: []byte("mine too")}, files); diff != "" {
+		t.Error(diff)
+	}
+
+	if _, stderr, files = convert(t, "-imports", "-force"); files[importBlocksFile] == nil || string(files[modelsFile]) == "mine" {
+		t.Errorf("-force wrote %s%s", joined(files), stderr)
+	}
+	// The import blocks of the earlier export go, and the user's own file stays.
+	_, stderr, files = convert(t, "-import-script", "-force")
+	if files[importBlocksFile] != nil || files[importScriptFile] == nil || string(files[secretsFile]) != "mine too" || len(files) != 5 {
+		t.Errorf("-force left %d files: %s%s", len(files), joined(files), stderr)
+	}
+}
+
+func TestArguments(t *testing.T) {
+	for args, cause := range map[string]string{
+		"-out x":                                  "-model is missing",
+		"-model a":                                "-out is missing",
+		"-model a -out x more":                    `unexpected argument "more"`,
+		"-model a -out x -overlay o":              "go with -bundle",
+		"-model a -model b -out x -bundle b":      "-model once",
+		"-model A -out x -bundle b":               "invalid model name",
+		"-model a -out x -no-imports -imports":    "only one of",
+		"-model a -out x -bundle b -controller c": "without a controller",
+	} {
+		var output, stderr bytes.Buffer
+		if status := Main(strings.Fields(args), &output, &stderr); status != exitUsage || !strings.Contains(stderr.String(), cause) {
+			t.Errorf("%s: exited with %d: %s", args, status, &stderr)
+		}
+	}
+}
