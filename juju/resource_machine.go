@@ -44,7 +44,7 @@ func resourceMachine() shim.Resource {
 
 		ValidateRawResourceConfigFuncs: r.Validate(validateMachine, lifecycle.ValidateAnnotations),
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
-			Plan:       []lifecycle.Func{planMachine, planNewMachine, planContainer, lifecycle.PlanAnnotations},
+			Plan:       []lifecycle.Func{refuseUnsupportedMachine, planMachine, planNewMachine, planContainer, lifecycle.PlanAnnotations},
 			SameObject: isSameMachine,
 			OnReplace:  recordReplacedMachine,
 			Check:      checkMachine,

@@ -22,7 +22,6 @@ func checkMachine(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	disks, _ := canon.ParseStorage(op.Config.At("disks").AsString()) // validated
 	return errors.Join(
-		checkMachineSupport(ctx, op, op.Model),
 		checkHosts(ctx, op, "placement", []string{strings.TrimSpace(op.Config.At("placement").AsString())}),
 		lifecycle.AttributeError("disks", checkPool(ctx, op, disks.Pool)),
 	)
@@ -33,14 +32,18 @@ func checkMachineInNewModel(ctx context.Context, op *lifecycle.Operation, model 
 	if cloudType == client.KubernetesCloudType {
 		return lifecycle.AttributeError(lifecycle.ModelAttribute(op.Config), errNoMachines)
 	}
-	return errors.Join(err, checkMachineSupport(ctx, op, model.Former))
+	return err
 }
 
-func checkMachineSupport(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
+// refuseUnsupportedMachine is part of the plan rather than of checkMachine, so that it speaks of a new model too.
+func refuseUnsupportedMachine(ctx context.Context, op *lifecycle.Operation) error {
+	if !op.PriorState.IsNull() {
+		return nil
+	}
 	placement := strings.TrimSpace(op.Config.At("placement").AsString())
 	return errors.Join(
-		lifecycle.AttributeError("placement", model.CheckMachinePlacement(ctx, placement)),
-		lifecycle.AttributeError("disks", model.CheckMachineDisks(ctx, op.Config.At("disks").AsString())),
+		lifecycle.AttributeError("placement", client.CheckMachinePlacement(ctx, op.RequireAtPlan, placement)),
+		lifecycle.AttributeError("disks", client.CheckMachineDisks(ctx, op.RequireAtPlan, op.Config.At("disks").AsString())),
 	)
 }
 

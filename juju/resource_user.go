@@ -128,10 +128,14 @@ func checkUser(ctx context.Context, op *lifecycle.Operation) error {
 		return err
 	}
 	existing, err := op.Meta.Controller.LocalUser(ctx, op.GetString("name"))
-	if err == nil {
-		op.WarnAlreadyExists(client.UserID(existing.Name))
+	if err != nil {
+		return err
 	}
-	return err
+	op.WarnAlreadyExists(client.UserID(existing.Name))
+	if op.Replacing {
+		return lifecycle.AttributeError("name", op.Meta.Controller.Require(ctx, transport.ReuseUserNames))
+	}
+	return nil
 }
 
 func updatePassword(ctx context.Context, op *lifecycle.Operation) error {

@@ -17,9 +17,16 @@ func (m *Model) Require(ctx context.Context, capability transport.Capability) er
 	return m.session.Require(ctx, capability)
 }
 
+// Requirer is Model.Require, or what stands in for it while the model does not exist yet.
+type Requirer func(context.Context, transport.Capability) error
+
 // requireOr is Require with what the user can do instead.
 func (m *Model) requireOr(ctx context.Context, capability transport.Capability, advice string) error {
-	err := m.Require(ctx, capability)
+	return Requirer(m.Require).or(ctx, capability, advice)
+}
+
+func (require Requirer) or(ctx context.Context, capability transport.Capability, advice string) error {
+	err := require(ctx, capability)
 	if transport.Is(err, transport.NotSupported) {
 		return fmt.Errorf("%w; %s", err, advice)
 	}

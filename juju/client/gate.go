@@ -101,7 +101,15 @@ func (p permit) destroyModel(ctx context.Context) error {
 	args := params.DestroyModelsParams{Models: []params.DestroyModelParams{{
 		ModelTag: p.model.tag(), DestroyStorage: new(!p.how.KeepStorage), Force: &p.how.Force, MaxWait: p.how.maxWait(),
 	}}}
-	return writeItems(ctx, p.model.client.controller, "ModelManager", "DestroyModels", args)
+	sent := false
+	return p.model.client.controller.Write(ctx, func(conn *transport.Conn) error {
+		// Juju 4's answer for a model that has gone meanwhile is one that is tried again.
+		if sent && IsNotFound(p.model.client.checkModelExists(ctx, p.model.UUID)) {
+			return nil
+		}
+		sent = true
+		return callItems(conn, "ModelManager", "DestroyModels", args)
+	})
 }
 
 func (p permit) destroyApplication(conn *transport.Conn, name string) error {

@@ -137,24 +137,25 @@ func (m *Model) AddMachine(ctx context.Context, spec MachineSpec) (string, error
 	})
 }
 
-// CheckMachinePlacement returns an error if the controller cannot add a machine by that directive, which may be "".
-func (m *Model) CheckMachinePlacement(ctx context.Context, directive string) error {
+// CheckMachinePlacement returns the error of require if only some controllers add a machine by that directive, which may be "".
+func CheckMachinePlacement(ctx context.Context, require Requirer, directive string) error {
 	if directive == "" || placementKind(directive) != anywhere {
 		return nil
 	}
-	return m.requireOr(ctx, transport.MachineZones, `for a zone, use the constraint "zones"`)
+	return require.or(ctx, transport.MachineZones, `for a zone, use the constraint "zones"`)
 }
 
-// CheckMachineDisks returns an error if the controller would add the machine without those disks, which may be "".
-func (m *Model) CheckMachineDisks(ctx context.Context, disks string) error {
+// CheckMachineDisks is CheckMachinePlacement for disks, which a controller that cannot add them ignores.
+func CheckMachineDisks(ctx context.Context, require Requirer, disks string) error {
 	if disks == "" {
 		return nil
 	}
-	return m.requireOr(ctx, transport.MachineDisks, "give the application storage_directives instead")
+	return require.or(ctx, transport.MachineDisks, "give the application storage_directives instead")
 }
 
 func (m *Model) machineArgs(ctx context.Context, spec MachineSpec) (args params.AddMachineParams, err error) {
-	if err := errors.Join(m.CheckMachinePlacement(ctx, spec.Placement), m.CheckMachineDisks(ctx, spec.Disks)); err != nil {
+	err = errors.Join(CheckMachinePlacement(ctx, m.Require, spec.Placement), CheckMachineDisks(ctx, m.Require, spec.Disks))
+	if err != nil {
 		return args, err
 	}
 	if spec.Base != "" {

@@ -139,6 +139,9 @@ func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, 
 	}
 	note := notKnownIfMade("model") + ", which the next run finds out"
 	err = writeRequest{send: send, tookEffect: made, unconfirmedNote: note}.confirm(ctx, c.controller)
+	if transport.Is(err, transport.HalfMade) { // it carries the token, by which the next run finds and replaces it
+		err = &UnconfirmedError{fmt.Errorf("%w; Juju has left the model unfinished", err)}
+	}
 	return info, err
 }
 

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/juju/juju/rpc/params"
@@ -55,9 +56,34 @@ func (c *Client) AddUser(ctx context.Context, user LocalUser, password string) e
 		return err
 	}}
 	args := params.AddUsers{Users: []params.AddUser{{Username: user.Name, DisplayName: user.DisplayName, Password: password}}}
-	return c.createUnique(ctx, c.controller, object, func(conn *transport.Conn) error {
+	err := c.createUnique(ctx, c.controller, object, func(conn *transport.Conn) error {
 		return transport.RedactError(callItems(conn, "UserManager", "AddUser", args), password)
 	})
+	if err != nil {
+		return err
+	}
+	return c.removeIfLockedOut(ctx, user.Name)
+}
+
+// removeIfLockedOut follows the adding of a user. Without ReuseUserNames, Juju accepts the name of a removed user, but goes
+// on reading the access of that one, who has none. Nothing tells of such a name beforehand.
+func (c *Client) removeIfLockedOut(ctx context.Context, name string) error {
+	refusal := c.Require(ctx, transport.ReuseUserNames)
+	if !transport.Is(refusal, transport.NotSupported) {
+		return nil
+	}
+	args := params.UserInfoRequest{Entities: entities(userTag(name)).Entities}
+	item, err := readOne(ctx, c.controller, "UserManager", "UserInfo", args,
+		func(r params.UserInfoResult) *params.Error { return r.Error })
+	if err == nil && item.Result != nil && item.Result.Access == "" {
+		if err = c.RemoveUser(ctx, name); err == nil {
+			return fmt.Errorf("%w: the new user could never log in, and has been removed again. Choose another name", refusal)
+		}
+	}
+	if err != nil {
+		return &UnconfirmedError{fmt.Errorf("making sure that the new user can log in: %w", err)}
+	}
+	return nil
 }
 
 // SetPassword changes a user's password.

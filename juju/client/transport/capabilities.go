@@ -53,6 +53,7 @@ const (
 	RefreshAddsResources Capability = "refreshing to a charm that adds a resource"
 	LegacyModelConfig    Capability = "the model config keys authorized-keys and default-series"
 	KubernetesOptions    Capability = "the options for a Kubernetes service and ingress"
+	ReuseUserNames       Capability = "giving a new user the name of a removed one"
 	TargetController     Capability = "choosing a model's controller"
 	LocalUsers           Capability = "local users"
 	ChangeClouds         Capability = "changing a cloud"
@@ -101,6 +102,7 @@ var features = []capabilityTest{
 	{RefreshAddsResources, func(s server) bool { return !s.since(4, 0) }},
 	{LegacyModelConfig, func(s server) bool { return !s.since(4, 0) }},
 	{KubernetesOptions, func(s server) bool { return !s.since(4, 0) }},
+	{ReuseUserNames, func(s server) bool { return !s.since(4, 0) && !s.isJAAS() }},
 	{TargetController, server.isJAAS},
 	{LocalUsers, func(s server) bool { return !s.isJAAS() }},
 	{ChangeClouds, func(s server) bool { return !s.isJAAS() }},
@@ -134,7 +136,7 @@ var protocols = []capabilityTest{
 // JAAS gives the version of its oldest controller.
 var ofController = []Capability{
 	ChangeOfferEndpoints, TargetController, LocalUsers, ChangeClouds, CloudsWithoutParent, SeveralControllers, SeparateGrants,
-	ShowsEveryGrant, SecretBackends,
+	ShowsEveryGrant, ReuseUserNames, SecretBackends,
 }
 
 // OfModel reports whether it takes a login to a model to tell of the capability.

@@ -33,6 +33,8 @@ const (
 	HasStorage
 	// NotExposed means that the endpoint is not exposed.
 	NotExposed
+	// HalfMade means that the object exists although its creation failed, and cannot be finished.
+	HalfMade
 	// Unreachable means that the controller has not answered once in this run.
 	Unreachable
 	// Interrupted means that the context ended, by timeout or cancellation.

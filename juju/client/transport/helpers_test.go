@@ -120,7 +120,7 @@ func must(t *testing.T, err error) {
 }
 
 var allKinds = []Kind{
-	NotFound, ModelGone, AlreadyExists, Dying, Denied, NotSupported, InUse, HasStorage, NotExposed, Unreachable, Interrupted,
+	NotFound, ModelGone, AlreadyExists, Dying, Denied, NotSupported, InUse, HasStorage, NotExposed, HalfMade, Unreachable, Interrupted,
 }
 
 // wantError checks that err is of that kind and no other, has each text, and holds no password.

@@ -43,13 +43,23 @@ var rules = []rule{
 	{text: `upgrade (is )?in progress|maintenance in progress`, then: reconnect, reason: "the controller is being upgraded"},
 	{text: `migration in progress|is being migrated`, then: reconnect, reason: "the model is being migrated"},
 	{text: `model "<uuid>": settings not found`, then: reconnect, reason: "the model's records are being deleted"},
-	{text: `database is dead`, then: reconnect, reason: "the model's database is being deleted"},
+	// Juju 4 says these of a removed model, but also of its own database while it restarts. Only a new login can tell.
+	{code: params.CodeNotFound, text: `database (is dead|not found)`, kind: NotFound, reason: "no such model, unless a login works"},
+	{text: `database (is dead|not found)`, then: reconnect, reason: "the model is gone, or the controller is restarting"},
 	{text: `model cache: |did not appear in cache`, then: reconnect, reason: "the controller's cache lags behind its database"},
 
 	{
 		code: params.CodeTryAgain, text: `controller member`, kind: InUse,
 		reason: "a controller machine stays one until it is removed",
 	},
+	{
+		text: `creating information records for new model|reloading spaces for model`, kind: HalfMade,
+		reason: "Juju 4 makes a model in steps, and neither undoes nor resumes them",
+	},
+	{text: `_sqlair_\d|database is locked|checkpoint in progress|no available dqlite leader|driver: bad connection`,
+		then: repeat, reason: "Juju 4's database is overloaded or failing over"},
+	{text: `context canceled$|aborted waiting for worker|apiserver shutdown in progress`,
+		then: repeat, reason: "Juju 4 is stopping its API server, and cuts the calls short"},
 	{code: params.CodeExcessiveContention, then: repeat, reason: "the transaction lost to others"},
 	{text: `failed to create new model: transaction aborted`, then: repeat, reason: "two models were made on one cloud at once"},
 	{text: `state changing too quickly`, then: repeat, reason: "the transaction lost to others"},
@@ -65,6 +75,8 @@ var rules = []rule{
 		then: repeat, reason: "two calls made one Kubernetes role at once"},
 	{text: `(getting details for|cannot process) (volume|filesystem|storage).*not found`,
 		then: repeat, reason: "storage was removed while it was being listed"},
+	{text: `leaving scope for synthetic relation unit.*not found`,
+		then: repeat, reason: "two relations to one offer were removed at once"},
 	{text: `the object has been modified; please apply your changes`,
 		then: repeat, reason: "two calls changed one Kubernetes object at once"},
 
@@ -86,7 +98,6 @@ var rules = []rule{
 	{code: params.CodeModelNotFound, kind: ModelGone, reason: "the controller has no such model"},
 	{text: `model "<uuid>" not found|unknown model: "<uuid>"|model [-0-9a-f]{36} has been removed`,
 		kind: ModelGone, reason: "the model was removed"},
-	{text: `database not found`, kind: ModelGone, reason: "Juju 4 has a database for each model"},
 
 	{text: `is dying, but not yet removed|exists but is terminating`,
 		kind: Dying, reason: "an object of that name is being removed, which Juju codes as already existing"},

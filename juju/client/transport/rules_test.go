@@ -51,7 +51,13 @@ var errorCases = []struct {
 	{"bad request", `endpoint "db" is not exposed`, NotExposed, giveUp},
 
 	// These are Juju 4's.
-	{"", `getting model: database not found`, ModelGone, giveUp},
+	{"", `leaving scope for synthetic relation unit "` + modelUUID + `": relation unit not found`, Unclassified, repeat},
+	{"", `looking up UUID for application "db": _sqlair_0`, Unclassified, repeat},
+	{"", `creating information records for new model "prod": seeding default storage pools: _sqlair_0`, HalfMade, giveUp},
+	{"not found", `getting model: database not found`, NotFound, giveUp},
+	{"", `getting model: database not found`, Unclassified, reconnect},
+	{"unauthorized access", `getting user "admin": getting DB access: database not found`, Unclassified, reconnect},
+	{"", `checking entity "user-admin" has permission: context canceled`, Unclassified, repeat},
 	{"", `getting application origin: application is dead`, Dying, giveUp},
 	{"", `removing machine: cannot set machine "` + modelUUID + `" to dying without force: machine has units`, InUse, giveUp},
 	{"", `cannot delete offer "` + modelUUID + `", it has 2 connections`, InUse, giveUp},

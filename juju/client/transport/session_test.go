@@ -40,7 +40,7 @@ func TestLoginAndFacadeVersions(t *testing.T) {
 		return nil
 	}))
 	must(t, session.Require(ctx, DeployFromRepository))
-	wantError(t, session.Require(ctx, Secrets), NotSupported, "does not support secrets")
+	wantError(t, session.Require(ctx, ShowDirectives), NotSupported, "does not support showing storage directives")
 	wantError(t, session.Read(ctx, func(c *Conn) error { return c.Call("Secrets", "ListSecrets", nil, nil) }), NotSupported, "Secrets")
 }
 
