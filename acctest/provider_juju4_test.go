@@ -91,6 +91,9 @@ func TestJuju4_whatItCannotDoIsRefused(t *testing.T) {
 	}
 	rest := appHCL("db", dbCharm, "units = 0", `storage_directives = { data = "rootfs,1G" }`)
 	model := modelWithHCL(t, `config = { secret-backend = "auto" }`)
+	if !tf.Can(transport.MachineDisks) { // even before the model exists
+		tf.PlanFails(model+referringMachineHCL("disks", `disks = "loop,1G"`), "adding a machine with disks").At("disks")
+	}
 	tf.Apply(model + pool(1) + rest)
 	key, _ := numberedKey(tf, 12)
 	wishes := modelWithHCL(t, fmt.Sprintf("keep_storage = true\nconfig = { authorized-keys = %q }", key))

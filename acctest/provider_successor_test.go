@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // referringMachineHCL declares a machine that refers to juju_model.this, and so is made and replaced along with it.
@@ -31,7 +32,7 @@ func TestSuccessor_inTheSameModel(t *testing.T) {
 	tf.ApplyOnly(scene)
 
 	otherBase := `base = "` + tf.OtherBase() + `"`
-	newBox := otherBase + "\nplacement = \"lxd:77\"\ndisks = \"slow,1G\""
+	newBox := otherBase + "\nplacement = \"lxd:77\"\n" + ifCan(tf, transport.MachineDisks, `disks = "slow,1G"`)
 	doomed := []mistake{
 		{appHCL("machine", dbCharm, `machines = ["99"]`, "config = { prot = 1 }"), []string{`application "machine"`,
 			`no machine "99"`}},
@@ -50,7 +51,9 @@ func TestSuccessor_inTheSameModel(t *testing.T) {
 			secondModelHCL(""),
 			[]string{`application "new-model"`, `no option "prot"`}},
 		{referringMachineHCL("box", newBox), []string{"Cannot plan machine", `no machine "77"`}},
-		{"", []string{"Cannot plan machine", `no storage pool "slow"`}},
+	}
+	if tf.Can(transport.MachineDisks) {
+		doomed = append(doomed, mistake{"", []string{"Cannot plan machine", `no storage pool "slow"`}})
 	}
 	hosts := harness.MachineModel + referringMachineHCL("host", `base = "ubuntu@22.04"`) + referringMachineHCL("new", "")
 	// A pool of that name in another model is of no help.

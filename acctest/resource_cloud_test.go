@@ -2,6 +2,8 @@ package acctest
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/juju/errors"
@@ -19,6 +21,7 @@ func cloudNamed(tf *harness.Test, name string) *cloud.Cloud {
 		return nil
 	}
 	tf.Must(err)
+	slices.SortFunc(found.Regions, func(a, b cloud.Region) int { return strings.Compare(a.Name, b.Name) }) // as Juju 3 does
 	return &found
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/juju/juju/core/crossmodel"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/harness/admin"
 	"terraform-provider-juju/acctest/sandbox/control"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
 	"terraform-provider-juju/juju/client/transport"
@@ -108,7 +109,11 @@ func TestIntegration_offeringModelGoes(t *testing.T) {
 	// An offer in use is never forced unasked.
 	impatient := edited(t, offeringPlan, `endpoints = ["db"]`, `endpoints = ["db"]`+"\n"+expiringHCL("delete"))
 	tf.ApplyOnly(impatient)
-	tf.Run("destroy", "-auto-approve").ExpectError(`Cannot delete offer "db"`, "relation", "allow_force_destroy")
+	cause := "relation"
+	if admin.IsJuju4(tf.Juju.Controller()) {
+		cause = "connection"
+	}
+	tf.Run("destroy", "-auto-approve").ExpectError(`Cannot delete offer "db"`, cause, "allow_force_destroy")
 	tf.Juju.ExpectRelated(tf.Model, "web", "db")
 	tf.ApplyOnly(edited(t, impatient, expiringHCL("delete"), "allow_force_destroy = true"))
 	tf.Destroy()

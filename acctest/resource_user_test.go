@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/harness/admin"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // localUser returns nil for a user whom the controller does not have.
@@ -74,6 +75,13 @@ func TestUser_lifeCycle(t *testing.T) {
 	// A user who is made anew gets the access back in the same apply.
 	tf.Must(users.EnableUser(name))
 	tf.Run("taint", "juju_user.dev").ExpectSuccess()
+	if !tf.Can(transport.ReuseUserNames) {
+		tf.PlanFails(plan("Third", "third-password"), "the name of a removed one")
+		tf.Must(users.RemoveUser(name))
+		tf.ApplyFails(plan("Third", "third-password"), "could never log in")
+		harness.Equal(t, localUser(tf, name), nil)
+		return
+	}
 	tf.ApplyOnly(plan("Third", "third-password"))
 	harness.Equal(t, localUser(tf, name).DisplayName, "Third")
 	harness.Equal(t, modelAccessOf(tf, tf.Model, name), []string{"write"})

@@ -17,6 +17,8 @@ import (
 	coremodel "github.com/juju/juju/core/model"
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/names/v5"
+
+	"terraform-provider-juju/acctest/harness/admin"
 )
 
 // These change the controller behind Terraform's back. Removals return once
@@ -74,6 +76,11 @@ func (j *Juju) addModel(name, cloudName string) string {
 		uuid = model.UUID
 		return true
 	})
+	// Juju 4 makes the caller the model's admin, and earlier versions its owner.
+	if caller := j.Admin.Account.Username; owner != caller && admin.IsJuju4(j.Controller()) {
+		j.Grant(uuid, User{Name: owner}, "admin")
+		j.must(modelmanager.NewClient(j.Controller()).RevokeModel(caller, "read", uuid))
+	}
 	return uuid
 }
 

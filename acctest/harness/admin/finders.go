@@ -167,13 +167,14 @@ func findSubnet(o object) (bool, error) {
 	}), err
 }
 
-func isJuju4(conn api.Connection) bool {
+// IsJuju4 reports whether the server is Juju 4 or later.
+func IsJuju4(conn api.Connection) bool {
 	version, _ := conn.ServerVersion()
 	return version.Major >= 4
 }
 
 func findStoragePool(o object) (bool, error) {
-	if isJuju4(o.conn) {
+	if IsJuju4(o.conn) {
 		return false, errNothingToCheck // It cannot remove a pool.
 	}
 	name := o.attributes["name"]
@@ -198,7 +199,7 @@ func findSSHKey(o object) (bool, error) {
 		key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line))
 		return err == nil && bytes.Equal(key.Marshal(), wanted.Marshal())
 	})
-	if found && len(lines) == 1 && !isJuju4(o.conn) {
+	if found && len(lines) == 1 && !IsJuju4(o.conn) {
 		return false, errNothingToCheck // Before 4, Juju refuses to remove a model's last key.
 	}
 	return found, nil
