@@ -75,5 +75,14 @@ func TestModelDefaults_lifeCycle(t *testing.T) {
 	tf.ExpectAttr("juju_model_defaults.moved", "config.apt-mirror", "theirs")
 	tf.ApplyOnly(cloud).ExpectWarning("Left keys", "apt-mirror")
 	expect("", map[string]string{"logging-config": "<root>=DEBUG", "apt-mirror": "theirs"})
+
+	// Juju 4 cannot remove a cloud that still has defaults.
+	tf.Must(conn.APICall("ModelManager", conn.BestFacadeVersion("ModelManager"), "", "UnsetModelDefaults", params.UnsetModelDefaults{
+		Keys: []params.ModelUnsetKeys{
+			{CloudTag: "cloud-" + name, Keys: []string{"logging-config", "apt-mirror"}},
+			{CloudTag: "cloud-" + name, CloudRegion: "east", Keys: []string{"development"}},
+		},
+	}, &reply))
+	tf.Must(reply.Combine())
 	tf.Destroy()
 }
