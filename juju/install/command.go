@@ -88,7 +88,7 @@ func parseArgs(args []string, stderr io.Writer) (r request, err error) {
 	flags.SetOutput(stderr)
 	flags.StringVar(&r.mirror.Dir, "dir", "", "the mirror's `folder` (default: Terraform's own, ~/.terraform.d/plugins)")
 	flags.BoolVar(&r.mirror.Force, "force", false, "replace other builds that are installed at these versions")
-	flags.Func("for", "install what the configuration in this `folder` needs, with its modules and its lock file", func(dir string) error {
+	flags.Func("for", "install what the configuration in this `folder` and its modules need", func(dir string) error {
 		r.folders = append(r.folders, dir)
 		return nil
 	})
