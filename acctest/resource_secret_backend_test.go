@@ -146,6 +146,7 @@ func TestSecretBackend_lifeCycle(t *testing.T) {
 	tf.ExpectAttr(backendAddress, "id", tf.Name("renamed"))
 	harness.Equal(t, []string{liveSecretBackend(tf, name).Name, liveSecretBackend(tf, tf.Name("renamed")).Name},
 		[]string{"", tf.Name("renamed")})
+	harness.Equal(t, liveSecretBackend(tf, tf.Name("renamed")).TokenRotateInterval, nil)
 	tf.Destroy()
 }
 

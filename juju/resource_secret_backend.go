@@ -183,9 +183,18 @@ func updateTokenRotateInterval(ctx context.Context, op *lifecycle.Operation) err
 }
 
 func renameSecretBackend(ctx context.Context, op *lifecycle.Operation) error {
-	err := op.Meta.Controller.RenameSecretBackend(ctx, op.PriorState.At("name").AsString(), op.GetString("name"))
-	if err == nil {
-		op.SetID(op.GetString("name"))
+	name := op.GetString("name")
+	interval, _ := canon.TokenRotateInterval(op.GetString("token_rotate_interval")) // validated, and in force by now
+	addedRotation, err := op.Meta.Controller.RenameSecretBackend(ctx, op.PriorState.At("name").AsString(), name, interval > 0)
+	if err != nil {
+		return err
 	}
-	return err
+	op.SetID(name)
+	if addedRotation {
+		if err := op.Meta.Controller.SetTokenRotateInterval(ctx, name, 0); err != nil { // the new name must reach the state
+			op.AddWarning("token_rotate_interval", "Could not end the rotation of the token of "+op.Subject(),
+				lifecycle.FormatDetail(err)+"\n\nJuju needed one for the rename. The next apply ends it.")
+		}
+	}
+	return nil
 }

@@ -72,14 +72,23 @@ func updateSecretBackendCall(arg params.UpdateSecretBackendArg) func(*transport.
 	return bulkCall("SecretBackends", "UpdateSecretBackends", args)
 }
 
-// RenameSecretBackend gives a backend a name that no other has.
-func (c *Client) RenameSecretBackend(ctx context.Context, from, to string) error {
+// RenameSecretBackend gives a backend a name that no other has. Juju 3 fails on a backend whose token is never rotated, so
+// there such a one gets a distant rotation along with its name. The caller must then end that with SetTokenRotateInterval.
+func (c *Client) RenameSecretBackend(ctx context.Context, from, to string, rotates bool) (addedRotation bool, err error) {
 	renamed := c.uniqueSecretBackend(to)
 	if err := renamed.requireFree(ctx); err != nil {
-		return err
+		return false, err
 	}
-	send := updateSecretBackendCall(params.UpdateSecretBackendArg{Name: from, NameChange: &to})
-	return writeRequest{send: send, tookEffect: renamed.exists, resend: resendIfNoEffect}.confirm(ctx, c.controller)
+	plain, err := c.Can(ctx, transport.RenamesAnyBackend)
+	if err != nil {
+		return false, err
+	}
+	arg := params.UpdateSecretBackendArg{Name: from, NameChange: &to}
+	if !rotates && !plain {
+		arg.TokenRotateInterval = new(48 * time.Hour)
+	}
+	request := writeRequest{send: updateSecretBackendCall(arg), tookEffect: renamed.exists, resend: resendIfNoEffect}
+	return arg.TokenRotateInterval != nil, request.confirm(ctx, c.controller)
 }
 
 // SetTokenRotateInterval sets how often Juju rotates a backend's token. Zero ends the rotation.

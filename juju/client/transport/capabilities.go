@@ -67,6 +67,7 @@ const (
 	DeployFromRepository Capability = "deploying from Charmhub in one call"
 	BaseWithCharm        Capability = "changing a base along with the charm"
 	StatusWithStorage    Capability = "storage in a status"
+	RenamesAnyBackend    Capability = "renaming a secret backend whose token is never rotated"
 	CharmObjects         Capability = "uploading a charm under its hash"
 	TextOptions          Capability = "deploying with every option as text"
 	RefreshInOneCall     Capability = "a refresh that keeps options, and takes new ones, resources and a base along"
@@ -122,6 +123,7 @@ var protocols = []capabilityTest{
 	{GuardsConsumers, func(s server) bool { return !s.since(4, 0) }},
 	{SecretsByOwner, func(s server) bool { return !s.since(4, 0) }},
 	{RemovesSecretsAtOnce, func(s server) bool { return !s.since(4, 0) }},
+	{RenamesAnyBackend, func(s server) bool { return s.since(4, 0) }},
 	{SecretBackendCalls, func(s server) bool { return s.since(4, 0) }},
 	{UserSSHKeys, func(s server) bool { return s.since(4, 0) }},
 	{ListsEveryPool, func(s server) bool { return s.since(4, 0) }},
