@@ -138,7 +138,7 @@ var protocols = []capabilityTest{
 // JAAS gives the version of its oldest controller.
 var ofController = []Capability{
 	ChangeOfferEndpoints, TargetController, LocalUsers, ChangeClouds, CloudsWithoutParent, SeveralControllers, SeparateGrants,
-	ShowsEveryGrant, ReuseUserNames, SecretBackends,
+	ShowsEveryGrant, ReuseUserNames, SecretBackends, RenamesAnyBackend,
 }
 
 // OfModel reports whether it takes a login to a model to tell of the capability.
