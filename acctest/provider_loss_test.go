@@ -136,6 +136,12 @@ func orderedMachinesHCL(labels ...string) (hcl string) {
 	return hcl
 }
 
+// startIdleMachine applies a configuration and waits for its machine, since Juju picks only one whose hardware it knows.
+func startIdleMachine(tf *harness.Test, hcl string) {
+	tf.ApplyOnly(hcl)
+	tf.Juju.Settle(tf.Model)
+}
+
 // unitOn returns an application's unit on a machine and that unit's storage, written like "unit db/0" and "storage data/0".
 func unitOn(inventory harness.Inventory, name, machine string) (objects []string) {
 	for _, object := range inventory.Objects() {
@@ -223,9 +229,9 @@ func TestLoss_noAdviceToDestroyWhenCreating(t *testing.T) {
 }
 
 func TestLoss_spareMachineLeavesTheDatabase(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.IdleMachines, destroyWarnings)
 	spare, db := orderedMachinesHCL("spare"), appHCL("db", dbCharm, preventDestroyHCL)
-	tf.ApplyOnly(harness.MachineModel + spare)
+	startIdleMachine(tf, harness.MachineModel + spare)
 	tf.ApplyOnly(harness.MachineModel + spare + db) // Juju puts the unit on the idle machine.
 	harness.Equal(t, unitOn(tf.Juju.Inventory(), "db", "0"), []string{"storage data/0", "unit db/0"})
 
@@ -242,10 +248,10 @@ func TestLoss_machineMayTakeUnitsWithStorage(t *testing.T) {
 	t.Parallel()
 	for _, setting := range []string{"allow_data_loss", "force_destroy"} {
 		t.Run(setting, func(t *testing.T) {
-			tf := harness.New(t, destroyWarnings)
+			tf := harness.New(t, harness.IdleMachines, destroyWarnings)
 			machine := ownResourceHCL("juju_machine", "spare", setting+" = true")
 			kept := appHCL("kept", storeCharm, "keep_storage = true", detachableStorageHCL)
-			tf.ApplyOnly(harness.MachineModel + machine)
+			startIdleMachine(tf, harness.MachineModel + machine)
 			tf.ApplyOnly(harness.MachineModel + machine + kept)
 			tf.Juju.Settle(tf.Model)
 			deployOutside(tf, "guest", "store", "0")
@@ -344,10 +350,10 @@ func TestLoss_lastUnitTakesItsMachine(t *testing.T) {
 }
 
 func TestLoss_replacedMachineNamesItsUnits(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.IdleMachines, destroyWarnings)
 	machine := ownResourceHCL("juju_machine", "a")
 	hcl := harness.MachineModel + machine + appHCL("web", webCharm)
-	tf.ApplyOnly(harness.MachineModel + machine)
+	startIdleMachine(tf, harness.MachineModel + machine)
 	tf.ApplyOnly(hcl) // Juju puts the unit on the idle machine.
 	planLoss(t, tf, hcl, "-replace=juju_machine.a").expectWarning("The plan replaces machine", "unit web/0")
 	tf.Run("taint", "juju_machine.a").ExpectSuccess()
@@ -523,9 +529,9 @@ func TestLoss_unitsToRemoveOfAnotherApplication(t *testing.T) {
 
 // Juju puts the new unit on the idle machine, and then refuses to expose the application.
 func TestLoss_rollbackLeavesAnOlderMachine(t *testing.T) {
-	tf := harness.New(t, harness.Faults, destroyWarnings)
+	tf := harness.New(t, harness.IdleMachines, harness.Faults, destroyWarnings)
 	base := harness.MachineModel + ownResourceHCL("juju_machine", "spare", preventDestroyHCL)
-	tf.ApplyOnly(base)
+	startIdleMachine(tf, base)
 	const refusal = "says no"
 	tf.Front.Inject(faultproxy.Rule{Call: "Application.Expose", Fault: faultproxy.Refuse("not valid", "the controller "+refusal)})
 	run := planLoss(t, tf, base+appHCL("web", webCharm, "expose {}"))

@@ -28,6 +28,7 @@ type controller struct {
 	machineCloud, kubernetesCloud string
 	knowsNoble                    bool // Juju 2.9.45 is older than Ubuntu 24.04
 	superuser                     bool
+	usesIdleMachines              bool
 	capabilities                  transport.Capabilities
 	// lastingModel is the UUID of a model that no test removes, if the account can see one.
 	lastingModel string
@@ -95,7 +96,7 @@ func (c *controller) inspect() error {
 	}
 	c.uuid, c.address = conn.ControllerTag().Id(), conn.Addr().Host
 	number, _ := conn.ServerVersion()
-	c.knowsNoble = number.Major > 2
+	c.knowsNoble, c.usesIdleMachines = number.Major > 2, number.Major < 4
 	c.superuser = conn.ControllerAccess() == "superuser"
 	models, err := view.Models()
 	if err != nil {

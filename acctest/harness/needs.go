@@ -43,6 +43,8 @@ var (
 	ControllerRestart = Need{kind: "a real controller and a program that restarts it, in " + restartVariable}
 	// NestedContainers needs machines that can start containers, as "lxd:0" asks.
 	NestedContainers = Need{kind: "machines that can host containers"}
+	// IdleMachines needs a Juju that puts a unit on a machine that has none, which Juju 4 never does.
+	IdleMachines = Need{kind: "a Juju that puts units on idle machines"}
 	// SandboxCloud needs the zones and subnets that the sandbox's cloud has.
 	SandboxCloud = Need{kind: "the sandbox's zones and subnets"}
 	// Vault needs Test.StartVault, whose server only a controller on this machine can reach.
@@ -90,6 +92,7 @@ func (n needs) lacking(tool *terraform.Tool, c *controller) string {
 			need == ControllerRestart && (c.sandbox != nil || os.Getenv(restartVariable) == ""),
 			need == NestedContainers && c.sandbox == nil && !canNest(),
 			need == Vault && (c.sandbox == nil || os.Getenv(vaultVariable) == ""),
+			need == IdleMachines && !c.usesIdleMachines,
 			need == Superuser && !c.superuser,
 			(need == SandboxControl || need == SandboxCloud || need == SecondController) && c.sandbox == nil:
 			return need.kind
