@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        juju: ["3.6"] # the rig also runs 2.9 and 4, on which the provider does not work
+        juju: ["2.9", "3.6", "4"]
     # Juju is built here and runs on Debian 12, so the C library must be no newer than Debian's.
     runs-on: ubuntu-22.04
     timeout-minutes: 240

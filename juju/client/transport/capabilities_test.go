@@ -2,7 +2,9 @@ package transport
 
 import (
 	"maps"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/juju/juju/rpc/params"
@@ -114,6 +116,16 @@ func TestRequireNamesTheServer(t *testing.T) {
 		err := Login{Version: s.version, Capabilities: s.capabilities()}.Require(ChangeOfferEndpoints)
 		if !Is(err, NotSupported) || err.Error() != want {
 			t.Errorf("%s: got %v, want %s", name, err, want)
+		}
+	}
+}
+
+func TestTheGuideHasARowForEachFeature(t *testing.T) {
+	guide, err := os.ReadFile("../../../docs/guides/versions.md")
+	must(t, err)
+	for _, feature := range Features() {
+		if row := "\n| " + string(feature) + " |"; !strings.Contains(strings.ToLower(string(guide)), strings.ToLower(row)) {
+			t.Errorf("the guide's table has no row for %q", feature)
 		}
 	}
 }
