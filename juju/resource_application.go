@@ -41,6 +41,8 @@ func resourceApplication() shim.Resource {
 				planCharmBlocks, planApplicationName, validateUnitsToRemove, planResources, planUnits, planUnitNumbers,
 				planOptions, planStorage, planExpose, planBindings, planGrantedSecrets, planArchitecture, needMachines,
 				recordPlannedApplication, planImportedLogins, keepImportedLocalCharm,
+				lifecycle.RequiresFor("constraints", client.ConstraintsNeed),
+				lifecycle.RequiresFor("placement", client.PlacementNeeds),
 			},
 			ShowLoss:  showRemovedUnits,
 			OnReplace: recordReplacedApplication,

@@ -46,7 +46,8 @@ func checkApplication(ctx context.Context, op *lifecycle.Operation) error {
 	faults = append(faults, err, checkAgainstCharm(op, declared, op.Model.Kubernetes() && hasOptions))
 	if live == nil || refreshesCharm(op) {
 		agentVersion, err := op.Model.AgentVersion(ctx)
-		faults = append(faults, err, checkCharmFitsModel(op, declared, op.Model.Kubernetes(), agentVersion))
+		faults = append(faults, err, checkCharmFitsModel(op, declared, op.Model.Kubernetes(), agentVersion),
+			checkSuccessorsCharm(ctx, op, declared))
 	}
 	if live != nil {
 		faults = append(faults, checkChangeInPlace(ctx, op, live, declared))
@@ -69,12 +70,21 @@ func checkApplicationInNewModel(ctx context.Context, op *lifecycle.Operation, mo
 	}
 	if declared != nil {
 		hasOptions, err := model.Former.Can(ctx, transport.KubernetesOptions)
-		faults = append(faults, err, checkAgainstCharm(op, declared, (kubernetes || cloudType == "") && hasOptions))
+		faults = append(faults, err, checkAgainstCharm(op, declared, (kubernetes || cloudType == "") && hasOptions),
+			checkSuccessorsCharm(ctx, op, declared))
 	}
 	if declared != nil && cloudType != "" {
 		faults = append(faults, checkCharmFitsModel(op, declared, kubernetes, ""))
 	}
 	return errors.Join(faults...)
+}
+
+// checkSuccessorsCharm is only for a replacement. In any other case Juju's own refusal comes before anything has changed.
+func checkSuccessorsCharm(ctx context.Context, op *lifecycle.Operation, declared *client.Charm) error {
+	if !op.Replacing {
+		return nil
+	}
+	return op.RequireEachAtPlan(ctx, "charm", declared.Needs())
 }
 
 func warnIfApplicationExists(ctx context.Context, op *lifecycle.Operation) error {
@@ -230,7 +240,7 @@ func checkChangeInPlace(ctx context.Context, op *lifecycle.Operation, live *clie
 	faults := []error{checkDirectivesCanChange(ctx, op, current)}
 	if refreshesCharm(op) {
 		faults = append(faults, lifecycle.AttributeError("charm", checkRefresh(op, live, current, declared)),
-			lifecycle.AttributeError("charm", op.Model.CheckResourcesAdded(ctx, current, declared)),
+			lifecycle.AttributeError("charm", op.Model.CheckRefreshSupport(ctx, current, declared)),
 			checkRelationsSurvive(ctx, op, declared), checkBaseChange(ctx, op, live))
 	}
 	return errors.Join(faults...)

@@ -44,6 +44,8 @@ func refuseUnsupportedMachine(ctx context.Context, op *lifecycle.Operation) erro
 	return errors.Join(
 		lifecycle.AttributeError("placement", client.CheckMachinePlacement(ctx, op.RequireAtPlan, placement)),
 		lifecycle.AttributeError("disks", client.CheckMachineDisks(ctx, op.RequireAtPlan, op.Config.At("disks").AsString())),
+		op.RequireEachAtPlan(ctx, "placement", client.PlacementNeeds(placement)),
+		op.RequireEachAtPlan(ctx, "constraints", client.ConstraintsNeed(op.Config.At("constraints").AsString())),
 	)
 }
 

@@ -33,6 +33,7 @@ func resourceModel() shim.Resource {
 		CustomizeDiff: r.CustomizeDiff(lifecycle.Diff{
 			Plan: []lifecycle.Func{
 				planTargetController, planModel, planAgentVersion, planModelSecretBackend, lifecycle.PlanAnnotations,
+				lifecycle.RequiresFor("constraints", client.ConstraintsNeed),
 			},
 			OnReplace: recordReplacedModel,
 			Check:     checkModel,

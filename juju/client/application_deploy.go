@@ -154,7 +154,7 @@ func (m *Model) awaitFreeApplicationName(ctx context.Context, name string) error
 
 // deployRequest prepares the one call that creates the application.
 func (m *Model) deployRequest(ctx context.Context, spec ApplicationSpec, deployed *Deployed) (func(*transport.Conn) error, error) {
-	parsed, err := constraints.Parse(spec.Constraints)
+	parsed, err := m.constraintsArg(ctx, spec.Constraints)
 	if err != nil {
 		return nil, err
 	}

@@ -93,15 +93,21 @@ func (m *Model) setCharm(ctx context.Context, application string, current, relea
 	if err := stage(); err != nil {
 		return Release{}, err
 	}
-	// Juju refuses a charm that would break a relation, and another resource of this run may be removing that relation.
-	window := newRetryWindow()
-	return release, writeWhenUnused(ctx, m.session, window, func(conn *transport.Conn) error {
+	return release, m.writeCharm(ctx, application, func(conn *transport.Conn) error {
 		if conn.Repeated() { // a pending ID serves only once
 			if err := stage(); err != nil {
 				return err
 			}
 		}
-		err := conn.Call("Application", "SetCharm", args, nil)
+		return conn.Call("Application", "SetCharm", args, nil)
+	})
+}
+
+// writeCharm repeats a change of charm that would break a relation, since another resource of this run may be removing that.
+func (m *Model) writeCharm(ctx context.Context, application string, change func(*transport.Conn) error) error {
+	window := newRetryWindow()
+	return writeWhenUnused(ctx, m.session, window, func(conn *transport.Conn) error {
+		err := change(conn)
 		if m.isRemovingRelation(func(r Relation) bool { return r.involves(application) }) {
 			window.extend()
 		}

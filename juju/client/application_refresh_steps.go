@@ -39,7 +39,7 @@ func (m *Model) setCharmAndOptions(ctx context.Context, r refreshSteps) error {
 	if err != nil {
 		return err
 	}
-	if err := m.CheckResourcesAdded(ctx, old, r.declared); err != nil {
+	if err := m.CheckRefreshSupport(ctx, old, r.declared); err != nil {
 		return err
 	}
 	before, err := m.settingsOf(ctx, application)
@@ -61,15 +61,7 @@ func (m *Model) setCharmAndOptions(ctx context.Context, r refreshSteps) error {
 		StorageDirectives map[string]params.StorageConstraints `json:"storage-directives,omitempty"`
 	}{r.args, r.args.StorageConstraints}
 	args.ForceBase = !canon.BaseEqual(r.from.Base, r.to.Base) // the charm is known to run on the new base
-	// Juju refuses a charm that would break a relation, and another resource of this run may be removing that relation.
-	window := newRetryWindow()
-	err = writeWhenUnused(ctx, m.session, window, func(conn *transport.Conn) error {
-		err := conn.Call("Application", "SetCharm", args, nil)
-		if m.isRemovingRelation(func(relation Relation) bool { return relation.involves(application) }) {
-			window.extend()
-		}
-		return err
-	})
+	err = m.writeCharm(ctx, application, func(conn *transport.Conn) error { return conn.Call("Application", "SetCharm", args, nil) })
 	if err != nil {
 		return err
 	}
@@ -79,8 +71,17 @@ func (m *Model) setCharmAndOptions(ctx context.Context, r refreshSteps) error {
 	return nil
 }
 
-// CheckResourcesAdded returns an error if the next charm declares a resource that the controller could never give it.
-func (m *Model) CheckResourcesAdded(ctx context.Context, current, next *Charm) error {
+// CheckRefreshSupport returns an error if the next charm differs from the current one in a way that only other controllers take.
+func (m *Model) CheckRefreshSupport(ctx context.Context, current, next *Charm) error {
+	for _, name := range current.Stores() {
+		old := current.meta.Storage[name]
+		if store, kept := next.meta.Storage[name]; !kept || store.MinimumSize > old.MinimumSize || store.CountMin > old.CountMin {
+			cause := fmt.Sprintf("the new revision does so to %q", name)
+			if err := m.requireOr(ctx, transport.RefreshTightensStore, cause); err != nil {
+				return err
+			}
+		}
+	}
 	for _, name := range next.Resources() {
 		if !slices.Contains(current.Resources(), name) {
 			return m.requireOr(ctx, transport.RefreshAddsResources, fmt.Sprintf("the new revision adds %q", name))

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/juju/juju/core/constraints"
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/canon"
@@ -62,7 +61,7 @@ func (m *Model) Constrain(ctx context.Context, application, text string) error {
 	if err != nil {
 		return err
 	}
-	parsed, err := constraints.Parse(canon.ConstraintsWithArch(text, canon.ConstraintsArch(info.Constraints.String())))
+	parsed, err := m.constraintsArg(ctx, canon.ConstraintsWithArch(text, canon.ConstraintsArch(info.Constraints.String())))
 	if err != nil {
 		return err
 	}

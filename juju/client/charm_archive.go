@@ -43,7 +43,9 @@ func ReadLocalCharm(path string) (*Charm, error) {
 	if err := errors.Join(configErr, manifestErr, actionsErr, metricsErr, profileErr, versionErr, revisionErr); err != nil {
 		return nil, fmt.Errorf("the charm archive %s: %w", path, err)
 	}
-	return newCharm(meta, config, manifest), nil
+	local := newCharm(meta, config, manifest)
+	local.lacksManifest = len(local.Bases) == 0
+	return local, nil
 }
 
 // parseCharmFile returns the zero value if the archive has no such file.

@@ -25,6 +25,8 @@ type Charm struct {
 	Bases []string
 
 	meta *charm.Meta
+	// lacksManifest is true for a local archive that has no manifest, or one without bases.
+	lacksManifest bool
 }
 
 func newCharm(meta *charm.Meta, config *charm.Config, manifest *charm.Manifest) *Charm {

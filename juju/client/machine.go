@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/juju/juju/core/constraints"
 	"github.com/juju/juju/core/instance"
 	"github.com/juju/juju/core/model"
 	"github.com/juju/juju/core/status"
@@ -181,7 +180,7 @@ func (m *Model) machineArgs(ctx context.Context, spec MachineSpec) (args params.
 		}
 		args.Disks = []storage.Constraints{{Pool: disks.Pool, Size: cmp.Or(disks.SizeMiB, 1024), Count: max(disks.Count, 1)}}
 	}
-	args.Constraints, err = constraints.Parse(spec.Constraints)
+	args.Constraints, err = m.constraintsArg(ctx, spec.Constraints)
 	return args, err
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/juju/juju/core/constraints"
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/canon"
@@ -163,7 +162,7 @@ func (m *Model) fetchConstraints(ctx context.Context) (string, error) {
 // SetConstraints replaces the model's constraints.
 func (m *Model) SetConstraints(ctx context.Context, text string) error {
 	defer m.constraints.Forget()
-	parsed, err := constraints.Parse(text)
+	parsed, err := m.constraintsArg(ctx, text)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,11 @@ func Juju29() Persona {
 			"ModelConfig.ModelGet": modelGetWithoutDefaultBase,
 			"Client.FullStatus":    statusWithKubernetesBases,
 
+			"Application.Deploy":              ignoreImageID,
+			"Application.SetConstraints":      ignoreImageID,
+			"MachineManager.AddMachines":      ignoreImageID,
+			"ModelConfig.SetModelConstraints": ignoreImageID,
+
 			"Application.UpdateApplicationBase":       updateBaseOfDownloadedCharm,
 			"Application.DestroyApplication":          ignoreDryRun,
 			"Application.DestroyUnit":                 ignoreDryRun,
@@ -182,6 +187,13 @@ func statusWithKubernetesBases(x *exchange) (any, error) {
 		status.Applications[name] = application
 	}
 	return &status, nil
+}
+
+// ignoreImageID drops that constraint, since the field does not exist (read).
+func ignoreImageID(x *exchange) (any, error) {
+	var result json.RawMessage
+	err := x.pass(json.RawMessage(strings.ReplaceAll(string(x.Params), `"image-id":`, `"unknown":`)), &result)
+	return result, err
 }
 
 // ignoreDryRun removes for real, since the field does not exist (read).

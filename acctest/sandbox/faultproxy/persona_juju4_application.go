@@ -12,11 +12,11 @@ import (
 	"gopkg.in/yaml.v2"
 )
 
-// Seen: a cloud's placement has the scope "model-uuid", word for word.
+// Seen: a cloud's placement has the scope "model-uuid", word for word. Read: there are no KVM containers.
 func (*juju4) translatePlacement(x *exchange, placements []*instance.Placement) error {
 	for _, placement := range placements {
 		switch placement.Scope {
-		case x.session.model:
+		case x.session.model, string(instance.KVM):
 			return fmt.Errorf("invalid container type %q", placement.Scope)
 		case "model-uuid":
 			placement.Scope = x.session.model

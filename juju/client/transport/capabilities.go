@@ -49,6 +49,11 @@ const (
 	ChangeStoragePools   Capability = "changing and removing storage pools"
 	MachineDisks         Capability = "adding a machine with disks"
 	MachineZones         Capability = "adding a machine by a cloud's placement, such as a zone"
+	KVMContainers        Capability = "KVM containers"
+	ImageConstraint      Capability = "the constraint image-id"
+	SecretOptions        Capability = "charms with an option of type secret"
+	CharmsWithoutBases   Capability = "charms without bases in a manifest.yaml"
+	RefreshTightensStore Capability = "refreshing to a charm that drops a store or raises its minimum"
 	KeepModelStorage     Capability = "keeping the storage of a destroyed model"
 	RefreshAddsResources Capability = "refreshing to a charm that adds a resource"
 	LegacyModelConfig    Capability = "the model config keys authorized-keys and default-series"
@@ -99,6 +104,11 @@ var features = []capabilityTest{
 	{ChangeStoragePools, func(s server) bool { return !s.since(4, 0) }},
 	{MachineDisks, func(s server) bool { return !s.since(4, 0) }},
 	{MachineZones, func(s server) bool { return !s.since(4, 0) }},
+	{KVMContainers, func(s server) bool { return !s.since(4, 0) }},
+	{ImageConstraint, func(s server) bool { return s.since(3, 2) }},
+	{SecretOptions, func(s server) bool { return s.since(3, 0) }}, // an early Juju 3 is left to judge for itself
+	{CharmsWithoutBases, func(s server) bool { return !s.since(4, 0) }},
+	{RefreshTightensStore, func(s server) bool { return !s.since(4, 0) }},
 	{KeepModelStorage, func(s server) bool { return !s.since(4, 0) }},
 	{RefreshAddsResources, func(s server) bool { return !s.since(4, 0) }},
 	{LegacyModelConfig, func(s server) bool { return !s.since(4, 0) }},
