@@ -64,7 +64,15 @@ func TestJuju4_valuesOfEarlierVersions(t *testing.T) {
 	packLocal(tf, "plain.charm", "", "", true)
 	packLocal(tf, "storing.charm", store, "", true)
 	packLocal(tf, "old.charm", "series: [jammy]\n", "", false)
-	tf.ApplyOnly(harness.MachineModel + localAppHCL("one", "one", "storing.charm") + localAppHCL("two", "two", "plain.charm"))
+	own := faultproxy.Juju4().ServerVersion
+	if tf.Juju.HasRealAgents() {
+		version, _ := tf.Juju.Controller().ServerVersion()
+		own = version.ToPatch().String()
+	}
+	if !tf.Can(transport.OlderModels) {
+		tf.PlanFails(modelAt(t, "3.6.1"), "another version than the controller's").At("agent_version")
+	}
+	tf.ApplyOnly(modelAt(t, own) + localAppHCL("one", "one", "storing.charm") + localAppHCL("two", "two", "plain.charm"))
 
 	plan := harness.MachineModel + localAppHCL("one", "one", "plain.charm") + localAppHCL("two", "three", "old.charm") +
 		appHCL("web", webCharm, `placement = "kvm"`) + machineInOwnModelHCL("new", `placement = "kvm"`)

@@ -18,6 +18,9 @@ func planAgentVersion(_ context.Context, op *lifecycle.Operation) error {
 }
 
 func checkAgentVersion(ctx context.Context, op *lifecycle.Operation) error {
+	if inConfig := op.Config.At("config").Map()[client.AgentVersionKey]; inConfig != "" && op.PriorState.IsNull() {
+		return lifecycle.AttributeError("config", op.Meta.Controller.CheckAgentVersion(ctx, inConfig))
+	}
 	target := op.GetString("agent_version")
 	if target == "" || !op.HasChange("agent_version") {
 		return nil

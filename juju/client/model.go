@@ -176,8 +176,8 @@ func (c *Client) modelCreateArgs(ctx context.Context, spec ModelSpec) (params.Mo
 		delete(args.Config, SecretBackendKey) // SetSecretBackend follows
 	}
 	args.Config[modelTokenKey] = spec.Token.addedTo(spec.Config[modelTokenKey])
-	if spec.AgentVersion != "" {
-		args.Config[agentVersionKey] = exactAgentVersion(spec.AgentVersion, login)
+	if err := setAgentVersion(args, spec, login); err != nil {
+		return args, err
 	}
 	if spec.Cloud == "" && (spec.Credential != "" || login.ControllerAccess != "superuser") {
 		if spec.Cloud, err = c.cloudFor(ctx, login.User, spec.Credential); err != nil {

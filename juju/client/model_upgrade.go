@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,7 +14,8 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-const agentVersionKey = "agent-version"
+// AgentVersionKey is the model config key that holds the version of Juju.
+const AgentVersionKey = "agent-version"
 
 // exactAgentVersion gives a version that means the controller's own the controller's build number, since
 // Juju has binaries only under that.
@@ -38,7 +40,26 @@ func (c *Client) CheckAgentVersion(ctx context.Context, target string) error {
 	if err != nil || login.Capabilities[transport.SeveralControllers] {
 		return err
 	}
-	return checkNotAboveController(target, login)
+	return cmp.Or(checkNotAboveController(target, login), checkNewModelsVersion(target, login))
+}
+
+func checkNewModelsVersion(target string, login transport.Login) error {
+	if target == "" || canon.AgentVersionSatisfied(target, login.Version.String()) {
+		return nil
+	}
+	return login.Require(transport.OlderModels)
+}
+
+// setAgentVersion puts a new model's version into its request. A controller without OlderModels refuses the key even with its
+// own version, which it gives the model in any case.
+func setAgentVersion(args params.ModelCreateArgs, spec ModelSpec, login transport.Login) error {
+	switch {
+	case !login.Capabilities[transport.OlderModels]:
+		delete(args.Config, AgentVersionKey)
+	case spec.AgentVersion != "":
+		args.Config[AgentVersionKey] = exactAgentVersion(spec.AgentVersion, login)
+	}
+	return checkNewModelsVersion(cmp.Or(spec.AgentVersion, spec.Config[AgentVersionKey]), login)
 }
 
 // CheckUpgrade returns an error if the model cannot go from its current version to that one.
@@ -46,6 +67,9 @@ func (m *Model) CheckUpgrade(ctx context.Context, current, target string) error 
 	if order, ok := canon.CompareAgentVersions(target, current); ok && order < 0 {
 		return fmt.Errorf("the model runs %s, and Juju cannot downgrade it to %s; write %[1]s, or leave the version out",
 			current, target)
+	}
+	if err := m.Require(ctx, transport.UpgradeModels); err != nil {
+		return err
 	}
 	login, err := m.session.Login(ctx)
 	if err != nil {

@@ -18,7 +18,7 @@ func Juju4() Persona {
 	return Persona{
 		ServerVersion: juju4Version,
 		MaxVersions:   map[string]int{"AllWatcher": -1},
-		OnlyVersions:  map[string]int{"MachineManager": 11},
+		OnlyVersions:  map[string]int{"MachineManager": 11, "ModelUpgrader": 2},
 		http:          j.serveHTTP,
 		differences: map[string]difference{
 			"Application.AddUnits":                    j.addUnits,
@@ -38,7 +38,9 @@ func Juju4() Persona {
 			"ModelConfig.ModelGet":                    j.modelGet,
 			"ModelConfig.ModelSet":                    j.modelSet,
 			"ModelConfig.SetModelSecretBackend":       j.setModelSecretBackend,
+			"ModelManager.CreateModel":                j.createModel,
 			"ModelManager.DestroyModels":              j.destroyModels,
+			"ModelUpgrader.UpgradeModel":              j.sameAsModelUpgrader1,
 			"Resources.AddPendingResources":           j.addPendingResources,
 			"Secrets.ListSecrets":                     j.listSecrets,
 			"Secrets.RemoveSecrets":                   j.removeSecrets,
@@ -77,6 +79,26 @@ func (*juju4) sameAsMachineManager10(x *exchange) (any, error) {
 	var response json.RawMessage
 	err := x.ask(x.Facade, 10, x.Method, x.Params, &response)
 	return response, err
+}
+
+// Read: version 2 takes the arguments of version 1.
+func (*juju4) sameAsModelUpgrader1(x *exchange) (any, error) {
+	var response json.RawMessage
+	err := x.ask(x.Facade, 1, x.Method, x.Params, &response)
+	return response, err
+}
+
+// Read: a new model's config may not name a version, not even the controller's own.
+func (j *juju4) createModel(x *exchange) (any, error) {
+	var args params.ModelCreateArgs
+	if err := json.Unmarshal(x.Params, &args); err != nil {
+		return nil, err
+	}
+	if _, set := args.Config["agent-version"]; set {
+		const refusal = "config attributes [agent-version] not valid because attributes not allowed in model config"
+		return nil, &wireError{refusal, params.CodeNotValid}
+	}
+	return j.passOn(x, x.Params)
 }
 
 // Seen: disks are ignored, and a cloud's placement is refused.

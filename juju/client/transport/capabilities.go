@@ -22,7 +22,7 @@ var facadeVersions = map[string][]int{
 	"MachineManager":    {9, 10, 11},
 	"ModelConfig":       {3, 4},
 	"ModelManager":      {9, 10},
-	"ModelUpgrader":     {1},
+	"ModelUpgrader":     {1, 2},
 	"Resources":         {3},
 	"SecretBackends":    {1},
 	"Secrets":           {1, 2},
@@ -54,6 +54,8 @@ const (
 	SecretOptions        Capability = "charms with an option of type secret"
 	CharmsWithoutBases   Capability = "charms without bases in a manifest.yaml"
 	RefreshTightensStore Capability = "refreshing to a charm that drops a store or raises its minimum"
+	OlderModels          Capability = "giving a new model another version than the controller's"
+	UpgradeModels        Capability = "upgrading a model"
 	KeepModelStorage     Capability = "keeping the storage of a destroyed model"
 	RefreshAddsResources Capability = "refreshing to a charm that adds a resource"
 	LegacyModelConfig    Capability = "the model config keys authorized-keys and default-series"
@@ -109,6 +111,8 @@ var features = []capabilityTest{
 	{SecretOptions, func(s server) bool { return s.since(3, 0) }}, // an early Juju 3 is left to judge for itself
 	{CharmsWithoutBases, func(s server) bool { return !s.since(4, 0) }},
 	{RefreshTightensStore, func(s server) bool { return !s.since(4, 0) }},
+	{OlderModels, func(s server) bool { return !s.since(4, 0) }},
+	{UpgradeModels, func(s server) bool { return s.facades["ModelUpgrader"] > 0 }},
 	{KeepModelStorage, func(s server) bool { return !s.since(4, 0) }},
 	{RefreshAddsResources, func(s server) bool { return !s.since(4, 0) }},
 	{LegacyModelConfig, func(s server) bool { return !s.since(4, 0) }},
@@ -147,6 +151,7 @@ var protocols = []capabilityTest{
 // Neither login can answer for the other: each offers only its own facades, a model's shows no sign of JAAS, and that to
 // JAAS gives the version of its oldest controller.
 var ofController = []Capability{
+	OlderModels, UpgradeModels,
 	ChangeOfferEndpoints, TargetController, LocalUsers, ChangeClouds, CloudsWithoutParent, SeveralControllers, SeparateGrants,
 	ShowsEveryGrant, ReuseUserNames, SecretBackends, RenamesAnyBackend,
 }

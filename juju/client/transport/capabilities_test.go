@@ -34,19 +34,23 @@ func realJuju(number string, controller, model spans) logins {
 }
 
 var juju36 = realJuju("3.6.25",
-	spans{"ModelManager": {9, 10}, "SecretBackends": {1, 1}}, spans{"Application": {15, 22}, "Secrets": {1, 2}})
+	spans{"ModelManager": {9, 10}, "ModelUpgrader": {1, 1}, "SecretBackends": {1, 1}},
+	spans{"Application": {15, 22}, "Secrets": {1, 2}})
 
 // realServers have the facades that their source registers, as far as a feature depends on them. Those of 3.1 are inferred
 // from its neighbours.
 var realServers = map[string]logins{
-	"2.9": realJuju("2.9.45", spans{"ModelManager": {2, 9}}, spans{"Application": {1, 15}}),
+	"2.9": realJuju("2.9.45", spans{"ModelManager": {2, 9}, "ModelUpgrader": {1, 1}}, spans{"Application": {1, 15}}),
 	"3.1": realJuju("3.1.8",
-		spans{"ModelManager": {9, 9}, "SecretBackends": {1, 1}}, spans{"Application": {15, 17}, "Secrets": {1, 1}}),
+		spans{"ModelManager": {9, 9}, "ModelUpgrader": {1, 1}, "SecretBackends": {1, 1}},
+		spans{"Application": {15, 17}, "Secrets": {1, 1}}),
 	"3.3": realJuju("3.3.0",
-		spans{"ModelManager": {9, 9}, "SecretBackends": {1, 1}}, spans{"Application": {15, 19}, "Secrets": {1, 2}}),
+		spans{"ModelManager": {9, 9}, "ModelUpgrader": {1, 1}, "SecretBackends": {1, 1}},
+		spans{"Application": {15, 19}, "Secrets": {1, 2}}),
 	"3.6": juju36,
 	"4.1": realJuju("4.1-beta2",
-		spans{"ModelManager": {10, 11}, "SecretBackends": {1, 1}}, spans{"Application": {19, 22}, "Secrets": {1, 2}}),
+		spans{"ModelManager": {10, 11}, "ModelUpgrader": {2, 2}, "SecretBackends": {1, 1}},
+		spans{"Application": {19, 22}, "Secrets": {1, 2}}),
 	// This JAAS has the model on 3.6, and gives the version of an older controller.
 	"JAAS": {realServer("3.1.8", spans{"JIMM": {4, 4}, "ModelManager": {9, 9}}), juju36.model},
 }
@@ -68,6 +72,8 @@ func TestFeaturesOfRealServers(t *testing.T) {
 		SecretOptions:        {"3.1", "3.3", "3.6", "4.1", "JAAS"},
 		CharmsWithoutBases:   beforeJuju4,
 		RefreshTightensStore: beforeJuju4,
+		OlderModels:          beforeJuju4,
+		UpgradeModels:        everyJuju,
 		KeepModelStorage:     beforeJuju4,
 		RefreshAddsResources: beforeJuju4,
 		LegacyModelConfig:    beforeJuju4,
