@@ -128,7 +128,7 @@ func TestLoss_entryMeansTheApplicationBeforeAMachineOfItsName(t *testing.T) {
 	tf := harness.New(t, harness.IdleMachines)
 	base := harness.MachineModel + appHCL("other", dbCharm) + appHCL("db", dbCharm, "units = 0")
 	machine := ownResourceHCL("juju_machine", "db", `name = "db"`)
-	startIdleMachine(tf, harness.MachineModel + machine)
+	startIdleMachine(tf, harness.MachineModel+machine)
 	tf.ApplyOnly(base + machine)
 	tf.Setenv(allowLossVariable, tf.Model+"/db")
 	expectStorageStays(t, planAndApplyLoss(t, tf, base, nil))

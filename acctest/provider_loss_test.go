@@ -231,7 +231,7 @@ func TestLoss_noAdviceToDestroyWhenCreating(t *testing.T) {
 func TestLoss_spareMachineLeavesTheDatabase(t *testing.T) {
 	tf := harness.New(t, harness.IdleMachines, destroyWarnings)
 	spare, db := orderedMachinesHCL("spare"), appHCL("db", dbCharm, preventDestroyHCL)
-	startIdleMachine(tf, harness.MachineModel + spare)
+	startIdleMachine(tf, harness.MachineModel+spare)
 	tf.ApplyOnly(harness.MachineModel + spare + db) // Juju puts the unit on the idle machine.
 	harness.Equal(t, unitOn(tf.Juju.Inventory(), "db", "0"), []string{"storage data/0", "unit db/0"})
 
@@ -251,7 +251,7 @@ func TestLoss_machineMayTakeUnitsWithStorage(t *testing.T) {
 			tf := harness.New(t, harness.IdleMachines, destroyWarnings)
 			machine := ownResourceHCL("juju_machine", "spare", setting+" = true")
 			kept := appHCL("kept", storeCharm, "keep_storage = true", detachableStorageHCL)
-			startIdleMachine(tf, harness.MachineModel + machine)
+			startIdleMachine(tf, harness.MachineModel+machine)
 			tf.ApplyOnly(harness.MachineModel + machine + kept)
 			tf.Juju.Settle(tf.Model)
 			deployOutside(tf, "guest", "store", "0")
@@ -353,7 +353,7 @@ func TestLoss_replacedMachineNamesItsUnits(t *testing.T) {
 	tf := harness.New(t, harness.IdleMachines, destroyWarnings)
 	machine := ownResourceHCL("juju_machine", "a")
 	hcl := harness.MachineModel + machine + appHCL("web", webCharm)
-	startIdleMachine(tf, harness.MachineModel + machine)
+	startIdleMachine(tf, harness.MachineModel+machine)
 	tf.ApplyOnly(hcl) // Juju puts the unit on the idle machine.
 	planLoss(t, tf, hcl, "-replace=juju_machine.a").expectWarning("The plan replaces machine", "unit web/0")
 	tf.Run("taint", "juju_machine.a").ExpectSuccess()
