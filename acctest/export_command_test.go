@@ -10,6 +10,7 @@ import (
 
 	"github.com/juju/juju/api/client/application"
 	"github.com/juju/juju/api/client/secrets"
+	"github.com/juju/juju/api/client/storage"
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/acctest/harness"
@@ -38,7 +39,9 @@ func TestExport_readsOnlyAndOnceForEachApplication(t *testing.T) {
 			}
 		}
 		harness.Equal(t, counts.Calls["Application.Get"], applications)
-		maps.DeleteFunc(counts.Calls, func(call string, _ int) bool { return call == "Application.Get" || strings.HasSuffix(call, ".Ping") })
+		maps.DeleteFunc(counts.Calls, func(call string, _ int) bool {
+			return call == "Application.Get" || strings.HasSuffix(call, ".Ping")
+		})
 		return counts.Calls
 	}
 	harness.Equal(t, callsFor(2), callsFor(8))
@@ -46,7 +49,8 @@ func TestExport_readsOnlyAndOnceForEachApplication(t *testing.T) {
 	// A user with read access gets what that shows, and can adopt it.
 	tf.Juju.Relate(tf.Model, "app0", "app1")
 	if tf.Can(transport.Secrets) {
-		_, err := secrets.NewClient(tf.Juju.Conn(tf.Model)).CreateSecret("key", "", map[string]string{"password": encodedSecret("hunter2")})
+		_, err := secrets.NewClient(tf.Juju.Conn(tf.Model)).CreateSecret("key", "",
+			map[string]string{"password": encodedSecret("hunter2")})
 		tf.Must(err)
 	}
 	whole := runExport(t, tf, "-model", tf.Model)
@@ -66,22 +70,30 @@ func TestExport_whatJujuDoesNotRevealOrTerraformCannotSay(t *testing.T) {
 		resource "juju_machine" "box" {
 		  model_uuid = juju_model.this.uuid
 		  disks      = "loop,2,2G"
-		  depends_on = [juju_application.local]
+		  depends_on = [juju_application.local, juju_application.db]
 		}` +
 		appHCL("local", `path = "greeter.charm"`, `resources = { words = "words.txt" }`) +
+		appHCL("db", dbCharm) +
 		appHCL("web", `name = "web"`, `placement = "${juju_machine.box.machine_id},${juju_machine.box.machine_id}"`))
 	tf.Must(application.NewClient(tf.Juju.Conn(tf.Model)).Expose("web", map[string]params.ExposedEndpoint{
 		"db": {ExposeToCIDRs: []string{"192.0.2.0/24"}}, "website": {ExposeToCIDRs: []string{"198.51.100.0/24"}},
 	}))
+	added, err := storage.NewClient(tf.Juju.Conn(tf.Model)).AddToUnit([]params.StorageAddParams{
+		{UnitTag: "unit-db-0", StorageName: "backups", Constraints: params.StorageConstraints{Count: new(uint64(1))}},
+	})
+	tf.Must(err)
+	harness.Equal(t, added[0].Error, nil)
 	tf.Juju.Settle(tf.Model)
 	facts := estateFacts(tf, tf.Model)
 
 	e := runExport(t, tf, "-model", tf.Model, "-import-script")
-	for _, phrase := range []string{"var.local_charm", "var.local_resource_words", "share a machine", "opens website to 198.51.100.0/24"} {
+	for _, phrase := range []string{
+		"var.local_charm", "var.local_resource_words", "share a machine", "opens website to 198.51.100.0/24", "written: backups/1\n",
+	} {
 		harness.Contains(t, e.stderr, phrase)
 	}
 	harness.Contains(t, e.files["machines.tf"], `"loop,2,2G"`)
-	harness.Equal(t, strings.Count(e.files["machines.tf"], "\nresource "), 1) // the other one is Juju's
+	harness.Equal(t, strings.Count(e.files["machines.tf"], "\nresource "), 1) // the others are Juju's
 	harness.Equal(t, e.files["imports.tf"], "")
 	adopter := e.forkWith(tf, nil)
 	inWorkspace(t, adopter, "sh", "import.sh")

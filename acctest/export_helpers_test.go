@@ -225,7 +225,9 @@ func applicationFacts(tf *harness.Test, model string, status *params.FullStatus,
 	}
 }
 
-func machineFacts(tf *harness.Test, model string, status *params.FullStatus, machines map[string]params.MachineStatus) (facts []string) {
+func machineFacts(
+	tf *harness.Test, model string, status *params.FullStatus, machines map[string]params.MachineStatus,
+) (facts []string) {
 	for id, machine := range machines {
 		var units []string
 		for name, app := range status.Applications {
@@ -236,7 +238,9 @@ func machineFacts(tf *harness.Test, model string, status *params.FullStatus, mac
 			}
 		}
 		// Juju adds an application's spaces to the constraints of some machines that it makes, and not of others.
-		constraints := slices.DeleteFunc(strings.Fields(machine.Constraints), func(c string) bool { return strings.HasPrefix(c, "spaces=") })
+		constraints := slices.DeleteFunc(strings.Fields(machine.Constraints), func(c string) bool {
+			return strings.HasPrefix(c, "spaces=")
+		})
 		facts = append(facts, fmt.Sprint(machine.Base, constraints, annotationsOn(tf, model, names.NewMachineTag(id)),
 			slices.Sorted(slices.Values(units)), machineFacts(tf, model, status, machine.Containers)))
 	}

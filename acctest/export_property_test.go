@@ -268,7 +268,9 @@ func (m *drawnModel) drawApplication(n int) {
 		m.tf.Juju.SetConfig(m.name, name, config)
 		return
 	}
-	for _, option := range [][]string{{"port", "80", "-1", "9007199254740"}, {"debug", "true"}, {"trust", "true"}, {"ratio", "0.25", "3"}} {
+	for _, option := range [][]string{
+		{"port", "80", "-1", "9007199254740"}, {"debug", "true"}, {"trust", "true"}, {"ratio", "0.25", "3"},
+	} {
 		if m.IntN(3) == 0 && (option[0] != "ratio" || kind == "db") {
 			config[option[0]] = m.oneOf(option[1:]...)
 		}
@@ -319,7 +321,9 @@ func (m *drawnModel) deploy(name, kind string) {
 		m.tf.Juju.DeployUnits(m.name, name, charm, 0)
 		return
 	}
-	arg := application.DeployFromRepositoryArg{ApplicationName: name, CharmName: charm, NumUnits: new(0), Base: new(base.MustParseBaseFromString("ubuntu@22.04"))}
+	arg := application.DeployFromRepositoryArg{
+		ApplicationName: name, CharmName: charm, NumUnits: new(0), Base: new(base.MustParseBaseFromString("ubuntu@22.04")),
+	}
 	if kind != "logger" {
 		arg.Cons = constraints.MustParse(m.oneOf("", "", "mem=1G", "arch=amd64 mem=1536M"))
 	}
@@ -336,7 +340,9 @@ func (m *drawnModel) deploy(name, kind string) {
 			if m.kubernetes {
 				pool = "kubernetes"
 			}
-			arg.Storage = map[string]jujustorage.Constraints{"data": {Pool: m.oneOf(append(m.pools, pool)...), Size: 1024 << m.IntN(2), Count: 1}}
+			arg.Storage = map[string]jujustorage.Constraints{
+				"data": {Pool: m.oneOf(append(m.pools, pool)...), Size: 1024 << m.IntN(2), Count: 1},
+			}
 		}
 	}
 	_, _, faults := application.NewClient(m.tf.Juju.Conn(m.name)).DeployFromRepository(arg)

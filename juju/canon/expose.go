@@ -21,6 +21,22 @@ func ExposureEqual(a, b Exposure) bool {
 		cidrsEqual(a.effectiveCIDRs(), b.effectiveCIDRs())
 }
 
+// AddExposure adds the rule for one endpoint, or for all, to a list that has one rule for each group of endpoints with the
+// same sources. A rule that is open to everybody names no sources.
+func AddExposure(rules []Exposure, rule Exposure) []Exposure {
+	if ExposureEqual(rule, Exposure{Endpoints: rule.Endpoints}) {
+		rule.CIDRs = ""
+	}
+	i := slices.IndexFunc(rules, func(r Exposure) bool {
+		return r.Endpoints != "" && ListEqual(r.Spaces, rule.Spaces) && ListEqual(r.CIDRs, rule.CIDRs)
+	})
+	if i < 0 {
+		return append(rules, rule)
+	}
+	rules[i].Endpoints += "," + rule.Endpoints
+	return rules
+}
+
 func (e Exposure) effectiveCIDRs() string {
 	if len(members(e.Spaces)) == 0 && len(members(e.CIDRs)) == 0 {
 		return everywhere

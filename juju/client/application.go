@@ -179,17 +179,7 @@ func exposureOf(exposed bool, endpoints map[string]params.ExposedEndpoint) []can
 		rule := canon.Exposure{
 			Endpoints: endpoint, Spaces: strings.Join(sources.ExposeToSpaces, ","), CIDRs: strings.Join(sources.ExposeToCIDRs, ","),
 		}
-		if canon.ExposureEqual(rule, canon.Exposure{Endpoints: endpoint}) {
-			rule.CIDRs = ""
-		}
-		i := slices.IndexFunc(rules, func(r canon.Exposure) bool {
-			return r.Endpoints != "" && r.Spaces == rule.Spaces && r.CIDRs == rule.CIDRs
-		})
-		if i < 0 {
-			rules = append(rules, rule)
-		} else {
-			rules[i].Endpoints += "," + endpoint
-		}
+		rules = canon.AddExposure(rules, rule)
 	}
 	return rules
 }

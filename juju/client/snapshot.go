@@ -28,8 +28,8 @@ type Snapshot struct {
 	// MachineAnnotations and Disks are keyed by a machine's ID. Disks has the volumes that back no unit's storage.
 	MachineAnnotations map[string]map[string]string
 	Disks              map[string][]canon.StorageDirective
-	// DetachedStorage has the IDs of the storage that belongs to no unit.
-	DetachedStorage []string
+	// ExtraStorage has the IDs of the storage that no directive accounts for: it is detached, or was added to a unit.
+	ExtraStorage []string
 }
 
 // Deployment is an application with everything that was chosen for it.
@@ -39,6 +39,8 @@ type Deployment struct {
 	Stores      Stores
 	Resources   map[string]Resource
 	Annotations map[string]string
+
+	directives Stores
 }
 
 // FromCharmStore reports whether the charm came from the store that Juju used before Charmhub.
@@ -88,7 +90,7 @@ func (m *Model) readDeployments(ctx context.Context, status *Status, progress fu
 	for i, name := range applications {
 		group.Go(func() error {
 			d := &deployments[i]
-			d.Resources = resources[name]
+			d.Resources, d.directives = resources[name], stores[name]
 			reply, err := m.settingsOf(ctx, name)
 			if err == nil {
 				d.Application, err = m.describeApplication(ctx, status, name, reply)
@@ -168,12 +170,7 @@ func (m *Model) addAnnotations(ctx context.Context, s *Snapshot) error {
 
 func (m *Model) addLooseStorage(ctx context.Context, s *Snapshot) error {
 	listing, err := m.storageFor(ctx, s.Status, 0)
-	for _, instance := range listing.instances {
-		if instance.Application == "" {
-			s.DetachedStorage = append(s.DetachedStorage, instance.ID)
-		}
-	}
-	slices.Sort(s.DetachedStorage)
+	s.ExtraStorage = extraStorage(listing.instances, s.Deployments)
 	if err != nil || len(listing.disks) == 0 {
 		return err
 	}
@@ -191,6 +188,25 @@ func (m *Model) addLooseStorage(ctx context.Context, s *Snapshot) error {
 		}
 	}
 	return err
+}
+
+// extraStorage takes a unit's oldest instances of a store to be those that its directive asked for.
+func extraStorage(instances []StorageInstance, deployments []Deployment) (ids []string) {
+	directives := map[string]Stores{}
+	for _, d := range deployments {
+		directives[d.Name] = d.directives
+	}
+	seen := map[[2]string]uint64{}
+	byNumber := func(a, b StorageInstance) int { return compareMachineIDs(a.ID, b.ID) }
+	for _, instance := range slices.SortedFunc(slices.Values(instances), byNumber) {
+		key := [2]string{instance.Unit, instance.Store}
+		seen[key]++
+		stores, stays := directives[instance.Application]
+		if instance.Application == "" || stays && seen[key] > stores[instance.Store].Count {
+			ids = append(ids, instance.ID)
+		}
+	}
+	return ids
 }
 
 // ConsumedOffers gives the URL of each offer that the model has consumed, by its local name.

@@ -214,25 +214,15 @@ func (r *bundleReader) resourceOf(source any) resourceSource {
 	return resourceSource{pin: text}
 }
 
-// exposureOf has one rule for each group of endpoints with the same sources.
 func exposureOf(spec *charm.ApplicationSpec) (rules []canon.Exposure) {
 	if spec.Expose {
 		return []canon.Exposure{{}}
 	}
 	for _, endpoint := range slices.Sorted(maps.Keys(spec.ExposedEndpoints)) {
 		sources := spec.ExposedEndpoints[endpoint]
-		rule := canon.Exposure{Endpoints: endpoint, Spaces: joinList(sources.ExposeToSpaces...), CIDRs: joinList(sources.ExposeToCIDRs...)}
-		if canon.ExposureEqual(rule, canon.Exposure{Endpoints: endpoint}) {
-			rule.CIDRs = ""
-		}
-		alike := func(other canon.Exposure) bool {
-			return other.Endpoints != "" && other.Spaces == rule.Spaces && other.CIDRs == rule.CIDRs
-		}
-		if i := slices.IndexFunc(rules, alike); i >= 0 {
-			rules[i].Endpoints += "," + endpoint
-		} else {
-			rules = append(rules, rule)
-		}
+		rules = canon.AddExposure(rules, canon.Exposure{
+			Endpoints: endpoint, Spaces: joinList(sources.ExposeToSpaces...), CIDRs: joinList(sources.ExposeToCIDRs...),
+		})
 	}
 	return rules
 }
@@ -253,7 +243,8 @@ func (r *bundleReader) readOffers(application string, spec *charm.ApplicationSpe
 				return fmt.Errorf("offer %q: %w", name, err)
 			}
 			if !slices.Contains(client.OfferLevels, level) {
-				return fmt.Errorf("offer %q: the access of %s is %q, and must be one of %s", name, user, level, strings.Join(client.OfferLevels, ", "))
+				return fmt.Errorf("offer %q: the access of %s is %q, and must be one of %s",
+					name, user, level, strings.Join(client.OfferLevels, ", "))
 			}
 			if user != "everyone@external" || level != "read" { // Juju grants that by itself
 				access[user] = level
@@ -273,7 +264,8 @@ func (r *bundleReader) readRelations() error {
 			return fmt.Errorf("saas %q: %w", alias, err)
 		}
 		if url.Controller != "" {
-			r.note("if %q is another controller, saas %q needs an entry for it in the provider's offering_controllers", url.Controller, alias)
+			r.note("if %q is another controller, saas %q needs an entry for it in the provider's offering_controllers",
+				url.Controller, alias)
 		}
 	}
 	unused := maps.Clone(urls)

@@ -208,7 +208,8 @@ func (f *bundleFile) checkDecoding(fault error, left *notes) error {
 	return nil
 }
 
-// resolveBinaryFiles reads each include-base64 byte for byte. Juju's merger would ask ResolveInclude, which cannot tell it from text.
+// resolveBinaryFiles reads each include-base64 byte for byte. Juju's merger would ask ResolveInclude,
+// which cannot tell it from text.
 func (f *bundleFile) resolveBinaryFiles(data *charm.BundleData) error {
 	var faults []error
 	resolve := func(value string) string {

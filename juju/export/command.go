@@ -98,7 +98,8 @@ func parseArgs(args []string) (options, error) {
 	flags.BoolVar(&o.force, "force", false, "")
 	flags.StringVar(&o.connection.Controller, "controller", "", "")
 	flags.StringVar(&o.connection.ConnectionTimeout, "timeout", "", "")
-	none, blocks, script := flags.Bool("no-imports", false, ""), flags.Bool("imports", false, ""), flags.Bool("import-script", false, "")
+	none, blocks := flags.Bool("no-imports", false, ""), flags.Bool("imports", false, "")
+	script := flags.Bool("import-script", false, "")
 	if err := flags.Parse(args); err != nil {
 		return o, err
 	}
@@ -178,7 +179,8 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 		importBlocks: "terraform init && terraform plan",
 		importScript: "terraform init && sh " + importScriptFile + " && terraform plan",
 	}
-	_, _ = fmt.Fprintf(stdout, "Wrote %s to %s.\nNext, in that folder: %s\n", count(len(written.imports), "resource"), o.out, next[o.imports])
+	_, _ = fmt.Fprintf(stdout, "Wrote %s to %s.\nNext, in that folder: %s\n",
+		count(len(written.imports), "resource"), o.out, next[o.imports])
 	return nil
 }
 

@@ -62,7 +62,8 @@ func TestBundle_givesTheSameFilesHoweverItWasSaved(t *testing.T) {
 			t.Chdir(t.TempDir())
 			writeFiles(t, map[string]string{
 				"b.yaml": saved(string(bundle)), "motd.txt": saved("Grüße\nworld\n"), "key.bin": "\xff\xfe\r\n\x00",
-				"more/o.yaml": saved("applications:\n  alone: {trust: true, options: {title: 'include-file://t.txt'}}\n"), "more/t.txt": saved("Shop"),
+				"more/o.yaml": saved("applications:\n  alone: {trust: true, options: {title: 'include-file://t.txt'}}\n"),
+				"more/t.txt":  saved("Shop"),
 			})
 			_, stderr, files := convert(t, "-overlay", "more/o.yaml", "-cloud", "aws/eu-west-1")
 			expectGolden(t, golden, joined(files)+stderr)
@@ -140,7 +141,8 @@ func TestSave_overwritesNothingWithoutForce(t *testing.T) {
 	}
 	// The import blocks of the earlier export go, and the user's own file stays.
 	_, stderr, files = convert(t, "-import-script", "-force")
-	if files[importBlocksFile] != nil || files[importScriptFile] == nil || string(files[secretsFile]) != "mine too" || len(files) != 5 {
+	if files[importBlocksFile] != nil || files[importScriptFile] == nil || string(files[secretsFile]) != "mine too" ||
+		len(files) != 5 {
 		t.Errorf("-force left %d files: %s%s", len(files), joined(files), stderr)
 	}
 }

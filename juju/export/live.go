@@ -25,7 +25,9 @@ const (
 
 // cloudPools are those that a cloud gives each new model, with the attributes that they may have.
 var cloudPools = map[string]client.StoragePool{
-	"lxd-zfs":       {Provider: "lxd", Attributes: map[string]string{"driver": "zfs", "lxd-pool": "juju-zfs", "zfs.pool_name": "juju-lxd"}},
+	"lxd-zfs": {Provider: "lxd", Attributes: map[string]string{
+		"driver": "zfs", "lxd-pool": "juju-zfs", "zfs.pool_name": "juju-lxd",
+	}},
 	"lxd-btrfs":     {Provider: "lxd", Attributes: map[string]string{"driver": "btrfs", "lxd-pool": "juju-btrfs"}},
 	"ebs-ssd":       {Provider: "ebs", Attributes: map[string]string{"volume-type": "ssd"}},
 	"azure-premium": {Provider: "azure", Attributes: map[string]string{"account-type": "Premium_LRS"}},
@@ -65,6 +67,9 @@ func readModels(ctx context.Context, o options, left *notes, progress io.Writer)
 		}
 	}
 	matchOffers(readers)
+	if name := o.connection.Controller; name != "" {
+		left.add(providerFile, "the provider block names no controller; run Terraform with JUJU_CONTROLLER set to %q", name)
+	}
 	return models, nil
 }
 

@@ -30,8 +30,9 @@ func (r *modelReader) describe(snapshot *client.Snapshot) {
 	if leaving := snapshot.Leaving(); len(leaving) > 0 {
 		r.note("what is being removed is left out: %s", strings.Join(leaving, ", "))
 	}
-	if len(snapshot.DetachedStorage) > 0 {
-		r.note("no resource stands for detached storage: %s", strings.Join(snapshot.DetachedStorage, ", "))
+	if len(snapshot.ExtraStorage) > 0 {
+		r.note("storage that is detached, or was added to a unit by hand, cannot be written: %s",
+			strings.Join(snapshot.ExtraStorage, ", "))
 	}
 }
 

@@ -42,7 +42,9 @@ type modelWriter struct {
 
 // write gives the same files for the same estate, whatever its UUIDs, machine numbers and order.
 func write(models []*model, dir string, left *notes) *configuration {
-	w := &writer{configuration: newConfiguration(), dir: dir, notes: left, identifiers: map[string]string{}, offers: map[string]address{}}
+	w := &writer{
+		configuration: newConfiguration(), dir: dir, notes: left, identifiers: map[string]string{}, offers: map[string]address{},
+	}
 	slices.SortFunc(models, func(a, b *model) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.owner, b.owner)) })
 	writers := make([]*modelWriter, len(models))
 	for i, m := range models {
@@ -142,7 +144,8 @@ func ignoreChanges(resource *body, attributes ...expression) {
 // subnetsOf lists what makes spaces usable: their subnets, or the space itself if it has none. It
 // adds the spaces that the model's own settings name, since the model cannot refer to what is in it.
 func (w *modelWriter) subnetsOf(spaces []string) (addresses []string) {
-	for _, space := range slices.Concat(spaces, canon.ConstraintsSpaces(w.model.constraints), []string{w.model.config["default-space"]}) {
+	ofModel := append(canon.ConstraintsSpaces(w.model.constraints), w.model.config["default-space"])
+	for _, space := range slices.Concat(spaces, ofModel) {
 		for _, subnet := range w.subnets[space] {
 			addresses = append(addresses, subnet.String())
 		}

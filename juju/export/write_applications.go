@@ -27,7 +27,9 @@ func (w *modelWriter) writeApplication(app *application, at address) {
 	ignored := w.writeCharm(resource.block("charm"), app.charm, at)
 	resource.set("config", w.textMap(at, app.options, w.withReferences))
 	ignored = append(ignored, w.writeResources(resource, app, at)...)
-	resource.set("storage_directives", object(app.stores, func(_ string, d canon.StorageDirective) expression { return w.directive(d) }))
+	resource.set("storage_directives", object(app.stores, func(_ string, d canon.StorageDirective) expression {
+		return w.directive(d)
+	}))
 	resource.set("endpoint_bindings", listOf(slices.Sorted(maps.Keys(app.bindings)), func(endpoint string) expression {
 		return binding(endpoint, template(nameOf(w.spaces, app.bindings[endpoint])))
 	}))
@@ -82,7 +84,8 @@ func (w *modelWriter) writeResources(resource *body, app *application, at addres
 		upload := w.variable([]string{at.name, "resource", name},
 			"The file or the image for resource "+name+" of "+at.String()+". Only creating it needs this.", reference("string"), quoted(""))
 		ignored = append(ignored, slices.Concat(
-			reference("resources"), expression{token(hclsyntax.TokenOBrack, "[")}, quoted(name), expression{token(hclsyntax.TokenCBrack, "]")}))
+			reference("resources"), expression{token(hclsyntax.TokenOBrack, "[")},
+			quoted(name), expression{token(hclsyntax.TokenCBrack, "]")}))
 		w.notes.add(at.String(), "resource %q was uploaded; to create the application anew, set %s", name, upload.Bytes())
 		return upload
 	}))

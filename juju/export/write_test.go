@@ -47,7 +47,10 @@ func joined(files map[string][]byte) string {
 
 func TestText_survives(t *testing.T) {
 	const uuid = "0b0e8b0c-1111-4222-8333-444455556666"
-	pieces := []string{"$", "%", "{", "}", "${", "%{", "~", `"`, `\`, "\n", "\n", "\n", "\r", " ", "\t", "EOT", "a", "0", "-", "true", "\x00", "☃", " " + uuid + "$"}
+	pieces := []string{
+		"$", "%", "{", "}", "${", "%{", "~", `"`, `\`, "\n", "\n", "\n", "\r", " ", "\t",
+		"EOT", "a", "0", "-", "true", "\x00", "☃", " " + uuid + "$",
+	}
 	w := &writer{identifiers: map[string]string{uuid: "uuid"}}
 	scope := &hcl.EvalContext{Variables: map[string]cty.Value{"uuid": cty.StringVal(uuid)}}
 	random, heredocs := rand.New(rand.NewPCG(1, 1)), 0
@@ -61,7 +64,9 @@ func TestText_survives(t *testing.T) {
 	for range 5000 {
 		key, text := draw(), draw()+[]string{"", "\n"}[random.IntN(2)]
 		c := newConfiguration()
-		c.file(modelsFile).set("config", object(map[string]string{key: text}, func(_, text string) expression { return w.withReferences(text) }))
+		c.file(modelsFile).set("config", object(map[string]string{key: text}, func(_, text string) expression {
+			return w.withReferences(text)
+		}))
 		written := formatted(c.file(modelsFile))
 		heredocs += strings.Count(string(written), "<<-EOT")
 		file, faults := hclsyntax.ParseConfig(written, "", hcl.InitialPos)
@@ -82,7 +87,9 @@ func TestText_survives(t *testing.T) {
 }
 
 func TestMapValue_quotesWhatTerraformWouldRespell(t *testing.T) {
-	for text, bare := range map[string]bool{"80": true, "-1": true, "true": true, "007": false, "1.10": false, "-0": false, "1e3": false, "null": false} {
+	for text, bare := range map[string]bool{
+		"80": true, "-1": true, "true": true, "007": false, "1.10": false, "-0": false, "1e3": false, "null": false,
+	} {
 		if got := string(mapValue(text).Bytes()); (got == text) != bare {
 			t.Errorf("%s is written as %s", text, got)
 		}
@@ -126,7 +133,8 @@ func twoModels(secretID string, machineIDs [3]string) []*model {
 			name: "db", units: new(3), charm: charmSource{name: "db", channel: "14/stable", revision: new(7), base: "ubuntu@24.04"},
 			options:  map[string]string{"password": canon.SecretURI(secretID), "motd": "one\n  two\n", "port": "5433"},
 			bindings: canon.Bindings{"": "inner", "metrics": "alpha"}, exposure: []canon.Exposure{{Spaces: "alpha,inner"}},
-			stores: client.Stores{"data": {Pool: "fast", Count: 1, SizeMiB: 20480}}, resources: map[string]resourceSource{"schema": {pin: "2"}},
+			stores:    client.Stores{"data": {Pool: "fast", Count: 1, SizeMiB: 20480}},
+			resources: map[string]resourceSource{"schema": {pin: "2"}},
 		}},
 		offers:  []offer{{name: "db", application: "db", endpoints: []string{"db"}, access: client.Grants{"bob": "consume"}}},
 		spaces:  []client.Space{{Name: "inner", CIDRs: []string{"192.0.2.0/24"}}},
