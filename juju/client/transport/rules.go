@@ -62,6 +62,7 @@ var rules = []rule{
 		then: repeat, reason: "Juju 4 is stopping its API server, and cuts the calls short"},
 	{code: params.CodeExcessiveContention, then: repeat, reason: "the transaction lost to others"},
 	{text: `failed to create new model: transaction aborted`, then: repeat, reason: "two models were made on one cloud at once"},
+	{text: `cannot add a new machine: transaction aborted`, then: repeat, reason: "Juju tries this transaction only once"},
 	{text: `state changing too quickly`, then: repeat, reason: "the transaction lost to others"},
 	{code: params.CodeTryAgain, then: repeat, reason: "the controller asks for another try"},
 	{code: params.CodeNotYetAvailable, then: repeat, only: BecomesAvailable, reason: "the controller is still fetching something"},

@@ -70,6 +70,7 @@ var errorCases = []struct {
 
 	{"excessive contention", `state changing too quickly; try again soon`, Unclassified, repeat},
 	{"", `cannot add application "db": state changing too quickly; try again soon`, Unclassified, repeat},
+	{"", `cannot add a new machine: transaction aborted`, Unclassified, repeat},
 	{"try again", `try again`, Unclassified, repeat},
 	{"", `cannot read settings: not master`, Unclassified, repeat},
 	{"already exists", `charm "ch:amd64/db-7" already exists`, Unclassified, repeat},
