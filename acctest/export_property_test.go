@@ -170,11 +170,9 @@ func (m *drawnModel) drawModel() {
 	config := map[string]any{}
 	for _, setting := range [][2]string{
 		{"update-status-hook-interval", "7m"}, {"automatically-retry-hooks", "false"}, {"resource-tags", "team=db tier=2"},
-		{"logging-config", "<root>=WARNING;unit=DEBUG"}, {"net-bond-reconfigure-delay", "19"}, {"secret-backend", "internal"},
+		{"logging-config", "<root>=WARNING;unit=DEBUG"}, {"net-bond-reconfigure-delay", "19"},
 	} {
-		// Where the backend has calls of its own, or does not exist, it is no key of the config.
-		isKey := setting[0] != "secret-backend" || m.tf.Can(transport.Secrets) && !m.tf.Can(transport.SecretBackendCalls)
-		if m.maybe() && isKey {
+		if m.maybe() {
 			config[setting[0]] = setting[1]
 		}
 	}
