@@ -2,10 +2,12 @@ package acctest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/juju/juju/api/client/modelconfig"
+	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
@@ -89,6 +91,29 @@ func TestJuju29_bases(t *testing.T) {
 	applyInPlace(tf, plan(other, other), "juju_application.logger")
 	harness.Equal(t, liveBase(tf, "logger"), other)
 	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})
+}
+
+func TestJuju29_storageDirectives(t *testing.T) {
+	tf := harness.New(t, juju29, harness.PlanWarnings)
+	plan := harness.MachineModel + appHCL("db", `name = "db"; channel = "14/stable"`, "units = 0", `storage_directives = { data = "rootfs,1G" }`)
+	tf.ApplyOnly(plan)
+
+	// A directive for a store that the new revision adds goes with the refresh.
+	plan = edited(t, plan, "14/stable", "16/stable", `"rootfs,1G"`, `"rootfs,1G", archive = "tmpfs,1G"`)
+	applyInPlace(tf, plan, dbAddress)
+
+	tf.Run("state", "rm", dbAddress).ExpectSuccess()
+	tf.Import(dbAddress, tf.Model+":db")
+	if applied := tf.Apply(plan); !tf.Can(transport.ShowDirectives) {
+		applied.ExpectWarning(`Cannot verify store "data"`)
+		tf.PlanFails(edited(t, plan, "rootfs,1G", "rootfs,2G"), "cannot change the storage directives")
+	}
+	tf.ApplyOnly(edited(t, plan, "units = 0", "units = 1"))
+	tf.Juju.Eventually("the new store is made from its directive", func() bool {
+		return slices.ContainsFunc(tf.Juju.Status(tf.Model).Filesystems, func(f params.FilesystemDetails) bool {
+			return f.Storage != nil && strings.Contains(f.Storage.StorageTag, "archive") && f.Info.Pool == "tmpfs"
+		})
+	})
 }
 
 func TestJuju29_baseOnKubernetes(t *testing.T) {

@@ -43,7 +43,7 @@ func packTuner(tf *harness.Test, description string) {
 
 // Juju 4 answers each of these with success, and does something else than Juju 3.
 func TestJuju4_nothingIsSilentlyDropped(t *testing.T) {
-	tf := harness.New(t, harness.Persona(faultproxy.Juju4()))
+	tf := harness.New(t, harness.Persona(faultproxy.Juju4()), needsSecrets)
 	tf.Juju.AddModel(tf.Model)
 	spare, _ := numberedKey(tf, 10)
 	key, _ := numberedKey(tf, 11)
@@ -85,7 +85,7 @@ func TestJuju4_nothingIsSilentlyDropped(t *testing.T) {
 }
 
 func TestJuju4_whatItCannotDoIsRefused(t *testing.T) {
-	tf := harness.New(t, harness.Persona(faultproxy.Juju4()), harness.PlanWarnings)
+	tf := harness.New(t, harness.Persona(faultproxy.Juju4()), harness.PlanWarnings, needsSecrets)
 	pool := func(size int) string {
 		return edited(t, storagePoolHCL("fast", "tmpfs", fmt.Sprintf("attributes = { size = %d }", size)), "local.model", "juju_model.this.name")
 	}
@@ -168,7 +168,7 @@ func TestJuju4_offers(t *testing.T) {
 
 // A sandbox turns into Juju 4 after the apply. A real controller of any version must lead to the same state.
 func TestJuju4_stateOfJuju3PlansEmpty(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Faults, needsSecrets)
 	key, _ := numberedKey(tf, 13)
 	inModel := func(hcl string) string { return strings.ReplaceAll(hcl, "local.model", "juju_model.this.name") }
 	plan := modelWithHCL(t, `constraints = "mem=1G"

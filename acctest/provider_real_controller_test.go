@@ -115,7 +115,11 @@ func TestRealController_applications(t *testing.T) {
 	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})
 	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["title"], "Welcome")
 
-	reimportBy(tf, sameID, "juju_application.db", "juju_application.logger", "juju_offer.db", "juju_integration.remote")
+	imported := []string{"juju_application.logger", "juju_offer.db", "juju_integration.remote"}
+	if tf.Can(transport.ShowDirectives) { // TestJuju29_storageDirectives has the import without them
+		imported = append(imported, dbAddress)
+	}
+	reimportBy(tf, sameID, imported...)
 	tf.Destroy()
 }
 

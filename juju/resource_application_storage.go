@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
@@ -89,11 +91,21 @@ func storesToChange(ctx context.Context, op *lifecycle.Operation) (client.Stores
 	if len(set) == 0 {
 		return nil, nil
 	}
+	shown, err := op.Model.Can(ctx, transport.ShowDirectives)
+	if err != nil {
+		return nil, err
+	}
 	live, err := op.Model.Stores(ctx, op.GetString("name"))
-	maps.DeleteFunc(set, func(name, written string) bool {
-		current, exists := live[name]
-		return exists && canon.StorageSatisfied(written, current)
-	})
+	for _, name := range slices.Sorted(maps.Keys(set)) {
+		if current, exists := live[name]; exists && canon.StorageSatisfied(set[name], current) {
+			delete(set, name)
+		} else if !shown && op.Imported() && op.PriorState.At("storage_directives").Map()[name] == "" {
+			// The storage that exists proves nothing, since a cloud may give more than was asked for.
+			op.AddWarning("storage_directives", fmt.Sprintf("Cannot verify store %q of imported %s", name, op.Subject()),
+				"This controller does not reveal storage directives. The configured one is recorded, and nothing changes in Juju.")
+			delete(set, name)
+		}
+	}
 	return storesOf(set), err
 }
 

@@ -79,6 +79,9 @@ func (m *Model) setCharm(ctx context.Context, application string, current, relea
 		if args.StorageConstraints, err = m.newStoreArgs(ctx, current, refresh.Stores); err != nil {
 			return Release{}, err
 		}
+		for store := range args.StorageConstraints {
+			m.directed.Store([2]string{application, store}, true)
+		}
 	}
 	if inOneCall, err := m.Can(ctx, transport.RefreshInOneCall); err != nil {
 		return Release{}, err

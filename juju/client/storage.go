@@ -212,6 +212,12 @@ var ErrDirectivesFixed = errors.New("this controller cannot change the storage d
 
 // SetStores changes the fields that are set in the given directives. Only storage that is created later is affected.
 func (m *Model) SetStores(ctx context.Context, application string, stores Stores) error {
+	// A controller that shows no directives cannot confirm one that has just gone with a refresh.
+	stores = maps.Clone(stores)
+	maps.DeleteFunc(stores, func(store string, _ canon.StorageDirective) bool {
+		_, sent := m.directed.Load([2]string{application, store})
+		return sent
+	})
 	if len(stores) == 0 {
 		return nil
 	}
