@@ -122,6 +122,20 @@ func TestJuju29_baseOnKubernetes(t *testing.T) {
 	tf.ExpectAttr(webAddress, "charm.0.base", liveBase(tf, "web"))
 }
 
+func TestJuju29_lostReplyToTheRemovalOfAKey(t *testing.T) {
+	tf := harness.New(t, juju29, harness.Faults)
+	tf.Juju.AddModel(tf.Model)
+	key := func(n int) string {
+		line, _ := numberedKey(tf, n)
+		return inModelHCL("juju_ssh_key", fmt.Sprint("key", n), fmt.Sprintf("payload = %q", line))
+	}
+	tf.ApplyOnly(key(1) + key(2))
+	expectAllMet := faultEach(t, tf, faultproxy.LoseReply(), "KeyManager.DeleteKeys")
+	tf.ApplyOnly(key(1))
+	expectAllMet()
+	harness.Equal(t, numberedKeysIn(tf), []string{"key1"})
+}
+
 func TestJuju29_secrets(t *testing.T) {
 	tf := harness.New(t, juju29)
 	const inModel, id = "model_uuid = juju_model.this.uuid\n", `"coj8mulh8b41e8nv6p90"`

@@ -21,11 +21,12 @@ func Juju29() Persona {
 		},
 		admit: admitOnJuju29,
 		differences: map[string]difference{
-			"Charms.ResolveCharms": resolveToSeries,
-			"Charms.AddCharm":      addCharmWithSeries,
-			"Application.SetCharm": setCharmWithoutBase,
-			"ModelConfig.ModelGet": modelGetWithoutDefaultBase,
-			"Client.FullStatus":    statusWithKubernetesBases,
+			"Charms.ResolveCharms":  resolveToSeries,
+			"Charms.AddCharm":       addCharmWithSeries,
+			"Application.SetCharm":  setCharmWithoutBase,
+			"ModelConfig.ModelGet":  modelGetWithoutDefaultBase,
+			"KeyManager.DeleteKeys": deleteKeysWithOldWording,
+			"Client.FullStatus":     statusWithKubernetesBases,
 
 			"Application.Deploy":              ignoreImageID,
 			"Application.SetConstraints":      ignoreImageID,
@@ -194,6 +195,13 @@ func ignoreImageID(x *exchange) (any, error) {
 	var result json.RawMessage
 	err := x.pass(json.RawMessage(strings.ReplaceAll(string(x.Params), `"image-id":`, `"unknown":`)), &result)
 	return result, err
+}
+
+// deleteKeysWithOldWording calls a key that is missing invalid (seen).
+func deleteKeysWithOldWording(x *exchange) (any, error) {
+	var result json.RawMessage
+	err := x.pass(x.Params, &result)
+	return json.RawMessage(strings.ReplaceAll(string(result), "key not found: ", "invalid ssh key: ")), err
 }
 
 // ignoreDryRun removes for real, since the field does not exist (read).

@@ -153,6 +153,7 @@ var rules = []rule{
 		kind: NotFound, reason: "no such object"},
 	{code: uncoded, text: `(unit|machine|(application|offer|relation) "<uuid>") does not exist`,
 		kind: NotFound, reason: "it went during the call"},
+	{code: uncoded, text: `^invalid ssh key: [0-9a-f:]{47}$`, kind: NotFound, reason: "on Juju 2.9, no key has that fingerprint"},
 	{code: uncoded, text: ` not supported$`, kind: NotSupported, reason: "the cloud or model cannot do it"},
 }
 

@@ -26,6 +26,7 @@ var errorCases = []struct {
 	{"", `machine 4 does not exist`, NotFound, giveUp},
 	{"", `offer "admin/prod.db" not found`, NotFound, giveUp},
 	{"", `key not found: ab:cd`, NotFound, giveUp},
+	{"", `invalid ssh key: d6:9a:30:45:17:cf:91:c4:27:94:f3:22:92:a3:00:0e`, NotFound, giveUp},
 	{"model not found", `unknown model: "` + modelUUID + `"`, ModelGone, giveUp},
 	{"not found", `model "` + modelUUID + `" not found`, ModelGone, giveUp},
 	{"not found", `model ` + modelUUID + ` has been removed`, ModelGone, giveUp},
