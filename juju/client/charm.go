@@ -128,7 +128,11 @@ func (m *Model) resolve(ctx context.Context, spec CharmSpec) (Release, error) {
 	}
 	item, err := readOne(ctx, m.session, "Charms", "ResolveCharms", args, func(r resolvedCharm) *params.Error { return r.Error })
 	if err != nil {
-		return Release{}, fmt.Errorf("looking for charm %q in channel %q: %w", spec.Name, cmp.Or(spec.Channel, "stable"), err)
+		wanted := fmt.Sprintf("charm %q in channel %q", spec.Name, cmp.Or(spec.Channel, "stable"))
+		if spec.Base != "" { // Juju 2.9 does not say so when the base is what has no release
+			wanted += " for " + spec.Base
+		}
+		return Release{}, fmt.Errorf("looking for %s: %w", wanted, err)
 	}
 	if item.Origin.Type == "bundle" {
 		return Release{}, fmt.Errorf("%q is a bundle, not a charm", spec.Name)
