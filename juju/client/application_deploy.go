@@ -310,7 +310,21 @@ func (m *Model) stagedDeploy(
 		Resources:        pending,
 	}}}
 	deployed.Charm = release
-	return func(conn *transport.Conn) error { return callItems(conn, "Application", "Deploy", args) }, nil
+	sent := false
+	return func(conn *transport.Conn) error {
+		// A pending ID serves only once: Juju drops it after a refusal, and a request whose reply was lost may yet take it.
+		if sent && len(names) > 0 {
+			_, err := m.applicationInfo(ctx, spec.Name)
+			if IsNotFound(err) {
+				args.Applications[0].Resources, err = m.stageResources(ctx, spec.Name, release, declared, names, spec.Resources)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		sent = true
+		return callItems(conn, "Application", "Deploy", args)
+	}, nil
 }
 
 func (m *Model) placementArgs(ctx context.Context, directives ...string) ([]*instance.Placement, error) {
