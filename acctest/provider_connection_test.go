@@ -226,7 +226,7 @@ func TestConnection_jaasClientCredentials(t *testing.T) {
 	tf.ApplyFails(plan, "only JAAS takes client_id and client_secret").ExpectHidden(secret)
 
 	// The proxy plays JAAS, which logs in to the controller for its client.
-	asUser, err := json.Marshal(map[string]string{"auth-tag": "user-" + tf.Account.Username, "credentials": tf.Account.Password, "client-version": "3.6.0"})
+	asUser, err := json.Marshal(map[string]string{"auth-tag": "user-" + tf.Account.Username, "credentials": tf.Account.Password, "client-version": "3.0.0"})
 	tf.Must(err)
 	tf.Front.Inject(faultproxy.Rule{Call: "Admin.LoginWithClientCredentials", Times: faultproxy.Always, Fault: faultproxy.Substitute("Login", 3, string(asUser))})
 	tf.Apply(plan).ExpectHidden(secret)

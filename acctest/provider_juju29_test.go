@@ -94,13 +94,22 @@ func TestJuju29_bases(t *testing.T) {
 }
 
 func TestJuju29_storageDirectives(t *testing.T) {
-	tf := harness.New(t, juju29, harness.PlanWarnings)
-	plan := harness.MachineModel + appHCL("db", `name = "db"; channel = "14/stable"`, "units = 0", `storage_directives = { data = "rootfs,1G" }`)
-	tf.ApplyOnly(plan)
+	tf := harness.New(t, juju29, harness.PlanWarnings, harness.Faults)
+	plan := harness.MachineModel + appHCL("db", `name = "db"; channel = "14/stable"`, "units = 0", `storage_directives = { data = "rootfs,1G" }`) +
+		`output "storage" {
+		  value = join(", ", sort([for s in juju_application.db.storage : "${s.label} ${s.pool} ${s.count} ${s.size}"]))
+		}`
+	// The first request fails for a passing reason, and Juju then drops the resources that were staged for it.
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.Deploy", Fault: itemError(params.CodeExcessiveContention, "state changing too quickly")})
+	tf.ApplyOnly(plan).ExpectNoWarnings()
+	if !tf.Can(transport.DeployFromRepository) {
+		harness.Equal(t, tf.Front.Counts().Calls["Resources.AddPendingResources"], 2)
+	}
 
 	// A directive for a store that the new revision adds goes with the refresh.
 	plan = edited(t, plan, "14/stable", "16/stable", `"rootfs,1G"`, `"rootfs,1G", archive = "tmpfs,1G"`)
 	applyInPlace(tf, plan, dbAddress)
+	harness.Equal(t, tf.Output("storage"), "archive tmpfs 1 1G, data rootfs 1 1G")
 
 	tf.Run("state", "rm", dbAddress).ExpectSuccess()
 	tf.Import(dbAddress, tf.Model+":db")
@@ -125,7 +134,7 @@ func TestJuju29_baseOnKubernetes(t *testing.T) {
 func TestJuju29_lostReplyToTheRemovalOfAKey(t *testing.T) {
 	tf := harness.New(t, juju29, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
-	key := func(n int) string {
+	key := func(n byte) string {
 		line, _ := numberedKey(tf, n)
 		return inModelHCL("juju_ssh_key", fmt.Sprint("key", n), fmt.Sprintf("payload = %q", line))
 	}

@@ -25,8 +25,12 @@ func TestOutputs_readAsUpstreams(t *testing.T) {
 		integrationHCL("db", sideHCL("web"), "offer_url = juju_offer.db.url") + upstreamOutputs
 	expectOutputs := func() {
 		t.Helper()
-		harness.Equal(t, []string{tf.Output("named"), tf.Output("storage"), tf.Output("units"), tf.Output("config")},
-			[]string{"web", "[]", "1", `{"development":"true"}`})
+		harness.Equal(t, []string{tf.Output("named"), tf.Output("storage"), tf.Output("units")}, []string{"web", "[]", "1"})
+		if tf.Juju.HasRealAgents() { // Juju 2.9 says that a model has chosen the defaults that were given at bootstrap
+			harness.Contains(t, tf.Output("config"), `"development":"true"`)
+		} else {
+			harness.Equal(t, tf.Output("config"), `{"development":"true"}`)
+		}
 	}
 	tf.Apply(plan)
 	expectOutputs()

@@ -128,12 +128,12 @@ func TestApplication_storageDirectives(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm, `storage_directives = { data = "2048M,rootfs" }`)
 	tf.Apply(plan)
+	tf.ExpectAttr(dbAddress, "storage.0.size", "2G")
 	tf.Plan(edited(t, plan, "2048M,rootfs", "rootfs,2G")).ExpectEmpty()
 	if !tf.Can(transport.ShowDirectives) {
 		tf.PlanFails(edited(t, plan, "2048M,rootfs", "tmpfs,4G"), "storage directives").At("storage_directives")
 		return
 	}
-	tf.ExpectAttr(dbAddress, "storage.0.size", "2G")
 
 	if !tf.Can(transport.ChangeDirectives) {
 		tf.PlanFails(edited(t, plan, "2048M", "3G"), "cannot change the storage directives").At("storage_directives")

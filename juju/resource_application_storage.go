@@ -65,13 +65,50 @@ func directiveValues(stores client.Stores) map[string]lifecycle.RemoteValue {
 }
 
 func readStorage(ctx context.Context, op *lifecycle.Operation, stores client.Stores) error {
-	op.Set("storage", flattenStores(stores))
-	// An older controller shows only the storage that exists, which need not be what was asked for.
 	exact, err := op.Model.KeepsDirectives(ctx)
 	if exact {
+		op.Set("storage", flattenStores(stores))
 		op.ReadMap("storage_directives", directiveValues(stores))
+		return err
 	}
+	// An older controller shows only the storage that exists, which need not be what was asked for. It cannot change a
+	// directive either, so what is stored stays true.
+	known := client.Stores{}
+	for name, directive := range stores {
+		if directive.Pool != "" {
+			known[name] = directive
+		}
+	}
+	maps.Copy(known, storedStores(op.NewState))
+	op.Set("storage", flattenStores(known))
 	return err
+}
+
+// storesAfterChange returns the directives in force after a deploy or a refresh, given those that the controller shows.
+func storesAfterChange(ctx context.Context, op *lifecycle.Operation, shown client.Stores) (client.Stores, error) {
+	if exact, err := op.Model.KeepsDirectives(ctx); err != nil || exact {
+		return shown, err
+	}
+	stores, err := op.Model.CompleteStores(ctx, op.GetString("name"), storesOf(op.NewState.At("storage_directives").Map()))
+	for name, directive := range storedStores(op.PriorState) {
+		if _, kept := stores[name]; kept {
+			stores[name] = directive
+		}
+	}
+	return stores, err
+}
+
+// storedStores reads the attribute storage, less the entries that have no pool yet.
+func storedStores(object shim.Value) client.Stores {
+	stores := client.Stores{}
+	for _, entry := range object.At("storage").List() {
+		directive, err := canon.ParseStorage(entry.At("size").AsString())
+		directive.Pool, directive.Count = entry.At("pool").AsString(), uint64(entry.At("count").AsInt())
+		if err == nil && directive.Pool != "" {
+			stores[entry.At("label").AsString()] = directive
+		}
+	}
+	return stores
 }
 
 func flattenStores(stores client.Stores) (flat []shim.Object) {

@@ -70,7 +70,13 @@ func readOutcome(ctx context.Context, op *lifecycle.Operation) error {
 	op.SetIfUnknown("principal", !outcome.Subordinate)
 	op.SetIfUnknown("machines", outcome.Machines)
 	op.SetIfUnknown("placement", strings.Join(outcome.Machines, ","))
-	op.SetIfUnknown("storage", flattenStores(outcome.Stores))
+	if isUnknown("storage") {
+		stores, err := storesAfterChange(ctx, op, outcome.Stores)
+		if err != nil {
+			return err
+		}
+		op.Set("storage", flattenStores(stores))
+	}
 	if isUnknown("unit_numbers") {
 		storeUnitNumbers(op, op.Model.UnitNumbers(outcome.Units, op.NewState.At("units").AsInt()))
 	}
