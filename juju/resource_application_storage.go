@@ -80,7 +80,11 @@ func readStorage(ctx context.Context, op *lifecycle.Operation, stores client.Sto
 		}
 	}
 	maps.Copy(known, storedStores(op.NewState))
-	op.Set("storage", flattenStores(known))
+	if op.Importing { // an application without units has no storage to tell of, and a null would break a `for` over it
+		op.SetExactly("storage", flattenStores(known))
+	} else {
+		op.Set("storage", flattenStores(known))
+	}
 	return err
 }
 

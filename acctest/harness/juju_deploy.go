@@ -51,6 +51,11 @@ func (j *Juju) addCharmAndDeploy(model, charm string, deploy params.ApplicationD
 	j.must(charms.FacadeCall("AddCharm", map[string]any{"url": release.URL, "charm-origin": origin}, &added))
 	j.mustItem(added.Error)
 
+	var info params.Charm
+	j.must(charms.FacadeCall("CharmInfo", params.CharmURL{URL: release.URL}, &info))
+	if info.Meta.Subordinate {
+		deploy.NumUnits = 0
+	}
 	added.Origin.Base = jammy
 	deploy.CharmURL, deploy.CharmOrigin = release.URL, &added.Origin
 	var deployed params.ErrorResults
