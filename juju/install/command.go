@@ -114,16 +114,21 @@ func (r *request) addVersion(version string) {
 // resolve returns every version to install, and what to tell the user of those that the folders need.
 func (r *request) resolve() (versions []string, notes string, err error) {
 	for _, dir := range r.folders {
-		c, err := readConfiguration(dir)
+		configurations, err := readConfigurations(dir)
 		if err != nil {
 			return nil, "", err
 		}
-		version, why, err := c.chooseVersion()
-		if err != nil {
-			return nil, "", err
+		for _, c := range configurations {
+			version, why, err := c.chooseVersion()
+			if err != nil {
+				return nil, "", err
+			}
+			if c.tofuFiles > 0 {
+				why = "With OpenTofu, " + why
+			}
+			r.addVersion(version)
+			notes += why + "\n"
 		}
-		r.addVersion(version)
-		notes += why + "\n"
 	}
 	if len(r.versions) == 0 {
 		return matchedVersions, "", nil

@@ -24,7 +24,10 @@ type requirement struct{ constraint, place string }
 
 // configuration is what a root module, and the modules that it calls, ask of this provider.
 type configuration struct {
-	dir          string
+	dir        string
+	asOpenTofu bool
+	// tofuFiles counts the files that Terraform would not have read.
+	tofuFiles    int
 	requirements []requirement
 	// pinned is the version in the lock file, or "".
 	pinned string
@@ -37,8 +40,23 @@ type configuration struct {
 	visiting []fs.FileInfo
 }
 
-func readConfiguration(dir string) (*configuration, error) {
-	c := &configuration{dir: dir}
+var errNoFiles = errors.New("has no .tf or .tf.json file, and no .tofu or .tofu.json file")
+
+// readConfigurations returns the folder as Terraform reads it, if it can, and as OpenTofu does, if that differs.
+func readConfigurations(dir string) ([]*configuration, error) {
+	tofu, err := readConfiguration(dir, true)
+	if err != nil || tofu.tofuFiles == 0 {
+		return []*configuration{tofu}, err
+	}
+	terraform, err := readConfiguration(dir, false)
+	if errors.Is(err, errNoFiles) {
+		return []*configuration{tofu}, nil
+	}
+	return []*configuration{terraform, tofu}, err
+}
+
+func readConfiguration(dir string, asOpenTofu bool) (*configuration, error) {
+	c := &configuration{dir: dir, asOpenTofu: asOpenTofu}
 	if err := c.readManifest(); err != nil {
 		return nil, err
 	}
@@ -87,13 +105,14 @@ func (c *configuration) readModule(dir, key string) error {
 	c.visiting = append(c.visiting, info)
 	defer func() { c.visiting = c.visiting[:len(c.visiting)-1] }()
 
-	module, err := parseModule(dir)
+	module, err := parseModule(dir, c.asOpenTofu)
 	if err != nil {
 		return err
 	}
 	if module.files == 0 && key == "" {
-		return fmt.Errorf("%s has no .tf or .tf.json file", dir)
+		return fmt.Errorf("%s %w", dir, errNoFiles)
 	}
+	c.tofuFiles += module.tofuFiles
 	for _, found := range module.requirements() {
 		if !slices.Contains(c.requirements, found) {
 			c.requirements = append(c.requirements, found)

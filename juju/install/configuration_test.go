@@ -35,11 +35,8 @@ func (f files) in(t *testing.T) string {
 }
 
 func choose(dir string) (chosen, notes string, err error) {
-	c, err := readConfiguration(dir)
-	if err != nil {
-		return "", "", err
-	}
-	return c.chooseVersion()
+	versions, notes, err := (&request{folders: []string{dir}}).resolve()
+	return strings.Join(versions, " "), notes, err
 }
 
 func TestChooseVersion_constraints(t *testing.T) {
@@ -73,6 +70,11 @@ func TestChooseVersion_files(t *testing.T) {
 		"an override":      {files{"versions.tf": requiring("0.15.1"), "a_override.tf": requiring("1.3.1")}, "1.3.1", ""},
 		"saved on Windows": {files{"main.tf": "\uFEFF" + strings.ReplaceAll(requiring("< 2")+calling("a", `.\a`), "\n", "\r\n"),
 			"a/main.tf": requiring("< 1")}, "0.23.3", ""},
+		"only OpenTofu's files": {files{"main.tofu": requiring("0.15.1"), "override.tofu": requiring("1.3.1")}, "1.3.1", "With OpenTofu"},
+		"a file for each program": {files{"main.tf": calling("a", "./a"), "a/main.tf": requiring("0.15.1"),
+			"a/main.tofu": requiring("1.3.1")}, "0.15.1 1.3.1", "main.tofu:5: 1.3.1"},
+		"JSON hides only JSON": {files{"main.tf": requiring("< 2"), "main.tf.json": `{"provider": {"juju": {"version": "> 1"}}}`,
+			"main.tofu.json": `{"provider": {"juju": {"version": "< 1"}}}`}, "1.5.6 0.23.3", "main.tf:5: < 2"},
 		"files that Terraform skips": {files{"main.tf": requiring("1.3.1"), ".#main.tf": "{", "main.tf~": "{", "notes.json": "{",
 			"unused/main.tf": requiring("0.1.0")}, "1.3.1", ""},
 		"local modules": {files{"main.tf": calling("a", "./modules/a") + calling("b", "./modules/b"),

@@ -15,7 +15,7 @@ import (
 // module is what the files of one folder say of providers and of other modules. A later file's entry takes the place of an
 // earlier one's, which is what an override file does, and which Terraform allows no other file.
 type module struct {
-	files int
+	files, tofuFiles int
 	// required is by local name, and blocks has the version argument of provider blocks.
 	required map[string]requiredProvider
 	blocks   map[providerBlock]requirement
@@ -32,16 +32,27 @@ type requiredProvider struct {
 
 type providerBlock struct{ name, alias string }
 
-func parseModule(dir string) (*module, error) {
+// parseModule reads a folder as Terraform does or as OpenTofu does, for which a .tofu file hides the .tf file of its name.
+func parseModule(dir string, asOpenTofu bool) (*module, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
+	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
+		return entry.IsDir() || strings.HasPrefix(entry.Name(), ".") // such as an editor's lock
+	})
 	var primary, overrides []string
 	for _, entry := range entries {
-		stem, isConfiguration := strings.CutSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tf")
+		name := strings.TrimSuffix(entry.Name(), ".json")
+		extension := filepath.Ext(name)
+		stem := strings.TrimSuffix(name, extension)
+		tofuName := stem + ".tofu" + strings.TrimPrefix(entry.Name(), name)
+		wanted := ".tf"
+		if asOpenTofu && slices.ContainsFunc(entries, func(other os.DirEntry) bool { return other.Name() == tofuName }) {
+			wanted = ".tofu"
+		}
 		switch path := filepath.Join(dir, entry.Name()); {
-		case !isConfiguration, entry.IsDir(), strings.HasPrefix(entry.Name(), "."): // such as an editor's lock
+		case extension != wanted:
 		case stem == "override", strings.HasSuffix(stem, "_override"):
 			overrides = append(overrides, path)
 		default:
@@ -71,6 +82,9 @@ func (m *module) readFile(path string) error {
 		return firstError(diagnostics)
 	}
 	m.files++
+	if strings.HasSuffix(strings.TrimSuffix(path, ".json"), ".tofu") {
+		m.tofuFiles++
+	}
 	top := m.content(file.Body, &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 		{Type: "terraform"}, {Type: "provider", LabelNames: []string{"name"}}, {Type: "module", LabelNames: []string{"name"}},
 	}})
