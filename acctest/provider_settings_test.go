@@ -36,6 +36,24 @@ func TestProvider_lazyAPI(t *testing.T) {
 	offline.PlanFails(lazy, `Cannot read application "web"`, "controller_addresses")
 }
 
+// A tainted object's successor is planned as any new object is, so lazy_api must not keep the guard from seeing what it needs.
+func TestProvider_lazyAPIKeepsTheGuard(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl)
+	tf.Juju.AddModel(tf.Model)
+	plan := func(machine string) string {
+		return `provider "juju" { lazy_api = true }` + machineHCL("old") +
+			inModelHCL("juju_application", "db", `charm { name = "db" }`, "machines = [juju_machine."+machine+".machine_id]")
+	}
+	tf.ApplyOnly(plan("old"))
+	tf.Juju.Settle(tf.Model)
+	tf.PlanFails(plan("new")+machineHCL("new"), "Refusing to move every unit")
+
+	tf.Config(plan("old"))
+	tf.Run("taint", dbAddress).ExpectSuccess()
+	tf.Setenv(allowLossVariable, "true")
+	tf.PlanFails(plan("old"), "along with its last unit")
+}
+
 func TestProvider_defaultTimeouts(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	tf.Juju.AddModel(tf.Model)

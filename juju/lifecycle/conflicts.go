@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/shim"
@@ -31,6 +32,7 @@ func (op *Operation) recordLoss(ctx context.Context, stored shim.Value, loss cli
 	}
 	planned, model := &op.Meta.Planned, op.identityOf(ctx, stored).UUID
 	machine := op.resource.Target(stored).Machine
+	planned.removesFromModel.Store(true)
 	for _, unit := range loss.Names[client.LostUnits] {
 		planned.leavingUnits.Add(model, unit)
 		if machine != "" {
@@ -49,22 +51,33 @@ func (op *Operation) recordLoss(ctx context.Context, stored shim.Value, loss cli
 // Terraform does not order the two, so the apply would fail or succeed by chance.
 func (op *Operation) NeedMachine(ctx context.Context, id string) {
 	attribute := ModelAttribute(op.Config)
-	if ChecksSkipped() || !op.MayAsk() || !op.Config.At(attribute).IsWhollyKnown() {
+	if ChecksSkipped() || op.Meta.Controller == nil || !op.Config.At(attribute).IsWhollyKnown() {
 		return
 	}
-	ctx = op.WithCheckLimit(ctx)
-	model, err := op.Meta.Controller.Model(ctx, op.Config.At(attribute).AsString())
-	if err != nil {
+	planned, subject, ref := &op.Meta.Planned, op.Subject(), op.Config.At(attribute).AsString()
+	var (
+		model   *client.Model
+		machine client.Machine
+	)
+	find := func(ctx context.Context) (err error) {
+		ctx = op.WithCheckLimit(ctx)
+		if model, err = op.Meta.Controller.Model(ctx, ref); err == nil {
+			machine, err = model.Machine(ctx, id)
+		}
+		return err
+	}
+	// Under lazy_api the question waits until the plan removes something, which may be after this object's own plan has ended.
+	findLater := sync.OnceValue(func() error { return find(context.WithoutCancel(ctx)) })
+	lazy := !op.MayAsk()
+	if !lazy && find(ctx) != nil {
 		return // the plan checks report that
 	}
-	machine, err := model.Machine(ctx, id)
-	if err != nil {
-		return
-	}
-	planned, subject := &op.Meta.Planned, op.Subject()
 	leaves := func(u client.Unit) bool { return planned.leavingUnits.Has(model.UUID, u.Name) }
 	stays := func(u client.Unit) bool { return !u.Dying && !leaves(u) }
 	planned.addRule(func(reporter *Operation) bool {
+		if lazy && (!planned.removesFromModel.Load() || findLater() != nil) {
+			return false
+		}
 		holds := func(container string) bool { return !planned.leavingMachines.Has(model.UUID, container) }
 		occupied := slices.ContainsFunc(machine.Units, stays) || slices.ContainsFunc(machine.Containers, holds)
 		emptied := slices.ContainsFunc(machine.Units, leaves) && !occupied

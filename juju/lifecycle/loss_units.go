@@ -40,9 +40,9 @@ func (op *Operation) ShowUnitRemoval(ctx context.Context, removal UnitRemoval) {
 			op.AddError("", summary, refusal)
 			return
 		}
-		model := StoredModelRef(stored)
+		model := op.identityOf(ctx, stored)
 		op.Meta.Planned.addRule(func(reporter *Operation) bool {
-			moves := op.Meta.Planned.ModelsWithNewMachines.Has(model)
+			moves := op.Meta.Planned.ModelsWithNewMachines.containsFunc(func(ref string) bool { return ref != "" && model.GoesBy(ref) })
 			if moves {
 				reporter.AddError("", summary, refusal+"\n\nIf its machines are only late, and are not among those that this plan "+
 					"creates, apply what supplies them first, with -target.")

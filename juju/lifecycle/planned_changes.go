@@ -19,7 +19,7 @@ type PlannedChanges struct {
 	ReplacedApplications, ReplacedSpaces NamesInModel
 	// GrowingApplications are to get new units. UnfinishedApplications are those whose Create could not finish.
 	GrowingApplications, UnfinishedApplications NamesInModel
-	// ModelsWithNewMachines get a juju_machine. ReplacedMachines are by ID.
+	// ModelsWithNewMachines get a juju_machine, and are by UUID or, under lazy_api, as written. ReplacedMachines are by ID.
 	ModelsWithNewMachines Names
 	ReplacedMachines      NamesInModel
 
@@ -36,6 +36,8 @@ type PlannedChanges struct {
 	warned                    sync.Map
 
 	leavingUnits, leavingMachines, unitsOfLeavingMachines, unitsOfReplacedMachines NamesInModel
+	// removesFromModel is true once the plan is known to remove something from a model.
+	removesFromModel atomic.Bool
 	// applied has each Kind of which this process has created an object, and appliedWithAllowance those with allow_data_loss.
 	applied, appliedWithAllowance Names
 
@@ -52,6 +54,15 @@ func (n *Names) Add(name string) { n.set.Store(name, true) }
 func (n *Names) Has(name string) bool {
 	_, found := n.set.Load(name)
 	return found
+}
+
+func (n *Names) containsFunc(matches func(name string) bool) bool {
+	for name := range n.set.Range {
+		if matches(name.(string)) {
+			return true
+		}
+	}
+	return false
 }
 
 // NamesInModel is Names for objects in a model, which is given by its UUID.
