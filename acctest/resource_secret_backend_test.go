@@ -168,3 +168,17 @@ func TestModel_secretBackend(t *testing.T) {
 	tf.Reimport(modelAddress, tf.Model)
 	tf.Destroy()
 }
+
+// Juju moves a model's secrets whenever its backend changes, so not even a passing reset will do.
+func TestModel_secretBackendMovesBetweenConfigAndAttribute(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl, harness.Faults, harness.Capability(transport.ModelSecretBackend))
+	attribute := modelWith(t, `secret_backend = "internal"`)
+	tf.ApplyOnly(attribute)
+	tf.Front.ResetCounts()
+	for _, plan := range []string{modelWith(t, `config = { secret-backend = "internal" }`), attribute} {
+		tf.ApplyOnly(plan)
+		harness.Equal(t, tf.Juju.ModelConfig(tf.Model)["secret-backend"], "internal")
+		harness.Equal(t, tf.Front.Counts().Calls["ModelConfig.ModelUnset"], 0)
+	}
+	tf.ExpectEmptyPlan()
+}

@@ -267,8 +267,11 @@ func updateModelCredential(ctx context.Context, op *lifecycle.Operation, model *
 
 func updateModelConfig(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
 	set, reset := op.MapChanges("config")
+	// An import stores secret_backend too, so only the configuration tells whether that attribute has taken the key's place.
+	backendIsAttribute := op.GetString("secret_backend") != "" && !op.Config.At("secret_backend").IsEmpty()
 	return model.ChangeConfig(ctx, set, slices.DeleteFunc(reset, func(key string) bool {
-		return slices.Contains(fixedModelConfig, key) || op.NewState.At("config").Map()[canon.ModelConfigSynonym(key)] != ""
+		return slices.Contains(fixedModelConfig, key) || op.NewState.At("config").Map()[canon.ModelConfigSynonym(key)] != "" ||
+			key == client.SecretBackendKey && backendIsAttribute
 	}))
 }
 

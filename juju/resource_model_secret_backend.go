@@ -61,6 +61,9 @@ func requireSecretBackend(ctx context.Context, op *lifecycle.Operation) error {
 }
 
 func updateModelSecretBackend(ctx context.Context, op *lifecycle.Operation, model *client.Model) error {
+	if op.GetString("secret_backend") == "" && op.NewState.At("config").Map()[client.SecretBackendKey] != "" {
+		return nil // the setting has moved into config, and a reset would move the secrets
+	}
 	err := lifecycle.AwaitOthers(func(ctx context.Context, op *lifecycle.Operation) error {
 		return lifecycle.BlockedIfMissing(model.ChooseSecretBackend(ctx, op.GetString("secret_backend")))
 	})(ctx, op)
