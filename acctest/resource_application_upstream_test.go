@@ -88,6 +88,9 @@ func TestApplication_localCharmBlock(t *testing.T) {
 	}))
 	tf.Plan(plan(theirs), "-refresh=false").Expect(address, harness.Update)
 	tf.Plan(plan(theirs)).ExpectAll(harness.Actions{})
+	tf.Setenv("JUJU_SKIP_PLAN_CHECKS", "true") // Charmhub has no such charm
+	tf.Plan(inModelHCL("juju_application", "this", `charm { name = "greeter" }`, "units = 0")).Expect(address, harness.Update)
+	tf.Unsetenv("JUJU_SKIP_PLAN_CHECKS")
 
 	packCharm(tf, "greeter.charm", "last")
 	applyInPlace(tf, plan(theirs), address)

@@ -146,6 +146,9 @@ func usePriorOrUnknown(op *lifecycle.Operation, path string) {
 func planLocalCharm(op *lifecycle.Operation) error {
 	path := op.Config.At(charmPath)
 	switch {
+	case path.IsEmpty() && op.PriorState.At("charm_hash").IsEmpty() && !op.PriorState.At(localCharmPathHash).IsEmpty():
+		op.Set("charm_hash", shim.Unknown) // upstream's state lacks the hash whose going would show the move to Charmhub
+		return nil
 	case path.IsEmpty():
 		op.Set("charm_hash", nil)
 		return nil
