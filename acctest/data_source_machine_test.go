@@ -26,6 +26,15 @@ func TestDataSourceMachine_addressesAndInstance(t *testing.T) {
 	tf.ExpectAttr("data.juju_machine.this", "instance_id", string(live.InstanceId))
 	tf.ExpectAttr("juju_machine.this", "instance_id", "")
 
+	// State from before the attribute gets the value, although nobody waited for the hostname.
+	older := tf.Fork()
+	older.Config(machineHCL("this"))
+	older.WriteFile("terraform.tfstate", editedInstances(tf, tf.ReadFile("terraform.tfstate"), func(_ string, instance map[string]any) {
+		delete(instance["attributes"].(map[string]any), "instance_id")
+	}))
+	older.Run("refresh").ExpectSuccess()
+	older.ExpectAttr("juju_machine.this", "instance_id", string(live.InstanceId))
+
 	tf.Apply(plan("null", "wait_for_hostname = true"))
 	tf.ExpectAttr("juju_machine.this", "instance_id", string(live.InstanceId))
 	tf.ExpectAttr("data.juju_machine.this", "ip_addresses.0", live.IPAddresses[0])

@@ -168,6 +168,7 @@ func TestMachine_overSSH(t *testing.T) {
 	machine := liveMachineOf(tf, "this")
 	harness.Equal(t, []string{string(machine.InstanceId), machine.Hardware}, []string{"manual:" + host.address, "arch=amd64 cores=4 mem=8192M"})
 	tf.ExpectAttr("juju_machine.this", "base", "ubuntu@22.04")
+	tf.ExpectAttr("juju_machine.this", "instance_id", "manual:"+host.address)
 	commands, scripts := host.take(false)
 	if len(scripts) != 3 {
 		t.Fatalf("the host was sent %d scripts, want a survey, the user's set-up and the installation", len(scripts))

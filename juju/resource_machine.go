@@ -139,7 +139,7 @@ func resourceMachine() shim.Resource {
 			"instance_id": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The cloud's ID for the machine, if `wait_for_hostname` is set. The data source always has it.",
+				Description: "The cloud's ID for the machine, if `wait_for_hostname` or `ssh_address` is set. The data source always has it.",
 			},
 			"machine_id": {
 				Type:        schema.TypeString,
@@ -198,6 +198,8 @@ func resourceMachineRead(ctx context.Context, op *lifecycle.Operation) error {
 	// A value that nobody waited for would turn up as a change in the next plan's outputs.
 	if op.Manages("hostname") || op.NewState.At("wait_for_hostname").AsBool() {
 		op.Set("hostname", machine.Hostname)
+	}
+	if op.NewState.At("instance_id").IsNull() || op.Manages("instance_id") || op.NewState.At("wait_for_hostname").AsBool() {
 		op.Set("instance_id", machine.InstanceID())
 	}
 	if op.Importing {
@@ -306,6 +308,9 @@ func describeNewMachine(ctx context.Context, op *lifecycle.Operation, id string)
 	op.SetIfUnknown("base", machine.Base)
 	op.SetIfUnknown("series", canon.SeriesOfBase(machine.Base))
 	op.SetIfUnknown("constraints", machine.Constraints)
+	if op.GetString("ssh_address") != "" { // the request itself gave it its ID, so there is nothing to wait for
+		op.Set("instance_id", machine.InstanceID())
+	}
 	return err
 }
 
