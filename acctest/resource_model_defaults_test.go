@@ -73,8 +73,13 @@ func TestModelDefaults_lifeCycle(t *testing.T) {
 	// An import stores every key, and neither a plan nor a destroy touches those that no apply has set.
 	reimportAs(tf, map[string]string{"juju_model_defaults.moved": name, "juju_model_defaults.west": name + "/east"})
 	tf.ExpectAttr("juju_model_defaults.moved", "config.apt-mirror", "theirs")
-	tf.ApplyOnly(cloud).ExpectWarning("Left keys", "apt-mirror")
+	tf.ApplyOnly(edited(t, plan, `config = { logging-config`, "region = \"west\"\nconfig = { logging-config")).
+		ExpectWarning("Left keys", "apt-mirror")
+	expect("", all)
+	expect("west", map[string]string{"logging-config": "<root>=DEBUG"})
+	tf.ApplyOnly(cloud).ExpectWarning("Left keys", "development")
 	expect("", map[string]string{"logging-config": "<root>=DEBUG", "apt-mirror": "theirs"})
+	expect("west", nil)
 
 	// Juju 4 cannot remove a cloud that still has defaults.
 	tf.Must(conn.APICall("ModelManager", conn.BestFacadeVersion("ModelManager"), "", "UnsetModelDefaults", params.UnsetModelDefaults{

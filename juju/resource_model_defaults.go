@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -60,6 +61,13 @@ func resourceModelDefaults() shim.Resource {
 				Elem:        &schema.Schema{Type: schema.TypeString},
 				Description: "Model config. A key that is taken out is unset; keys that it has never named are left alone.",
 			},
+			// Private state would not do, since the Delete of a replacement gets that of the new object.
+			"unmanaged_keys": {
+				Type:        schema.TypeSet,
+				Computed:    true,
+				Elem:        &schema.Schema{Type: schema.TypeString},
+				Description: "The keys that only an import has put into `config`. A destroy or a replacement leaves them set.",
+			},
 		},
 	})
 }
@@ -69,11 +77,15 @@ func resourceModelDefaultsCreate(ctx context.Context, op *lifecycle.Operation) e
 	if err != nil {
 		return lifecycle.BlockedIfMissing(err)
 	}
+	// An update that replaces imported defaults has planned to keep the keys that the configuration does not name.
+	named := op.NewState.At("config").Map()
+	maps.DeleteFunc(named, func(key, _ string) bool { return slices.Contains(op.Unclaimed("config"), key) })
 	// A request that went unanswered needs no ID, since the next Create sets the same keys.
-	if err := defaults.Change(ctx, op.NewState.At("config").Map(), nil); err != nil {
+	if err := defaults.Change(ctx, named, nil); err != nil {
 		return lifecycle.AttributeError("config", err)
 	}
 	storeModelDefaultsID(op)
+	storeUnmanagedKeys(op)
 	return nil
 }
 
@@ -92,14 +104,21 @@ func resourceModelDefaultsRead(ctx context.Context, op *lifecycle.Operation) err
 	}
 	storeModelDefaultsID(op)
 	op.ReadMap("config", live)
+	if op.NewState.At("config").IsNull() { // generated configuration would lack a required attribute
+		op.SetExactly("config", map[string]string{})
+	}
+	storeUnmanagedKeys(op)
 	return nil
 }
+
+func storeUnmanagedKeys(op *lifecycle.Operation) { op.Set("unmanaged_keys", op.Unclaimed("config")) }
 
 func updateModelDefaults(ctx context.Context, op *lifecycle.Operation) error {
 	defaults, err := modelDefaultsOf(ctx, op)
 	if err != nil {
 		return err
 	}
+	storeUnmanagedKeys(op)
 	set, unset := op.MapChanges("config")
 	return defaults.Change(ctx, set, unset)
 }
@@ -109,7 +128,7 @@ func resourceModelDefaultsDelete(ctx context.Context, op *lifecycle.Operation) e
 	if err != nil {
 		return err
 	}
-	unclaimed := op.Unclaimed("config")
+	unclaimed := op.NewState.At("unmanaged_keys").Strings()
 	if len(unclaimed) > 0 {
 		op.AddWarning("", "Left keys of "+op.Subject(), "No apply has set these since the import, so they stay: "+
 			lifecycle.JoinTruncated(unclaimed)+". `juju model-defaults --reset` unsets a key.")
@@ -153,6 +172,9 @@ func planModelDefaults(_ context.Context, op *lifecycle.Operation) error {
 		op.UsePriorIf("region", strings.EqualFold)
 		op.ForceNewIfChanged("region")
 		op.PlanMap("config", lifecycle.MapRules{Equal: canon.ModelConfigTextEqual})
+	}
+	if op.HasChange("config") && !op.PriorState.At("unmanaged_keys").IsEmpty() {
+		op.SetExactly("unmanaged_keys", shim.Unknown)
 	}
 	return nil
 }
