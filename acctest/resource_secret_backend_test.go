@@ -90,7 +90,9 @@ func TestSecretBackend_lifeCycle(t *testing.T) {
 	user := modelWith(t, "secret_backend = "+backendAddress+".name") + `
 		resource "juju_secret" "this" {
 		  model_uuid = juju_model.this.uuid
-		  value      = { word = "kept-in-vault" }
+		  value_wo   = { word = "kept-in-vault" }
+
+		  value_wo_version = 1
 		}`
 	backend = edited(t, backend, "token = var.token", `token = var.token, tls-server-name = "vault.example.test"`)
 	saved := tf.Plan(backend + user)
@@ -119,6 +121,10 @@ func TestSecretBackend_lifeCycle(t *testing.T) {
 	harness.Equal(t, live.Config, map[string]any{"endpoint": vault.Endpoint, "token": secondToken})
 	harness.Equal(t, live.TokenRotateInterval, nil)
 	tf.Setenv("TF_LOG", "WARN")
+
+	// With ignore_changes, Terraform passes the stored null in place of a write-only value.
+	tf.Plan(edited(t, backend, "backend_type ", "lifecycle { ignore_changes = all }\nbackend_type ") +
+		edited(t, user, "model_uuid ", "lifecycle { ignore_changes = all }\nmodel_uuid ")).ExpectEmpty()
 
 	// Nothing takes the secret away.
 	tf.PlanFails(edited(t, backend, `"vault"`, `"kubernetes"`)+user, "Refusing to replace secret backend", "holds secrets")

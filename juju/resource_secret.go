@@ -181,7 +181,8 @@ func validateSecret(op *lifecycle.Operation) error {
 
 func planSecret(ctx context.Context, op *lifecycle.Operation) error {
 	switch {
-	case !op.Config.At("value").IsNull() || !op.Config.At("value_wo").IsNull():
+	case !op.Config.At("value").IsNull(), !op.Config.At("value_wo").IsNull(),
+		!op.PriorState.IsNull() && op.Config.At("value_wo_version").IsSet(): // ignore_changes makes value_wo null
 		op.PlanMap("value", lifecycle.MapRules{Live: func() map[string]lifecycle.RemoteValue { return provenSecretValue(ctx, op) }})
 	case op.Imported() && !op.PriorState.IsNull(): // generated config leaves sensitive values out
 		op.UsePrior("value", "value_wo_version")

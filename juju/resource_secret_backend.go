@@ -129,7 +129,7 @@ func validateSecretBackend(op *lifecycle.Operation) error {
 
 func planSecretBackend(_ context.Context, op *lifecycle.Operation) error {
 	switch {
-	case !op.Config.At("config_wo").IsNull():
+	case !op.Config.At("config_wo_version").IsNull(): // config_wo is no guide, since ignore_changes makes it null
 		op.SetExactly("config_wo_version", op.Config.At("config_wo_version")) // the SDK cannot tell 0 from null
 	case op.Imported() && !op.PriorState.IsNull(): // generated config leaves write-only values out
 		op.UsePrior("config_wo_version")
