@@ -78,7 +78,7 @@ func expectIdentities(t *testing.T, tf *harness.Test) {
 func expectOneDialect(t *testing.T, generated string) {
 	t.Helper()
 	// An integration's `endpoint` is inside a block, as a charm's `series` is, and a machine's `placement` has no other form.
-	older := regexp.MustCompile(`(?m)^(  (model|machines|endpoint)| +series) += [^n].*|placement += "\d.*`)
+	older := regexp.MustCompile(`(?m)^(  (model|machines|endpoint|agent_version)| +series) += [^n].*|placement += "\d.*`)
 	harness.Equal(t, older.FindAllString(generated, -1), nil)
 	harness.Contains(t, generated, "model_uuid")
 }
@@ -112,12 +112,42 @@ func expectEditsApply(t *testing.T, tf *harness.Test, plan string) {
 	harness.Equal(t, len(tf.Juju.Offers(tf.Model)["db"].Endpoints), 2)
 }
 
-// The state fixture's configuration has every type. Terraform generates in one way before 1.14, and in another since.
+func importBlockHCL(address, id string) string {
+	return fmt.Sprintf("\nimport {\n  to = %s\n  id = %q\n}\n", address, id)
+}
+
+// This configuration has every type but juju_secret_backend, which TestSecretBackend_lifeCycle generates.
+// Terraform generates in one way before 1.14, and in another since.
 func TestImport_generatedConfigOfEveryType(t *testing.T) {
 	tf := harness.New(t, harness.SandboxControl, harness.SandboxCloud, harness.Kubernetes, harness.Terraform("1.5"))
 	tf.WriteFile("kubeconfig", newMockCluster(t).kubeconfig(clusterAdminUser))
 	tf.WriteFile("create_override.tf", stateFixture(tf, "create_override.tf"))
+	packCharm(tf, "greeter.charm", "hello")
 	tf.ApplyOnly(stateFixture(tf, "main.tf") + appHCL("logger", loggerCharm) + `
+		resource "juju_application" "local" {
+		  model_uuid = juju_model.this.uuid
+		  units      = 0
+		  local_charm {
+		    name = "greeter"
+		    path = "greeter.charm"
+		  }
+		}
+		resource "juju_cloud" "regional" {
+		  name       = "${local.model}-regional"
+		  type       = "maas"
+		  auth_types = ["oauth1"]
+		  regions    = [{ name = "west" }, { name = "east" }]
+		}
+		resource "juju_model_defaults" "regional" {
+		  cloud  = juju_cloud.regional.name
+		  region = "west"
+		  config = { development = true }
+		}
+		resource "juju_model_defaults" "empty" {
+		  cloud  = juju_cloud.regional.name
+		  region = "east"
+		  config = {}
+		}
 		resource "juju_open_ports" "web" {
 		  model_uuid  = juju_model.this.uuid
 		  application = juju_application.removing.name
@@ -141,7 +171,7 @@ func TestImport_generatedConfigOfEveryType(t *testing.T) {
 		if strings.HasPrefix(address, "juju_open_ports.") {
 			id += ":" + tf.Attr(address, "ports")
 		}
-		imports += fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", address, id)
+		imports += importBlockHCL(address, id)
 	}
 
 	adopter := tf.Fork()

@@ -145,6 +145,13 @@ func TestSecretBackend_lifeCycle(t *testing.T) {
 	adopter.ExpectAttr(modelAddress, "secret_backend", name)
 	adopter.ExpectEmptyPlan()
 
+	// Generated configuration names the model's backend, and does without the backend's config.
+	generator := tf.Fork()
+	imports := `provider "juju" {}` + importBlockHCL(backendAddress, name) + importBlockHCL(modelAddress, tf.Model)
+	generator.Plan(imports, "-generate-config-out=generated.tf").ExpectEmpty()
+	harness.Contains(t, strings.Join(strings.Fields(generator.ReadFile("generated.tf")), " "), `secret_backend = "`+name+`"`)
+	generator.Plan(imports).ExpectEmpty()
+
 	// Once it is empty it can be renamed and removed.
 	tf.Apply(backend + harness.MachineModel)
 	harness.Equal(t, tf.Juju.ModelConfig(tf.Model)["secret-backend"], "auto")

@@ -42,7 +42,7 @@ func TestSchema_hasUpstreamsIdentitiesAndLists(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := slices.DeleteFunc(strings.Split(strings.TrimSpace(string(fixture)), "\n"), func(line string) bool {
-		return strings.HasPrefix(line, "#") || served.ResourceSchemas[strings.Split(line, ".")[1]] == nil
+		return strings.HasPrefix(line, "#")
 	})
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("the identities and lists differ from upstream's (-want +got):\n%s", diff)
