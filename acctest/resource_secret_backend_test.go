@@ -188,9 +188,9 @@ func TestModel_secretBackendMovesBetweenConfigAndAttribute(t *testing.T) {
 	attribute := modelWith(t, `secret_backend = "internal"`)
 	tf.ApplyOnly(attribute)
 	tf.Front.ResetCounts()
-	for _, plan := range []string{modelWith(t, `config = { secret-backend = "internal" }`), attribute} {
+	for _, plan := range []string{modelWith(t, `config = { secret-backend = "auto" }`), attribute} {
 		tf.ApplyOnly(plan)
-		harness.Equal(t, tf.Juju.ModelConfig(tf.Model)["secret-backend"], "internal")
+		harness.Equal(t, tf.Juju.ModelConfig(tf.Model)["secret-backend"], "auto")
 		harness.Equal(t, tf.Front.Counts().Calls["ModelConfig.ModelUnset"], 0)
 	}
 	tf.ExpectEmptyPlan()

@@ -8,7 +8,7 @@ import (
 // AutoSecretBackend is the name by which a model leaves the choice of its secret backend to Juju.
 const AutoSecretBackend = "auto"
 
-// IsBuiltInSecretBackend reports whether every controller takes the name, with no backend added.
+// IsBuiltInSecretBackend reports whether the name is one of Juju's own, which no added backend can have.
 func IsBuiltInSecretBackend(name string) bool { return name == AutoSecretBackend || name == "internal" }
 
 // SecretBackendName returns an error if a backend cannot be added under that name.

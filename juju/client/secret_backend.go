@@ -9,6 +9,7 @@ import (
 
 	"github.com/juju/juju/rpc/params"
 
+	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client/transport"
 )
 
@@ -124,6 +125,9 @@ func (m *Model) ChooseSecretBackend(ctx context.Context, name string) error {
 	}
 	if name == "" {
 		return m.ChangeConfig(ctx, nil, []string{SecretBackendKey})
+	}
+	if canon.SecretBackendEqual(name, canon.AutoSecretBackend, m.Kubernetes()) { // Juju 3 does not find its own backend by name
+		name = canon.AutoSecretBackend
 	}
 	return m.ChangeConfig(ctx, map[string]string{SecretBackendKey: name}, nil)
 }
