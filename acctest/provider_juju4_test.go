@@ -35,7 +35,7 @@ func zonePlacement(tf *harness.Test) string {
 func packTuner(tf *harness.Test, description string) {
 	writeCharmArchive(tf, "tuner.charm", map[string]string{
 		"metadata.yaml": "name: tuner\nsummary: s\ndescription: " + description + "\nresources:\n  words: {type: file, filename: words.txt}\n",
-		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '24.04', architectures: [amd64]}\n",
+		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '22.04', architectures: [amd64]}\n",
 		"config.yaml":   "options:\n  gain: {type: float, description: d}\n  label: {type: string, description: d}\n",
 		"dispatch":      "#!/bin/sh\nexec status-set active\n",
 	})

@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/juju/juju/core/secrets"
+
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
@@ -92,6 +94,10 @@ func TestAccessSecret_faults(t *testing.T) {
 	harness.Equal(t, tf.Attrs("juju_access_secret.this").List("applications"), []string{"one"})
 
 	tf.Must(secretsAPI(tf).RemoveSecret(secretURIOf(tf, "juju_secret.this"), "", nil))
+	tf.Juju.Eventually("the secret has gone", func() bool {
+		listed, err := secretsAPI(tf).ListSecrets(false, secrets.Filter{})
+		return err == nil && len(listed) == 0
+	})
 	tf.Apply(plan)
 	harness.Equal(t, liveSecretOf(tf, "juju_secret.this").Grantees, []string{"one"})
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/juju/juju/api/client/modelconfig"
+
 	"terraform-provider-juju/acctest/harness"
 )
 
@@ -59,6 +61,9 @@ func TestApplication_localCharmBlock(t *testing.T) {
 	tf := harness.New(t)
 	const address = "juju_application.this"
 	tf.Juju.AddModel(tf.Model)
+	if tf.Juju.HasRealAgents() { // its default base may be one that the charm lacks
+		tf.Must(modelconfig.NewClient(tf.Juju.Conn(tf.Model)).ModelSet(map[string]any{"default-base": "ubuntu@24.04"}))
+	}
 	plan := func(blocks ...string) string {
 		return inModelHCL("juju_application", "this", append(blocks, "units = 0")...) + wholeOutputHCL(tf, address) +
 			`output "hash" { value = juju_application.this.local_charm[0].path_hash }`

@@ -36,7 +36,9 @@ func liveSecrets(tf *harness.Test) map[string]liveSecret {
 		secret.Value, err = details.Value.Values()
 		tf.Must(err)
 		for _, grant := range details.Access {
-			secret.Grantees = append(secret.Grantees, strings.TrimPrefix(grant.Target, "application-"))
+			if name := strings.TrimPrefix(grant.Target, "application-"); name != "" { // Juju 4 lists a removed one without its name
+				secret.Grantees = append(secret.Grantees, name)
+			}
 		}
 		slices.Sort(secret.Grantees)
 		all[details.Metadata.URI.ID] = secret

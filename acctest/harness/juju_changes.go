@@ -224,7 +224,14 @@ func (j *Juju) removeUsers() {
 	j.must(err)
 	for _, user := range users {
 		if strings.HasPrefix(user.Username, j.prefix) {
-			j.must(client.RemoveUser(user.Username))
+			j.Eventually("user "+user.Username+" is removed", func() bool {
+				err := client.RemoveUser(user.Username)
+				if err != nil && strings.Contains(err.Error(), "without an admin user") {
+					return false // Juju 4 keeps the admin of a model that is still being destroyed
+				}
+				j.must(err)
+				return true
+			})
 		}
 	}
 }

@@ -56,15 +56,12 @@ func (m *Model) Access() *AccessList {
 	return &AccessList{
 		client: m.client, object: "access to model " + m.UUID, owner: m.Owner, levels: ModelLevels,
 		fetch: func(ctx context.Context) (Grants, error) {
-			info, err := m.client.modelInfo(ctx, m.UUID)
-			if err != nil {
-				return nil, err
-			}
+			users, err := m.users(ctx)
 			grants := Grants{}
-			for _, user := range info.Users {
+			for _, user := range users {
 				grants[user.UserName] = string(user.Access)
 			}
-			return grants, nil
+			return grants, err
 		},
 		modify: func(conn *transport.Conn, action, level, user string) error {
 			changes := []params.ModifyModelAccess{{

@@ -15,6 +15,25 @@ import (
 // A controller without ShowsEveryGrant leaves two kinds of user out of an access list: everyone@external on an offer, and
 // disabled users. Their grants still exist, so the list goes by what the caller has stored.
 
+// users lists those who have access to the model. Without ShowsEveryGrant, the model's details have them only for a
+// superuser, and another call has them for the model's admins.
+func (m *Model) users(ctx context.Context) ([]params.ModelUserInfo, error) {
+	info, err := m.client.modelInfo(ctx, m.UUID)
+	if err != nil {
+		return nil, err
+	}
+	if showsAll, err := m.Can(ctx, transport.ShowsEveryGrant); showsAll || err != nil {
+		return info.Users, err
+	}
+	reply, err := read[params.ModelUserInfoResults](ctx, m.client.controller, "UserManager", "ModelUserInfo", entities(m.tag()))
+	for _, item := range reply.Results {
+		if item.Result != nil {
+			info.Users = append(info.Users, *item.Result)
+		}
+	}
+	return info.Users, err
+}
+
 // ReadAssuming is Read, in which a user whose grant the controller hides has the level in held.
 func (a *AccessList) ReadAssuming(ctx context.Context, held Grants) (AccessView, error) {
 	view, err := a.Read(ctx)

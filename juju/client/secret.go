@@ -57,7 +57,8 @@ func secretOf(raw params.ListSecretResult) (Secret, error) {
 		secret.Name = ""
 	}
 	for _, grant := range raw.Access {
-		if name, ok := strings.CutPrefix(grant.TargetTag, applicationTag("")); ok {
+		// Juju 4 keeps the grant of a removed application, without a name.
+		if name, ok := strings.CutPrefix(grant.TargetTag, applicationTag("")); ok && name != "" {
 			secret.Applications = append(secret.Applications, name)
 		}
 	}
