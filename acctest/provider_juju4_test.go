@@ -90,7 +90,7 @@ func TestJuju4_whatItCannotDoIsRefused(t *testing.T) {
 		return edited(t, storagePoolHCL("fast", "tmpfs", fmt.Sprintf("attributes = { size = %d }", size)), "local.model", "juju_model.this.name")
 	}
 	rest := appHCL("db", dbCharm, "units = 0", `storage_directives = { data = "rootfs,1G" }`)
-	model := modelWithHCL(t, `config = { secret-backend = "auto" }`)
+	model := modelWithHCL(t, `config = { secret-backend = "internal" }`)
 	if !tf.Can(transport.MachineDisks) { // even before the model exists
 		tf.PlanFails(model+referringMachineHCL("disks", `disks = "loop,1G"`), "adding a machine with disks").At("disks")
 	}

@@ -36,11 +36,11 @@ func (d ModelDefaults) Config(ctx context.Context) (map[string]ModelSetting, err
 	settings := map[string]ModelSetting{}
 	for key, levels := range item.Config {
 		if d.region == "" && levels.Controller != nil {
-			settings[key] = ModelSetting{key, params.ConfigValue{Value: levels.Controller}}
+			settings[key] = ModelSetting{key: key, value: params.ConfigValue{Value: levels.Controller}}
 		}
 		for _, region := range levels.Regions {
 			if region.RegionName == d.region {
-				settings[key] = ModelSetting{key, params.ConfigValue{Value: region.Value}}
+				settings[key] = ModelSetting{key: key, value: params.ConfigValue{Value: region.Value}}
 			}
 		}
 	}

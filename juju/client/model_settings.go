@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,8 +15,9 @@ import (
 
 // ModelSetting is the value of one model config key.
 type ModelSetting struct {
-	key   string
-	value params.ConfigValue
+	key        string
+	value      params.ConfigValue
+	kubernetes bool // the model's type says what the secret backend "auto" stands for
 }
 
 // Text returns the value as a configuration would write it.
@@ -25,6 +25,9 @@ func (s ModelSetting) Text() string { return canon.FormatValue(s.value.Value) }
 
 // Holds reports whether the setting has the value that was written.
 func (s ModelSetting) Holds(written string) bool {
+	if s.key == SecretBackendKey {
+		return canon.SecretBackendEqual(written, s.Text(), s.kubernetes)
+	}
 	return canon.ModelConfigEqual(s.key, written, s.value.Value)
 }
 
@@ -40,7 +43,7 @@ func (m *Model) Config(ctx context.Context) (map[string]ModelSetting, error) {
 	values, err := m.config.Current(ctx)
 	settings := make(map[string]ModelSetting, len(values))
 	for key, value := range values {
-		settings[key] = ModelSetting{key, value}
+		settings[key] = ModelSetting{key, value, m.Kubernetes()}
 	}
 	if err != nil {
 		return nil, err
@@ -52,7 +55,7 @@ func (m *Model) Config(ctx context.Context) (map[string]ModelSetting, error) {
 	if err == nil && backend.Error != nil {
 		err = backend.Error
 	}
-	settings[SecretBackendKey] = ModelSetting{SecretBackendKey, params.ConfigValue{Value: backend.Result}}
+	settings[SecretBackendKey] = ModelSetting{SecretBackendKey, params.ConfigValue{Value: backend.Result}, m.Kubernetes()}
 	return settings, err
 }
 
@@ -64,8 +67,11 @@ func (m *Model) SetSecretBackend(ctx context.Context, name string) error {
 	if apart, err := m.Can(ctx, transport.SecretBackendCalls); err != nil || !apart {
 		return err
 	}
+	if name == "" || canon.SecretBackendEqual(name, "auto", m.Kubernetes()) {
+		name = "auto" // such a controller refuses the default backend by its own name
+	}
 	return m.session.Write(ctx, func(conn *transport.Conn) error {
-		args := map[string]string{"secret-backend-name": cmp.Or(name, "auto")}
+		args := map[string]string{"secret-backend-name": name}
 		reply, err := call[params.ErrorResult](conn, "ModelConfig", "SetModelSecretBackend", args)
 		if err == nil && reply.Error != nil {
 			return reply.Error
@@ -139,7 +145,11 @@ func (m *Model) ChangeConfig(ctx context.Context, set map[string]string, reset [
 	if len(reset) == 0 {
 		return nil
 	}
-	return write(ctx, m.session, "ModelConfig", "ModelUnset", params.ModelUnset{Keys: reset})
+	err = write(ctx, m.session, "ModelConfig", "ModelUnset", params.ModelUnset{Keys: reset})
+	if transport.Is(err, transport.NotFound) { // Juju 4 fails if none of the keys is set
+		return nil
+	}
+	return err
 }
 
 // configArgs passes values as text, which Juju converts to each key's type.

@@ -241,13 +241,21 @@ func (j *juju4) modelSet(x *exchange) (any, error) {
 func (*juju4) getModelSecretBackend(x *exchange) (any, error) {
 	var reply params.ModelConfigResults
 	err := x.ask(x.Facade, x.Version, "ModelGet", nil, &reply)
-	return params.StringResult{Result: fmt.Sprint(reply.Config["secret-backend"].Value)}, err
+	name := fmt.Sprint(reply.Config["secret-backend"].Value)
+	if name == "internal" { // as in a machine model
+		name = "auto"
+	}
+	return params.StringResult{Result: name}, err
 }
 
+// Seen: the default backend goes only by the name "auto".
 func (*juju4) setModelSecretBackend(x *exchange) (any, error) {
 	var args map[string]any
 	if err := json.Unmarshal(x.Params, &args); err != nil {
 		return nil, err
+	}
+	if args["secret-backend-name"] == "internal" {
+		return params.ErrorResult{Error: &params.Error{Message: `secret backend name "internal" not valid`}}, nil
 	}
 	set := params.ModelSet{Config: map[string]any{"secret-backend": args["secret-backend-name"]}}
 	return params.ErrorResult{}, x.ask(x.Facade, x.Version, "ModelSet", set, nil)

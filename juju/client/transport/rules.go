@@ -154,6 +154,7 @@ var rules = []rule{
 	{code: uncoded, text: `(unit|machine|(application|offer|relation) "<uuid>") does not exist`,
 		kind: NotFound, reason: "it went during the call"},
 	{code: uncoded, text: `^invalid ssh key: [0-9a-f:]{47}$`, kind: NotFound, reason: "on Juju 2.9, no key has that fingerprint"},
+	{code: uncoded, text: `model config has attributes: .*no rows in result set`, kind: NotFound, reason: "none of the keys is set"},
 	{code: uncoded, text: ` not supported$`, kind: NotSupported, reason: "the cloud or model cannot do it"},
 }
 

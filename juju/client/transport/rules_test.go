@@ -52,6 +52,7 @@ var errorCases = []struct {
 	{"bad request", `endpoint "db" is not exposed`, NotExposed, giveUp},
 
 	// These are Juju 4's.
+	{"", `determining model config has attributes: getting model config attrs set: sql: no rows in result set`, NotFound, giveUp},
 	{"", `leaving scope for synthetic relation unit "` + modelUUID + `": relation unit not found`, Unclassified, repeat},
 	{"", `looking up UUID for application "db": _sqlair_0`, Unclassified, repeat},
 	{"", `creating information records for new model "prod": seeding default storage pools: _sqlair_0`, HalfMade, giveUp},
