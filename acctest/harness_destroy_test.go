@@ -12,6 +12,7 @@ import (
 	"terraform-provider-juju/acctest/harness/terraform"
 	"terraform-provider-juju/acctest/sandbox/control"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // The models, applications, offer and secret that the resources refer to outlive the destroy, so each
@@ -53,7 +54,7 @@ func TestHarness_destroyChecksEveryType(t *testing.T) {
 
 // The proxy reports a removal that never reached the controller, so Terraform's destroy succeeds.
 func TestHarness_destroyCheckFindsALeftover(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Faults, harness.Capability(transport.ChangeStoragePools))
 	tf.Juju.AddModel(tf.Model)
 	tf.ApplyOnly(storagePoolHCL("left", "tmpfs", "") + storagePoolHCL("removed", "tmpfs", ""))
 	applied := tf.State()

@@ -43,9 +43,15 @@ func TestFirstApply_secretsAndValues(t *testing.T) {
 	tf.Apply(plan)
 
 	// Juju takes an ID only with the deploy. It refuses one in an update, and drops one in a refresh.
-	plan = edited(t, plan, "14/stable", "14/edge", `"1G"`, `"2G"`, "[juju_secret.one", "[juju_secret.two",
+	plan = edited(t, plan, "14/stable", "14/edge", "[juju_secret.one", "[juju_secret.two",
 		"token = juju_secret.one", "token = juju_secret.two")
-	tf.Apply(plan).ExpectWarning(`Option "token"`, "secret_uri").ExpectWarning(`Store "data"`, "keep their size")
+	if tf.Can(transport.ChangeDirectives) {
+		plan = edited(t, plan, `"1G"`, `"2G"`)
+	}
+	result := tf.Apply(plan).ExpectWarning(`Option "token"`, "secret_uri")
+	if tf.Can(transport.ChangeDirectives) {
+		result.ExpectWarning(`Store "data"`, "keep their size")
+	}
 	harness.Equal(t, tf.Juju.Config(tf.Model, "db")["password"], tf.Attr("juju_secret.one", "secret_uri"))
 	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["token"], tf.Attr("juju_secret.two", "secret_uri"))
 
