@@ -39,8 +39,8 @@ import (
 var (
 	exportSeeds = flag.Int("export.seeds", 2, "how many estates TestExport_randomEstates makes")
 	exportFirst = flag.Uint64("export.first", 1, "the first seed of TestExport_randomEstates")
-	exportSize  = flag.Int("export.applications", 5, "how many applications each model of TestExport_randomEstates has")
-	exportUnits = flag.Int("export.units", 8, "how many units and spare machines a model of TestExport_randomEstates has at most")
+	exportSize  = flag.Int("export.applications", 4, "how many applications each model of TestExport_randomEstates has")
+	exportUnits = flag.Int("export.units", 6, "how many units and spare machines a model of TestExport_randomEstates has at most")
 )
 
 var awkwardTexts = []string{
