@@ -171,6 +171,7 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 	if err := save(o.out, files, o.force); err != nil {
 		return err
 	}
+	noteState(o.out, &left)
 	if len(left) > 0 {
 		_, _ = fmt.Fprintf(stderr, "\nWhat the configuration leaves out, or leaves to you:\n  - %s\n\n", strings.Join(left, "\n  - "))
 	}

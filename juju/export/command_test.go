@@ -164,3 +164,16 @@ func TestArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestSave_warnsOfAStateInTheFolder(t *testing.T) {
+	for file, warns := range map[string]bool{
+		"terraform.tfstate": true, "terraform.tfstate.d/prod/terraform.tfstate": true, ".terraform/terraform.tfstate": true,
+		".terraform/providers/juju": false,
+	} {
+		t.Chdir(t.TempDir())
+		writeFiles(t, map[string]string{"b.yaml": smallBundle, "out/" + file: "{}"})
+		if status, stderr, _ := convert(t); status != exitOK || strings.Contains(stderr, "terraform state rm") != warns {
+			t.Errorf("with %s, exited with %d: %s", file, status, stderr)
+		}
+	}
+}

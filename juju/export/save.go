@@ -80,3 +80,18 @@ func replaceFiles(dir string, files map[string][]byte, old []string) error {
 	}
 	return errors.Join(faults...)
 }
+
+// statePaths are where Terraform keeps a folder's state, its workspaces' states, and the settings of its backend.
+var statePaths = []string{"terraform.tfstate", "terraform.tfstate.d", filepath.Join(".terraform", "terraform.tfstate")}
+
+// noteState warns of a state that knows objects by other names. A name depends on what else is in the export, and Terraform
+// destroys an object whose name has left the configuration, even while it imports the same object under a new one.
+func noteState(dir string, left *notes) {
+	for _, name := range statePaths {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			left.add(dir, "it has a Terraform state already, and an apply DESTROYS whatever that holds under a name that these "+
+				"files no longer have. If the plan destroys or replaces anything, run `terraform state rm` on it first")
+			return
+		}
+	}
+}
