@@ -177,3 +177,16 @@ func TestSave_warnsOfAStateInTheFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestBundle_pathsLeadOutOfALinkedFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{"b.yaml": "applications: {web: {charm: ./web.charm}}", "web.charm": "", "far/away/mine": ""})
+	if err := os.Symlink(filepath.Join("far", "away"), "link"); err != nil {
+		t.Fatal(err)
+	}
+	_, stderr, _ := convert(t, "-out", "link/new")
+	written, err := os.ReadFile("far/away/new/" + applicationsFile)
+	if err != nil || !bytes.Contains(written, []byte(`"${path.module}/../../../web.charm"`)) {
+		t.Errorf("wrote %s, %v: %s", written, err, stderr)
+	}
+}

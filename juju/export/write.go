@@ -125,11 +125,22 @@ func (w *writer) withReferences(text string) expression {
 
 // filePath lets the configuration and the file move together.
 func (w *writer) filePath(path string) expression {
-	relative, err := filepath.Rel(w.dir, path)
+	relative, err := filepath.Rel(withoutLinks(w.dir), filepath.Join(withoutLinks(filepath.Dir(path)), filepath.Base(path)))
 	if err != nil { // another drive
 		return quoted(filepath.ToSlash(path))
 	}
 	return template(part{ref: reference("path", "module")}, part{text: "/" + filepath.ToSlash(relative)})
+}
+
+// withoutLinks returns where a folder really is, or will be once it is made. ".." leads up from there, and not from a link to it.
+func withoutLinks(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		return filepath.Join(withoutLinks(parent), filepath.Base(dir))
+	}
+	return dir
 }
 
 // ignoreChanges keeps a value that Juju does not reveal as it is, whatever its variable holds.
