@@ -145,10 +145,11 @@ func parseBundleFile(path string, bytesRead *uint64, left *notes) (*bundleFile, 
 	}
 	source, err := charm.StreamBundleDataSource(strings.NewReader(text), dir)
 	if err != nil {
-		return nil, errors.New(strings.TrimSuffix(withoutValues(err.Error()), " not valid"))
+		return nil, errors.New(strings.TrimSuffix(withoutValues(err.Error(), text), " not valid"))
 	}
+	noteLostText(path, text, left)
 	for _, part := range source.Parts() {
-		if err := file.checkDecoding(part.UnmarshallError, left); err != nil {
+		if err := file.checkDecoding(part.UnmarshallError, text, left); err != nil {
 			return nil, err
 		}
 		if part.Data == nil { // a document with nothing but comments
@@ -165,24 +166,20 @@ func parseBundleFile(path string, bytesRead *uint64, left *notes) (*bundleFile, 
 var (
 	unknownField = regexp.MustCompile(`^(line \d+): field (\S+) not found in (.*)`)
 	repeatedKey  = regexp.MustCompile(`^(line \d+): (?:key|field) (.*) already set in `)
-	quotedValue  = regexp.MustCompile(" `[^`]*`")
 )
 
 // descriptiveKeys are those that bundles have for Charmhub's page or for their anchors. They say nothing of what is deployed.
 var descriptiveKeys = []string{"name", "docs", "issues", "source", "website", "variables"}
 
-// withoutValues drops the start of a value, which a YAML parser quotes and which may be a password.
-func withoutValues(message string) string { return quotedValue.ReplaceAllString(message, "") }
-
 // checkDecoding refuses a value of the wrong type, which Juju's parser would replace with an empty one.
 // Like Juju, it lets unknown keys pass, since bundles keep their anchors under keys of their own.
-func (f *bundleFile) checkDecoding(fault error, left *notes) error {
+func (f *bundleFile) checkDecoding(fault error, text string, left *notes) error {
 	if fault == nil {
 		return nil
 	}
 	var refused, ignored []string
 	seen := map[string]bool{}
-	for _, line := range strings.Split(withoutValues(fault.Error()), "\n")[1:] {
+	for _, line := range strings.Split(withoutValues(fault.Error(), text), "\n")[1:] {
 		line = strings.TrimSpace(line)
 		unknown := unknownField.FindStringSubmatch(line)
 		if unknown == nil {

@@ -89,6 +89,10 @@ func TestBundle_badInputNamesTheFileAndTheCause(t *testing.T) {
 		{bundle: "applications:\n  web: {charm: 'cs:web-3'}\n", cause: "cs"},
 		{bundle: "applications:\n  web: {charm: ./web.charm}\n", cause: "does not exist"},
 		{bundle: web("num_units: hunter2"), cause: "line 2: cannot unmarshal !!str into int"},
+		{bundle: web("num_units: 'a`hunter2'"), cause: "cannot unmarshal !!str into int"},
+		{bundle: web("options: {a: *hunter2}"), cause: `line 2: a value starts with "*"`},
+		{bundle: web("options: {a: {{hunter2}} }"), cause: "used as a key"},
+		{bundle: web("options: {a: !!int hunter2}"), cause: "cannot decode !!str as a !!int"},
 		{bundle: web("num_units: 9000000000"), cause: "limit of 100000"},
 		{bundle: web("constraints: mem=lots, storage: {data: '-1'}"), cause: "invalid storage"},
 		{bundle: web("series: jammy, base: ubuntu@24.04"), cause: "is not base"},
@@ -188,5 +192,29 @@ func TestBundle_pathsLeadOutOfALinkedFolder(t *testing.T) {
 	written, err := os.ReadFile("far/away/new/" + applicationsFile)
 	if err != nil || !bytes.Contains(written, []byte(`"${path.module}/../../../web.charm"`)) {
 		t.Errorf("wrote %s, %v: %s", written, err, stderr)
+	}
+}
+
+func TestBundle_saysWhatYAMLLoses(t *testing.T) {
+	options := func(entries string) string {
+		return "applications:\n  web: {charm: web, options: {" + entries + " }}\n"
+	}
+	for bundle, want := range map[string]string{
+		smallBundle + "  web: {charm: other}":                        `line 3: "web" is there twice, so what line 2 says`,
+		smallBundle + "---\nrelations: []\nrelations: []":            `line 5: "relations" is there twice`,
+		options("a: !hunter2"):                                       `line 2: YAML drops a word that starts with "!"`,
+		options("a: 1.10"):                                           `line 2: option "a" is read as a number`,
+		options("a: 0755"):                                           `option "a" is read as a number`,
+		options("a: 123456789012345678901234567890"):                 `option "a" is read as a number`,
+		"variables: {v: &v 1.10}\n" + options("a: *v"):               `line 3: option "a" is read as a number`,
+		options("a: '1.10', b: 1.5, c: -80, d: '!x', e: !!str 0755"): "",
+		"variables: &v {a: 1}\n" + options("<<: *v, a: 2"):           "",
+	} {
+		t.Chdir(t.TempDir())
+		writeFiles(t, map[string]string{"b.yaml": bundle})
+		status, stderr, _ := convert(t)
+		if status != exitOK || !strings.Contains(stderr, want) || want == "" && stderr != "" || strings.Contains(stderr, "hunter2") {
+			t.Errorf("%s\nexited with %d: %s", bundle, status, stderr)
+		}
 	}
 }
