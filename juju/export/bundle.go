@@ -242,6 +242,9 @@ func (r *bundleReader) readOffers(application string, spec *charm.ApplicationSpe
 			if err := canon.UserName(user); err != nil {
 				return fmt.Errorf("offer %q: %w", name, err)
 			}
+			if access.Of(user) != "" {
+				return fmt.Errorf("offer %q: user %s is named twice, in different spellings", name, user)
+			}
 			if !slices.Contains(client.OfferLevels, level) {
 				return fmt.Errorf("offer %q: the access of %s is %q, and must be one of %s",
 					name, user, level, strings.Join(client.OfferLevels, ", "))
@@ -281,8 +284,27 @@ func (r *bundleReader) readRelations() error {
 		}
 		r.integrations = append(r.integrations, sides)
 	}
+	r.integrations = withoutRepeats(r.integrations)
 	for _, alias := range slices.Sorted(maps.Keys(unused)) {
 		r.note(unusedOfferNote, unused[alias], alias)
 	}
 	return nil
+}
+
+// withoutRepeats drops a relation that leaves an endpoint to Juju if another names both, since Juju could infer only that one.
+// It infers juju-info only if nothing else fits, so a relation on that endpoint may be a second one.
+func withoutRepeats(integrations []integration) []integration {
+	repeats := map[integration]bool{}
+	for _, named := range integrations {
+		a, b := named[0], named[1]
+		if a.Name == "" || b.Name == "" || a.Name == "juju-info" || b.Name == "juju-info" {
+			continue
+		}
+		anyOfA, anyOfB := a, b
+		anyOfA.Name, anyOfB.Name = "", ""
+		for _, sides := range []integration{{anyOfA, b}, {a, anyOfB}, {anyOfA, anyOfB}} {
+			repeats[sides], repeats[integration{sides[1], sides[0]}] = true, true
+		}
+	}
+	return slices.DeleteFunc(integrations, func(sides integration) bool { return repeats[sides] })
 }

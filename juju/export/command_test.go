@@ -106,6 +106,7 @@ func TestBundle_badInputNamesTheFileAndTheCause(t *testing.T) {
 		{bundle: web("num_units: 1, to: ['lxd:new']"), cause: "cannot be imported", args: []string{"-imports"}},
 		{bundle: web("offers: {site: {endpoints: [a]}}"), cause: "overlay"},
 		{bundle: offers + "site: {endpoints: [a], acl: {bob: all}}", cause: "must be one of read, consume, admin"},
+		{bundle: offers + "site: {endpoints: [a], acl: {Bob: read, bob@local: admin}}", cause: "named twice"},
 		{bundle: offers + "site: {acl: {bob: read}}", cause: "no endpoints"},
 		{bundle: smallBundle + "---\napplications: {db: {charm: db, offers: {site: }}}", cause: "empty or malformed"},
 		{bundle: smallBundle + "relations: [[web, db]]", cause: `"db" not defined`},
@@ -215,6 +216,20 @@ func TestBundle_saysWhatYAMLLoses(t *testing.T) {
 		status, stderr, _ := convert(t)
 		if status != exitOK || !strings.Contains(stderr, want) || want == "" && stderr != "" || strings.Contains(stderr, "hunter2") {
 			t.Errorf("%s\nexited with %d: %s", bundle, status, stderr)
+		}
+	}
+}
+
+func TestBundle_writesEachRelationOnce(t *testing.T) {
+	for relations, want := range map[string]int{
+		"[web, db], ['db:sql', 'web:db'], ['web:db', db]": 1,
+		"['web:logs', db], ['db:sql', 'web:db']":          2,
+		"[web, db], ['db:host', 'web:juju-info']":         2,
+	} {
+		t.Chdir(t.TempDir())
+		writeFiles(t, map[string]string{"b.yaml": smallBundle + "  db: {charm: db}\nrelations: [" + relations + "]"})
+		if _, stderr, files := convert(t); bytes.Count(files[integrationsFile], []byte("resource ")) != want {
+			t.Errorf("%s gave %s%s", relations, files[integrationsFile], stderr)
 		}
 	}
 }
