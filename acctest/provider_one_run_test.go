@@ -101,7 +101,14 @@ func TestOneRun_newAddresses(t *testing.T) {
 	}
 	tf.Apply(plan(1), "-parallelism=30")
 	expect(1)
-	tf.Apply(plan(2), "-parallelism=1")
+
+	// Terraform nearly always gives its one slot to a Delete first. If a Create gets it, the old object must stay, and say so.
+	tf.Config(plan(2))
+	if serial := tf.Run("apply", "-auto-approve", "-parallelism=1"); serial.ExitCode != 0 {
+		serial.ExpectError("It is kept, because the resource that was to take over its name came first")
+		tf.ApplyOnly(plan(2))
+	}
+	tf.ExpectEmptyPlan()
 	expect(2)
 }
 

@@ -37,7 +37,7 @@ var soundArguments = map[string]arguments{
 	"juju_access_model":     {"access": `"read"`, "users": `["nobody"]`},
 	"juju_access_offer":     {"offer_url": `"admin/${local.model}.db"`, "read": `["nobody"]`},
 	"juju_access_secret":    {"secret_id": `"coj8mulh8b41e8nv6p90"`, "applications": `["db"]`},
-	"juju_action":           {"application_name": `"db"`, "action_name": `"backup"`},
+	"juju_action":           {"application_name": `"db"`, "action_name": `"backup"`, "action_id": `"1"`},
 	"juju_application":      {"name": `"new"`, "charm.name": `"db"`},
 	"juju_charm":            {"charm": `"db"`},
 	"juju_cloud":            {"name": "local.model", "type": `"maas"`, "auth_types": `["oauth1"]`},
@@ -46,9 +46,11 @@ var soundArguments = map[string]arguments{
 	"juju_kubernetes_cloud": {"name": "local.model", "kubernetes_config": unknown},
 	"juju_machine":          {"machine_id": `"0"`},
 	"juju_model":            {"name": `"${local.model}-new"`, "cloud.name": "local.machine_cloud"},
+	"juju_model_defaults":   {"cloud": "local.machine_cloud", "config": `{ ftp-proxy = "p" }`},
 	"juju_offer":            {"application_name": `"db"`, "endpoints": `["db"]`, "url": `"admin/${local.model}.db"`},
 	"juju_open_ports":       {"application": `"db"`, "ports": `"80"`},
 	"juju_secret":           {"name": `"token"`, "value": `{ token = "t" }`},
+	"juju_secret_backend":   {"name": "local.model", "backend_type": `"vault"`, "config_wo": unknown, "config_wo_version": "1"},
 	"juju_space":            {"name": `"new"`},
 	"juju_ssh_key":          {"payload": `file("key.pub")`},
 	"juju_storage_pool":     {"name": `"new"`, "storage_provider": `"tmpfs"`},
@@ -62,7 +64,7 @@ var partlyUnknown = arguments{
 	"endpoint_bindings": `[{ endpoint = %[1]s, space = "alpha" }, { space = %[1]s }, %[1]s]`,
 	"regions":           `[{ name = %[1]s }, { name = "east", endpoint = %[1]s }, %[1]s]`,
 
-	"value_wo": "%[1]s", // a map with a known key is known to be set, which older Terraform cannot take
+	"value_wo": "%[1]s", "config_wo": "%[1]s", // a map with a known key is known to be set, which older Terraform cannot take
 }
 
 // unknownVariants lists the ways to leave one argument unknown, or a part of it.
@@ -114,6 +116,11 @@ func TestUnknownValues_passForEveryAttribute(t *testing.T) {
 	tf := harness.New(t, harness.Terraform("1.4"), harness.SandboxCloud, harness.Superuser)
 	key, _ := newSSHKey(tf)
 	tf.WriteFile("key.pub", string(ssh.MarshalAuthorizedKey(key.PublicKey())))
+	writeCharmArchive(tf, "local.charm", map[string]string{
+		"metadata.yaml": "name: local\nsummary: s\ndescription: d\n",
+		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '24.04', architectures: [amd64]}\n",
+		"dispatch":      "#!/bin/sh\n",
+	})
 	plan := harness.MachineModel + appHCL("db", dbCharm, "units = 0")
 	tf.ApplyOnly(plan)
 
@@ -133,8 +140,12 @@ func TestUnknownValues_passForEveryAttribute(t *testing.T) {
 				for _, variant := range schema.Block.unknownVariants("") {
 					given := arguments{"model_uuid": "juju_model.this.uuid"}
 					maps.Copy(given, soundArguments[kind])
-					maps.Copy(given, variant)
 					label := strings.ReplaceAll(slices.Collect(maps.Keys(variant))[0], ".", "-")
+					if strings.HasPrefix(label, "local_charm") { // it stands in place of the charm block
+						delete(given, "charm.name")
+						maps.Copy(given, arguments{"local_charm.name": `"local"`, "local_charm.path": `"local.charm"`})
+					}
+					maps.Copy(given, variant)
 					count++
 					plan += fmt.Sprintf("%s %q \"%s-%d\" {\n%s}\n", mode, kind, label, count, schema.Block.body("", given))
 				}
