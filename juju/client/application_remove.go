@@ -13,6 +13,9 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	if err != nil {
 		return err
 	}
+	if err := permit.dropRelationsToDeadOffers(ctx, name); err != nil {
+		return m.notFoundIfModelGone(ctx, err)
+	}
 	// Juju refuses while an offer of the application has consumers.
 	err = m.writeWhenUnconsumed(ctx, m.session, Target{Application: name}, func(conn *transport.Conn) error {
 		if !how.Force && !conn.Can(transport.GuardsConsumers) {
