@@ -125,7 +125,9 @@ func (m *Model) AddSSHKey(ctx context.Context, key SSHKey) error {
 			}
 		}
 		if err == nil {
-			err = m.verifySSHKey(ctx, key)
+			if err = m.verifySSHKey(ctx, key); IsUnanswered(err) {
+				err = &UnconfirmedError{err} // The key is there, so it must reach the state.
+			}
 		}
 		if err != nil {
 			return err

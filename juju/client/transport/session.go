@@ -19,6 +19,7 @@ type Session struct {
 	isModel    bool
 	uuid       string
 	generation atomic.Uint64
+	lastLogin  atomic.Pointer[Login]
 
 	mu       sync.Mutex
 	endpoint *endpoint // the pool's, until a redirect names another
@@ -48,17 +49,26 @@ func (s *Session) Login(ctx context.Context) (Login, error) {
 
 // Can reports whether the server has a capability, and logs in if need be.
 func (s *Session) Can(ctx context.Context, capability Capability) (bool, error) {
-	login, err := s.sessionFor(capability).Login(ctx)
+	login, err := s.sessionFor(capability).knownLogin(ctx)
 	return login.Capabilities[capability], err
 }
 
 // Require returns a NotSupported error if the server lacks a capability, and logs in if need be.
 func (s *Session) Require(ctx context.Context, capability Capability) error {
-	login, err := s.sessionFor(capability).Login(ctx)
+	login, err := s.sessionFor(capability).knownLogin(ctx)
 	if err != nil {
 		return err
 	}
 	return login.Require(capability)
+}
+
+// knownLogin needs no connection once there has been a login, so that asking for a capability cannot fail an operation
+// whose time ran out just as its change was made.
+func (s *Session) knownLogin(ctx context.Context) (Login, error) {
+	if login := s.lastLogin.Load(); login != nil {
+		return *login, nil
+	}
+	return s.Login(ctx)
 }
 
 // Capabilities returns what Can says of each capability.
@@ -120,6 +130,7 @@ func (s *Session) acquire(ctx context.Context) (*rpcConn, error) {
 }
 
 func (s *Session) recordLogin(rc *rpcConn) *rpcConn {
+	s.lastLogin.Store(&rc.login)
 	if !s.isModel {
 		s.pool.controllerUUID.Store(&rc.login.ControllerUUID)
 	}

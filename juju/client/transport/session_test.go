@@ -39,7 +39,9 @@ func TestLoginAndFacadeVersions(t *testing.T) {
 		}
 		return nil
 	}))
-	must(t, session.Require(ctx, DeployFromRepository))
+	ended, cancel := context.WithCancel(ctx)
+	cancel()
+	must(t, session.Require(ended, DeployFromRepository))
 	wantError(t, session.Require(ctx, ShowDirectives), NotSupported, "does not support showing storage directives")
 	wantError(t, session.Read(ctx, func(c *Conn) error { return c.Call("Secrets", "ListSecrets", nil, nil) }), NotSupported, "Secrets")
 }
