@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/juju/juju/api/client/keymanager"
+	"github.com/juju/juju/api/client/modelconfig"
 	"github.com/juju/juju/api/client/secrets"
+	"github.com/juju/juju/core/constraints"
 	coresecrets "github.com/juju/juju/core/secrets"
 	"github.com/juju/juju/rpc/params"
 
@@ -45,6 +47,7 @@ func packTuner(tf *harness.Test, description string) {
 func TestJuju4_nothingIsSilentlyDropped(t *testing.T) {
 	tf := harness.New(t, harness.Persona(faultproxy.Juju4()), needsSecrets)
 	tf.Juju.AddModel(tf.Model)
+	tf.Must(modelconfig.NewClient(tf.Juju.Conn(tf.Model)).SetModelConstraints(constraints.MustParse("mem=1G")))
 	spare, _ := numberedKey(tf, 10)
 	key, _ := numberedKey(tf, 11)
 	_, err := keymanager.NewClient(tf.Juju.Conn(tf.Model)).AddKeys("admin", spare)

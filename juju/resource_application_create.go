@@ -34,6 +34,9 @@ func stepsAfterDeploy(op *lifecycle.Operation, spec client.ApplicationSpec, depl
 		rememberImages(op, spec.Resources, slices.Collect(maps.Keys(spec.Resources.Sources)))
 		return op.Model.UploadResources(ctx, deployed, spec.Resources)
 	}
+	dropInherited := func(ctx context.Context, op *lifecycle.Operation) error {
+		return op.Model.DropInheritedConstraints(ctx, deployed.Name, spec.Constraints)
+	}
 	steps := []lifecycle.Step{
 		lifecycle.UpdateStep(uploadResources, "resources", "resource_hashes"),
 		lifecycle.UpdateStep(grantSecrets, "granted_secrets"),
@@ -41,7 +44,8 @@ func stepsAfterDeploy(op *lifecycle.Operation, spec client.ApplicationSpec, depl
 	if heldBack := len(op.NewState.At("config").Map()) - len(spec.Config); heldBack > 0 {
 		steps = append(steps, lifecycle.UpdateStep(updateOptions, "config"))
 	}
-	return append(steps, lifecycle.UpdateStep(updateExpose, "expose"), lifecycle.UpdateStep(readOutcome),
+	return append(steps, lifecycle.UpdateStep(updateExpose, "expose"), lifecycle.UpdateStep(dropInherited),
+		lifecycle.UpdateStep(readOutcome),
 		lifecycle.UpdateStep(readOriginHash))
 }
 

@@ -69,6 +69,19 @@ func (m *Model) Constrain(ctx context.Context, application, text string) error {
 		params.SetConstraints{ApplicationName: application, Constraints: parsed})
 }
 
+// DropInheritedConstraints leaves a new application with just the wanted constraints, where Juju has copied the model's into
+// them. Its units get the model's all the same.
+func (m *Model) DropInheritedConstraints(ctx context.Context, application, wanted string) error {
+	if own, err := m.Can(ctx, transport.OwnConstraints); own || err != nil {
+		return err
+	}
+	info, err := m.applicationInfo(ctx, application)
+	if err != nil || !info.Principal || canon.ConstraintsSatisfied(wanted, info.Constraints.String()) {
+		return err
+	}
+	return m.Constrain(ctx, application, wanted)
+}
+
 // Bind binds every endpoint as wanted implies. It names each one, because a
 // new default does not move the endpoints that exist.
 func (m *Model) Bind(ctx context.Context, application string, wanted canon.Bindings) error {

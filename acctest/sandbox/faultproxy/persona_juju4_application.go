@@ -78,7 +78,15 @@ func (j *juju4) deployFromRepository(x *exchange) (any, error) {
 	if err := json.Unmarshal(x.Params, &args); err != nil {
 		return nil, err
 	}
-	for _, app := range args.Args {
+	var model params.GetConstraintsResults
+	if err := x.ask("ModelConfig", 3, "GetModelConstraints", struct{}{}, &model); err != nil {
+		return nil, err
+	}
+	for i, app := range args.Args {
+		// Seen: the model's constraints become the application's own. Only mem is repeated here.
+		if !app.Cons.HasMem() {
+			args.Args[i].Cons.Mem = model.Constraints.Mem
+		}
 		if err := j.translatePlacement(x, app.Placement); err != nil {
 			return nil, err
 		}

@@ -78,6 +78,7 @@ const (
 	CharmObjects         Capability = "uploading a charm under its hash"
 	TextOptions          Capability = "deploying with every option as text"
 	RefreshInOneCall     Capability = "a refresh that keeps options, and takes new ones, resources and a base along"
+	OwnConstraints       Capability = "keeping a model's constraints out of a new application's"
 	PlacementByUUID      Capability = "a model's own UUID as the scope of a placement"
 	GuardsConsumers      Capability = "refusing to remove an application whose offer is in use"
 	SecretsByOwner       Capability = "listing the secrets that a model owns"
@@ -133,6 +134,7 @@ var protocols = []capabilityTest{
 	{CharmObjects, func(s server) bool { return s.since(4, 0) }},
 	{TextOptions, func(s server) bool { return !s.since(4, 0) }},
 	{RefreshInOneCall, func(s server) bool { return !s.since(4, 0) }},
+	{OwnConstraints, func(s server) bool { return !s.since(4, 0) }},
 	{PlacementByUUID, func(s server) bool { return !s.since(4, 0) }},
 	{GuardsConsumers, func(s server) bool { return !s.since(4, 0) }},
 	{SecretsByOwner, func(s server) bool { return !s.since(4, 0) }},

@@ -66,6 +66,7 @@ var rules = []rule{
 	{text: `state changing too quickly`, then: repeat, reason: "the transaction lost to others"},
 	{code: params.CodeTryAgain, then: repeat, reason: "the controller asks for another try"},
 	{code: params.CodeNotYetAvailable, then: repeat, only: BecomesAvailable, reason: "the controller is still fetching something"},
+	{text: `catacomb 0x[0-9a-f]+ is dying`, then: repeat, reason: "one of the controller's workers is restarting"},
 	{code: params.CodeNotLeader, then: repeat, reason: "the controllers are electing a leader"},
 	{code: params.CodeDeadlineExceeded, then: repeat, reason: "the controller timed out inside"},
 	{text: `not master|not primary|no reachable servers|node is recovering|interrupted at shutdown|Closed explicitly`,

@@ -52,6 +52,7 @@ var errorCases = []struct {
 	{"bad request", `endpoint "db" is not exposed`, NotExposed, giveUp},
 
 	// These are Juju 4's.
+	{"", `resolving uploaded charm: putting charm: catacomb 0x166ac4d8a820 is dying`, Unclassified, repeat},
 	{"", `determining model config has attributes: getting model config attrs set: sql: no rows in result set`, NotFound, giveUp},
 	{"", `leaving scope for synthetic relation unit "` + modelUUID + `": relation unit not found`, Unclassified, repeat},
 	{"", `looking up UUID for application "db": _sqlair_0`, Unclassified, repeat},
