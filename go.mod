@@ -3,8 +3,8 @@ module terraform-provider-juju
 go 1.26.0
 
 require (
-	github.com/canonical/jimm-go-sdk/v3 v3.3.12
 	github.com/agext/levenshtein v1.2.2
+	github.com/canonical/jimm-go-sdk/v3 v3.3.12
 	github.com/go-macaroon-bakery/macaroon-bakery/v3 v3.0.1
 	github.com/google/go-cmp v0.7.0
 	github.com/gorilla/websocket v1.5.4-0.20250319132907-e064f32e3674
