@@ -3,7 +3,8 @@
 # binary in place of the one built into .build.
 
 # Canonical's provider cannot update a resource on a Terraform older than 1.6, so a benchmark with a PEER takes a newer one.
-TERRAFORM_VERSION     := $(if $(PEER),1.15.5,1.5.7)
+# So do the pages, whose examples have write-only attributes.
+TERRAFORM_VERSION     := $(if $(PEER)$(filter docs docs-check,$(MAKECMDGOALS)),1.15.5,1.5.7)
 MONGODB_VERSION       := 5.0.3
 VAULT_VERSION         := 1.21.4
 GOLANGCI_LINT_VERSION := 2.12.2
