@@ -31,7 +31,7 @@ override PROVIDER_BIN  := $(call choose,PROVIDER_BIN,$(BUILD)/terraform-provider
 override SANDBOX_BIN   := $(call choose,SANDBOX_BIN,$(BUILD)/sandbox)
 export TERRAFORM MONGOD VAULT PROVIDER_BIN SANDBOX_BIN TOOLS BUILD
 
-.PHONY: help build install demo test sandbox lint clean rig terraform mongod vault sandbox-bin
+.PHONY: help build install bin demo test sandbox lint clean rig terraform mongod vault sandbox-bin
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{ printf "%-20s %s\n", $$1, $$2 }'
@@ -39,8 +39,18 @@ help: ## List the targets
 build: ## Build the provider into .build
 	@acctest/tools.sh build PROVIDER_BIN "$(PROVIDER_BIN)" .
 
-install: build ## Install the provider for Terraform (VERSIONS="1.5.6 0.15.1", FOR=configuration, DIR=mirror, FORCE=1)
+install: build ## Install the provider for Terraform (VERSIONS="1.5.6 0.15.1", FOR=folder, DIR=mirror, FORCE=1)
 	@"$(PROVIDER_BIN)" install $(if $(DIR),-dir "$(DIR)") $(if $(FOR),-for "$(FOR)") $(if $(FORCE),-force) $(VERSIONS)
+
+bin: rig ## Link the provider, juju-sandbox, terraform and mongod into .build/bin, for your PATH
+	@mkdir -p "$(BUILD)/bin"
+	@$(call link,$(PROVIDER_BIN),terraform-provider-juju)
+	@$(call link,$(SANDBOX_BIN),juju-sandbox)
+	@$(call link,$(TERRAFORM),terraform)
+	@$(call link,$(MONGOD),mongod)
+
+# $(call link,program,name) resolves the program first, since the PATH may already lead to the link that it replaces.
+link = program=$$(readlink -f "$$(command -v "$1")") && ln -sf "$$program" "$(BUILD)/bin/$2"
 
 demo: rig ## Apply, plan and destroy examples/sunbeam-style on a sandbox
 	@acctest/tools.sh build DEMO "$(BUILD)/demo" ./acctest/demo

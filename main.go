@@ -3,8 +3,9 @@ package main
 
 import (
 	"cmp"
-	"flag"
+	"context"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -15,42 +16,74 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
 
 	"terraform-provider-juju/juju"
+	"terraform-provider-juju/juju/cli"
 	"terraform-provider-juju/juju/doctor"
 	"terraform-provider-juju/juju/export"
 	"terraform-provider-juju/juju/install"
 )
 
-// version is set by the release build.
-var version = "dev"
+const usage = `Usage: terraform-provider-juju COMMAND [options]
 
-const usage = `Terraform starts this program by itself. By hand it can:
+This is a Terraform provider for Juju. Terraform starts it by itself.
+Run by hand, it has these commands:
 
-  terraform-provider-juju install   put itself where Terraform finds it
-  terraform-provider-juju doctor    check the connection to the controller
-  terraform-provider-juju export    write a configuration for live models or a bundle
-  terraform-provider-juju version   print its version
-  terraform-provider-juju -debug    serve a Terraform that is started later
+  install   Put this provider where Terraform and OpenTofu find it
+  doctor    Check the connection to the controller
+  export    Write a Terraform configuration for live models or for a bundle
+  version   Print the version alone
+  help      Print this list, or with a command's name, that command's options
+
+Options:
+  -help     Print the help; every command takes it
+  -version  Print the program's name and version; every command takes it
+  -debug    Run the provider for a Terraform that is started later, as a debugger needs
 `
 
-func main() {
-	reattach := flag.Bool("debug", false, "serve a Terraform that is started later")
-	flag.Usage = func() { fmt.Fprint(os.Stderr, usage) }
-	flag.Parse()
-	switch flag.Arg(0) {
-	case "":
-		serve(*reattach)
-	case "install":
-		os.Exit(install.Main(flag.Args()[1:], os.Stdout, os.Stderr))
-	case "doctor":
-		os.Exit(doctor.Main(flag.Args()[1:], os.Stdout, os.Stderr))
-	case "export":
-		os.Exit(export.Main(flag.Args()[1:], os.Stdout, os.Stderr))
-	case "version":
-		fmt.Println(version)
-	default:
-		fmt.Fprintf(os.Stderr, "There is no command %q.\n\n%s", flag.Arg(0), usage)
-		os.Exit(2)
+const versionUsage = `Usage: terraform-provider-juju version
+
+Prints the version of a release, or the commit of a build from a checkout.
+`
+
+// pluginVariable is set by every Terraform that starts a provider.
+const pluginVariable = "TF_PLUGIN_MAGIC_COOKIE"
+
+var commands = map[string]func(args []string, stdout, stderr io.Writer) int{
+	"install": install.Main,
+	"doctor":  doctor.Main,
+	"export":  export.Main,
+	"version": printVersion,
+}
+
+func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+
+func run(args []string, stdout, stderr io.Writer) int {
+	program := cli.New(cli.Provider, usage, stdout, stderr)
+	reattach := program.Flags.Bool("debug", false, "")
+	if status, done := program.Parse(args); done {
+		return status
 	}
+	switch args = program.Flags.Args(); {
+	case len(args) == 0 && (*reattach || os.Getenv(pluginVariable) != ""):
+		serve(*reattach)
+		return cli.ExitOK
+	case len(args) == 0, args[0] == "help" && len(args) == 1:
+		return program.Help()
+	case args[0] == "help":
+		return run([]string{args[1], "-help"}, stdout, stderr)
+	case commands[args[0]] == nil:
+		return program.Exit(cli.UsageError{Err: fmt.Errorf("there is no command %q", args[0])})
+	}
+	return commands[args[0]](args[1:], stdout, stderr)
+}
+
+func printVersion(args []string, stdout, stderr io.Writer) int {
+	return cli.New(cli.Provider, versionUsage, stdout, stderr).Run(args, func(_ context.Context, args []string) error {
+		if err := cli.NoArguments(args); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintln(stdout, cli.Version())
+		return err
+	})
 }
 
 // serve answers Terraform until it hangs up. With reattach it waits for a Terraform that is started later.

@@ -88,7 +88,7 @@ func TestExport_whatJujuDoesNotRevealOrTerraformCannotSay(t *testing.T) {
 
 	e := runExport(t, tf, "-model", tf.Model, "-import-script")
 	for _, phrase := range []string{
-		"var.local_charm", "var.local_resource_words", "share a machine", "opens website to 198.51.100.0/24", "written: backups/1\n",
+		"var.local_charm", "var.local_resource_words", "share a machine", "opens website to 198.51.100.0/24", "left out: backups/1\n",
 	} {
 		harness.Contains(t, e.stderr, phrase)
 	}

@@ -43,12 +43,15 @@ build() {
 		have "${compiler%% *}" && [ "$(go env CGO_ENABLED)" = 1 ] ||
 			die "Cannot build the sandbox: Juju's server needs cgo. Install a C compiler, and leave CGO_ENABLED unset."
 	fi
+	# Go records no commit in a linked worktree, or where GOFLAGS says not to. Outside a checkout this is empty.
+	commit=$(git --git-dir=.git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null) || true
+	ldflags="-s -w -X terraform-provider-juju/juju/cli.commit=$commit"
 	if [ -e "$path" ]; then
-		go build -ldflags='-s -w' -o "$path" "$source"
+		go build -ldflags="$ldflags" -o "$path" "$source"
 		return
 	fi
 	say "Building ${path##*/}. With an empty Go cache this compiles much of Juju, which takes up to 10 minutes on 2 cores."
-	go build -v -ldflags='-s -w' -o "$path" "$source" 2>&1 | show_progress
+	go build -v -ldflags="$ldflags" -o "$path" "$source" 2>&1 | show_progress
 	[ -x "$path" ] || die "Could not build ${path##*/}."
 }
 

@@ -1,20 +1,17 @@
-// Package doctor is the subcommand that checks the way to a controller.
+// Package doctor is the subcommand that checks the connection to a controller.
 package doctor
 
 import (
 	"cmp"
 	"context"
-	"errors"
-	"flag"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
 
+	"terraform-provider-juju/juju/cli"
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/client/transport"
 )
@@ -22,52 +19,27 @@ import (
 const usage = `Usage: terraform-provider-juju doctor [-controller NAME] [-timeout TIME]
 
 Shows the settings that an empty provider block would get from the environment
-and Juju's client store, tries each address, and logs in. It changes nothing.
-Exits 0 if it can log in, 1 if it cannot, and 2 for a wrong command line.
+and from Juju's client store, tries each of the controller's addresses, and logs in.
+It reads no Terraform files and changes nothing.
 
-  -controller NAME  a controller in the client store, as the argument controller
-  -timeout TIME     how long to wait for an answer, as the argument connection_timeout
+  -controller NAME  a controller in the client store, like the provider's "controller"
+  -timeout TIME     how long to wait for an answer, like the provider's "connection_timeout"
+
+Exits with 0 if it can log in, 1 if it cannot, and 2 for a wrong command line.
 `
-
-const (
-	exitOK     = 0
-	exitFailed = 1
-	exitUsage  = 2
-)
 
 // Main runs the subcommand with the arguments that follow its name, and returns the exit status.
 func Main(args []string, stdout, stderr io.Writer) int {
-	in, err := parseArgs(args)
-	if errors.Is(err, flag.ErrHelp) {
-		_, _ = io.WriteString(stdout, usage)
-		return exitOK
-	}
-	if err != nil {
-		_, _ = fmt.Fprintf(stderr, "Error: %v\n\n%s", err, usage)
-		return exitUsage
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	if err := examine(ctx, in, stdout); err != nil {
-		_, _ = fmt.Fprintf(stderr, "Error: %v\n", err)
-		return exitFailed
-	}
-	return exitOK
-}
-
-func parseArgs(args []string) (transport.Input, error) {
 	in := transport.Input{Origin: "the command line"}
-	flags := flag.NewFlagSet("doctor", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.StringVar(&in.Controller, "controller", "", "")
-	flags.StringVar(&in.ConnectionTimeout, "timeout", "", "")
-	if err := flags.Parse(args); err != nil {
-		return in, err
-	}
-	if flags.NArg() > 0 {
-		return in, fmt.Errorf("unexpected argument %q", flags.Arg(0))
-	}
-	return in, nil
+	command := cli.New(cli.Provider, usage, stdout, stderr)
+	command.Flags.StringVar(&in.Controller, "controller", "", "")
+	command.Flags.StringVar(&in.ConnectionTimeout, "timeout", "", "")
+	return command.Run(args, func(ctx context.Context, args []string) error {
+		if err := cli.NoArguments(args); err != nil {
+			return err
+		}
+		return examine(ctx, in, stdout)
+	})
 }
 
 func examine(ctx context.Context, in transport.Input, out io.Writer) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/juju/version/v2"
 	"go.uber.org/goleak"
 
+	"terraform-provider-juju/juju/cli"
 	mock "terraform-provider-juju/juju/client/transport/transporttest"
 )
 
@@ -30,7 +31,7 @@ func expect(t *testing.T, args []string, status int, patterns ...string) {
 	var stdout, stderr strings.Builder
 	got := Main(args, &stdout, &stderr)
 	output := stdout.String() + stderr.String()
-	if got != status || (stderr.Len() == 0) != (status == exitOK) {
+	if got != status || (stderr.Len() == 0) != (status == cli.ExitOK) {
 		t.Errorf("status = %d, want %d; stderr: %q", got, status, stderr.String())
 	}
 	for _, pattern := range patterns {
@@ -51,7 +52,7 @@ func TestAWorkingControllerWithADeadAddress(t *testing.T) {
 		model := &params.ModelSummary{Name: "web", OwnerTag: "user-bob", UUID: "its-uuid", UserAccess: params.ModelWriteAccess}
 		return params.ModelSummaryResults{Results: []params.ModelSummaryResult{{Result: model}, {}}}, nil
 	})
-	expect(t, nil, exitOK,
+	expect(t, nil, cli.ExitOK,
 		`password +\(hidden\) +from JUJU_PASSWORD`, `connection_timeout +30s +from the default`,
 		server.Address+` +answers in \d+ ms`, dead.Address+` +fails: `,
 		`version +3\.6\.25`, `access +superuser`, `bob/web +its-uuid +write`)
@@ -82,7 +83,7 @@ func TestCapabilitiesAndAModelThatLagsBehind(t *testing.T) {
 		return login, nil
 	})
 	listModels(server, map[string]string{"current": mock.Version, "older": "3.5.3"})
-	expect(t, nil, exitOK,
+	expect(t, nil, cli.ExitOK,
 		`\nCapabilities\n  secrets +yes\n`, `showing storage directives +no\n`,
 		`local users +yes\n`, `choosing a model's controller +no\n`,
 		`bob/current +\S+ +read\n`, `bob/older +\S+ +read +Juju 3\.5\.3\n`)
@@ -97,33 +98,31 @@ func TestCapabilitiesOfJAAS(t *testing.T) {
 		return login, nil
 	})
 	listModels(server, map[string]string{"oldest": "3.3.0", "newer": "3.6.25"})
-	expect(t, nil, exitOK,
+	expect(t, nil, cli.ExitOK,
 		`secrets +depends on the model's version\n`, `local users +no\n`, `choosing a model's controller +yes\n`,
 		`bob/oldest +\S+ +read\n`, `bob/newer +\S+ +read +Juju 3\.6\.25\n`)
 }
 
 func TestALoginIsEnoughToPass(t *testing.T) {
 	useServer(t)
-	expect(t, nil, exitOK, `cannot be listed`, `secrets +unknown without access to a model`, `local users +yes`)
+	expect(t, nil, cli.ExitOK, `cannot be listed`, `secrets +unknown without access to a model`, `local users +yes`)
 }
 
 func TestAWrongPassword(t *testing.T) {
 	server := useServer(t)
 	t.Setenv("JUJU_PASSWORD", mock.Password+"!")
-	expect(t, nil, exitFailed, server.Address+` +answers`, `Error: cannot log in .*password from JUJU_PASSWORD`)
+	expect(t, nil, cli.ExitFailed, server.Address+` +answers`, `Error: cannot log in .*password from JUJU_PASSWORD`)
 }
 
 func TestASilentController(t *testing.T) {
 	silent := mock.NewRelay(t, useServer(t).Address, mock.Silent)
 	t.Setenv("JUJU_CONTROLLER_ADDRESSES", silent.Address)
-	expect(t, []string{"-timeout", "100ms"}, exitFailed, `100ms +from the command line`, `did not answer within 100ms.*`+silent.Address)
+	expect(t, []string{"-timeout", "100ms"}, cli.ExitFailed, `100ms +from the command line`, `did not answer within 100ms.*`+silent.Address)
 }
 
 func TestNoSettingsAndWrongArguments(t *testing.T) {
 	mock.ClearEnvironment(t)
-	expect(t, nil, exitFailed, `controller_addresses is not set`)
-	expect(t, []string{"-controller", "prod"}, exitFailed, `there is no .*controllers\.yaml`)
-	expect(t, []string{"-help"}, exitOK, `Usage`)
-	expect(t, []string{"-nope"}, exitUsage, `-nope`, `Usage`)
-	expect(t, []string{"prod"}, exitUsage, `unexpected argument "prod"`)
+	expect(t, nil, cli.ExitFailed, `controller_addresses is not set`)
+	expect(t, []string{"-controller", "prod"}, cli.ExitFailed, `there is no .*controllers\.yaml`)
+	expect(t, []string{"prod"}, cli.ExitUsage, `unexpected argument "prod"`)
 }

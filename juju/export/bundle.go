@@ -40,10 +40,10 @@ func readBundle(o options, left *notes) (*model, error) {
 	r := &bundleReader{model: &model{name: o.models[0]}, data: data, file: files[0], notes: left}
 	r.cloud, r.region, _ = strings.Cut(o.cloud, "/")
 	err = r.read()
-	if err == nil && o.imports != noImports && len(r.declaredMachines()) > 0 {
+	if err == nil && o.imports() != noImports && len(r.declaredMachines()) > 0 {
 		// A wrong guess would have the plan move units from one machine to another.
-		err = errors.New("it cannot be imported, since its machines may have any numbers in the model; " +
-			"export the live model, without -bundle")
+		err = errors.New("the bundle cannot be imported, since it places units on machines whose IDs in the model are not known; " +
+			"export the live model instead, without -bundle")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", describeFiles(paths), err)
@@ -81,7 +81,7 @@ func (r *bundleReader) read() (err error) {
 		r.note("a bundle does not define spaces; unless the cloud does, add a juju_space and its subnets for: %s", joinList(spaces...))
 	}
 	if r.kubernetes() && r.cloud == "" {
-		r.note("it is for Kubernetes; unless that is the controller's default cloud, name the cloud with -cloud")
+		r.note("the bundle is for Kubernetes; unless that is the controller's default cloud, name the cloud with -cloud")
 	}
 	if err := r.placeUnits(); err != nil {
 		return err
@@ -125,10 +125,10 @@ func (r *bundleReader) readApplication(name string, spec *charm.ApplicationSpec)
 	}
 	app.exposure = exposureOf(spec)
 	if len(spec.Devices) > 0 {
-		r.note("the devices of application %q cannot be written", name)
+		r.note("the devices of application %q are left out, since juju_application has no attribute for them", name)
 	}
 	if spec.Plan != "" {
-		r.note("the plan of application %q cannot be written", name)
+		r.note(`the metering "plan" of application %q is left out, since juju_application has no attribute for it`, name)
 	}
 	return app, errors.Join(canon.ApplicationName(name), r.readCharm(app, spec), r.readOptions(app, spec), r.readOffers(name, spec))
 }
@@ -194,7 +194,7 @@ func (r *bundleReader) checkValue(text string) error {
 		return fmt.Errorf("the bundle with all its values: %w", err)
 	}
 	if !utf8.ValidString(text) {
-		return errors.New("it is not text, and Terraform holds nothing else")
+		return errors.New("the value is not UTF-8 text, which a Terraform string must be")
 	}
 	return nil
 }

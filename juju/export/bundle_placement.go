@@ -33,10 +33,10 @@ func (r *bundleReader) placeUnits() error {
 	for _, app := range r.applications {
 		p.byName[app.name] = app
 		if total += min(*app.units, unitLimit+1); total > unitLimit {
-			return fmt.Errorf("it has more units than the limit of %d", unitLimit)
+			return fmt.Errorf("the bundle has more units than the limit of %d", unitLimit)
 		}
 		if r.kubernetes() && len(r.data.Applications[app.name].To) > 0 {
-			r.note("the placement of application %q cannot be written; on Kubernetes, `tags` in its constraints choose nodes", app.name)
+			r.note("the placement of application %q is left out; on Kubernetes, `tags` in its constraints choose nodes", app.name)
 		}
 	}
 	if r.kubernetes() {

@@ -31,7 +31,7 @@ func withoutValues(message, text string) string {
 	return quotedValue.ReplaceAllString(message, "$1")
 }
 
-// noteLostText lists what Juju's parser drops or spells anew without a word. It names lines and keys, and never a value.
+// noteLostText lists what Juju's parser silently drops or rewrites. It names lines and keys, and never a value.
 func noteLostText(path, text string, left *notes) {
 	var visit func(node *yaml.Node, isOptions bool)
 	visit = func(node *yaml.Node, isOptions bool) {

@@ -1,39 +1,38 @@
 // Package export is the subcommand that writes a configuration for live models or for a bundle.
 //
-// Each source fills in the description in estate.go, and one writer turns that into files.
+// Each source fills in the description in model.go, and one writer turns that into files.
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/cli"
 	"terraform-provider-juju/juju/client/transport"
 )
 
 const usage = `Usage: terraform-provider-juju export -model NAME [-model NAME]... -out DIR [options]
        terraform-provider-juju export -bundle FILE -model NAME -out DIR [options]
 
-Writes a Terraform configuration for live models, or for a bundle. It changes nothing
-on the controller, and needs none for a bundle. What it cannot express goes to standard error.
-Exits 0 if it wrote the files, 1 if it wrote none, and 2 for a wrong command line.
+Writes a Terraform configuration for live models, or for a bundle. It changes nothing on
+the controller, and needs no controller for a bundle. It lists on standard error whatever
+the configuration leaves out.
 
   -model NAME       a model, as NAME or OWNER/NAME; with -bundle, the name to give the model
-  -out DIR          the folder to write to, which is made if need be
+  -out DIR          the folder to write to, which is created if it is missing
   -force            overwrite files, and remove those of an earlier export that are not needed
   -no-imports       leave the import blocks out, so that an apply creates everything
   -import-script    write import.sh in place of the import blocks, for Terraform before 1.5
 
 For live models:
-  -controller NAME  a controller in the client store, as the argument controller
-  -timeout TIME     how long to wait for an answer, as the argument connection_timeout
+  -controller NAME  a controller in the client store, like the provider's "controller"
+  -timeout TIME     how long to wait for an answer, like the provider's "connection_timeout"
 
 For a bundle:
   -bundle FILE      the bundle, or a folder with a bundle.yaml. The limit is 4 MiB for each file,
@@ -41,13 +40,9 @@ For a bundle:
   -overlay FILE     an overlay; can be repeated
   -cloud NAME       the model's cloud, as CLOUD or CLOUD/REGION
   -imports          write import blocks, for a model to which the bundle is deployed already
-`
 
-const (
-	exitOK     = 0
-	exitFailed = 1
-	exitUsage  = 2
-)
+Exits with 0 if it wrote the files, 1 if it wrote none, and 2 for a wrong command line.
+`
 
 // importStyle says how the objects that exist get into Terraform's state.
 type importStyle int
@@ -62,72 +57,49 @@ type options struct {
 	models, overlays   []string
 	bundle, cloud, out string
 	force              bool
-	imports            importStyle
 	connection         transport.Input
+	// These are -imports, -no-imports and -import-script.
+	withBlocks, withoutImports, withScript bool
 }
 
 // Main runs the subcommand with the arguments that follow its name, and returns the exit status.
 func Main(args []string, stdout, stderr io.Writer) int {
-	o, err := parseArgs(args)
-	if errors.Is(err, flag.ErrHelp) {
-		_, _ = io.WriteString(stdout, usage)
-		return exitOK
-	}
-	if err != nil {
-		_, _ = fmt.Fprintf(stderr, "Error: %v\n\n%s", err, usage)
-		return exitUsage
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	if err := run(ctx, o, stdout, stderr); err != nil {
-		_, _ = fmt.Fprintf(stderr, "Error: %v\n", err)
-		return exitFailed
-	}
-	return exitOK
-}
-
-func parseArgs(args []string) (options, error) {
 	o := options{connection: transport.Input{Origin: "the command line"}}
-	flags := flag.NewFlagSet("export", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.Func("model", "", appendTo(&o.models))
-	flags.Func("overlay", "", appendTo(&o.overlays))
-	flags.StringVar(&o.bundle, "bundle", "", "")
-	flags.StringVar(&o.cloud, "cloud", "", "")
-	flags.StringVar(&o.out, "out", "", "")
-	flags.BoolVar(&o.force, "force", false, "")
-	flags.StringVar(&o.connection.Controller, "controller", "", "")
-	flags.StringVar(&o.connection.ConnectionTimeout, "timeout", "", "")
-	none, blocks := flags.Bool("no-imports", false, ""), flags.Bool("imports", false, "")
-	script := flags.Bool("import-script", false, "")
-	if err := flags.Parse(args); err != nil {
-		return o, err
-	}
-	switch {
-	case flags.NArg() > 0:
-		return o, fmt.Errorf("unexpected argument %q", flags.Arg(0))
-	case *none && (*blocks || *script), *blocks && *script:
-		return o, errors.New("give only one of -imports, -no-imports and -import-script")
-	case *script:
-		o.imports = importScript
-	case *blocks, !*none && o.bundle == "":
-		o.imports = importBlocks
-	}
-	return o, o.check()
+	command := cli.New(cli.Provider, usage, stdout, stderr)
+	command.Repeatable(&o.models, "model")
+	command.Repeatable(&o.overlays, "overlay")
+	command.Flags.StringVar(&o.bundle, "bundle", "", "")
+	command.Flags.StringVar(&o.cloud, "cloud", "", "")
+	command.Flags.StringVar(&o.out, "out", "", "")
+	command.Flags.BoolVar(&o.force, "force", false, "")
+	command.Flags.BoolVar(&o.withBlocks, "imports", false, "")
+	command.Flags.BoolVar(&o.withoutImports, "no-imports", false, "")
+	command.Flags.BoolVar(&o.withScript, "import-script", false, "")
+	command.Flags.StringVar(&o.connection.Controller, "controller", "", "")
+	command.Flags.StringVar(&o.connection.ConnectionTimeout, "timeout", "", "")
+	return command.Run(args, func(ctx context.Context, args []string) error {
+		if err := cmp.Or(cli.NoArguments(args), o.check()); err != nil {
+			return cli.UsageError{Err: err}
+		}
+		return run(ctx, o, stdout, stderr)
+	})
 }
 
-func appendTo(list *[]string) func(string) error {
-	return func(value string) error {
-		if value == "" {
-			return errors.New("it is empty")
-		}
-		*list = append(*list, value)
-		return nil
+// imports gives a live model import blocks unless told otherwise, and a bundle none.
+func (o options) imports() importStyle {
+	switch {
+	case o.withScript:
+		return importScript
+	case o.withBlocks, !o.withoutImports && o.bundle == "":
+		return importBlocks
 	}
+	return noImports
 }
 
 func (o options) check() error {
 	switch {
+	case o.withoutImports && (o.withBlocks || o.withScript), o.withBlocks && o.withScript:
+		return errors.New("give only one of -imports, -no-imports and -import-script")
 	case len(o.models) == 0:
 		return errors.New("-model is missing")
 	case o.out == "":
@@ -164,7 +136,7 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 		return err
 	}
 	written := write(models, dir, &left)
-	files := written.files(o.imports)
+	files := written.files(o.imports())
 	if err := ctx.Err(); err != nil {
 		return errors.New("interrupted; nothing was written")
 	}
@@ -181,7 +153,7 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 		importScript: "terraform init && sh " + importScriptFile + " && terraform plan",
 	}
 	_, _ = fmt.Fprintf(stdout, "Wrote %s to %s.\nNext, in that folder: %s\n",
-		count(len(written.imports), "resource"), o.out, next[o.imports])
+		count(len(written.imports), "resource"), o.out, next[o.imports()])
 	return nil
 }
 

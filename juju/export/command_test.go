@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"terraform-provider-juju/juju/cli"
 )
 
 const smallBundle = "applications:\n  web: {charm: web, num_units: 1}\n"
@@ -120,7 +122,7 @@ func TestBundle_badInputNamesTheFileAndTheCause(t *testing.T) {
 				writeFiles(t, map[string]string{"large": strings.Repeat("x", 4<<20+1)})
 			}
 			status, stderr, files := convert(t, c.args...)
-			if status != exitFailed || len(files) > 0 || !strings.Contains(stderr, c.cause) || !strings.Contains(stderr, ".yaml") {
+			if status != cli.ExitFailed || len(files) > 0 || !strings.Contains(stderr, c.cause) || !strings.Contains(stderr, ".yaml") {
 				t.Errorf("exited with %d, wrote %d files, and said: %s", status, len(files), stderr)
 			}
 			if strings.Contains(stderr, "hunter2") {
@@ -134,7 +136,7 @@ func TestSave_overwritesNothingWithoutForce(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFiles(t, map[string]string{"b.yaml": smallBundle, "out/" + modelsFile: "mine", "out/" + secretsFile: "mine too"})
 	status, stderr, files := convert(t, "-imports")
-	if status != exitFailed || !strings.Contains(stderr, "already has models.tf;") {
+	if status != cli.ExitFailed || !strings.Contains(stderr, "already has models.tf;") {
 		t.Errorf("exited with %d: %s", status, stderr)
 	}
 	if diff := cmp.Diff(map[string][]byte{modelsFile: []byte("mine"), secretsFile: []byte("mine too")}, files); diff != "" {
@@ -157,6 +159,7 @@ func TestArguments(t *testing.T) {
 		"-out x":                                  "-model is missing",
 		"-model a":                                "-out is missing",
 		"-model a -out x more":                    `unexpected argument "more"`,
+		"-model= -out x":                          "it is empty",
 		"-model a -out x -overlay o":              "go with -bundle",
 		"-model a -model b -out x -bundle b":      "-model once",
 		"-model A -out x -bundle b":               "invalid model name",
@@ -164,7 +167,7 @@ func TestArguments(t *testing.T) {
 		"-model a -out x -bundle b -controller c": "without a controller",
 	} {
 		var output, stderr bytes.Buffer
-		if status := Main(strings.Fields(args), &output, &stderr); status != exitUsage || !strings.Contains(stderr.String(), cause) {
+		if status := Main(strings.Fields(args), &output, &stderr); status != cli.ExitUsage || !strings.Contains(stderr.String(), cause) {
 			t.Errorf("%s: exited with %d: %s", args, status, &stderr)
 		}
 	}
@@ -177,7 +180,7 @@ func TestSave_warnsOfAStateInTheFolder(t *testing.T) {
 	} {
 		t.Chdir(t.TempDir())
 		writeFiles(t, map[string]string{"b.yaml": smallBundle, "out/" + file: "{}"})
-		if status, stderr, _ := convert(t); status != exitOK || strings.Contains(stderr, "terraform state rm") != warns {
+		if status, stderr, _ := convert(t); status != cli.ExitOK || strings.Contains(stderr, "terraform state rm") != warns {
 			t.Errorf("with %s, exited with %d: %s", file, status, stderr)
 		}
 	}
@@ -214,7 +217,7 @@ func TestBundle_saysWhatYAMLLoses(t *testing.T) {
 		t.Chdir(t.TempDir())
 		writeFiles(t, map[string]string{"b.yaml": bundle})
 		status, stderr, _ := convert(t)
-		if status != exitOK || !strings.Contains(stderr, want) || want == "" && stderr != "" || strings.Contains(stderr, "hunter2") {
+		if status != cli.ExitOK || !strings.Contains(stderr, want) || want == "" && stderr != "" || strings.Contains(stderr, "hunter2") {
 			t.Errorf("%s\nexited with %d: %s", bundle, status, stderr)
 		}
 	}

@@ -156,7 +156,7 @@ func (r *modelReader) readSettings(ctx context.Context) error {
 	switch backend := settings[client.SecretBackendKey]; {
 	case backend.Text() != "" && !canon.IsBuiltInSecretBackend(backend.Text()):
 		r.secretBackend = backend.Text()
-		r.note("secret backends belong to the controller and are not written; it must have %q", r.secretBackend)
+		r.note("secret backends are not exported, so the controller must already have %q", r.secretBackend)
 	case backend.SetOnModel() && !canon.ModelConfigFilledIn(client.SecretBackendKey, backend.Text()):
 		r.config[client.SecretBackendKey] = backend.Text()
 	}
@@ -184,7 +184,7 @@ func (r *modelReader) readPools(ctx context.Context) error {
 		}
 		for _, key := range slices.Sorted(maps.Keys(pool.Attributes)) {
 			if pool.Attributes[key] != given.Attributes[key] {
-				r.note("storage pool %q comes with the cloud, so the change to its %q is not written", pool.Name, key)
+				r.note("storage pool %q comes with the cloud, so the change to its attribute %q is left out", pool.Name, key)
 			}
 		}
 	}
@@ -238,7 +238,7 @@ func (r *modelReader) readAccess(ctx context.Context) error {
 		return err
 	}
 	if canon.UserKey(user) != canon.UserKey(r.owner) {
-		r.note("neither its owner nor the access of %s is written; created anew, it belongs to whoever applies", user)
+		r.note("the model's owner and the access of %s are left out; if Terraform creates the model, the user who applies owns it", user)
 	}
 	view, err := r.live.Access().Read(ctx)
 	if err == nil {

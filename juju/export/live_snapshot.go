@@ -28,15 +28,15 @@ func (r *modelReader) describe(snapshot *client.Snapshot) {
 		r.note(annotationsNote, strings.Join(annotated, ", "))
 	}
 	if leaving := snapshot.Leaving(); len(leaving) > 0 {
-		r.note("what is being removed is left out: %s", strings.Join(leaving, ", "))
+		r.note("these are being removed, and are left out: %s", strings.Join(leaving, ", "))
 	}
 	if len(snapshot.ExtraStorage) > 0 {
-		r.note("storage that is detached, or was added to a unit by hand, cannot be written: %s",
+		r.note("storage that is detached, or was added to a unit by hand, is left out: %s",
 			strings.Join(snapshot.ExtraStorage, ", "))
 	}
 }
 
-const annotationsNote = "an application's annotations cannot be written; these have some: %s"
+const annotationsNote = "the annotations of these applications are left out, since juju_application has no attribute for them: %s"
 
 func (r *modelReader) describeApplication(d client.Deployment) *application {
 	app := &application{
@@ -51,7 +51,8 @@ func (r *modelReader) describeApplication(d client.Deployment) *application {
 		}
 	}
 	if d.FromCharmStore() {
-		r.note("application %q has a charm from the old Charm Store; created anew, it gets Charmhub's charm of that name", d.Name)
+		r.note("application %q has a charm from the old Charm Store; "+
+			"if Terraform creates the application, it gets Charmhub's charm of that name", d.Name)
 	}
 	if !d.Subordinate {
 		// Juju adds the model's architecture to every application's constraints.
@@ -102,7 +103,7 @@ func (r *modelReader) describeMachines(snapshot *client.Snapshot, deployments ma
 		if kinds := slices.Compact(slices.Clone(disks)); len(kinds) == 1 && kinds[0].SizeMiB > 0 {
 			m.disks, m.disks.Count = kinds[0], uint64(len(disks))
 		} else if len(disks) > 0 {
-			r.note("the disks of machine %s differ from each other or are not ready, so they are not written", live.ID)
+			r.note("the disks of machine %s differ from each other or are not ready, so they are left out", live.ID)
 		}
 		if len(m.applications) == 1 && len(m.annotations) == 0 && len(disks) == 0 && m.sshHost == "" {
 			m.incidental = r.followsFrom(deployments[m.applications[0]], live)
@@ -145,4 +146,4 @@ func (r *modelReader) describeIntegrations(snapshot *client.Snapshot, deployment
 	}
 }
 
-const unusedOfferNote = "offer %s is consumed as %q without a working integration, and only an integration can say so"
+const unusedOfferNote = "offer %s is consumed as %q but has no working integration, so it is left out: only a juju_integration consumes an offer"

@@ -89,8 +89,8 @@ var statePaths = []string{"terraform.tfstate", "terraform.tfstate.d", filepath.J
 func noteState(dir string, left *notes) {
 	for _, name := range statePaths {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			left.add(dir, "it has a Terraform state already, and an apply DESTROYS whatever that holds under a name that these "+
-				"files no longer have. If the plan destroys or replaces anything, run `terraform state rm` on it first")
+			left.add(dir, "the folder already has a Terraform state, and an apply DESTROYS each resource in it whose address is not "+
+				"in the new files. If the plan destroys or replaces a resource, run `terraform state rm` on that resource first")
 			return
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"terraform-provider-juju/juju/client"
 )
 
-// writer turns the description of an estate into a configuration.
+// writer turns the description of the models into a configuration.
 type writer struct {
 	*configuration
 	// dir is the absolute path of the folder that the files go to.
@@ -40,7 +40,7 @@ type modelWriter struct {
 	machines                    map[string][]address // by application, with an entry for each unit
 }
 
-// write gives the same files for the same estate, whatever its UUIDs, machine numbers and order.
+// write gives the same files for the same models, whatever their UUIDs, machine numbers and order.
 func write(models []*model, dir string, left *notes) *configuration {
 	w := &writer{
 		configuration: newConfiguration(), dir: dir, notes: left, identifiers: map[string]string{}, offers: map[string]address{},
@@ -100,7 +100,7 @@ func nameOf(known map[string]address, name string) part {
 func (w *modelWriter) textMap(at address, entries map[string]string, spell func(string) expression) expression {
 	return object(entries, func(key, text string) expression {
 		if !norm.NFC.IsNormalString(text) {
-			w.notes.add(at.String(), "Terraform keeps text in Unicode's composed form, which changes the bytes of %q if it sets them", key)
+			w.notes.add(at.String(), "Terraform normalises strings to Unicode NFC, so the bytes of %q change if it sets that key", key)
 		}
 		return spell(text)
 	})
@@ -329,7 +329,7 @@ func (w *modelWriter) writeAccess() {
 	maps.Copy(users, w.model.access)
 	local := slices.DeleteFunc(slices.Sorted(maps.Keys(users)), func(user string) bool { return strings.Contains(user, "@") })
 	if len(local) > 0 {
-		w.notes.add(w.self.String(), "users belong to the controller and are not written; it must have %s", strings.Join(local, ", "))
+		w.notes.add(w.self.String(), "users are not exported, so the controller must already have %s", strings.Join(local, ", "))
 	}
 	for _, level := range client.ModelLevels {
 		if users := w.model.access.At(level); len(users) > 0 {

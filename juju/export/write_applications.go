@@ -42,8 +42,8 @@ func (w *modelWriter) writeApplication(app *application, at address) {
 func (w *modelWriter) writeUnits(resource *body, app *application, at address) {
 	machines := slices.Compact(slices.Clone(w.machines[app.name]))
 	if len(machines) < len(w.machines[app.name]) {
-		w.notes.add(at.String(), "several of its units share a machine, which `machines` cannot say; "+
-			"created anew, the extra units get machines of their own")
+		w.notes.add(at.String(), "several of its units share a machine, which `machines` cannot express; "+
+			"if Terraform creates the application, the extra units get machines of their own")
 	}
 	if app.units != nil && *app.units != max(len(machines), 1) {
 		resource.set("units", number(*app.units))
@@ -60,7 +60,7 @@ func (w *modelWriter) writeCharm(block *body, source charmSource, at address) (i
 			reference("string"), quoted(source.name+".charm"))
 		block.set("path", path)
 		ignored = append(ignored, reference("charm[0]", "path"))
-		w.notes.add(at.String(), "its charm is a local one; to create the application anew, set %s", path.Bytes())
+		w.notes.add(at.String(), "its charm is a local one; for Terraform to create the application, set %s", path.Bytes())
 	case source.path != "":
 		block.set("path", w.filePath(source.path))
 	}
@@ -86,7 +86,7 @@ func (w *modelWriter) writeResources(resource *body, app *application, at addres
 		ignored = append(ignored, slices.Concat(
 			reference("resources"), expression{token(hclsyntax.TokenOBrack, "[")},
 			quoted(name), expression{token(hclsyntax.TokenCBrack, "]")}))
-		w.notes.add(at.String(), "resource %q was uploaded; to create the application anew, set %s", name, upload.Bytes())
+		w.notes.add(at.String(), "resource %q was uploaded; for Terraform to create the application, set %s", name, upload.Bytes())
 		return upload
 	}))
 	return ignored
@@ -116,7 +116,7 @@ func (w *modelWriter) writeExpose(resource *body, rules []canon.Exposure, at add
 	}
 	block.setText("cidrs", rules[0].CIDRs)
 	for _, rule := range rules[1:] {
-		w.notes.add(at.String(), "`expose` takes one rule, so the one that opens %s to %s is not written; where it exists, it stays",
+		w.notes.add(at.String(), "`expose` takes one rule, so the one that opens %s to %s is left out; an imported application keeps it",
 			rule.Endpoints, cmp.Or(joinList(rule.Spaces, rule.CIDRs), "everybody"))
 		ignored = []expression{reference("expose")}
 	}

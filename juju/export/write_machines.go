@@ -128,7 +128,7 @@ func (w *modelWriter) writeMachine(m *machine, at, host address, unplaced string
 		resource.set("private_key_file", keyFile("private", at.name+".key"))
 		resource.set("public_key_file", keyFile("public", at.name+".key.pub"))
 		ignored = []expression{reference("ssh_address"), reference("private_key_file"), reference("public_key_file")}
-		w.notes.add(at.String(), "Juju does not record the user and the keys with which it was added; the keys are variables")
+		w.notes.add(at.String(), "Juju does not record the SSH user and keys with which it was added, so the paths of the keys are variables")
 	}
 	needed := w.subnetsOf(canon.ConstraintsSpaces(m.constraints))
 	if m.kind != "" {

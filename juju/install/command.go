@@ -1,8 +1,8 @@
 package install
 
 import (
+	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -10,20 +10,31 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"terraform-provider-juju/juju/cli"
 )
 
-const usage = `Usage: terraform-provider-juju install [-dir FOLDER] [-force] [-for FOLDER]... [VERSION...]
+var usage = `Usage: terraform-provider-juju install [-dir DIR] [-force] [-for DIR]... [VERSION...]
 
-Copies this program into a local mirror as the provider juju/juju, for Terraform
-0.12 and later and for OpenTofu. Name each version that your configurations pin,
-or let -for work it out. With neither, it installs %s.
+Copies this program into a filesystem mirror as the provider juju/juju, for Terraform
+0.12 and later and for OpenTofu. A VERSION is the one under which Terraform finds it:
+name each that your configurations require, or let -for work them out.
+With neither, it installs ` + strings.Join(matchedVersions, ", ") + `.
 
+  -for DIR  install the version that the configuration in this folder and its modules
+            require; can be repeated. The limit is 64 MiB for each file
+  -dir DIR  the mirror's folder; the default is Terraform's own, ~/.terraform.d/plugins
+            (%APPDATA%\terraform.d\plugins on Windows)
+  -force    replace other builds that are installed at these versions
+
+Exits with 0 if it installed the provider, 1 if it did not, and 2 for a wrong command line.
 `
 
 const defaultDirAdvice = `
-Terraform now takes juju/juju from this folder alone, so a plan that pins another
-version needs that version installed too. If your CLI configuration has a
-provider_installation block, name the folder in a filesystem_mirror there.
+Terraform now looks for juju/juju only in this folder, so a configuration that
+requires another version needs that version installed too: see "install -help".
+If your CLI configuration has a provider_installation block, name the folder in
+a filesystem_mirror there.
 `
 
 const otherDirAdvice = `
@@ -43,39 +54,10 @@ Terraform 0.12 takes it as an option instead: terraform init -plugin-dir=%s
 `
 
 const lockFileAdvice = `
-A plan that was initialised before holds another build's checksums in its
-.terraform.lock.hcl. Delete the juju/juju block from that file, then run
-"terraform init". If you use a plugin cache, first delete its juju/juju folder,
-or Terraform may take the other build from there.
+If you ran "terraform init" before, .terraform.lock.hcl has the checksums of
+another build. Delete its juju/juju block, and run "terraform init" again. If you
+use a plugin cache, first delete the juju/juju folder there too.
 `
-
-// Main runs the install command on the arguments that follow the word
-// "install", and returns its exit code.
-func Main(args []string, stdout, stderr io.Writer) int {
-	asked, err := parseArgs(args, stderr)
-	if errors.Is(err, flag.ErrHelp) {
-		return 0
-	}
-	if err != nil {
-		return 2
-	}
-	versions, notes, err := asked.resolve()
-	report := ""
-	if err == nil {
-		report, err = installSelf(asked.mirror, versions)
-	}
-	if err == nil {
-		_, err = io.WriteString(stdout, notes+report)
-	}
-	if err == nil {
-		return 0
-	}
-	if conflict := new(ConflictError); errors.As(err, &conflict) {
-		err = fmt.Errorf("%w\nNothing was changed. Add -force to replace it, or choose another folder with -dir", err)
-	}
-	_, _ = fmt.Fprintf(stderr, "Cannot install the provider: %v.\n", err)
-	return 1
-}
 
 // request is a command line.
 type request struct {
@@ -83,26 +65,38 @@ type request struct {
 	versions, folders []string
 }
 
-func parseArgs(args []string, stderr io.Writer) (r request, err error) {
-	flags := flag.NewFlagSet("install", flag.ContinueOnError)
-	flags.SetOutput(stderr)
-	flags.StringVar(&r.mirror.Dir, "dir", "", "the mirror's `folder` (default: Terraform's own, ~/.terraform.d/plugins)")
-	flags.BoolVar(&r.mirror.Force, "force", false, "replace other builds that are installed at these versions")
-	flags.Func("for", "install what the configuration in this `folder` and its modules need", func(dir string) error {
-		r.folders = append(r.folders, dir)
-		return nil
-	})
-	flags.Usage = func() {
-		_, _ = fmt.Fprintf(stderr, usage, strings.Join(matchedVersions, ", "))
-		flags.PrintDefaults()
-	}
-	// Options may follow versions, which the flag package alone does not allow.
-	for err = flags.Parse(args); err == nil && flags.NArg() > 0; err = flags.Parse(flags.Args()[1:]) {
-		for _, version := range strings.Fields(strings.ReplaceAll(flags.Arg(0), ",", " ")) {
+// Main runs the subcommand with the arguments that follow its name, and returns the exit status.
+func Main(args []string, stdout, stderr io.Writer) int {
+	var r request
+	command := cli.New(cli.Provider, usage, stdout, stderr)
+	command.Flags.StringVar(&r.mirror.Dir, "dir", "", "")
+	command.Flags.BoolVar(&r.mirror.Force, "force", false, "")
+	command.Repeatable(&r.folders, "for")
+	return command.Run(args, func(ctx context.Context, args []string) error {
+		for _, version := range strings.Fields(strings.ReplaceAll(strings.Join(args, " "), ",", " ")) {
 			r.addVersion(strings.TrimPrefix(version, "v"))
 		}
+		return r.run(ctx, stdout)
+	})
+}
+
+func (r *request) run(ctx context.Context, stdout io.Writer) error {
+	versions, notes, err := r.resolve()
+	if err != nil {
+		return err
 	}
-	return r, err
+	if ctx.Err() != nil {
+		return errors.New("interrupted; nothing was installed")
+	}
+	report, err := installSelf(r.mirror, versions)
+	if errors.As(err, new(*ConflictError)) {
+		return fmt.Errorf("%w\nNothing was changed. Replace it with -force (FORCE=1 for make), or choose another folder with -dir", err)
+	}
+	if err != nil {
+		return fmt.Errorf("installing the provider: %w", err)
+	}
+	_, err = io.WriteString(stdout, notes+report)
+	return err
 }
 
 func (r *request) addVersion(version string) {
@@ -164,7 +158,7 @@ func installSelf(mirror Mirror, versions []string) (string, error) {
 	return report.String() + advice + lockFileAdvice, nil
 }
 
-// defaultDir is the mirror that every version reads with no configuration.
+// defaultDir is the mirror that every version of Terraform reads with no CLI configuration.
 func defaultDir() (string, error) {
 	base, name := os.UserHomeDir, ".terraform.d"
 	if runtime.GOOS == "windows" {

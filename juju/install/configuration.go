@@ -15,9 +15,15 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclparse"
+
+	"terraform-provider-juju/juju/client/localfile"
 )
 
-const lockFileName = ".terraform.lock.hcl"
+const (
+	lockFileName = ".terraform.lock.hcl"
+	// fileLimit leaves room for a configuration that a program has generated.
+	fileLimit localfile.Limit = 64
+)
 
 // requirement is one version constraint on this provider, and the place that states it.
 type requirement struct{ constraint, place string }
@@ -69,7 +75,7 @@ func readConfiguration(dir string, asOpenTofu bool) (*configuration, error) {
 // readManifest reads the list of modules that "terraform get" and "terraform init" keep.
 func (c *configuration) readManifest() error {
 	path := c.resolve(filepath.Join(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"), "modules", "modules.json"))
-	content, err := os.ReadFile(path)
+	content, err := fileLimit.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -137,7 +143,7 @@ func (c *configuration) readModule(dir, key string) error {
 
 func (c *configuration) readLockFile() error {
 	path := filepath.Join(c.dir, lockFileName)
-	content, err := os.ReadFile(path)
+	content, err := fileLimit.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -115,6 +115,16 @@ func TestChooseVersion_errors(t *testing.T) {
 	}
 }
 
+func TestChooseVersion_refusesAFileOverTheLimit(t *testing.T) {
+	dir := files{"main.tf": ""}.in(t)
+	if err := os.Truncate(filepath.Join(dir, "main.tf"), 64<<20+1); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := choose(dir); err == nil || !strings.Contains(err.Error(), "main.tf: it is larger than the limit of 64 MiB") {
+		t.Errorf("want an error that names the file and the limit, got %v", err)
+	}
+}
+
 func TestCommand_installsWhatFoldersNeed(t *testing.T) {
 	mirror, old := t.TempDir(), files{"main.tf": requiring("= 0.15.1")}.in(t)
 	pinned := files{"main.tf": requiring(">= 1"), lockFileName: locking("1.3.1")}.in(t)

@@ -101,8 +101,7 @@ func TestCommand(t *testing.T) {
 		{[]string{"v0.15.1, 1.3.1,", "1.3.1", "-dir", named}, 0, []string{"juju/juju 0.15.1, 1.3.1 in " + named, "filesystem_mirror"}},
 		{[]string{"-dir", named}, 1, []string{terraformPath, "-force"}},
 		{[]string{"-dir", named, "-force"}, 0, []string{"Replaced " + filepath.Join(named, terraformPath)}},
-		{[]string{"-nonsense"}, 2, []string{"-nonsense", "Usage:"}},
-		{[]string{"-help"}, 0, []string{"Usage:"}},
+		{[]string{"-version", "1.3.1"}, 2, []string{`cannot go with "1.3.1"`, "Usage:"}},
 	} {
 		var output strings.Builder
 		if code := Main(step.args, &output, &output); code != step.code {

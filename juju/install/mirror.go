@@ -14,10 +14,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"terraform-provider-juju/juju/cli"
 )
 
 const (
-	binaryName = "terraform-provider-juju"
+	binaryName = cli.Provider
 	platform   = runtime.GOOS + "_" + runtime.GOARCH
 )
 

@@ -69,7 +69,7 @@ func parseModule(dir string, asOpenTofu bool) (*module, error) {
 }
 
 func (m *module) readFile(path string) error {
-	content, err := os.ReadFile(path)
+	content, err := fileLimit.Read(path)
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (c *configuration) chooseVersion() (chosen, notes string, err error) {
 	all := c.candidates(constraints)
 	i := slices.IndexFunc(all, constraints.Check)
 	if i < 0 {
-		return "", "", fmt.Errorf("no version of juju/juju meets all that %s asks for:%s", c.dir, &stated)
+		return "", "", fmt.Errorf("no version of juju/juju meets all the version constraints in %s:%s", c.dir, &stated)
 	}
 	chosen = all[i].String()
 
@@ -41,12 +41,12 @@ func (c *configuration) chooseVersion() (chosen, notes string, err error) {
 	case chosen == c.pinned:
 		notes = fmt.Sprintf("%s pins %s in its lock file.\n", c.dir, chosen)
 	case len(constraints) == 0:
-		notes = fmt.Sprintf("%s puts no constraint on juju/juju, so it takes %s.\n", c.dir, chosen)
+		notes = fmt.Sprintf("%s has no constraint on the version of juju/juju, so it gets %s.\n", c.dir, chosen)
 	default:
-		notes = fmt.Sprintf("%s takes %s:%s\n", c.dir, chosen, &stated)
+		notes = fmt.Sprintf("%s gets %s, which meets its version constraints:%s\n", c.dir, chosen, &stated)
 	}
 	if c.pinned != "" && chosen != c.pinned {
-		notes += fmt.Sprintf("Its lock file pins %s, which it does not allow.\n", c.pinned)
+		notes += fmt.Sprintf("Its lock file pins %s, which the configuration does not allow.\n", c.pinned)
 	}
 	if all[i].GreaterThan(version.Must(version.NewVersion(DefaultVersion))) {
 		notes += fmt.Sprintf("This provider matches Canonical's up to %s, so it may lack what %s adds.\n", DefaultVersion, chosen)
