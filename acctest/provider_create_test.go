@@ -82,7 +82,7 @@ func TestCreate_allOrNothing(t *testing.T) {
 				result.ExpectError(`Cannot create application "at-expose"`, "the controller says no", "removed again")
 				harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"base-db", "base-logger", "base-web"})
 			} else {
-				result.ExpectWarning(`Could not finish application "at-expose"`, "not tainted", "Still to do: expose")
+				result.ExpectWarning(`Could not finish application "at-expose"`, "not tainted", "not been applied yet: expose")
 			}
 			tf.Apply(plan)
 			tf.Juju.ExpectExposed(tf.Model, "at-expose")

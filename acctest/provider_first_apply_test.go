@@ -50,7 +50,7 @@ func TestFirstApply_secretsAndValues(t *testing.T) {
 	}
 	result := tf.Apply(plan).ExpectWarning(`Option "token"`, "secret_uri")
 	if tf.Can(transport.ChangeDirectives) {
-		result.ExpectWarning(`Store "data"`, "keep their size")
+		result.ExpectWarning(`Storage "data"`, "keep their size")
 	}
 	harness.Equal(t, tf.Juju.Config(tf.Model, "db")["password"], tf.Attr("juju_secret.one", "secret_uri"))
 	harness.Equal(t, tf.Juju.Config(tf.Model, "web")["token"], tf.Attr("juju_secret.two", "secret_uri"))

@@ -85,7 +85,7 @@ func TestJuju29_bases(t *testing.T) {
 		saved.ExpectNoWarnings()
 		harness.Equal(t, liveBase(tf, "logger"), jammy)
 	} else {
-		saved.ExpectWarning(`application "web"`, `also goes to subordinate "logger"`)
+		saved.ExpectWarning(`application "web"`, `also applies to subordinate "logger"`)
 		harness.Equal(t, liveBase(tf, "logger"), other)
 	}
 	applyInPlace(tf, plan(other, other), "juju_application.logger")
@@ -114,7 +114,7 @@ func TestJuju29_storageDirectives(t *testing.T) {
 	tf.Run("state", "rm", dbAddress).ExpectSuccess()
 	tf.Import(dbAddress, tf.Model+":db")
 	if applied := tf.Apply(plan); !tf.Can(transport.ShowDirectives) {
-		applied.ExpectWarning(`Cannot verify store "data"`)
+		applied.ExpectWarning(`Cannot verify storage "data"`)
 		tf.PlanFails(edited(t, plan, "rootfs,1G", "rootfs,2G"), "cannot change the storage directives")
 	}
 	tf.ApplyOnly(edited(t, plan, "units = 0", "units = 1"))

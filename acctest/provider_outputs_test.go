@@ -98,7 +98,7 @@ func TestImport_leavesAPasswordAlone(t *testing.T) {
 	plan := fmt.Sprintf("resource \"juju_user\" \"dev\" {\nname = %q\npassword = \"placeholder\"\n}", user.Name)
 	tf.Config(plan)
 	tf.Import("juju_user.dev", "user:"+user.Name)
-	tf.Apply(plan).ExpectWarning("password", "only recorded")
+	tf.Apply(plan).ExpectWarning("password", "only saved in the state")
 	expectPasswordWorks(t, tf, user.Name, user.Password)
 	tf.ApplyOnly(edited(t, plan, "placeholder", "changed"))
 	expectPasswordWorks(t, tf, user.Name, "changed")

@@ -34,12 +34,12 @@ var charmMistakes = []mistake{
 	{appHCL("option", dbCharm, "config = { prot = 1 }"), []string{`application "option"`, `no option "prot"`, `did you mean "port"`}},
 	{appHCL("newer", dbCharm, "config = { workers = 1 }"), []string{`application "newer"`, `no option "workers"`}},
 	{appHCL("typed", dbCharm, `config = { port = "many" }`), []string{`application "typed"`, `option "port"`, "int"}},
-	{appHCL("store", dbCharm, `storage_directives = { dta = "1G" }`), []string{`application "store"`, `no store "dta"`, `"data"`}},
+	{appHCL("store", dbCharm, `storage_directives = { dta = "1G" }`), []string{`application "store"`, `no storage "dta"`, `"data"`}},
 	{appHCL("resource", dbCharm, "resources = { scheme = 1 }"), []string{`application "resource"`, `no resource "scheme"`}},
 	{appHCL("endpoint", dbCharm, `endpoint_bindings = [{ endpoint = "bd", space = "alpha" }]`), []string{`application "endpoint"`, `no endpoint "bd"`}},
 	{appHCL("exposed", dbCharm, `expose { endpoints = "www" }`), []string{`application "exposed"`, `no endpoint "www"`}},
 	{appHCL("space", dbCharm, `endpoint_bindings = [{ space = "alhpa" }]`), []string{`application "space"`, `no space "alhpa"`}},
-	{appHCL("sub", loggerCharm, `constraints = "mem=1G"`), []string{`application "sub"`, "subordinate", "no constraints"}},
+	{appHCL("sub", loggerCharm, `constraints = "mem=1G"`), []string{`application "sub"`, "subordinate", "constraints cannot be set"}},
 }
 
 func TestPlanChecks_onCreateAndUpdate(t *testing.T) {

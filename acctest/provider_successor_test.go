@@ -89,7 +89,8 @@ func TestSuccessor_ofAModelAndInANewOne(t *testing.T) {
 		credential = "nobody"
 		config     = { update-status-hook-interval = "often", uuid = "mine" }`)
 	tf.PlanFails(wrong+contents, `no region "nowhere"`).ExpectError(`no credential "nobody"`).
-		ExpectError(`"update-status-hook-interval" is not one that Juju takes`).ExpectError(`"uuid" is Juju's own key`)
+		ExpectError(`does not accept this value for the model config key "update-status-hook-interval"`).
+		ExpectError(`"uuid" is set by Juju`)
 
 	tf.ApplyFails(harness.KubernetesModel+edited(t, contents, webCharm+"\n  }", webCharm+"\n  }\nconfig = { titel = 1 }"),
 		`no option "titel"`).

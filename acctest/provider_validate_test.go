@@ -44,7 +44,7 @@ func TestValidate_accessResources(t *testing.T) {
 		}`)
 	result := tf.Run("validate")
 	for _, phrase := range []string{`invalid user name "no spaces"`, "must not be empty", `"owner" is not one of`, `invalid user name "a/b"`, "already named in read",
-		"invalid SSH public key", "kept nowhere", "at least one auth type", "PEM text", `did you mean "endpoint"`} {
+		"invalid SSH public key", "not be stored anywhere", "at least one auth type", "PEM text", `did you mean "endpoint"`} {
 		if result.ExitCode != 1 || !strings.Contains(strings.ToLower(strings.Join(strings.Fields(result.Raw), " ")), strings.ToLower(phrase)) {
 			t.Errorf("want an error that says %q, but %s", phrase, result)
 		}
@@ -68,7 +68,7 @@ func TestValidate_badValues(t *testing.T) {
 		{appHCL("e", dbCharm, "units = -1"), []string{"units", "below zero"}},
 		{appHCL("f", dbCharm, `machines = ["zero"]`), []string{"machines", `"zero"`}},
 		{appHCL("g", dbCharm, `machines = ["0", "1"]`, "units = 1"), []string{"units", "2 machines"}},
-		{appHCL("h", dbCharm, `storage_directives = { data = "1G,2G" }`), []string{"storage_directives", `store "data"`}},
+		{appHCL("h", dbCharm, `storage_directives = { data = "1G,2G" }`), []string{"storage_directives", `storage "data"`}},
 		{appHCL("i", dbCharm, `endpoint_bindings = [{ spaec = "a" }]`), []string{"endpoint_bindings", `did you mean "space"`}},
 		{appHCL("j", dbCharm, `expose { cidrs = "192.0.2.1" }`), []string{"expose.cidrs", "192.0.2.1"}},
 		{appHCL("k", ""), []string{"charm", "a name or a path"}},
@@ -78,7 +78,7 @@ func TestValidate_badValues(t *testing.T) {
 		{edited(t, appHCL("n", dbCharm), "model_uuid = juju_model.this.uuid", ""), []string{"model_uuid or model must be set"}},
 		{integrationHCL("a", `name = "a"`, `endpoint = "db"`), []string{"application", "a name or an offer_url"}},
 		{integrationHCL("b", `name = "a"`, `offer_url = "no url"`), []string{"offer_url", "no url"}},
-		{integrationHCL("c", `offer_url = "admin/b.c"`, `offer_url = "admin/b.d"`), []string{"both have an offer_url"}},
+		{integrationHCL("c", `offer_url = "admin/b.c"`, `offer_url = "admin/b.d"`), []string{"both application blocks have an offer_url"}},
 		{edited(t, offerHCL("a", "a", "endpoints = []"), "juju_application.a.name", `"a"`), []string{"endpoints", "at least one"}},
 		{`resource "juju_model" "a" { name = "No Good" }` + "\n", []string{"name", "No Good"}},
 	}
@@ -90,9 +90,9 @@ func TestValidate_waitsSpacesPortsAndActions(t *testing.T) {
 	tf := harness.New(t)
 	cases := []struct{ resource, body, says string }{
 		{"juju_wait", `status = ["ready"]`, `"ready" is not one of active`},
-		{"juju_wait", `settle_time = "5"`, `"5" is not a time`},
+		{"juju_wait", `settle_time = "5"`, `"5" is not a duration`},
 		{"juju_wait", `applications = ["Web"]`, `name "Web"`},
-		{"juju_space", `name = "alpha"`, "Juju's own"},
+		{"juju_space", `name = "alpha"`, "built into Juju"},
 		{"juju_space", `name = "My Space"`, `space name "My Space"`},
 		{"juju_subnet", `cidr = "192.0.2.7/24"; space_name = "a"`, "a host in the subnet 192.0.2.0/24"},
 		{"juju_subnet", `cidr = ""; space_name = "a"`, "is empty"},

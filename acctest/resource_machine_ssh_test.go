@@ -153,7 +153,7 @@ func TestMachine_overSSH(t *testing.T) {
 	host.take(true)
 	failed := tf.ApplyFails(plan+unreachable+manual("stranger", "nobody@"+closed.address, "key")+manual("impostor", "deploy@"+impostor.address, "key")+
 		manual("keyless", "deploy@"+host.address, "key.pub"), "nstalling Juju's agent", "no space left on device").
-		ExpectError(`as "nobody"`, "unable to authenticate").ExpectError("key is not the one on line 1").ExpectError("key.pub does not hold a private key").
+		ExpectError(`as "nobody"`, "unable to authenticate").ExpectError("key is not the one on line 1").ExpectError("key.pub does not contain a private key").
 		ExpectError("timed out", "SSH at "+silent.Addr().String())
 	_, scripts := host.take(false)
 	failed.ExpectHidden(agentPasswordLine.FindStringSubmatch(scripts[len(scripts)-1])[1])

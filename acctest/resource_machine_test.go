@@ -269,6 +269,6 @@ func TestMachine_invalid(t *testing.T) {
 	tf := harness.New(t)
 	tf.Config(machineHCL("placed", `placement = "3"`) + machineHCL("both", `base = "ubuntu@24.04"`, `series = "jammy"`) +
 		machineHCL("manual", `ssh_address = "host.example.com"`, `constraints = "mem=1G"`) + machineHCL("keyed", `public_key_file = "key.pub"`))
-	tf.Run("validate").ExpectError("placement", "only a container").ExpectError("series", "ubuntu@22.04").
-		ExpectError("constraints cannot be chosen").ExpectError("needs private_key_file").ExpectError("no effect without ssh_address")
+	tf.Run("validate").ExpectError("placement", "unless it is a container").ExpectError("series", "ubuntu@22.04").
+		ExpectError("constraints cannot be set together with ssh_address").ExpectError("needs private_key_file").ExpectError("no effect without ssh_address")
 }

@@ -74,10 +74,10 @@ func TestModelDefaults_lifeCycle(t *testing.T) {
 	reimportAs(tf, map[string]string{"juju_model_defaults.moved": name, "juju_model_defaults.west": name + "/east"})
 	tf.ExpectAttr("juju_model_defaults.moved", "config.apt-mirror", "theirs")
 	tf.ApplyOnly(edited(t, plan, `config = { logging-config`, "region = \"west\"\nconfig = { logging-config")).
-		ExpectWarning("Left keys", "apt-mirror")
+		ExpectWarning("Did not unset the imported keys", "apt-mirror")
 	expect("", all)
 	expect("west", map[string]string{"logging-config": "<root>=DEBUG"})
-	tf.ApplyOnly(cloud).ExpectWarning("Left keys", "development")
+	tf.ApplyOnly(cloud).ExpectWarning("Did not unset the imported keys", "development")
 	expect("", map[string]string{"logging-config": "<root>=DEBUG", "apt-mirror": "theirs"})
 	expect("west", nil)
 

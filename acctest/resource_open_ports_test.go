@@ -104,7 +104,7 @@ func TestOpenPorts_kubernetes(t *testing.T) {
 		return harness.KubernetesModel + openPortsPlan("web-k8s", units, ports)
 	}
 	tf.Apply(plan(1, "80,443"))
-	tf.PlanFails(plan(1, "80-90"), "no ranges", "80-90/tcp")
+	tf.PlanFails(plan(1, "80-90"), "cannot open a port range", "80-90/tcp")
 	tf.Juju.Scale(tf.Model, "web", 2)
 	tf.Plan(plan(2, "80,443")).Expect("juju_open_ports.web", harness.Update)
 	tf.Apply(plan(3, "80,53/udp"))

@@ -134,7 +134,7 @@ func TestSecretBackend_lifeCycle(t *testing.T) {
 	remover.Setenv("TF_VAR_token", wrongToken)
 	remover.Config(backend)
 	remover.Import(backendAddress, name)
-	remover.Apply(backend).ExpectWarning("only recorded")
+	remover.Apply(backend).ExpectWarning("only saves config_wo_version")
 	remover.Run("destroy", "-auto-approve").ExpectError("still holds secrets")
 	harness.Equal(t, liveSecretBackend(tf, name).Config["token"], any(secondToken))
 

@@ -13,8 +13,9 @@ import (
 func dataSourceAction() shim.Resource {
 	d := &lifecycle.DataSource{Kind: "action", Name: lifecycle.NameFrom("action_id"), InModel: true}
 	return d.Define(&schema.Resource{
-		Description: "The results of one run of an action. It waits for the run to end, and fails if the action did. Juju prunes " +
-			"old runs, by default after two weeks; the resource `juju_action` keeps its results for good.",
+		Description: "Reads the results of an action that has already been started. It waits for the action to end, and " +
+			"fails if the action failed. Juju prunes old results, by default after two weeks. To keep results in the state " +
+			"for longer, run the action with the `juju_action` resource.",
 
 		ReadWithoutTimeout: d.Read(dataSourceActionRead),
 
@@ -23,13 +24,12 @@ func dataSourceAction() shim.Resource {
 				Type:             schema.TypeString,
 				Required:         true,
 				ValidateDiagFunc: lifecycle.ValidateNotEmpty,
-				Description:      "The ID of the run, as `juju show-task` takes it.",
+				Description:      "The ID of the action's task, as used by `juju show-task`.",
 			},
 			"output": {
-				Type:     schema.TypeString,
-				Computed: true,
-				Description: "The action's results as a JSON object, for `jsondecode`. They are stored in the state " +
-					"and shown in plans, so pass any secret among them through `sensitive`.",
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: actionOutputDescription,
 			},
 		},
 	})

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-juju/juju/canon"
-	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
@@ -15,8 +14,8 @@ import (
 func dataSourceApplication() shim.Resource {
 	d := &lifecycle.DataSource{Kind: "application", Name: lifecycle.NameFrom("name"), InModel: true}
 	return d.Define(&schema.Resource{
-		Description: "An application that exists, with its status and addresses as they are now. It does not wait: to " +
-			"read them once the units are ready, set `model_uuid` to the `id` of a `juju_wait`.",
+		Description: "Reads an existing application, with its current status and addresses. It does not wait for the units. " +
+			"To read the application once they are ready, set `model_uuid` to the `id` of a `juju_wait`.",
 
 		ReadWithoutTimeout: d.Read(dataSourceApplicationRead),
 
@@ -48,13 +47,13 @@ func dataSourceApplication() shim.Resource {
 			"address": {
 				Type:     schema.TypeString,
 				Computed: true,
-				Description: "The service's address on Kubernetes, and the leader's on machines. It is null until " +
-					"there is one.",
+				Description: "The address of the application's service on Kubernetes, or of its leader unit on machines. It " +
+					"is null until there is one.",
 			},
 			"leader": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The name of the unit that leads. It is null until there is one.",
+				Description: "The name of the leader unit, such as `db/0`. It is null until a leader is elected.",
 			},
 			"units": {
 				Type:     schema.TypeList,
@@ -70,12 +69,12 @@ func dataSourceApplication() shim.Resource {
 					"status": {
 						Type:        schema.TypeString,
 						Computed:    true,
-						Description: "The workload's status.",
+						Description: "The unit's workload status, such as `active`.",
 					},
 					"message": {
 						Type:        schema.TypeString,
 						Computed:    true,
-						Description: "The message that goes with the status.",
+						Description: "The message of the workload status.",
 					},
 					"address": {
 						Type:        schema.TypeString,
@@ -90,7 +89,7 @@ func dataSourceApplication() shim.Resource {
 					"leader": {
 						Type:        schema.TypeBool,
 						Computed:    true,
-						Description: "Whether the unit leads.",
+						Description: "Whether the unit is the application's leader.",
 					},
 					"open_ports": {
 						Type:     schema.TypeList,
@@ -126,13 +125,4 @@ func dataSourceApplicationRead(ctx context.Context, op *lifecycle.Operation) err
 	op.SetExactly("unit_numbers", app.UnitNumbers)
 	op.SetExactly("units", units)
 	return nil
-}
-
-// liveApplication reads an application that another object cannot outlive. One that is being removed counts as gone.
-func liveApplication(ctx context.Context, op *lifecycle.Operation, name string) (client.ApplicationStatus, error) {
-	app, err := op.Model.ApplicationStatus(ctx, name)
-	if err == nil && app.Dying {
-		err = &client.NotFoundError{Kind: "application", Name: name}
-	}
-	return app, err
 }

@@ -21,8 +21,8 @@ import (
 func dataSourceCharm() shim.Resource {
 	d := &lifecycle.DataSource{Kind: "charm", Name: lifecycle.NameFrom("charm")}
 	return d.Define(&schema.Resource{
-		Description: "A revision of a charm in Charmhub, with its resources and endpoints. The provider asks the store " +
-			"itself, not the controller.",
+		Description: "Looks up a revision of a charm in Charmhub, with its resources and endpoints. The provider contacts " +
+			"Charmhub directly, not through the controller.",
 
 		ReadWithoutTimeout: d.Read(dataSourceCharmRead),
 
@@ -37,14 +37,16 @@ func dataSourceCharm() shim.Resource {
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Channel),
-				Description:      "The channel to look in. The default is `stable` on the charm's default track.",
+				Description: "The channel to look in, such as `14/stable`. The default is `stable` on the charm's default " +
+					"track.",
 			},
 			"base": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Base),
-				Description:      "The operating system, such as `ubuntu@24.04`. The default is the store's first choice.",
+				Description: "The operating system, such as `ubuntu@24.04`. The default is the first base that Charmhub " +
+					"lists for the charm.",
 			},
 			"architecture": {
 				Type:        schema.TypeString,
@@ -56,31 +58,33 @@ func dataSourceCharm() shim.Resource {
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateNotNegative,
-				Description:      "The revision. If it is set, the channel, base and architecture play no part.",
+				Description: "The charm's revision. If you set it, `channel`, `base` and `architecture` do not affect which " +
+					"revision is read.",
 			},
 			"store_url": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(checkStoreURL),
-				Description:      "The URL of the store's API. The default is `CHARMHUB_URL`, or else the public Charmhub's.",
+				Description: "The URL of the Charmhub API. The default is the environment variable `CHARMHUB_URL`, or else " +
+					"the public Charmhub.",
 			},
 			"resources": {
 				Type:        schema.TypeMap,
 				Computed:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "The revision of each resource, by name.",
+				Description: "The revision of each of the charm's resources, keyed by resource name.",
 			},
 			"provides": {
 				Type:        schema.TypeMap,
 				Computed:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "The interface of each endpoint that the charm provides, by name.",
+				Description: "The interface of each endpoint that the charm provides, keyed by endpoint name.",
 			},
 			"requires": {
 				Type:        schema.TypeMap,
 				Computed:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "The interface of each endpoint that the charm requires, by name.",
+				Description: "The interface of each endpoint that the charm requires, keyed by endpoint name.",
 			},
 		},
 	})

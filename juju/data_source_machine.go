@@ -13,7 +13,7 @@ import (
 func dataSourceMachine() shim.Resource {
 	d := &lifecycle.DataSource{Kind: "machine", Name: lifecycle.NameFrom("machine_id"), InModel: true}
 	return d.Define(&schema.Resource{
-		Description: "A machine or a container that exists.",
+		Description: "Reads an existing machine or container.",
 
 		ReadWithoutTimeout: d.Read(dataSourceMachineRead),
 
@@ -22,45 +22,47 @@ func dataSourceMachine() shim.Resource {
 				Type:             schema.TypeString,
 				Required:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(canon.MachineID),
-				Description:      "Juju's ID for it, such as `0` or `0/lxd/1`.",
+				Description:      "The machine's ID in Juju, such as `0` or `0/lxd/1`.",
 			},
 			"base": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "Its operating system, such as `ubuntu@24.04`.",
+				Description: "The machine's operating system, such as `ubuntu@24.04`.",
 			},
 			"constraints": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The constraints that it was made with.",
+				Description: "The constraints that the machine was created with.",
 			},
 			"hostname": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "Its hostname, once its agent has started.",
+				Description: "The machine's hostname, once its agent has started.",
 			},
 			"address": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "Its public address, once it has one.",
+				Description: "The machine's public address, once it has one.",
 			},
 			"instance_id": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The cloud's ID for it, once the cloud has made it.",
+				Description: "The cloud's ID for the machine, once the machine has been provisioned.",
 			},
 			"wait_for_ip_addresses": {
 				Type:     schema.TypeList,
 				Optional: true,
 				Elem:     &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.IPCondition)},
-				Description: "Waits until the machine has a separate address for each entry: a CIDR, `public`, `private` or " +
-					"`any`. Each entry takes the first address that is left, so put the narrowest first.",
+				Description: "Waits until the machine has a different IP address for each entry. An entry is a CIDR such as " +
+					"`10.0.0.0/24`, or `public`, `private` or `any`. Each entry takes the first matching address that no " +
+					"earlier entry has taken, so list the most specific entries first.",
 			},
 			"ip_addresses": {
-				Type:        schema.TypeList,
-				Computed:    true,
-				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "The address for each entry of `wait_for_ip_addresses` or, without that, all that it has now.",
+				Type:     schema.TypeList,
+				Computed: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "The address that matched each entry of `wait_for_ip_addresses`, in the same order. If that is " +
+					"not set, all of the machine's current addresses.",
 			},
 		},
 	})

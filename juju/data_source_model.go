@@ -16,7 +16,7 @@ import (
 func dataSourceModel() shim.Resource {
 	d := &lifecycle.DataSource{Kind: "model", Name: lifecycle.NameFrom("name", "uuid")}
 	return d.Define(&schema.Resource{
-		Description: "A model that exists, found by `uuid`, by `name` and `owner`, or by `name` alone.",
+		Description: "Reads an existing model. Identify it by `uuid`, by `name` and `owner`, or by `name` alone.",
 
 		ReadWithoutTimeout: d.Read(dataSourceModelRead),
 
@@ -25,8 +25,8 @@ func dataSourceModel() shim.Resource {
 				Type:     schema.TypeString,
 				Optional: true,
 				Computed: true,
-				Description: "The model's name. Without `owner` it means the user's own model, or else the only one " +
-					"that the user can see.",
+				Description: "The model's name. Without `owner`, the provider looks for your own model of this name, and " +
+					"otherwise for the only model of this name that you can see.",
 			},
 			"owner": {
 				Type:        schema.TypeString,
@@ -43,7 +43,7 @@ func dataSourceModel() shim.Resource {
 			"type": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "`iaas` on machines, or `caas` on Kubernetes.",
+				Description: modelTypeDescription,
 			},
 		},
 	})
@@ -65,7 +65,8 @@ func dataSourceModelRead(ctx context.Context, op *lifecycle.Operation) error {
 		return err
 	}
 	if name != "" && !model.GoesBy(name) {
-		return lifecycle.AttributeError("name", fmt.Errorf("uuid is that of model %q, not of %q", model.Name, name))
+		return lifecycle.AttributeError("name",
+			fmt.Errorf("uuid belongs to model %q, but name is %q; set only one of the two", model.Name, name))
 	}
 	op.SetID(model.UUID)
 	op.Set("uuid", model.UUID)

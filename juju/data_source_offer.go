@@ -13,7 +13,7 @@ import (
 func dataSourceOffer() shim.Resource {
 	d := &lifecycle.DataSource{Kind: "offer", Name: lifecycle.NameFrom("url")}
 	return d.Define(&schema.Resource{
-		Description: "An offer that exists, and that the user may see.",
+		Description: "Reads an existing offer. The provider's user needs at least `read` access to it.",
 
 		ReadWithoutTimeout: d.Read(dataSourceOfferRead),
 
@@ -22,12 +22,13 @@ func dataSourceOffer() shim.Resource {
 				Type:             schema.TypeString,
 				Required:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.ParseOfferURL),
-				Description:      "The offer's URL.",
+				Description:      "The offer's URL, such as `admin/prod.db`.",
 			},
 			"offering_controller": {
-				Type:        schema.TypeString,
-				Optional:    true,
-				Description: "The entry in the provider's `offering_controllers` that has the offer.",
+				Type:     schema.TypeString,
+				Optional: true,
+				Description: "If the offer is on another controller, that controller's name in the provider's " +
+					"`offering_controllers`.",
 			},
 			"name": {
 				Type:        schema.TypeString,

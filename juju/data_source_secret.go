@@ -12,7 +12,7 @@ import (
 func dataSourceSecret() shim.Resource {
 	d := &lifecycle.DataSource{Kind: "secret", Name: lifecycle.NameFrom("name"), InModel: true}
 	return d.Define(&schema.Resource{
-		Description: "A secret that a user made, found by its name. Its content is not read.",
+		Description: "Looks up a user secret (not one that a charm owns) by its name. The secret's content is not read.",
 
 		ReadWithoutTimeout: d.Read(dataSourceSecretRead),
 
@@ -30,7 +30,7 @@ func dataSourceSecret() shim.Resource {
 			"secret_uri": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The ID with `secret:` before it, as a charm's config takes it.",
+				Description: secretURIDescription,
 			},
 		},
 	})

@@ -14,7 +14,7 @@ import (
 func dataSourceSpace() shim.Resource {
 	d := &lifecycle.DataSource{Kind: "space", Name: lifecycle.NameFrom("name"), InModel: true}
 	return d.Define(&schema.Resource{
-		Description: "A network space that exists, such as `alpha`, which every machine model has.",
+		Description: "Reads an existing network space, such as `alpha`, which every machine model has.",
 
 		ReadWithoutTimeout: d.Read(dataSourceSpaceRead),
 

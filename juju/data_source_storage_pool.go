@@ -10,7 +10,7 @@ import (
 func dataSourceStoragePool() shim.Resource {
 	d := &lifecycle.DataSource{Kind: "storage pool", Name: lifecycle.NameFrom("name"), InModel: true}
 	return d.Define(&schema.Resource{
-		Description: "A storage pool that exists.",
+		Description: "Reads an existing storage pool.",
 
 		ReadWithoutTimeout: d.Read(resourceStoragePoolRead),
 
@@ -23,13 +23,13 @@ func dataSourceStoragePool() shim.Resource {
 			"storage_provider": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "Where the storage comes from.",
+				Description: "The pool's storage provider, such as `lxd` or `ebs`.",
 			},
 			"attributes": {
 				Type:        schema.TypeMap,
 				Computed:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "The pool's settings.",
+				Description: "The pool's settings for its storage provider.",
 			},
 		},
 	})

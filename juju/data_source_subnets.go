@@ -20,7 +20,7 @@ func dataSourceSubnets() shim.Resource {
 		ProtocolAttributes: []shim.ProtocolAttribute{subnetsByCIDR},
 	}
 	return d.Define(&schema.Resource{
-		Description: "The subnets of a model: all of them, or those of one space or availability zone.",
+		Description: "Lists the subnets of a model: all of them, or those of one space or availability zone.",
 
 		ReadWithoutTimeout: d.Read(dataSourceSubnetsRead),
 
@@ -29,12 +29,12 @@ func dataSourceSubnets() shim.Resource {
 				Type:             schema.TypeString,
 				Optional:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(validateSpaceFilter),
-				Description:      "Lists only the subnets of this space. A space that does not exist has none.",
+				Description:      "Lists only the subnets of this space. If the space does not exist, the result is empty.",
 			},
 			"zone_name": {
 				Type:        schema.TypeString,
 				Optional:    true,
-				Description: "Lists only the subnets of this availability zone. A subnet without zones counts as in every zone.",
+				Description: "Lists only the subnets of this availability zone. A subnet that has no zones matches every zone.",
 			},
 		},
 	})
@@ -53,8 +53,8 @@ var subnetsByCIDR = shim.ProtocolAttribute{
 		"vlan_tag":            cty.Number,
 		"zones":               cty.List(cty.String),
 	})),
-	Description: "The subnets, by CIDR. Each has `cidr`, `space_name`, `life`, `vlan_tag` (0 for none), `zones` (null for none), " +
-		"and the cloud's own `provider_id`, `provider_network_id` and `provider_space_id` (empty for none).",
+	Description: "The subnets, keyed by CIDR. Each has `cidr`, `space_name`, `life`, `vlan_tag` (0 for none), `zones` (null " +
+		"for none), and the cloud's own `provider_id`, `provider_network_id` and `provider_space_id` (empty for none).",
 }
 
 // validateSpaceFilter also accepts "", which modules pass to mean every space.

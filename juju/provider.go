@@ -77,87 +77,93 @@ func providerSchema() map[string]*schema.Schema {
 		"controller_addresses": {
 			Type:     schema.TypeString,
 			Optional: true,
-			Description: "The controller's addresses, separated by commas. The port defaults to 17070. Also " +
-				"`JUJU_CONTROLLER_ADDRESSES`.",
+			Description: "The controller's API addresses, separated by commas, such as `10.0.0.1:17070,10.0.0.2:17070`. The " +
+				"default port is 17070. Environment variable: `JUJU_CONTROLLER_ADDRESSES`.",
 		},
 		"username": {
 			Type:        schema.TypeString,
 			Optional:    true,
-			Description: "The user to log in as. Also `JUJU_USERNAME`.",
+			Description: "The user to log in as. Environment variable: `JUJU_USERNAME`.",
 		},
 		"password": {
 			Type:        schema.TypeString,
 			Optional:    true,
 			Sensitive:   true,
-			Description: "The user's password. Also `JUJU_PASSWORD`.",
+			Description: "The user's password. Environment variable: `JUJU_PASSWORD`.",
 		},
 		"ca_certificate": {
-			Type:        schema.TypeString,
-			Optional:    true,
-			Description: "The PEM text of the certificate that signs the controller's. Also `JUJU_CA_CERT`.",
+			Type:     schema.TypeString,
+			Optional: true,
+			Description: "The controller's CA certificate, as PEM text. `juju show-controller` shows it as `ca-cert`. " +
+				"Environment variable: `JUJU_CA_CERT`.",
 		},
 		"client_id": {
-			Type:        schema.TypeString,
-			Optional:    true,
-			Description: "The ID of a JAAS service account, in place of `username`. Also `JUJU_CLIENT_ID`.",
+			Type:     schema.TypeString,
+			Optional: true,
+			Description: "The client ID of a JAAS service account, to log in with instead of `username`. Environment " +
+				"variable: `JUJU_CLIENT_ID`.",
 		},
 		"client_secret": {
 			Type:        schema.TypeString,
 			Optional:    true,
 			Sensitive:   true,
-			Description: "The service account's secret. Also `JUJU_CLIENT_SECRET`.",
+			Description: "The client secret of the JAAS service account. Environment variable: `JUJU_CLIENT_SECRET`.",
 		},
 		"controller": {
 			Type:     schema.TypeString,
 			Optional: true,
-			Description: "The controller in Juju's client store that supplies the missing settings. Also " +
-				"`JUJU_CONTROLLER`.",
+			Description: "The name of a controller that the Juju CLI knows, as listed by `juju controllers`. Connection " +
+				"settings that you do not give are read from the CLI's entry for it. Environment variable: `JUJU_CONTROLLER`.",
 		},
 		"connection_timeout": {
 			Type:             schema.TypeString,
 			Optional:         true,
 			ValidateDiagFunc: lifecycle.ValidateParses(transport.ParseTimeout),
-			Description: "How long the controller may take to answer for the first time: seconds, or a duration " +
-				"such as `2m`. The default is 30 seconds. Also `JUJU_CONNECTION_TIMEOUT`.",
+			Description: "How long to wait for the first connection to the controller, as a number of seconds or a duration " +
+				"such as `2m`. The default is 30 seconds. Environment variable: `JUJU_CONNECTION_TIMEOUT`.",
 		},
 		"skip_failed_deletion": {
 			Type:     schema.TypeBool,
 			Optional: true,
-			Description: "Turns a failed deletion into a warning, and forgets the object. Also " +
+			Description: "If true, a failure to delete a resource is a warning instead of an error, and the resource is " +
+				"removed from the state although it may still exist in Juju. Environment variable: " +
 				"`JUJU_SKIP_FAILED_DELETION`.",
 		},
 		"allow_data_loss": {
 			Type:     schema.TypeSet,
 			Optional: true,
 			Elem:     &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(lifecycle.CheckAllowedLoss)},
-			Description: "Accepts the loss of the storage of these applications and machines, each as `model/name`, " +
-				"such as `prod/db` " +
-				"or `prod/0`. `prod/*` stands for the model and all that is in it. " +
-				"`JUJU_ALLOW_DATA_LOSS` adds entries, separated " +
-				"by commas, or accepts every loss if it is `true`.",
+			Description: "The applications and machines whose storage may be destroyed by a replacement or a move that the " +
+				"provider would otherwise refuse. Write each as `model/name`, such as `prod/db` for an application or " +
+				"`prod/0` for a machine. `prod/*` covers the model and everything in it. The environment variable " +
+				"`JUJU_ALLOW_DATA_LOSS` adds more entries, separated by commas, or allows every such loss if it is `true`.",
 		},
 		"accept_controller_uuid": {
 			Type:     schema.TypeString,
 			Optional: true,
-			Description: "The UUID of a controller that has taken the place of the one that the state belongs to, as after a new " +
-				"bootstrap. What that controller lacks then leaves the state. Also `JUJU_ACCEPT_CONTROLLER_UUID`.",
+			Description: "The state records which controller each resource belongs to, and the provider refuses to manage it " +
+				"through another. If the controller has been replaced, for example by a new bootstrap, set this to the new " +
+				"controller's UUID for one apply. Resources that the new controller does not have are removed from the " +
+				"state, and planned for creation. Environment variable: `JUJU_ACCEPT_CONTROLLER_UUID`.",
 		},
 		"default_timeouts": lifecycle.DefaultTimeoutsSchema(),
 		"lazy_api": {
 			Type:     schema.TypeBool,
 			Optional: true,
-			Description: "Lets a plan that only creates do without the controller and its settings. New resources then get no " +
-				"plan checks, so their mistakes show at apply. Data sources and stored resources still need the controller.",
+			Description: "If true, a plan that only creates resources needs neither a controller nor connection settings, so " +
+				"you can plan before the controller exists. New resources are then not checked against the controller, so " +
+				"mistakes in them show only during apply. Data sources, and resources that are already in the state, still " +
+				"need the controller.",
 		},
 		"lazy_api_check": {
 			Type:        schema.TypeBool,
 			Optional:    true,
-			Description: "Another name for `lazy_api`. Either turns it on.",
+			Description: "An alias of `lazy_api`. Setting either to true has the same effect.",
 		},
 		"controller_mode": {
 			Type:        schema.TypeBool,
 			Optional:    true,
-			Description: "Not supported: it must be unset or false.",
+			Description: "Not supported, because this provider does not bootstrap controllers. It must be unset or false.",
 		},
 	}
 }
@@ -165,9 +171,9 @@ func providerSchema() map[string]*schema.Schema {
 // Terraform 0.12 and 0.13 have no optional attributes in objects, so each entry is a map.
 var offeringControllers = shim.ProtocolAttribute{
 	Name: "offering_controllers", Type: cty.Map(cty.Map(cty.String)), Optional: true, Sensitive: true,
-	Description: "Other controllers whose offers are consumed, by name. " +
-		"Each has `controller_addresses`, a `ca_certificate` if it needs one, " +
-		"and either `username` and `password` or `client_id` and `client_secret`.",
+	Description: "Other controllers whose offers you consume, keyed by the name to use in `offering_controller`. Each entry " +
+		"has `controller_addresses`, a `ca_certificate` if it needs one, and either `username` and `password` or `client_id` " +
+		"and `client_secret`.",
 }
 
 // configure reads the provider block. It dials nothing.

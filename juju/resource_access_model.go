@@ -40,20 +40,21 @@ func resourceAccessModel() shim.Resource {
 				Type:             schema.TypeString,
 				Required:         true,
 				ValidateDiagFunc: lifecycle.ValidateOneOf(client.ModelLevels...),
-				Description: "`read`, `write` or `admin`. Each user gets exactly this level, so a higher one is " +
-					"lowered.",
+				Description: "The level of access: `read`, `write` or `admin`. Each user gets exactly this level, so a user " +
+					"who has a higher level is lowered to it.",
 			},
 			"users": {
 				Type:        schema.TypeSet,
 				Required:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.UserName)},
-				Description: "The users' names.",
+				Description: "The names of the users who get this access, such as `alice` or `bob@external`.",
 			},
 		},
 	})
 }
 
-// resourceAccessModelCreate has an ID, and so is kept in the state, as soon as one user has access.
+// resourceAccessModelCreate runs the update steps. They set the ID as soon as one user has access, so that a Create that fails
+// halfway stays in the state.
 func resourceAccessModelCreate(ctx context.Context, op *lifecycle.Operation) error {
 	return op.RunSteps(ctx, resourceAccessModelUpdate())
 }
@@ -68,7 +69,7 @@ func resourceAccessModelRead(ctx context.Context, op *lifecycle.Operation) error
 		if view.Holds(user, level) {
 			users = append(users, user)
 		} else if op.Importing {
-			return fmt.Errorf("user %q does not have exactly %s access; those who do are: %s", user, level,
+			return fmt.Errorf("user %q does not have exactly %s access; the users with that level are: %s", user, level,
 				cmp.Or(lifecycle.JoinTruncated(view.At(level)), "nobody"))
 		}
 	}

@@ -28,9 +28,8 @@ func resourceAccessOffer() shim.Resource {
 		InPlace: lifecycle.InPlace{Attributes: []string{"offer_url"}},
 	}
 	return r.Define(&schema.Resource{
-		Description: "Gives users access to an offer, each at " +
-			"exactly one level. " + lifecycle.GrantRules + " `everyone@external` " +
-			"returns to the `read` that Juju gives it.",
+		Description: "Gives users access to an offer, each at exactly one level. " + lifecycle.GrantRules +
+			" If you remove `everyone@external` from this resource, it goes back to the `read` access that Juju gives it by default.",
 
 		CreateWithoutTimeout: r.Create(resourceAccessOfferCreate),
 		ReadWithoutTimeout:   r.Read(resourceAccessOfferRead),
@@ -49,7 +48,7 @@ func resourceAccessOffer() shim.Resource {
 				Type:             schema.TypeString,
 				Required:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.ParseOfferURL),
-				Description:      "The offer's URL. Naming another offer replaces the resource.",
+				Description:      "The offer's URL, such as `admin/prod.db`. Naming another offer replaces the resource.",
 			},
 			"admin":   users("manage the offer"),
 			"consume": users("integrate with the offer"),
@@ -58,7 +57,8 @@ func resourceAccessOffer() shim.Resource {
 	})
 }
 
-// resourceAccessOfferCreate has an ID, and so is kept in the state, as soon as one user has access.
+// resourceAccessOfferCreate runs the update steps. They set the ID as soon as one user has access, so that a Create that fails
+// halfway stays in the state.
 func resourceAccessOfferCreate(ctx context.Context, op *lifecycle.Operation) error {
 	return op.RunSteps(ctx, resourceAccessOfferUpdate())
 }
@@ -149,7 +149,8 @@ func offerAccess(ctx context.Context, op *lifecycle.Operation) (*client.AccessLi
 
 func planAccessOffer(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.PriorState.IsNull() && op.HasChange(client.OfferLevels...) {
-		op.Set("id", shim.Unknown) // PlanRegrant may do so only in the plan during apply, when a known value must stay
+		// PlanRegrant may mark the ID unknown when Terraform plans again during apply, which is allowed only if it is unknown now.
+		op.Set("id", shim.Unknown)
 	}
 	op.PlanRegrant(offerGrants(op.PriorState))
 	stored, storedErr := canon.ParseOfferURL(op.PriorState.At("offer_url").AsString())
@@ -178,8 +179,9 @@ func planAccessOffer(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// planGrantsAfterLateURL grants again if a URL that was unknown turns out to be the stored one, but is that of a new offer,
-// as when the juju_offer has a new address. In any other update the ID may have been known at plan, and then must stay so.
+// planGrantsAfterLateURL handles an offer_url that was unknown at plan and turns out to equal the stored one, although the
+// offer itself is new, as when the juju_offer has a new resource address. The new offer has no grants, so an unknown ID makes
+// Update grant them again. No other update may do this: an ID that was known at plan must stay known.
 func planGrantsAfterLateURL(_ context.Context, op *lifecycle.Operation) error {
 	if !op.PriorState.IsNull() && op.Meta.Planned.CreatedOffers.Has(op.PriorState.At("id").AsString()) {
 		op.Set("id", shim.Unknown)

@@ -19,7 +19,7 @@ func resourceAccessSecret() shim.Resource {
 		InPlace: lifecycle.InPlace{Attributes: []string{"secret_id"}},
 	}
 	return r.Define(&schema.Resource{
-		Description: "Lets applications read a secret. The grants are made again when one of the applications is replaced.",
+		Description: "Grants applications access to a secret. If one of the applications is replaced, access is granted again.",
 
 		CreateWithoutTimeout: r.Create(resourceAccessSecretCreate),
 		ReadWithoutTimeout:   r.Read(resourceAccessSecretRead),
@@ -47,13 +47,14 @@ func resourceAccessSecret() shim.Resource {
 				Elem: &schema.Schema{
 					Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.ApplicationName),
 				},
-				Description: "The applications that may read the secret. Grants to any others are left alone.",
+				Description: "The applications that may read the secret. Access that other applications have is left as it is.",
 			},
 		},
 	})
 }
 
-// resourceAccessSecretCreate has an ID, and so is kept in the state, as soon as one application has access.
+// resourceAccessSecretCreate runs the update steps. They set the ID as soon as one application has access, so that a Create
+// that fails halfway stays in the state.
 func resourceAccessSecretCreate(ctx context.Context, op *lifecycle.Operation) error {
 	return op.RunSteps(ctx, resourceAccessSecretUpdate())
 }

@@ -17,19 +17,24 @@ import (
 	"terraform-provider-juju/juju/shim"
 )
 
+const actionOutputDescription = "The action's results as a JSON object. Read them with `jsondecode`. They are stored in the " +
+	"state and shown in plans, so wrap any secret among them in `sensitive()` where you use it."
+
 func resourceAction() shim.Resource {
 	r := &lifecycle.Resource{
-		Kind: "action", Name: lifecycle.NameFrom("action_name"), InModel: true, Applications: actionApplications,
+		Kind: "action", Name: lifecycle.NameFrom("action_name"), InModel: true,
+		Applications: applicationNamedBy("application_name"),
 		InPlace: lifecycle.InPlace{
 			Attributes: []string{"application_name", "action_name", "unit", "args", "triggers"}, RemovesNothing: true,
 		},
 	}
 	return r.Define(&schema.Resource{
-		Description: "Runs an action once, and keeps its results. It runs again when its arguments or `triggers` change, " +
-			"or when its application is replaced. Destroying it changes nothing in Juju.\n\n" +
-			"An action that fails is an error, and the next apply runs it again. After an interrupt the action goes on in " +
-			"Juju, and the next apply waits for that run. After a timeout it goes on too, but the resource is tainted: the " +
-			"next apply runs it again, with a warning, unless `terraform untaint` makes it wait for the first run instead.",
+		Description: "Runs an action once, and keeps its results in the state. The action runs again when its arguments or " +
+			"`triggers` change, or when its application is replaced. Destroying this resource changes nothing in Juju.\n\n" +
+			"If the action fails, the apply fails, and the next apply runs the action again.\n\n" +
+			"If you interrupt the apply, the action keeps running in Juju, and the next apply waits for that run.\n\n" +
+			"If the apply times out, the action also keeps running, but the resource is tainted, so the next apply runs the " +
+			"action again, with a warning. To wait for the first run instead, run `terraform untaint` on the resource.",
 
 		CreateWithoutTimeout: r.Create(resourceActionCreate),
 		ReadWithoutTimeout:   r.Read(resourceActionRead),
@@ -63,32 +68,32 @@ func resourceAction() shim.Resource {
 				Type:             schema.TypeString,
 				Optional:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(checkActionUnit),
-				Description: "The unit to run it on, such as `db/0` or `db/leader`. The default is the leader. A " +
+				Description: "The unit to run the action on, such as `db/0` or `db/leader`. The default is the leader. A " +
 					"change replaces the resource.",
 			},
 			"args": {
 				Type:     schema.TypeMap,
 				Optional: true,
 				Elem:     &schema.Schema{Type: schema.TypeString},
-				Description: "The action's arguments. Each is converted to the type that the charm declares; write a " +
-					"list or an object with `jsonencode`. A change replaces the resource.",
+				Description: "The action's arguments. Each value is converted to the type that the charm declares for the " +
+					"parameter. Write a list or an object with `jsonencode`. A change replaces the resource.",
 			},
 			"triggers": {
-				Type:        schema.TypeMap,
-				Optional:    true,
-				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "Any values whose change should run the action again. A change replaces the resource.",
+				Type:     schema.TypeMap,
+				Optional: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "Arbitrary values, such as the charm's revision. A change to any of them replaces the resource, " +
+					"which runs the action again.",
 			},
 			"action_id": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The ID of the run, as `juju show-task` takes it.",
+				Description: "The ID of the action's task, as used by `juju show-task`.",
 			},
 			"output": {
-				Type:     schema.TypeString,
-				Computed: true,
-				Description: "The action's results as a JSON object, for `jsondecode`. They are stored in the state " +
-					"and shown in plans, so pass any secret among them through `sensitive`.",
+				Type:        schema.TypeString,
+				Computed:    true,
+				Description: actionOutputDescription,
 			},
 		},
 	})
@@ -100,19 +105,18 @@ func resourceActionCreate(ctx context.Context, op *lifecycle.Operation) error {
 	id, interrupted := op.GetString("action_id"), err != nil && errors.Is(ctx.Err(), context.Canceled)
 	if stillRunning := id != "" && op.GetString("id") != ""; interrupted && stillRunning {
 		op.AddWarning("", "Stopped waiting for "+op.Subject(),
-			"It goes on in Juju as task "+id+". The next apply waits for that run, and does not start another.")
+			"The action is still running in Juju as task "+id+". The next apply waits for that run, and does not start another.")
 		return nil
 	}
 	var advice []string
 	switch {
 	case op.GetString("id") == "":
 	case op.Replacing: // Terraform taints nothing for a failed update
-		advice = []string{"The action may still run to its end in Juju. " +
-			"The next apply waits for that run, and does not start another. To run it again instead, taint it."}
+		advice = []string{"The action may still be running in Juju. The next apply waits for that run, and does not start " +
+			"another. To run the action again instead, run `terraform taint` on this resource."}
 	default:
-		advice = []string{"The action may still run to its end in Juju. " +
-			"The resource is tainted, so THE NEXT APPLY RUNS THE ACTION AGAIN. " +
-			"To keep this run instead, run `terraform untaint` on it first."}
+		advice = []string{"The action may still be running in Juju. The resource is tainted, so THE NEXT APPLY RUNS THE " +
+			"ACTION AGAIN. To keep this run instead, run `terraform untaint` on the resource first."}
 	}
 	op.ReportError("run", err, advice...)
 	return nil
@@ -131,8 +135,8 @@ func resourceActionUpdate() []lifecycle.Step {
 // resourceActionDelete repeats the plan's warning, which old versions of Terraform do not show.
 func resourceActionDelete(_ context.Context, op *lifecycle.Operation) error {
 	if unfinishedAction(op.NewState) {
-		op.AddWarning("", "An unfinished run of "+op.Subject()+" has left the state",
-			earlierRun(op.NewState)+" A replacement runs the action again.")
+		op.AddWarning("", "An unfinished run of "+op.Subject()+" was removed from the state",
+			earlierRun(op.NewState)+" If the resource is being replaced, the action runs again.")
 	}
 	return nil
 }
@@ -142,7 +146,8 @@ func resourceActionImport(ctx context.Context, op *lifecycle.Operation, id strin
 	if err != nil {
 		return err
 	}
-	// The resource's own ID has the application and the action before the task, which tells both.
+	// The resource's own ID has the application and the action before the task's ID. Both are skipped, since the task gives
+	// them.
 	task, err := op.Model.Task(ctx, parts[0][strings.LastIndex(parts[0], ":")+1:])
 	if err = cmp.Or(err, task.Failure()); err != nil {
 		return err
@@ -160,10 +165,6 @@ func resourceActionImport(ctx context.Context, op *lifecycle.Operation, id strin
 		op.Set("output", task.Output())
 	}
 	return nil
-}
-
-func actionApplications(object shim.Value) []string {
-	return []string{object.At("application_name").AsString()}
 }
 
 const leaderSuffix = "/leader"
@@ -198,10 +199,10 @@ func unfinishedAction(stored shim.Value) bool {
 
 func earlierRun(stored shim.Value) string {
 	if id := stored.At("action_id").AsString(); id != "" {
-		return fmt.Sprintf("An earlier apply started it as task %s and did not see it complete; "+
-			"`juju show-task %s` tells how it went.", id, id)
+		return fmt.Sprintf("An earlier apply started the action as task %s and did not see it complete. "+
+			"Run `juju show-task %s` to see the outcome.", id, id)
 	}
-	return "An earlier apply asked for it and got no answer; `juju operations` tells whether it ran."
+	return "An earlier apply asked Juju to run the action and got no answer. Run `juju operations` to see whether it ran."
 }
 
 // isSameAction recognises a tainted action, which is always one that was not seen to complete.
@@ -293,9 +294,9 @@ func actionArguments(ctx context.Context, op *lifecycle.Operation) (map[string]a
 	return typed, nil
 }
 
-// runAction sets the ID once the action may have started, and clears it if the action fails, so that the next
-// apply runs it again. It takes the unit and the arguments from
-// the configuration, since the state of an imported action has those of its first run.
+// runAction sets the ID once the action may have started, and clears it if the action fails, so that the next apply runs it
+// again. It takes the unit and the arguments from the configuration, since the state of an imported action has those of its
+// first run.
 func runAction(ctx context.Context, op *lifecycle.Operation) error {
 	unit, err := op.Model.AwaitReceiver(ctx, op.GetString("application_name"), namedUnit(op.Config.At("unit").AsString()))
 	if err != nil {
@@ -337,11 +338,12 @@ func collectActionOutput(ctx context.Context, op *lifecycle.Operation) error {
 	switch {
 	case task.ID == "" && (err == nil || client.IsNotFound(err)):
 		op.AddWarning("", "The results of "+op.Subject()+" are not known",
-			"Its run cannot be found, so its output is empty. To run it again, taint it.")
+			"Juju has no record of the action's task, so `output` is empty. To run the action again, run `terraform taint` "+
+				"on this resource.")
 	case err != nil:
 		return err
 	case task.Failure() != nil:
-		return fmt.Errorf("%w. To run it again, taint it", task.Failure())
+		return fmt.Errorf("%w. To run the action again, run `terraform taint` on this resource", task.Failure())
 	}
 	op.Set("output", task.Output())
 	return nil

@@ -26,8 +26,8 @@ func resourceApplication() shim.Resource {
 		Identity: "id", List: listApplications(), NotGenerated: []string{charmSeries, "machines", "placement"},
 	}
 	return r.Define(&schema.Resource{
-		Description: "An application: a deployed charm and its units. It is created once Juju has accepted it; " +
-			"`juju_wait` waits for its units.",
+		Description: "Deploys a charm as an application, and manages its units. Creation finishes as soon as Juju has " +
+			"accepted the application. To wait until the units are ready, use `juju_wait`.",
 
 		CreateWithoutTimeout: r.Create(resourceApplicationCreate),
 		ReadWithoutTimeout:   r.Read(resourceApplicationRead),
@@ -61,7 +61,7 @@ func resourceApplication() shim.Resource {
 				Computed:         true,
 				ForceNew:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(canon.ApplicationName),
-				Description:      "The application's name. The default is the charm's. A change replaces the resource.",
+				Description:      "The application's name. The default is the charm's name. A change replaces the resource.",
 			},
 			"charm":       charmSchema(),
 			"local_charm": localCharmSchema(),
@@ -69,14 +69,14 @@ func resourceApplication() shim.Resource {
 				Type:     schema.TypeMap,
 				Optional: true,
 				Elem:     &schema.Schema{Type: schema.TypeString},
-				Description: "The charm's options. A key that is taken out is reset; keys that the configuration has never " +
-					"named are left alone.",
+				Description: "Values for the charm's config options. If you remove a key, the option is reset to its " +
+					"default. Options that your configuration has never set are left as they are.",
 			},
 			"trust": {
 				Type:        schema.TypeBool,
 				Optional:    true,
 				Default:     false,
-				Description: "Gives the application the model's cloud credential.",
+				Description: "If true, the application can use the model's cloud credential, as with `juju trust`.",
 			},
 			"constraints": {
 				Type:             schema.TypeString,
@@ -84,71 +84,73 @@ func resourceApplication() shim.Resource {
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Constraints),
 				StateFunc:        lifecycle.CanonicalForm(canon.Constraints),
 				DiffSuppressFunc: lifecycle.SuppressEquivalent(canon.ConstraintsSatisfied),
-				Description: "Constraints for the machines or pods of later units. An omitted `arch` means the " +
-					"current one, and only another `arch` replaces the application.",
+				Description: "Constraints for the units' machines or pods, such as `cores=2 mem=4G`. A change applies to " +
+					"units that are added afterwards. A different `arch` replaces the application; if you leave `arch` out, " +
+					"the application keeps its architecture.",
 			},
 			"expose": exposeSchema(),
 			"granted_secrets": {
 				Type:     schema.TypeSet,
 				Optional: true,
 				Elem:     &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateParses(canon.SecretID)},
-				Description: "IDs or URIs of secrets that the application may read. Each is granted before any option " +
-					"that refers to it is set.",
+				Description: "The IDs or URIs of secrets that the application may read. Access to a secret is granted before " +
+					"any `config` option that refers to it is set, so the charm never sees a secret that it cannot read.",
 			},
 			"units": {
 				Type:             schema.TypeInt,
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateNotNegative,
-				Description: "The number of units. The default is one for each of `machines` or `placement`, or else " +
-					"1. Subordinates and daemons are never scaled.",
+				Description: "The number of units. The default is one for each entry of `machines` or `placement`, or 1 if " +
+					"neither is set. It has no effect on a subordinate, or on a Kubernetes charm that runs as a DaemonSet.",
 			},
 			"machines": {
 				Type:        schema.TypeSet,
 				Optional:    true,
 				Computed:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.MachineID)},
-				Description: "The IDs of the machines that get a unit each.",
+				Description: "The IDs of the machines to deploy to, such as `[\"0\", \"1/lxd/0\"]`. Each machine gets one unit.",
 			},
 			"placement": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Placement),
-				Description: "The older way to write `machines`: a directive for each unit, separated by commas, such " +
-					"as `0,lxd:1,zone=a`.",
+				Description: "An older alternative to `machines`: one placement directive for each unit, separated by " +
+					"commas, such as `0,lxd:1,zone=a`.",
 			},
 			"unit_numbers": {
 				Type:     schema.TypeSet,
 				Computed: true,
 				Elem:     &schema.Schema{Type: schema.TypeString},
-				Description: "The numbers of the units, such as `2` for `db/2`. On Kubernetes they include those of pods that " +
-					"are still to start. It is null with no units, and for a subordinate.",
+				Description: "The numbers of the units, such as `2` for `db/2`. On Kubernetes this includes units whose pods " +
+					"have not started yet. It is null if there are no units, and for a subordinate.",
 			},
 			"units_to_remove": {
 				Type:     schema.TypeSet,
 				Optional: true,
 				Elem:     &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.UnitName)},
-				Description: "The units that go first when `units` is lowered on machines, such as `db/2`. After them " +
-					"the newest go, and the leader last.",
+				Description: "The units to remove first when you lower `units` in a machine model, such as `[\"db/2\"]`. " +
+					"After these, the newest units are removed, and the leader last.",
 			},
 			"storage_directives": {
 				Type:     schema.TypeMap,
 				Optional: true,
 				Elem:     &schema.Schema{Type: schema.TypeString},
-				Description: "A pool, a count and a size for each of the charm's stores, such as `{ data = " +
-					"\"ebs,1,20G\" }`. Each field is optional. A change applies to later units, and never resizes storage " +
-					"that exists.",
+				Description: "A storage directive for each storage name that the charm declares, such as `{ data = " +
+					"\"ebs,1,20G\" }`. A directive has a pool, a count and a size, each of which is optional. A change " +
+					"applies to units that are added afterwards, and never resizes existing storage.",
 			},
 			"storage": {
-				Type:        schema.TypeSet,
-				Computed:    true,
-				Description: "The directive in force for each store that has storage.",
+				Type:     schema.TypeSet,
+				Computed: true,
+				Description: "The storage directives in effect, including the defaults that Juju filled in. Storage with a " +
+					"count of zero is not listed.",
 				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 					"label": {
 						Type:        schema.TypeString,
 						Computed:    true,
-						Description: "The store's name.",
+						Description: "The storage name, as the charm declares it.",
 					},
 					"pool": {
 						Type:        schema.TypeString,
@@ -171,36 +173,37 @@ func resourceApplication() shim.Resource {
 				Type:     schema.TypeMap,
 				Optional: true,
 				Elem:     &schema.Schema{Type: schema.TypeString},
-				Description: "Pins the charm's resources, each to a revision in Charmhub, an image reference or a " +
-					"local file. For an image, a file holds its `registrypath`, `username` and `password`. The others follow " +
-					"the charm.",
+				Description: "Pins charm resources, keyed by resource name. A value is a revision number in Charmhub, an OCI " +
+					"image reference, or the path of a local file. For an image resource, such a file holds the image's " +
+					"`registrypath`, `username` and `password`. Resources that are not pinned are updated when the charm is " +
+					"refreshed.",
 			},
 			"resource_hashes": {
 				Type:        schema.TypeMap,
 				Computed:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "The SHA-384 of each local file in `resources`.",
+				Description: "The SHA-384 hash of each local file in `resources`, keyed by resource name.",
 			},
 			"charm_hash": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The SHA-384 of the archive at `charm.path`.",
+				Description: "The SHA-384 hash of the file at `charm.path`.",
 			},
 			"effective_channel": {
 				Type:     schema.TypeString,
 				Computed: true,
-				Description: "The channel that Juju follows. It differs from `charm.channel` if that is closed or " +
-					"names no track.",
+				Description: "The channel that the application tracks in Juju. It can differ from `charm.channel` if that " +
+					"channel is closed, or has no track in its name.",
 			},
 			"model_type": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "`iaas` on machines, or `caas` on Kubernetes.",
+				Description: modelTypeDescription,
 			},
 			"principal": {
 				Type:        schema.TypeBool,
 				Computed:    true,
-				Description: "False for a subordinate.",
+				Description: "True if the charm is a principal, and false if it is a subordinate.",
 			},
 			"allow_data_loss": lifecycle.AllowDataLossSchema(r.Kind),
 			"keep_storage":    lifecycle.KeepStorageSchema(r.Kind),
@@ -293,7 +296,8 @@ func resourceApplicationRead(ctx context.Context, op *lifecycle.Operation) error
 	return readStorage(ctx, op, stores)
 }
 
-// resourceApplicationUpdate changes the charm before what the charm declares, and the settings of units before their number.
+// resourceApplicationUpdate orders the steps. The charm is refreshed first, since it declares the options, storage and
+// endpoints that later steps set. Constraints, storage and bindings come before scaling, so that new units get them.
 func resourceApplicationUpdate() []lifecycle.Step {
 	return []lifecycle.Step{
 		lifecycle.StateOnly("units_to_remove", "allow_data_loss", "force_destroy", "force_no_wait"),

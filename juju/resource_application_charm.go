@@ -28,51 +28,52 @@ func charmSchema() *schema.Schema {
 		Type:     schema.TypeList,
 		Optional: true,
 		MaxItems: 1,
-		Description: "The charm. Another name replaces the application, and another `base` may. Any other change refreshes " +
-			"it in place. Set this or `local_charm`.",
+		Description: "The charm to deploy. Set either this block or `local_charm`. A different `name` replaces the " +
+			"application, and a different `base` sometimes does. Any other change refreshes the charm in place.",
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 			"name": {
 				Type:        schema.TypeString,
 				Optional:    true,
 				Computed:    true,
-				Description: "The charm's name in Charmhub. With `path` it may be left out.",
+				Description: "The charm's name in Charmhub. It is optional if `path` is set.",
 			},
 			"channel": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Channel),
-				Description: "The channel, such as `14/stable`. The default is the stable one of the charm's default " +
-					"track.",
+				Description:      "The channel, such as `14/stable`. The default is `stable` on the charm's default track.",
 			},
 			"revision": {
 				Type:             schema.TypeInt,
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateNotNegative,
-				Description: "The revision. Left out, it is the channel's latest when the application is deployed and " +
-					"whenever `channel` or `base` changes.",
+				Description: "The charm's revision. If it is not set, Juju picks the channel's latest revision when the " +
+					"application is deployed, and again whenever `channel` or `base` changes. A new release in the channel " +
+					"does not by itself cause a refresh.",
 			},
 			"base": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Base),
-				Description: "The operating system, such as `ubuntu@24.04`. A change does not touch machines that exist. On " +
-					"machines it replaces the application if the revision for the new base does not run on the old one.",
+				Description: "The operating system, such as `ubuntu@24.04`. A change does not upgrade existing machines. In " +
+					"a machine model, it replaces the application if the charm revision for the new base does not also " +
+					"support the old base.",
 			},
 			"series": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.BaseOfSeries),
-				Description:      "The older way to write `base`, such as `noble`.",
+				Description:      "An older alternative to `base`: the release's code name, such as `noble`.",
 			},
 			"path": {
 				Type:     schema.TypeString,
 				Optional: true,
-				Description: "A local charm archive, in place of one from Charmhub. New content refreshes the " +
-					"application.",
+				Description: "The path of a packed `.charm` file to deploy instead of a charm from Charmhub. When the file's " +
+					"content changes, the application is refreshed.",
 			},
 		}},
 	}
@@ -86,18 +87,20 @@ func validateCharm(op *lifecycle.Operation) error {
 	case op.Config.At(charmPath).IsEmpty() && op.Config.At(charmName).IsEmpty():
 		return lifecycle.AttributeError("charm", errors.New("the charm needs a name or a path"))
 	case local && op.Config.At(charmChannel).AsString() != "":
-		return lifecycle.AttributeError(charmChannel, errors.New("a local charm has no channel"))
+		return lifecycle.AttributeError(charmChannel, errors.New("a local charm has no channel; remove either channel or path"))
 	case local && op.Config.At(charmRevision).IsSet():
-		return lifecycle.AttributeError(charmRevision, errors.New("the controller numbers a local charm's revisions"))
+		return lifecycle.AttributeError(charmRevision, errors.New("revision cannot be set for a local charm, because the "+
+			"controller assigns it; remove either revision or path"))
 	}
 	base, series := op.Config.At(charmBase).AsString(), op.Config.At(charmSeries).AsString()
-	if base != "" && series != "" && series != "kubernetes" && !seriesNames(series, base) {
-		return lifecycle.AttributeError(charmSeries, fmt.Errorf("series %q is not base %q; set only one of the two", series, base))
+	if base != "" && series != "" && series != "kubernetes" && !seriesMatchesBase(series, base) {
+		return lifecycle.AttributeError(charmSeries,
+			fmt.Errorf("series %q does not match base %q; set only one of the two", series, base))
 	}
 	return nil
 }
 
-func seriesNames(series, base string) bool {
+func seriesMatchesBase(series, base string) bool {
 	ofSeries, err := canon.BaseOfSeries(series)
 	return err == nil && canon.BaseEqual(ofSeries, base)
 }
@@ -147,7 +150,8 @@ func planLocalCharm(op *lifecycle.Operation) error {
 	path := op.Config.At(charmPath)
 	switch {
 	case path.IsEmpty() && op.PriorState.At("charm_hash").IsEmpty() && !op.PriorState.At(localCharmPathHash).IsEmpty():
-		op.Set("charm_hash", shim.Unknown) // upstream's state lacks the hash whose going would show the move to Charmhub
+		// A move to Charmhub normally shows as charm_hash becoming null, but upstream's state has no charm_hash.
+		op.Set("charm_hash", shim.Unknown)
 		return nil
 	case path.IsEmpty():
 		op.Set("charm_hash", nil)
@@ -170,7 +174,7 @@ func planLocalCharm(op *lifecycle.Operation) error {
 	case err != nil:
 		return err
 	case name != "" && name != local.Name:
-		return fmt.Errorf("the archive holds charm %q, not %q", local.Name, name)
+		return fmt.Errorf("the file contains charm %q, not %q; correct the charm's name or its path", local.Name, name)
 	}
 	op.Set("charm_hash", hash)
 	op.Set(charmName, local.Name)
@@ -202,7 +206,8 @@ func followsChannel(ctx context.Context, op *lifecycle.Operation, written, store
 	followed := cmp.Or(op.PriorState.At("effective_channel").AsString(), stored)
 	switch {
 	case !canon.ChannelEqual(written, stored):
-		// An import stores the channel that Juju follows, and not the closed one or the bare risk that led there.
+		// An import stores the channel that Juju follows. The user may have asked for another that resolves to it: a closed
+		// channel, or one without a track.
 		if !op.Imported() {
 			return false
 		}
@@ -211,10 +216,10 @@ func followsChannel(ctx context.Context, op *lifecycle.Operation, written, store
 	case canon.ChannelTrack(written) == canon.ChannelTrack(stored):
 		return true
 	case canon.ChannelTrack(written) != "", op.Config.At(charmRevision).IsSet():
-		// Beside a revision, Juju takes a bare risk to be on "latest".
+		// When a revision is given too, Juju reads a channel without a track, such as "stable", as being on "latest".
 		return sameTrack(written, followed)
 	}
-	// A bare risk takes the place of "latest", which need not be the charm's default track.
+	// The configuration has dropped the track "latest", and so now means the charm's default track, which may be another one.
 	resolved, err := resolveChannel(ctx, op, written)
 	return err == nil && sameTrack(resolved, followed) || client.IsUnanswered(err) || op.Meta.Controller == nil
 }
@@ -300,7 +305,8 @@ func fillCharm(op *lifecycle.Operation, release client.Release) {
 	fellThrough := wanted != "" && release.Channel != "" && canon.ChannelRisk(wanted) != canon.ChannelRisk(release.Channel)
 	if fellThrough && !op.NewState.At("effective_channel").IsWhollyKnown() {
 		op.AddWarning(charmChannel, fmt.Sprintf("Channel %q of charm %q is closed", wanted, release.Name),
-			fmt.Sprintf("Juju follows %q for %s. The attribute effective_channel shows it.", release.Channel, op.Subject()))
+			fmt.Sprintf("Juju tracks channel %q for %s instead. The attribute effective_channel shows the channel in use.",
+				release.Channel, op.Subject()))
 	}
 	op.SetIfUnknown("effective_channel", release.Channel)
 }
@@ -316,15 +322,15 @@ func readCharm(op *lifecycle.Operation, app *client.Application) {
 	// Juju may follow another channel than the configured one, such as stable for a closed beta.
 	// The configured one stays in the state until Juju follows yet another.
 	followed := cmp.Or(op.GetString("effective_channel"), op.GetString(charmChannel))
-	stands := canon.ChannelEqual(followed, live.Channel) ||
+	unchanged := canon.ChannelEqual(followed, live.Channel) ||
 		sameTrack(followed, live.Channel) && canon.ChannelEqual(op.GetString(charmChannel), live.Channel)
-	if op.GetString(charmChannel) == "" || !stands {
+	if op.GetString(charmChannel) == "" || !unchanged {
 		op.Set(charmChannel, live.Channel)
 	}
 	op.Set("effective_channel", live.Channel)
 	stored := op.NewState.At(charmRevision)
 	if refreshedElsewhere := !stored.IsNull() && stored.AsInt() != live.Revision; refreshedElsewhere || !app.Local {
-		// Somebody put another charm in place of the archive.
+		// The application no longer runs the uploaded file. Clearing the hashes makes the next plan upload it again.
 		for _, path := range []string{"charm_hash", localCharmPathHash, localCharmOriginHash} {
 			op.Set(path, nil)
 		}
@@ -333,7 +339,7 @@ func readCharm(op *lifecycle.Operation, app *client.Application) {
 	if !canon.BaseEqual(op.GetString(charmBase), live.Base) {
 		op.Set(charmBase, live.Base)
 	}
-	if series := op.GetString(charmSeries); series != "kubernetes" && !seriesNames(series, live.Base) {
+	if series := op.GetString(charmSeries); series != "kubernetes" && !seriesMatchesBase(series, live.Base) {
 		op.Set(charmSeries, canon.SeriesOfBase(live.Base))
 	}
 }

@@ -66,7 +66,8 @@ func checkApplicationInNewModel(ctx context.Context, op *lifecycle.Operation, mo
 	}
 	if model.Planned && len(secretIDs(op.Config)) > 0 {
 		faults = append(faults, lifecycle.AttributeError("granted_secrets",
-			errors.New("its model is made anew, and so has none of the secrets that exist now; refer to a juju_secret in it")))
+			errors.New("this plan creates a new model for the application, and existing secrets will not be in it; refer to "+
+				"a juju_secret resource in the new model")))
 	}
 	if declared != nil {
 		hasOptions, err := model.Former.Can(ctx, transport.KubernetesOptions)
@@ -79,7 +80,8 @@ func checkApplicationInNewModel(ctx context.Context, op *lifecycle.Operation, mo
 	return errors.Join(faults...)
 }
 
-// checkSuccessorsCharm is only for a replacement. In any other case Juju's own refusal comes before anything has changed.
+// checkSuccessorsCharm checks that the controller supports the charm of a replacement, before the old application is destroyed.
+// Other changes do not need it, because Juju refuses them before anything has changed.
 func checkSuccessorsCharm(ctx context.Context, op *lifecycle.Operation, declared *client.Charm) error {
 	if !op.Replacing {
 		return nil
@@ -104,7 +106,7 @@ func placementToCheck(op *lifecycle.Operation) []string {
 	return layout.Placement[:min(layout.Count, len(layout.Placement))]
 }
 
-// checkPlacement finds machines that are missing, or that run something else than the application does.
+// checkPlacement finds machines that are missing, or whose base or architecture differs from the application's.
 func checkPlacement(ctx context.Context, op *lifecycle.Operation, live *client.Application) error {
 	path, directives := "machines", placementToCheck(op)
 	if op.Config.At(path).IsEmpty() {
@@ -163,7 +165,7 @@ func warnOfLargerStores(ctx context.Context, op *lifecycle.Operation, live *clie
 	wanted := storesOf(set)
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		if have := current[name]; have.Count > 0 && wanted[name].SizeMiB > have.SizeMiB {
-			op.AddWarning("storage_directives", fmt.Sprintf("Store %q of %s does not grow", name, op.Subject()),
+			op.AddWarning("storage_directives", fmt.Sprintf("Storage %q of %s is not resized", name, op.Subject()),
 				fmt.Sprintf("Existing volumes keep their size. Only units that are added later get %s.",
 					canon.Size(wanted[name].SizeMiB)))
 		}
@@ -231,7 +233,8 @@ func checkSpaces(ctx context.Context, op *lifecycle.Operation) error {
 	return errors.Join(faults...)
 }
 
-// checkChangeInPlace refuses what this controller cannot do to a deployed application. It is never done by replacement.
+// checkChangeInPlace refuses a change that this controller cannot make to a deployed application. The provider never falls back
+// to replacing the application, which would lose its data.
 func checkChangeInPlace(ctx context.Context, op *lifecycle.Operation, live *client.Application, declared *client.Charm) error {
 	current, err := op.Model.CharmOf(ctx, live)
 	if err != nil {
@@ -249,11 +252,11 @@ func checkChangeInPlace(ctx context.Context, op *lifecycle.Operation, live *clie
 func checkRefresh(op *lifecycle.Operation, live *client.Application, current, next *client.Charm) error {
 	switch {
 	case op.Model.Kubernetes() && !current.SameStorage(next):
-		return errors.New("the new revision declares other storage, and Juju cannot refresh to that on Kubernetes")
+		return errors.New("the new revision declares different storage, and on Kubernetes Juju cannot refresh to such a revision")
 	case current.Subordinate() != next.Subordinate():
 		return errors.New("a refresh cannot turn a subordinate into a principal, or the reverse")
 	case !op.Model.Kubernetes() && !next.RunsOn(live.Charm.Base):
-		return fmt.Errorf("the new revision does not run on %s, which the application has", live.Charm.Base)
+		return fmt.Errorf("the new revision does not run on %s, which is the application's current base", live.Charm.Base)
 	}
 	return current.CheckStoresKept(next)
 }
@@ -296,9 +299,10 @@ func checkStoreOnKubernetes(ctx context.Context, op *lifecycle.Operation, name s
 	case err != nil:
 		return err
 	case from.Provider != to.Provider:
-		return fmt.Errorf("on Kubernetes, store %q cannot move from provider %q to %q", name, from.Provider, to.Provider)
+		return fmt.Errorf("on Kubernetes, storage %q cannot move from storage provider %q to %q", name, from.Provider, to.Provider)
 	case resized && (from.Provider == "rootfs" || from.Provider == "tmpfs"):
-		return fmt.Errorf("on Kubernetes, the size and the count of store %q cannot change, since it is on %s", name, from.Provider)
+		return fmt.Errorf("on Kubernetes, the size and the count of storage %q cannot change, because its storage provider "+
+			"is %s", name, from.Provider)
 	}
 	return nil
 }

@@ -9,7 +9,8 @@ import (
 	"terraform-provider-juju/juju/lifecycle"
 )
 
-// checkBaseChange tells what a new base does to subordinates, on a controller that gives them their principal's.
+// checkBaseChange is for Juju 2.9, where changing a principal's base also changes that of its subordinates. It warns about
+// each.
 func checkBaseChange(ctx context.Context, op *lifecycle.Operation, live *client.Application) error {
 	base := op.GetString(charmBase)
 	if base == "" || !op.HasChange(charmBase) {
@@ -34,11 +35,13 @@ func checkBaseChange(ctx context.Context, op *lifecycle.Operation, live *client.
 		if err != nil {
 			return err
 		}
-		detail := fmt.Sprintf("This controller records %s for a principal's subordinates too. Their charms and units stay as they are.", base)
+		detail := fmt.Sprintf("On this version of Juju, changing a principal's base also sets the base of its subordinates "+
+			"to %s. Their charms and units stay as they are.", base)
 		if !declared.RunsOn(base) { // this is no error, since the same apply may refresh the subordinate first
-			detail = fmt.Sprintf("The subordinate's charm does not support %s. Unless it is refreshed first, the apply will fail.", base)
+			detail = fmt.Sprintf("The subordinate's charm does not support %s. Unless the subordinate is refreshed first, "+
+				"the apply will fail.", base)
 		}
-		op.AddWarning(charmBase, fmt.Sprintf("The new base of %s also goes to subordinate %q", op.Subject(), name), detail)
+		op.AddWarning(charmBase, fmt.Sprintf("The new base of %s also applies to subordinate %q", op.Subject(), name), detail)
 	}
 	return nil
 }

@@ -125,7 +125,8 @@ func checkCharmFitsModel(op *lifecycle.Operation, declared *client.Charm, kubern
 			fmt.Errorf("%s is for Kubernetes, and cannot run in a machine model", describeCharm(declared)))
 	default:
 		op.AddWarning("charm", "The charm of "+op.Subject()+" is for Kubernetes",
-			"It declares containers, which a machine model never starts.")
+			"The charm declares workload containers, which are never started in a machine model. Check that the charm and "+
+				"the model are the ones you meant.")
 	}
 	return nil
 }
@@ -146,8 +147,9 @@ func checkOptions(op *lifecycle.Operation, declared *client.Charm, mayBeKubernet
 		} else if err := canon.CheckOption(declared.Options[key], value.AsString()); value.IsWhollyKnown() && err != nil {
 			faults = append(faults, lifecycle.AttributeError("config", fmt.Errorf("option %q: %w", key, err)))
 		} else if declared.Options[key] == "secret" && canon.IsBareSecretID(set[key]) {
-			op.AddWarning("config", fmt.Sprintf("Option %q of %s has a secret's ID", key, op.Subject()),
-				"Charms expect a URI there, which starts with \"secret:\". Use the secret_uri of the juju_secret.")
+			op.AddWarning("config", fmt.Sprintf("Option %q of %s is a secret's ID, not its URI", key, op.Subject()),
+				"Charms expect a URI there, which starts with \"secret:\". Use the secret_uri attribute of the juju_secret "+
+					"instead of secret_id.")
 		}
 	}
 	return errors.Join(faults...)
@@ -165,9 +167,11 @@ func checkResources(op *lifecycle.Operation, declared *client.Charm) error {
 			err = lifecycle.UnknownNameError(describeCharm(declared), "resource", name, declared.Resources())
 		case !source.IsWhollyKnown():
 		case source.IsEmpty():
-			err = fmt.Errorf("resource %q is empty; to let it follow the charm, leave it out or make it null", name)
+			err = fmt.Errorf("resource %q is empty; to use the revision that is published with the charm, remove the key or "+
+				"set it to null", name)
 		case isRevision && op.Config.At(charmPath).AsString() != "":
-			err = fmt.Errorf("resource %q: a local charm has no revisions in Charmhub; give a file or an image", name)
+			err = fmt.Errorf("resource %q: a local charm has no revisions in Charmhub; give the path of a file or an image "+
+				"reference", name)
 		case !isRevision && !declared.IsImage(name) && op.NewState.At("resource_hashes").Map()[name] == "":
 			if _, err = client.HashFile(source.AsString()); err != nil {
 				err = fmt.Errorf("resource %q is neither a revision nor a file: %w", name, err)
@@ -201,7 +205,7 @@ func checkStores(op *lifecycle.Operation, declared *client.Charm) error {
 	set, _ := op.MapChanges("storage_directives")
 	changed := storesOf(set)
 	for _, name := range written.Keys() {
-		err := lifecycle.UnknownNameError(describeCharm(declared), "store", name, declared.Stores())
+		err := lifecycle.UnknownNameError(describeCharm(declared), "storage", name, declared.Stores())
 		if slices.Contains(declared.Stores(), name) {
 			err = declared.CheckDirective(name, changed[name])
 		}
@@ -216,8 +220,8 @@ func checkSubordinate(op *lifecycle.Operation, declared *client.Charm) error {
 	}
 	for _, path := range []string{"constraints", "machines", "placement"} {
 		if written := op.Config.At(path); written.IsWhollyKnown() && !written.IsEmpty() && op.HasChange(path) {
-			return lifecycle.AttributeError(path, fmt.Errorf("%s is a subordinate, whose units live beside another "+
-				"application's: it takes no %s", describeCharm(declared), path))
+			return lifecycle.AttributeError(path, fmt.Errorf("%s is a subordinate, whose units run on the machines of its "+
+				"principal, so %s cannot be set", describeCharm(declared), path))
 		}
 	}
 	return nil

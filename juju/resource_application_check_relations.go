@@ -22,7 +22,7 @@ func checkRelationsSurvive(ctx context.Context, op *lifecycle.Operation, next *c
 	var faults []error
 	for _, broken := range status.RelationsBrokenBy(op.GetString("name"), next) {
 		op.AddWarning("charm", fmt.Sprintf("The refresh of %s breaks integration %q", op.Subject(), broken.Relation),
-			fmt.Sprintf("The new revision %s. Juju refuses it unless the integration is removed first.", broken.Cause))
+			fmt.Sprintf("The new revision %s. Juju refuses the refresh unless the integration is removed first.", broken.Cause))
 		op.Meta.Planned.BrokenRelations.Add(op.Model.UUID, broken.String())
 		if op.Meta.Planned.KeptRelations.Has(op.Model.UUID, broken.String()) {
 			faults = append(faults, lifecycle.AttributeError("charm", brokenIntegrationError(broken.Relation)))
@@ -51,8 +51,9 @@ func checkIntegrationSurvives(_ context.Context, op *lifecycle.Operation) error 
 }
 
 func brokenIntegrationError(relation client.Relation) error {
-	return fmt.Errorf("the plan refreshes a charm to a revision that would break integration %q, which Juju refuses. "+
-		"To make the integration again, name its new endpoints or run `terraform taint` on it. Or take it out of the "+
-		"configuration, or keep the old revision. A provider cannot see replace_triggered_by, nor -replace outside Linux, "+
-		"so skip the plan's checks if one of those replaces the integration", relation)
+	return fmt.Errorf("the plan refreshes a charm to a revision that would break integration %q, which Juju refuses. Do one "+
+		"of the following: change the integration to use the new revision's endpoints, run `terraform taint` on it so that "+
+		"it is recreated, remove it from the configuration, or keep the old revision. If replace_triggered_by already "+
+		"replaces the integration, or -replace does on a system other than Linux, the provider cannot detect that: skip the "+
+		"plan's checks for this run", relation)
 }

@@ -19,16 +19,15 @@ func applicationSpec(op *lifecycle.Operation) client.ApplicationSpec {
 		Bindings: bindingsOf(op.NewState.At("endpoint_bindings")), Stores: storesOf(op.NewState.At("storage_directives").Map()),
 		Resources: resourceSpec(op),
 	}
-	// A charm that sees a secret's URI before it may read the secret blocks.
-	secrets := secretsOnlyIn(op.NewState, op.PriorState)
-	spec.Secrets = secrets
+	// A charm blocks if its config refers to a secret that it cannot read yet. Such options are set after the grant.
+	spec.Secrets = secretsOnlyIn(op.NewState, op.PriorState)
 	maps.DeleteFunc(spec.Config, func(_, value string) bool {
-		return slices.ContainsFunc(secrets, func(id string) bool { return strings.Contains(value, id) })
+		return slices.ContainsFunc(spec.Secrets, func(id string) bool { return strings.Contains(value, id) })
 	})
 	return spec
 }
 
-// stepsAfterDeploy are those that Juju takes only once the application exists.
+// stepsAfterDeploy returns the steps of Create that Juju accepts only once the application exists.
 func stepsAfterDeploy(op *lifecycle.Operation, spec client.ApplicationSpec, deployed client.Deployed) []lifecycle.Step {
 	uploadResources := func(ctx context.Context, op *lifecycle.Operation) error {
 		rememberImages(op, spec.Resources, slices.Collect(maps.Keys(spec.Resources.Sources)))
@@ -45,8 +44,7 @@ func stepsAfterDeploy(op *lifecycle.Operation, spec client.ApplicationSpec, depl
 		steps = append(steps, lifecycle.UpdateStep(updateOptions, "config"))
 	}
 	return append(steps, lifecycle.UpdateStep(updateExpose, "expose"), lifecycle.UpdateStep(dropInherited),
-		lifecycle.UpdateStep(readOutcome),
-		lifecycle.UpdateStep(readOriginHash))
+		lifecycle.UpdateStep(readOutcome), lifecycle.UpdateStep(readOriginHash))
 }
 
 // statusBeforeDeploy lets a rollback tell the application's own machines from those that were there before. It is nil
@@ -65,8 +63,9 @@ func warnUnfinished(op *lifecycle.Operation, deployed client.Deployed, err error
 		advice = "The application may exist, so it is in the state. It is not tainted."
 	}
 	if left := op.PendingAttributes(); len(left) > 0 {
-		advice += " Still to do: " + strings.Join(left, ", ") + "."
+		advice += " These attributes have not been applied yet: " + strings.Join(left, ", ") + "."
 	}
 	op.AddWarning(lifecycle.AttributeOf(err), "Could not finish "+op.Subject(),
-		lifecycle.FormatDetail(err)+"\n\n"+advice+" The next apply finishes it in place.")
+		lifecycle.FormatDetail(err)+"\n\n"+advice+" Run `terraform apply` again to finish it. The application will be "+
+			"updated in place.")
 }

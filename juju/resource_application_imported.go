@@ -33,9 +33,9 @@ func keepImportedLocalCharm(_ context.Context, op *lifecycle.Operation) error {
 	}
 	withoutFile := op.PriorState.At("effective_channel").IsEmpty() && op.PriorState.At("charm_hash").IsEmpty()
 	if withoutFile && op.Config.At(charmPath).IsEmpty() && op.Config.At(charmChannel).IsEmpty() {
-		return lifecycle.AttributeError("charm", errors.New("it runs a local charm, and a refresh needs the file: "+
-			"set path, and take that out of ignore_changes if it is there. "+
-			"To move to the charm of this name in Charmhub, set channel"))
+		return lifecycle.AttributeError("charm", errors.New("the application was imported with a local charm, and refreshing "+
+			"it needs the charm's file: set charm.path, and remove it from ignore_changes if it is listed there. To switch "+
+			"to the charm of the same name in Charmhub, set charm.channel"))
 	}
 	return nil
 }

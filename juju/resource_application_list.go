@@ -10,9 +10,9 @@ import (
 
 func listApplications() *lifecycle.List {
 	return &lifecycle.List{
-		Description: "The applications of a model.",
+		Description: "Lists the applications of a model.",
 		Filters: []lifecycle.Filter{
-			{Name: "application_name", Description: "Only the application of this name.", Check: canon.ApplicationName},
+			{Name: "application_name", Description: "Lists only the application with this name.", Check: canon.ApplicationName},
 		},
 		Find: findApplications,
 	}

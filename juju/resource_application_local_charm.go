@@ -27,19 +27,21 @@ func localCharmSchema() *schema.Schema {
 		Type:     schema.TypeList,
 		Optional: true,
 		MaxItems: 1,
-		Description: "Another way to write a `charm` block with a `path`. Editing one into the other plans nothing. " +
-			"Another name replaces the application, and another `base` may.",
+		Description: "A local charm to deploy. This block means the same as a `charm` block with `path`, and rewriting one " +
+			"as the other plans no change. A different `name` replaces the application, and a different `base` sometimes " +
+			"does.",
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 			"name": {
 				Type:        schema.TypeString,
 				Required:    true,
-				Description: "The name of the charm in the archive.",
+				Description: "The charm's name, which must match the name in the file's metadata.",
 			},
 			"path": {
 				Type:             schema.TypeString,
 				Required:         true,
 				ValidateDiagFunc: lifecycle.ValidateNotEmpty,
-				Description:      "The charm's archive. New content refreshes the application.",
+				Description: "The path of the packed `.charm` file. When the file's content changes, the application is " +
+					"refreshed.",
 			},
 			"base": {
 				Type:             schema.TypeString,
@@ -51,12 +53,12 @@ func localCharmSchema() *schema.Schema {
 			"path_hash": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The SHA-256 of the archive that was last uploaded.",
+				Description: "The SHA-256 hash of the file that was last uploaded.",
 			},
 			"origin_hash": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The controller's hash of that upload. It is null if the controller reports none.",
+				Description: "The controller's hash of the uploaded charm. It is null if the controller reports none.",
 			},
 		}},
 	}
@@ -73,7 +75,7 @@ func requireOneCharmBlock(config shim.Value) error {
 	return nil
 }
 
-// withCharmBlock returns an object whose charm block says what its local_charm block does.
+// withCharmBlock returns a copy of object whose charm block is filled in from its local_charm block.
 func withCharmBlock(object shim.Value) shim.Value {
 	attributes, local := object.Raw().AsValueMap(), object.At("local_charm")
 	blockType := attributes["charm"].Type()
@@ -109,7 +111,7 @@ func expandLocalCharm(op *lifecycle.Operation) {
 
 func planCharmBlocks(ctx context.Context, op *lifecycle.Operation) error {
 	expandLocalCharm(op)
-	if op.Config.At("charm").IsEmpty() { // ignore_changes has put a stored local_charm that is empty in place of the written one
+	if op.Config.At("charm").IsEmpty() { // ignore_changes has swapped the configured local_charm for the state's empty one
 		op.UsePrior("charm", "local_charm")
 		return nil
 	}
@@ -122,7 +124,8 @@ func planCharmBlocks(ctx context.Context, op *lifecycle.Operation) error {
 	return planLocalCharmBlock(op)
 }
 
-// proposeCharm does what Terraform does for a block that is written: what the configuration leaves out is as it is stored.
+// proposeCharm plans the charm block as Terraform would if the user had written it: an attribute that the configuration leaves
+// out keeps its value from the state.
 func proposeCharm(op *lifecycle.Operation) {
 	op.SetExactly("charm", op.Config.At("charm"))
 	for _, path := range []string{charmChannel, charmRevision, charmBase, charmSeries} {

@@ -16,10 +16,9 @@ func applicationTarget(stored shim.Value) client.Target {
 	return client.Target{Application: stored.At("name").AsString()}
 }
 
-// unitLossesKey holds what each unit would take along, as the last refresh found it.
-//
-// Terraform plans an update again during apply, and discards the private state that the first plan returned. Only the
-// refreshed state reaches both. So both work out what goes from this record, and thereby come to the same answer.
+// unitLossesKey holds what removing each unit would also remove (storage, subordinates, its machine), as of the last refresh.
+// Terraform plans an update again during apply, and discards the private state that the first plan returned. Only the refreshed
+// state reaches both plans, so both use this record and come to the same answer.
 const unitLossesKey shim.PrivateKey[*client.UnitLosses] = "unit_losses"
 
 func recordUnitLosses(ctx context.Context, op *lifecycle.Operation, app *client.Application) error {
@@ -53,7 +52,7 @@ func forgetUnitLosses(_ context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// showRemovedUnits shows the units that an update has no place for, with what goes along with them.
+// showRemovedUnits reports in the plan which units an update removes, and what is removed with them.
 func showRemovedUnits(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.HasChange(layoutPaths...) {
 		return nil
@@ -63,7 +62,7 @@ func showRemovedUnits(ctx context.Context, op *lifecycle.Operation) error {
 	for _, layout := range layouts {
 		losses, most, err := unitLossesAtPlan(ctx, op, layout)
 		if err != nil {
-			return fmt.Errorf("finding out which units would go: %w", err)
+			return fmt.Errorf("finding out which units would be removed: %w", err)
 		}
 		names := losses.Removed(layout)
 		names = names[:min(len(names), most)]
@@ -83,17 +82,16 @@ func showRemovedUnits(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// possibleLayouts returns the layouts that the apply may go by. While a value
-// is unknown, that is one which keeps only the units that are sure to stay.
+// possibleLayouts returns the unit counts and placements that the apply may end up using. While a value is unknown, it assumes
+// the worst: a layout that keeps only the units that are sure to stay.
 func possibleLayouts(op *lifecycle.Operation) (layouts []client.Layout, certain bool) {
-	known := func(path string) bool { return op.Config.At(path).IsWhollyKnown() }
 	layout := layoutOf(op.Config)
 	layout.Kubernetes = op.PriorState.At("model_type").AsString() == "caas"
 	onlyGrows := layout.Count >= op.PriorState.At("units").AsInt() && len(layout.Placement) == 0
 	switch {
-	case known("units") && known("machines") && known("placement") && (known("units_to_remove") || onlyGrows):
+	case allKnown(op, layoutPaths...) && (allKnown(op, "units_to_remove") || onlyGrows):
 		return withoutIgnoredPlacement(op, layout), true
-	case known("units_to_remove") && len(op.Config.At("machines").Strings()) > 0:
+	case allKnown(op, "units_to_remove") && len(op.Config.At("machines").Strings()) > 0:
 		layout.Count = len(layout.Placement)
 		return []client.Layout{layout}, false
 	}
@@ -139,7 +137,8 @@ func unitLossesAtPlan(ctx context.Context, op *lifecycle.Operation, layout clien
 	return losses, len(surplus), err
 }
 
-// needMachines tells the plan which existing machines are to get a new unit or a container for one.
+// needMachines records which existing machines will get a new unit, or a container for one. The plan then fails if another
+// change removes one of them.
 func needMachines(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.PriorState.IsNull() && !op.HasChange(layoutPaths...) {
 		return nil
@@ -155,7 +154,7 @@ func needMachines(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// validateUnitsToRemove refuses a unit of another application, in whose place some other unit would go.
+// validateUnitsToRemove refuses a unit of another application. Ignoring it would remove a unit that the user did not choose.
 func validateUnitsToRemove(_ context.Context, op *lifecycle.Operation) error {
 	name := op.GetString("name")
 	for _, unit := range op.Config.At("units_to_remove").Strings() {
@@ -166,8 +165,8 @@ func validateUnitsToRemove(_ context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// recordKeepStorage tells a later removal of a machine that it may destroy a new application's storage.
-// A failure is on the safe side, since that storage is then only detached.
+// recordKeepStorage annotates a new application, so that a later removal of one of its machines may destroy its storage. An
+// error is ignored: without the annotation the storage is only detached, which loses nothing.
 func recordKeepStorage(ctx context.Context, op *lifecycle.Operation) {
 	if !op.NewState.At("storage").IsEmpty() && !op.NewState.At("keep_storage").AsBool() {
 		_ = updateKeepStorage(ctx, op)

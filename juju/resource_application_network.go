@@ -18,8 +18,8 @@ import (
 // Terraform 0.12 and 0.13 have no optional attributes in objects, so each binding is a map.
 var endpointBindings = shim.ProtocolAttribute{
 	Name: "endpoint_bindings", Type: cty.Set(cty.Map(cty.String)), Optional: true,
-	Description: "Binds endpoints to spaces. Each entry has a `space` and an `endpoint`; " +
-		"the entry without an `endpoint` is the default for the rest.",
+	Description: "Binds the application's endpoints to spaces, such as `[{ space = \"internal\" }, { endpoint = \"website\", " +
+		"space = \"public\" }]`. The entry without an `endpoint` sets the default space for all other endpoints.",
 }
 
 func exposeSchema() *schema.Schema {
@@ -27,13 +27,14 @@ func exposeSchema() *schema.Schema {
 		Type:     schema.TypeList,
 		Optional: true,
 		MaxItems: 1,
-		Description: "Opens the application's ports to the outside. An empty block opens all of them to " +
-			"everybody. On Kubernetes `config` must set `" + client.ExternalHostnameOption + "`.",
+		Description: "Exposes the application, as `juju expose` does, so that its open ports can be reached from outside. An " +
+			"empty block exposes all endpoints to every address. " +
+			"On Kubernetes before Juju 4, `config` must set `" + client.ExternalHostnameOption + "`.",
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 			"endpoints": {
 				Type:        schema.TypeString,
 				Optional:    true,
-				Description: "The endpoints whose ports are opened, separated by commas. The default is all.",
+				Description: "The endpoints to expose, separated by commas. The default is all endpoints.",
 			},
 			"spaces": {
 				Type:        schema.TypeString,
@@ -44,7 +45,7 @@ func exposeSchema() *schema.Schema {
 				Type:             schema.TypeString,
 				Optional:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.CIDRs),
-				Description:      "The networks that may connect, separated by commas.",
+				Description:      "The CIDRs that may connect, separated by commas, such as `10.0.0.0/24,192.0.2.0/24`.",
 			},
 		}},
 	}
@@ -67,7 +68,8 @@ func validateBindings(op *lifecycle.Operation) error {
 		case space == "":
 			return lifecycle.AttributeError("endpoint_bindings", errors.New("each binding needs a space"))
 		case twice && other != space && endpoint == "":
-			return lifecycle.AttributeError("endpoint_bindings", fmt.Errorf("both %q and %q are the default space", other, space))
+			return lifecycle.AttributeError("endpoint_bindings", fmt.Errorf("both %q and %q are given as the default space; "+
+				"only one entry can leave out endpoint", other, space))
 		case twice && other != space:
 			return lifecycle.AttributeError("endpoint_bindings",
 				fmt.Errorf("endpoint %q is bound to both %q and %q", endpoint, other, space))

@@ -11,8 +11,8 @@ import (
 	"terraform-provider-juju/juju/lifecycle"
 )
 
-// importResourcePins stores the resources that are held at a revision of their own, so that a later refresh leaves them there.
-// Uploads need no entry: a refresh never moves them, and Juju does not reveal where they came from.
+// importResourcePins stores the resources whose revision differs from their channel's, so that a later refresh keeps it.
+// Uploaded resources need no entry: a refresh never changes them, and Juju does not reveal where they came from.
 func importResourcePins(ctx context.Context, op *lifecycle.Operation, app *client.Application) error {
 	if !op.Importing || app.Local || app.Charm.FromCharmStore() {
 		return nil
@@ -24,7 +24,8 @@ func importResourcePins(ctx context.Context, op *lifecycle.Operation, app *clien
 		return err
 	}
 	pins, err := op.Model.ResourcePins(op.WithCheckLimit(ctx), app, resources)
-	reason := "Juju does not record pins, and the charm is not the latest of its channel."
+	reason := "Juju does not record which resources are pinned, and the provider cannot work it out because the charm is not " +
+		"at the latest revision of its channel."
 	if err != nil { // an import must not need Charmhub
 		pins, reason = client.ResourcePins{Unclear: slices.Sorted(maps.Keys(resources))}, lifecycle.FormatDetail(err)
 	}
@@ -40,7 +41,8 @@ func importResourcePins(ctx context.Context, op *lifecycle.Operation, app *clien
 	}
 	if len(unclear) > 0 {
 		op.AddWarning("", "Cannot tell whether the resources of "+op.Subject()+" are pinned",
-			reason+" These move with the next refresh, unless `resources` names them: "+lifecycle.JoinTruncated(unclear)+".")
+			reason+" The next charm refresh will update these resources. To keep their current revisions, add them to "+
+				"`resources`: "+lifecycle.JoinTruncated(unclear)+".")
 	}
 	return nil
 }
@@ -54,7 +56,7 @@ func releaseImportedPins(op *lifecycle.Operation) {
 	}
 }
 
-// warnOfImportedPins speaks up when the charm moves on and a resource stays behind that the configuration does not mention.
+// warnOfImportedPins warns when the charm is refreshed while a resource stays at a revision that only an import pinned.
 func warnOfImportedPins(op *lifecycle.Operation) {
 	if op.PriorState.IsNull() || !refreshesCharm(op) {
 		return
@@ -63,7 +65,8 @@ func warnOfImportedPins(op *lifecycle.Operation) {
 	for _, name := range op.Unclaimed("resources") {
 		if revision, kept := planned[name]; kept {
 			op.AddWarning("", fmt.Sprintf("Resource %q of %s stays at revision %s", name, op.Subject(), revision),
-				"It was pinned when the application was imported. To let it follow the charm, set it to null in `resources`.")
+				"The resource was pinned to this revision when the application was imported. To update it together with the "+
+					"charm, set it to null in `resources`.")
 		}
 	}
 }

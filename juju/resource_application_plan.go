@@ -45,7 +45,7 @@ func planArchitecture(ctx context.Context, op *lifecycle.Operation) error {
 	switch {
 	case client.IsNotFound(err):
 	case err != nil:
-		return lifecycle.AttributeError("constraints", fmt.Errorf("finding its current architecture: %w", err))
+		return lifecycle.AttributeError("constraints", fmt.Errorf("finding the application's current architecture: %w", err))
 	case app.Arch != "" && app.Arch != wanted:
 		op.ForceNew("constraints")
 	}
@@ -55,7 +55,7 @@ func planArchitecture(ctx context.Context, op *lifecycle.Operation) error {
 // recordPlannedApplication tells the integrations, offers and ports that are planned later what happens to their application.
 func recordPlannedApplication(_ context.Context, op *lifecycle.Operation) error {
 	if op.PriorState.IsNull() {
-		// Whatever is stored for an application of this name belongs to one that goes, as when its resource has a new address.
+		// If the state has an application of this name, it is about to be destroyed, as when its resource has a new address.
 		op.Meta.Planned.ReplacedApplications.Add(op.GetString("model_uuid"), op.GetString("name"))
 		return nil
 	}
@@ -71,4 +71,9 @@ func recordReplacedApplication(_ context.Context, op *lifecycle.Operation, store
 	model, name := lifecycle.StoredModelRef(stored), stored.At("name").AsString()
 	op.Meta.Planned.ReplacedApplications.Add(model, name)
 	op.Meta.Planned.SetCharm(model, name, lifecycle.PlannedCharm{Changes: true})
+}
+
+// applicationNamedBy returns the lifecycle.Resource.Applications of a type that names one application, in the attribute at path.
+func applicationNamedBy(path string) func(shim.Value) []string {
+	return func(object shim.Value) []string { return []string{object.At(path).AsString()} }
 }

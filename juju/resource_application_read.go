@@ -1,6 +1,8 @@
 package juju
 
 import (
+	"context"
+
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
 	"terraform-provider-juju/juju/lifecycle"
@@ -26,4 +28,13 @@ func readConstraints(op *lifecycle.Operation, app *client.Application) {
 	default:
 		op.Set("constraints", app.Constraints)
 	}
+}
+
+// liveApplication reads an application that another object cannot outlive. One that is being removed counts as gone.
+func liveApplication(ctx context.Context, op *lifecycle.Operation, name string) (client.ApplicationStatus, error) {
+	app, err := op.Model.ApplicationStatus(ctx, name)
+	if err == nil && app.Dying {
+		err = &client.NotFoundError{Kind: "application", Name: name}
+	}
+	return app, err
 }

@@ -22,9 +22,9 @@ import (
 var registryCredentials = shim.ProtocolAttribute{
 	Name: "registry_credentials", Optional: true,
 	Type: cty.Map(cty.Object(map[string]cty.Type{"username": cty.String, "password": cty.String})),
-	Description: "A `username` and a `password` for the private images in `resources`, by the registry's host or " +
-		"by a host and a path. " +
-		"Give the password through a sensitive variable or `sensitive()`, or the plan shows it.",
+	Description: "A `username` and a `password` for each private registry that the images in `resources` come from. The key " +
+		"is the registry's host, or its host and a path, such as `registry.example.com/team`. This attribute is not marked " +
+		"sensitive, so pass the password in a sensitive variable or through `sensitive()`. Otherwise the plan shows it.",
 }
 
 // resourceSpec takes the pins from the configuration as well as from the planned

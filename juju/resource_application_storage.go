@@ -16,7 +16,7 @@ import (
 func validateDirectives(op *lifecycle.Operation) error {
 	for store, directive := range op.Config.At("storage_directives").Map() {
 		if _, err := canon.ParseStorage(directive); err != nil {
-			return lifecycle.AttributeError("storage_directives", fmt.Errorf("store %q: %w", store, err))
+			return lifecycle.AttributeError("storage_directives", fmt.Errorf("storage %q: %w", store, err))
 		}
 	}
 	return nil
@@ -142,8 +142,9 @@ func storesToChange(ctx context.Context, op *lifecycle.Operation) (client.Stores
 			delete(set, name)
 		} else if !shown && op.Imported() && op.PriorState.At("storage_directives").Map()[name] == "" {
 			// The storage that exists proves nothing, since a cloud may give more than was asked for.
-			op.AddWarning("storage_directives", fmt.Sprintf("Cannot verify store %q of imported %s", name, op.Subject()),
-				"This controller does not reveal storage directives. The configured one is recorded, and nothing changes in Juju.")
+			op.AddWarning("storage_directives", fmt.Sprintf("Cannot verify storage %q of imported %s", name, op.Subject()),
+				"This controller does not reveal storage directives. The configured directive is saved in the state, and "+
+					"nothing changes in Juju.")
 			delete(set, name)
 		}
 	}

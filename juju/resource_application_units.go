@@ -3,7 +3,6 @@ package juju
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"terraform-provider-juju/juju/canon"
@@ -15,8 +14,8 @@ import (
 func validateUnits(op *lifecycle.Operation) error {
 	units, machines := op.Config.At("units"), op.Config.At("machines")
 	if units.IsSet() && machines.IsWhollyKnown() && !machines.IsEmpty() && units.AsInt() < len(machines.Strings()) {
-		return lifecycle.AttributeError("units", fmt.Errorf("%d units cannot be on %d machines; "+
-			"leave units out to get one on each", units.AsInt(), len(machines.Strings())))
+		return lifecycle.AttributeError("units", fmt.Errorf("units is %d, but machines lists %d machines; remove units from "+
+			"the configuration to get one unit on each machine", units.AsInt(), len(machines.Strings())))
 	}
 	return nil
 }
@@ -51,7 +50,7 @@ func layoutToApply(op *lifecycle.Operation) client.Layout {
 var layoutPaths = []string{"units", "machines", "placement"}
 
 func planUnits(ctx context.Context, op *lifecycle.Operation) error {
-	known := !slices.ContainsFunc(layoutPaths, func(path string) bool { return !op.Config.At(path).IsWhollyKnown() })
+	known := allKnown(op, layoutPaths...)
 	if !op.PriorState.IsNull() && keepsUnits(ctx, op, known) {
 		op.UsePrior(layoutPaths...)
 		return nil
@@ -64,7 +63,7 @@ func planUnits(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	for _, path := range []string{"machines", "placement"} {
 		configured := !op.Config.At(path).IsEmpty()
-		// Once the rest is known, the units may turn out to fit already, and then the prior value is planned.
+		// Once every value is known, the existing units may turn out to match, and then the prior value is planned.
 		mayRevert := !known && !op.PriorState.IsNull() && op.HasChange(path)
 		switch {
 		case !configured && op.PriorState.At("model_type").AsString() == "caas":

@@ -17,19 +17,20 @@ import (
 	"terraform-provider-juju/juju/shim"
 )
 
-// lastingCloudSettings are those that Juju can set and change, but never unset.
-var lastingCloudSettings = []string{"identity_endpoint", "storage_endpoint", "ca_certificates"}
+// unremovableCloudSettings are those that Juju can set and change, but never unset.
+var unremovableCloudSettings = []string{"identity_endpoint", "storage_endpoint", "ca_certificates"}
 
 func resourceCloud() shim.Resource {
-	const lasting = " Juju cannot unset it, so removing it replaces the cloud. An imported cloud keeps it instead."
+	const unremovable = " Juju cannot unset it, so removing it from the configuration replaces the cloud. If the cloud was " +
+		"imported, the value is kept instead."
 	r := &lifecycle.Resource{
 		Kind: "cloud", Name: lifecycle.NameFrom("name"), UniqueName: true,
 		ProtocolAttributes: []shim.ProtocolAttribute{cloudRegions},
 	}
 	return r.Define(&schema.Resource{
-		Description: "A machine cloud on the controller. Removing it also removes every user's credentials for it, and is " +
-			"refused while it has models. A cloud that the provider's user may no longer use counts as gone, since Juju " +
-			"answers alike for both.",
+		Description: "Adds a machine cloud to the controller. Destroying it also removes every user's credentials for the " +
+			"cloud, and fails while the cloud has models. If the provider's user loses access to the cloud, it is treated as " +
+			"deleted, because Juju reports both cases in the same way.",
 
 		CreateWithoutTimeout: r.Create(resourceCloudCreate),
 		ReadWithoutTimeout:   r.Read(resourceCloudRead),
@@ -57,13 +58,13 @@ func resourceCloud() shim.Resource {
 				Required:         true,
 				ForceNew:         true,
 				ValidateDiagFunc: lifecycle.ValidateNotEmpty,
-				Description:      "The kind of cloud, such as `lxd`, `maas` or `openstack`. A change replaces the resource.",
+				Description:      "The cloud's type, such as `lxd`, `maas` or `openstack`. A change replaces the resource.",
 			},
 			"auth_types": {
 				Type:        schema.TypeSet,
 				Required:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateNotEmpty},
-				Description: "The kinds of credential that the cloud takes.",
+				Description: "The authentication types that the cloud accepts, such as `userpass` or `oauth1`.",
 			},
 			"endpoint": {
 				Type:        schema.TypeString,
@@ -73,19 +74,19 @@ func resourceCloud() shim.Resource {
 			"identity_endpoint": {
 				Type:        schema.TypeString,
 				Optional:    true,
-				Description: "The address of its identity service." + lasting,
+				Description: "The address of the cloud's identity service." + unremovable,
 			},
 			"storage_endpoint": {
 				Type:        schema.TypeString,
 				Optional:    true,
-				Description: "The address of its storage service." + lasting,
+				Description: "The address of the cloud's storage service." + unremovable,
 			},
 			"ca_certificates": {
 				Type:        schema.TypeSet,
 				Optional:    true,
 				Sensitive:   true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "The PEM certificates that sign the cloud's own." + lasting,
+				Description: "The CA certificates with which to verify the cloud's API, each as PEM text." + unremovable,
 			},
 		},
 	})
@@ -160,7 +161,7 @@ func validateCloud(op *lifecycle.Operation) error {
 	faults := []error{lifecycle.AttributeError("regions", validateRegions(op.Config.At("regions")))}
 	if types := op.Config.At("auth_types"); types.IsEmpty() && !types.IsNull() {
 		faults = append(faults, lifecycle.AttributeError("auth_types",
-			errors.New(`a cloud needs at least one auth type; one that takes no credential has "empty"`)))
+			errors.New(`a cloud needs at least one auth type; for a cloud that needs no credential, use "empty"`)))
 	}
 	for _, certificate := range certificatesOf(op.Config) {
 		if err := localfile.Small.CheckText(certificate); err != nil {
@@ -169,7 +170,7 @@ func validateCloud(op *lifecycle.Operation) error {
 		}
 		if !x509.NewCertPool().AppendCertsFromPEM([]byte(certificate)) {
 			faults = append(faults,
-				lifecycle.AttributeError("ca_certificates", errors.New("each must be the PEM text of an X.509 certificate")))
+				lifecycle.AttributeError("ca_certificates", errors.New("each entry must be the PEM text of an X.509 certificate")))
 			break
 		}
 	}
@@ -178,7 +179,7 @@ func validateCloud(op *lifecycle.Operation) error {
 
 func planCloud(_ context.Context, op *lifecycle.Operation) error {
 	planRegions(op)
-	for _, path := range lastingCloudSettings {
+	for _, path := range unremovableCloudSettings {
 		switch {
 		case !op.Config.At(path).IsEmpty() || op.PriorState.At(path).IsEmpty():
 		case op.Imported(): // generated config leaves the sensitive certificates out
@@ -190,7 +191,8 @@ func planCloud(_ context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// recordNewCloud makes stored credentials for a cloud of that name be created again, since their cloud must have gone.
+// recordNewCloud records that a cloud is being created. If the state has credentials for a cloud of that name, they belong to
+// one that is gone, and must be created again.
 func recordNewCloud(_ context.Context, op *lifecycle.Operation) error {
 	if op.PriorState.IsNull() {
 		op.Meta.Planned.ReplacedClouds.Add(op.GetString("name"))
@@ -201,8 +203,8 @@ func recordNewCloud(_ context.Context, op *lifecycle.Operation) error {
 func recordReplacedCloud(_ context.Context, op *lifecycle.Operation, stored shim.Value) {
 	op.Meta.Planned.ReplacedClouds.Add(stored.At("name").AsString())
 	op.AddWarning("", "The plan replaces "+op.Subject(),
-		"Every user's credentials for the old cloud, their access to it and its model defaults go with it. "+
-			"Juju refuses while it has models.")
+		"Replacing a cloud also removes every user's credentials for it, their access to it, and its model defaults. Juju "+
+			"refuses to remove a cloud that still has models.")
 }
 
 func checkCloudName(ctx context.Context, op *lifecycle.Operation, id string) error {

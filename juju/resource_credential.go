@@ -28,8 +28,9 @@ func resourceCredential() shim.Resource {
 		InPlace: lifecycle.InPlace{Attributes: []string{"cloud"}},
 	}
 	return r.Define(&schema.Resource{
-		Description: "One of the user's credentials for a cloud, kept on the controller, in Juju's client store, or in " +
-			"both. Juju refuses to remove one that a model uses, and refuses a change that such a model could not work with.",
+		Description: "A cloud credential of the provider's user. It is stored on the controller, in the Juju CLI's local " +
+			"files, or in both. While a model uses the credential, Juju refuses to remove it, and refuses a change that " +
+			"would not work for that model.",
 
 		CreateWithoutTimeout: r.Create(resourceCredentialCreate),
 		ReadWithoutTimeout:   r.Read(resourceCredentialRead),
@@ -57,7 +58,7 @@ func resourceCredential() shim.Resource {
 				ForceNew:    true,
 				MinItems:    1,
 				MaxItems:    1,
-				Description: "The cloud that it is for. A change replaces the resource.",
+				Description: "The cloud that the credential is for. A change replaces the resource.",
 				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 					"name": {
 						Type:             schema.TypeString,
@@ -78,32 +79,35 @@ func resourceCredential() shim.Resource {
 				Optional:  true,
 				Sensitive: true,
 				Elem:      &schema.Schema{Type: schema.TypeString},
-				Description: "The attributes that the auth type needs. The controller does not show any others, so a " +
-					"change to them made elsewhere goes unnoticed.",
+				Description: "The attributes that `auth_type` requires, such as `username` and `password` for `userpass`. " +
+					"The controller does not return any other attributes, so changes made to those outside Terraform are not " +
+					"detected.",
 			},
 			inController: {
 				Type:        schema.TypeBool,
 				Optional:    true,
 				Computed:    true,
-				Description: "Keeps the credential on the controller. The default is true.",
+				Description: "Whether to store the credential on the controller. The default is true.",
 			},
 			inClient: {
 				Type:     schema.TypeBool,
 				Optional: true,
 				Computed: true,
-				Description: "Keeps the credential in `credentials.yaml` of Juju's client store, on the machine that " +
-					"runs Terraform. The default is false.",
+				Description: "Whether to store the credential in the Juju CLI's `credentials.yaml`, on the machine that runs " +
+					"Terraform. The default is false.",
 			},
 		},
 	})
 }
 
-// resourceCredentialCreate has an ID, and so is kept in the state, as soon as one place has the credential.
+// resourceCredentialCreate runs the update steps. They set the ID as soon as the controller or the client store has the
+// credential, so that a Create that fails halfway stays in the state.
 func resourceCredentialCreate(ctx context.Context, op *lifecycle.Operation) error {
 	return op.RunSteps(ctx, resourceCredentialUpdate())
 }
 
-// resourceCredentialRead stores false for a place that has lost its copy, and the values of whichever copy differs from the state.
+// resourceCredentialRead reads the controller's copy and the client store's. It sets the attribute of a missing copy to false,
+// and stores the values of whichever copy differs from the state.
 func resourceCredentialRead(ctx context.Context, op *lifecycle.Operation) error {
 	stored, name := op.NewState, credentialNameOf(op.NewState)
 	for _, place := range credentialPlaces {
@@ -171,7 +175,8 @@ func resourceCredentialImport(_ context.Context, op *lifecycle.Operation, id str
 			return nil
 		}
 	}
-	return lifecycle.MalformedIDError(id, form+", where the last two are true or false and not both false")
+	return lifecycle.MalformedIDError(id, form+", where CLIENT and CONTROLLER are true or false and say where the credential "+
+		"is stored; at least one must be true")
 }
 
 func credentialNameOf(object shim.Value) client.CredentialName {
@@ -189,7 +194,7 @@ func validateCredential(op *lifecycle.Operation) error {
 	onController := op.Config.At(inController)
 	if onController.IsSet() && !onController.AsBool() && op.Config.At(inClient).IsEmpty() {
 		return lifecycle.AttributeError(inController,
-			errors.New("controller_credential or client_credential must be true, or the credential is kept nowhere"))
+			errors.New("controller_credential or client_credential must be true, or the credential would not be stored anywhere"))
 	}
 	if op.Config.At(inClient).AsBool() {
 		return lifecycle.AttributeError(inClient,

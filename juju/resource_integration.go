@@ -54,46 +54,45 @@ func resourceIntegration() shim.Resource {
 				Required: true,
 				MinItems: 2,
 				MaxItems: 2,
-				Description: "The two sides, in either order. Naming another application, offer or endpoint replaces " +
-					"the integration.",
+				Description: "The two sides of the integration, as two blocks in either order. Naming another application, " +
+					"offer or endpoint replaces the integration.",
 				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 					"name": {
-						Type:        schema.TypeString,
-						Optional:    true,
-						Computed:    true,
-						Description: "The application's name. With `offer_url`, a name for the offer in this model, if it needs one.",
+						Type:     schema.TypeString,
+						Optional: true,
+						Computed: true,
+						Description: "The application's name. Together with `offer_url`, it is an optional alias for the " +
+							"offer in this model, as in `juju consume`.",
 					},
 					"endpoint": {
 						Type:        schema.TypeString,
 						Optional:    true,
 						Computed:    true,
-						Description: "The endpoint. It may be left out if only one fits.",
+						Description: "The endpoint's name. It is optional if there is only one way to integrate the two sides.",
 					},
 					"offer_url": {
 						Type:             schema.TypeString,
 						Optional:         true,
 						ValidateDiagFunc: lifecycle.ValidateParses(parseSideURL),
-						Description:      "The URL of an offer, which the provider consumes if the model has not yet.",
+						Description: "The URL of an offer to integrate with, such as `admin/prod.db`. The provider consumes " +
+							"the offer if the model has not consumed it yet.",
 					},
 					"offering_controller": {
 						Type:     schema.TypeString,
 						Optional: true,
-						Description: "The entry in the provider's `offering_controllers` that has the offer. The default is " +
-							"the provider's own controller.",
+						Description: "If the offer is on another controller, that controller's name in the provider's " +
+							"`offering_controllers`. The default is the provider's own controller.",
 					},
 				}},
 			},
 			"via": {
 				Type:             schema.TypeString,
 				Optional:         true,
-				ValidateDiagFunc: lifecycle.ValidateParses(cidrList),
-				StateFunc:        lifecycle.CanonicalForm(cidrList),
-				DiffSuppressFunc: lifecycle.SuppressEquivalent(func(written,
-					stored string) bool {
-					return sameForm(cidrList, written, stored)
-				}),
-				Description: "The networks, separated by commas, from which the offer's side sees this side's " +
-					"traffic. A change replaces the integration.",
+				ValidateDiagFunc: lifecycle.ValidateParses(canon.CIDRList),
+				StateFunc:        lifecycle.CanonicalForm(canon.CIDRList),
+				DiffSuppressFunc: lifecycle.SuppressEquivalent(canon.CIDRsEqual),
+				Description: "For a cross-model integration, the CIDRs that this model's traffic comes from as the offering " +
+					"side sees it (for example, after NAT), separated by commas. A change replaces the integration.",
 			},
 		},
 	})
@@ -102,7 +101,8 @@ func resourceIntegration() shim.Resource {
 func resourceIntegrationCreate(ctx context.Context, op *lifecycle.Operation) error {
 	sides, via := sidesOf(op.NewState), canon.List(op.GetString("via"))
 	if len(sides) != 2 {
-		return lifecycle.AttributeError("application", errors.New("the two sides are the same"))
+		return lifecycle.AttributeError("application", errors.New("the two application blocks are the same; they must name "+
+			"the two different sides of the integration"))
 	}
 	local, other := sides[0], sides[1]
 	if local.OfferURL != "" {
@@ -163,17 +163,6 @@ func integrationApplications(object shim.Value) (names []string) {
 	return names
 }
 
-func cidrList(written string) (string, error) {
-	networks, err := canon.CIDRs(written)
-	return strings.Join(networks, ","), err
-}
-
-func sameForm(form func(string) (string, error), a, b string) bool {
-	x, errA := form(a)
-	y, errB := form(b)
-	return errA == nil && errB == nil && x == y
-}
-
 func relationOf(id string) (client.Relation, error) {
 	parts, err := lifecycle.SplitID(id, integrationIDForm)
 	if err != nil {
@@ -203,9 +192,9 @@ func validateIntegration(op *lifecycle.Operation) error {
 		var err error
 		switch {
 		case s.Name == "" && s.OfferURL == "":
-			err = errors.New("each side needs a name or an offer_url")
+			err = errors.New("each application block needs a name or an offer_url")
 		case s.OfferURL == "" && s.Controller != "":
-			err = errors.New("offering_controller goes with an offer_url")
+			err = errors.New("offering_controller can be set only together with offer_url")
 		case strings.ContainsAny(s.Endpoint, ": "):
 			err = fmt.Errorf("%q is not an endpoint's name", s.Endpoint)
 		case s.Name != "":
@@ -220,7 +209,7 @@ func validateIntegration(op *lifecycle.Operation) error {
 	}
 	if offers > 1 {
 		return lifecycle.AttributeError("application",
-			errors.New("one side must be an application of this model; both have an offer_url"))
+			errors.New("both application blocks have an offer_url; one of them must name an application in this model"))
 	}
 	return nil
 }

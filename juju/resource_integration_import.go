@@ -29,7 +29,7 @@ func resourceIntegrationImport(ctx context.Context, op *lifecycle.Operation, id 
 		for i, relation := range fitting {
 			choices[i] = model + ":" + relation.ID()
 		}
-		return fmt.Errorf("several integrations fit the ID %q; use one of %s", id, strings.Join(choices, ", "))
+		return fmt.Errorf("several integrations match the ID %q; use one of %s", id, strings.Join(choices, ", "))
 	}
 	op.SetID(op.Model.UUID, fitting[0].ID())
 	return nil

@@ -10,9 +10,12 @@ import (
 
 func listIntegrations() *lifecycle.List {
 	return &lifecycle.List{
-		Description: "The integrations of a model, without peer relations.",
+		Description: "Lists the integrations of a model, except peer relations.",
 		Filters: []lifecycle.Filter{
-			{Name: "application_name", Description: "Only those with this application on either side.", Check: canon.ApplicationName},
+			{
+				Name: "application_name", Check: canon.ApplicationName,
+				Description: "Lists only the integrations that have this application on either side.",
+			},
 		},
 		Find: findIntegrations,
 	}

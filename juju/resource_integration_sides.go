@@ -74,7 +74,8 @@ func (s side) offer(meta *lifecycle.ProviderMeta) (client.OfferRef, error) {
 	}, lifecycle.AttributeError("application", err)
 }
 
-// covers reports whether a written side means a stored one. user owns the offers whose URLs name no owner.
+// covers reports whether a side in the configuration refers to a side in the state. user returns the owner to assume for an
+// offer URL that names none.
 func (s side) covers(stored side, user func() string) bool {
 	if s.Name != "" && s.Name != stored.Name || s.Endpoint != "" && s.Endpoint != stored.Endpoint {
 		return false

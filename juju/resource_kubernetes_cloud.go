@@ -19,12 +19,13 @@ import (
 )
 
 func resourceKubernetesCloud() shim.Resource {
-	const forJAAS = " JAAS needs it when the cloud is added; a later change is only recorded, with a warning."
+	const forJAAS = " JAAS requires it when the cloud is added. A later change is saved in the state with a warning, and has " +
+		"no effect in Juju."
 	r := &lifecycle.Resource{Kind: "Kubernetes cloud", Name: lifecycle.NameFrom("name"), UniqueName: true}
 	return r.Define(&schema.Resource{
-		Description: "A Kubernetes cluster as a cloud on the controller, with a credential for it. Removing it is refused " +
-			"while it has models. A plan notices that the cloud or its credential has gone, but no other change made " +
-			"elsewhere.",
+		Description: "Adds a Kubernetes cluster to the controller as a cloud, together with a credential for it. Destroying " +
+			"it fails while the cloud has models. A plan detects that the cloud or its credential has been removed, but no " +
+			"other change made outside Terraform.",
 
 		CreateWithoutTimeout: r.Create(resourceKubernetesCloudCreate),
 		ReadWithoutTimeout:   r.Read(resourceKubernetesCloudRead),
@@ -50,22 +51,23 @@ func resourceKubernetesCloud() shim.Resource {
 				Type:      schema.TypeString,
 				Optional:  true,
 				Sensitive: true,
-				Description: "The content of a kubeconfig file, whose current context is used. It is needed to add " +
-					"the cloud. A change updates the cloud and its credential in place; through JAAS only the " +
-					"credential can change. Without it the provider cannot remove the service account, and warns of that.",
+				Description: "The content of a kubeconfig file, whose current context is used. It is required to add the " +
+					"cloud. A change updates the cloud and its credential in place; through JAAS, only the credential can " +
+					"change. If it is unset when the cloud is destroyed, the provider cannot remove its service account from " +
+					"the cluster, and warns about that.",
 			},
 			"skip_service_account_creation": {
 				Type:     schema.TypeBool,
 				Optional: true,
-				Description: "Gives Juju the kubeconfig's own user. Otherwise the provider connects to the cluster, " +
-					"makes a service account with full rights for Juju, and removes it with the cloud. An account that " +
-					"another program made stays.",
+				Description: "If true, Juju uses the kubeconfig's own user. By default, the provider connects to the cluster " +
+					"and creates a service account with full rights for Juju, which it removes when the cloud is destroyed. " +
+					"It never removes a service account that another program created.",
 			},
 			"storage_class_name": {
 				Type:     schema.TypeString,
 				Optional: true,
-				Description: "The storage class for the workloads and operators of new models. Juju picks none by " +
-					"itself.",
+				Description: "The storage class for the workloads and operators of new models. If it is not set, Juju does " +
+					"not choose one.",
 			},
 			"parent_cloud_name": {
 				Type:        schema.TypeString,
@@ -80,7 +82,7 @@ func resourceKubernetesCloud() shim.Resource {
 			"credential": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The name of the credential, for the `credential` of a `juju_model`.",
+				Description: "The name of the cloud's credential. Use it as the `credential` of a `juju_model`.",
 			},
 		},
 	})
@@ -107,7 +109,7 @@ func resourceKubernetesCloudRead(ctx context.Context, op *lifecycle.Operation) e
 		return err
 	}
 	if cloud.Type != client.KubernetesCloudType {
-		return fmt.Errorf("the cloud of that name is of type %q, which a juju_cloud manages", cloud.Type)
+		return fmt.Errorf("the cloud is of type %q, not a Kubernetes cloud; manage it with juju_cloud instead", cloud.Type)
 	}
 	own, err := op.Meta.Controller.CredentialNames(ctx, cloud.Name)
 	if err != nil {
@@ -125,7 +127,8 @@ func resourceKubernetesCloudRead(ctx context.Context, op *lifecycle.Operation) e
 }
 
 func resourceKubernetesCloudUpdate() []lifecycle.Step {
-	const parentIsFixed = "Juju takes it only when the cloud is added. To add the cloud anew, apply with -replace."
+	const parentIsFixed = "Juju accepts this value only when the cloud is added. To remove the cloud and add it again, apply " +
+		"with -replace."
 	return []lifecycle.Step{
 		lifecycle.WarnOnChange("parent_cloud_name", parentIsFixed),
 		lifecycle.WarnOnChange("parent_cloud_region", parentIsFixed),
@@ -208,7 +211,8 @@ func updateKubernetesAccess(ctx context.Context, op *lifecycle.Operation) error 
 	if op.NewState.At("kubernetes_config").IsEmpty() {
 		if op.HasChange("skip_service_account_creation") {
 			op.AddWarning("skip_service_account_creation", "The credential of "+op.Subject()+" stays as it is",
-				"A new one needs kubernetes_config.")
+				"The change to skip_service_account_creation needs a new credential, which the provider can create only if "+
+					"kubernetes_config is set.")
 		}
 		return nil
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 func resourceMachine() shim.Resource {
-	const fixed = " A change replaces the machine; leaving it out never does."
+	const forcesNew = " A change replaces the machine, but removing the attribute from the configuration does not."
 	r := &lifecycle.Resource{
 		Kind: "machine", Name: lifecycle.NameFrom("name", "machine_id"), InModel: true, Target: machineTarget,
 		RecordedLoss: recordedMachineLoss,
@@ -25,16 +25,17 @@ func resourceMachine() shim.Resource {
 		Identity: "id", List: listMachines(), NotGenerated: []string{"series"},
 	}
 	return r.Define(&schema.Resource{
-		Description: "A machine from the model's cloud, a container, or an existing computer that is reached over SSH.\n\n" +
-			"Destroying it removes its containers and the units on it, and the plan names them. " +
-			"A unit that holds storage is left " +
-			"alone, unless `allow_data_loss` or `force_destroy` is set: the machine then leaves the state, and Juju " +
-			"removes it with " +
-			"its last unit. A plan that would replace a machine with storage fails unless `allow_data_loss` is set.\n\n" +
-			"Juju itself removes a machine when its last unit goes, so an application that is alone on it can be replaced only " +
-			"along with it.\n\n" +
-			"If the controller never answers the request for a machine, the error says so. A machine that it made all the same " +
-			"cannot be told from somebody else's, and must be imported or removed.",
+		Description: "Adds a machine to a model: a new one from the model's cloud, a container, or an existing computer that " +
+			"is reached over SSH.\n\n" +
+			"Destroying a machine also removes its containers and the units on it, and the plan lists them. Units that have " +
+			"storage are not removed unless `allow_data_loss` or `force_destroy` is set. If such a unit remains, the machine " +
+			"is only removed from the state, and Juju removes it together with its last unit. A plan that would replace a " +
+			"machine with storage fails unless `allow_data_loss` is set.\n\n" +
+			"Juju removes a machine when its last unit is removed. So if an application is the only one on a machine, you " +
+			"can replace the application only if you also replace the machine.\n\n" +
+			"If the controller never answers the request to add a machine, the apply fails with an error that says so. Juju " +
+			"may still have added the machine, and the provider cannot tell it from one that somebody else added. Check " +
+			"`juju machines`, and import or remove it.",
 
 		CreateWithoutTimeout: r.Create(resourceMachineCreate),
 		ReadWithoutTimeout:   r.Read(resourceMachineRead),
@@ -60,22 +61,23 @@ func resourceMachine() shim.Resource {
 				Type:     schema.TypeString,
 				Optional: true,
 				Computed: true,
-				Description: "A name for the machine, which only Terraform knows. The default is `machine-` and its " +
-					"ID.",
+				Description: "A name for the machine. It exists only in Terraform's state, not in Juju. The default is " +
+					"`machine-` followed by the machine's ID.",
 			},
 			"base": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Base),
-				Description:      "The operating system, such as `ubuntu@24.04`. The default is the model's." + fixed,
+				Description: "The operating system, such as `ubuntu@24.04`. The default is the model's default base." +
+					forcesNew,
 			},
 			"series": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.BaseOfSeries),
-				Description:      "The operating system by its code name, such as `noble`, in place of `base`.",
+				Description:      "An older alternative to `base`: the release's code name, such as `noble`.",
 			},
 			// Stored as written: upstream takes any other spelling for a change, and replaces the containers on the machine.
 			"constraints": {
@@ -83,53 +85,56 @@ func resourceMachine() shim.Resource {
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Constraints),
-				Description:      "Constraints on the hardware, which add to the model's." + fixed,
+				Description: "Hardware constraints, such as `cores=4 mem=8G`. Juju combines them with the model's " +
+					"constraints." + forcesNew,
 			},
 			"placement": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(canon.MachinePlacement),
-				Description: "Where to put it: `lxd:0` for a container on machine 0, `lxd` for one on a new machine " +
-					"that goes with it, or a directive for the cloud such as `zone=a`." + fixed,
+				Description: "A placement directive: `lxd:0` for a container on machine 0, `lxd` for a container on a new " +
+					"machine (which is removed together with the container), or a directive for the cloud, such as `zone=a`." +
+					forcesNew,
 			},
 			"disks": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.ParseStorage),
-				Description:      "Extra disks, as a storage directive such as `ebs,2,100G`." + fixed,
+				Description:      "Extra disks, as a storage directive such as `ebs,2,100G`." + forcesNew,
 			},
 			"annotations": {
 				Type:        schema.TypeMap,
 				Optional:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "Annotations on the machine. Keys that the configuration has never named are left alone.",
+				Description: "Annotations on the machine. Keys that your configuration has never set are left as they are.",
 			},
 			"ssh_address": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.SSHAddress),
-				Description: "`user@host` or `user@host:port` of an existing computer to install Juju on. The user, " +
-					"`ubuntu` by default, must be root or need no password for `sudo`. A host that `~/.ssh/known_hosts` " +
-					"lists must show that key; any other is trusted." + fixed,
+				Description: "The address of an existing computer to install Juju on, as `user@host` or `user@host:port`. " +
+					"The user is `ubuntu` by default, and must be root or able to run `sudo` without a password. If " +
+					"`~/.ssh/known_hosts` lists the host, its host key must match. A host that is not listed is trusted." + forcesNew,
 			},
 			"private_key_file": {
 				Type:     schema.TypeString,
 				Optional: true,
-				Description: "With `ssh_address`, the path of the key to log in with. It must have no passphrase. " +
-					"Only adding the machine uses it.",
+				Description: "With `ssh_address`, the path of the private key to log in with. The key must have no " +
+					"passphrase. It is used only when the machine is added.",
 			},
 			"public_key_file": {
 				Type:     schema.TypeString,
 				Optional: true,
-				Description: "With `ssh_address`, the path of the keys that may log in as `ubuntu` afterwards. They " +
-					"are installed when the machine is added; a later change is only recorded.",
+				Description: "With `ssh_address`, the path of a file of public keys to authorize for the user `ubuntu`. They " +
+					"are installed when the machine is added. A later change is saved in the state, and has no effect on the " +
+					"machine.",
 			},
 			"wait_for_hostname": {
 				Type:     schema.TypeBool,
 				Optional: true,
-				Description: "Waits until the machine has started and reported its hostname. " +
-					"If Terraform is killed meanwhile, the " +
-					"machine is [not in the state](../guides/connecting.md#when-terraform-is-killed).",
+				Description: "If true, the apply waits until the machine has started and reported its hostname. If Terraform " +
+					"is killed during that wait, a new machine exists in Juju but is [not in the " +
+					"state](../guides/connecting.md#when-terraform-is-killed).",
 			},
 			"hostname": {
 				Type:        schema.TypeString,
@@ -137,14 +142,15 @@ func resourceMachine() shim.Resource {
 				Description: "The machine's hostname, if `wait_for_hostname` is set.",
 			},
 			"instance_id": {
-				Type:        schema.TypeString,
-				Computed:    true,
-				Description: "The cloud's ID for the machine, if `wait_for_hostname` or `ssh_address` is set. The data source always has it.",
+				Type:     schema.TypeString,
+				Computed: true,
+				Description: "The cloud's ID for the machine, if `wait_for_hostname` or `ssh_address` is set. The " +
+					"`juju_machine` data source reports it in any case.",
 			},
 			"machine_id": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "Juju's ID for the machine, such as `0` or `0/lxd/1`.",
+				Description: "The machine's ID in Juju, such as `0` or `0/lxd/1`.",
 			},
 			"allow_data_loss": lifecycle.AllowDataLossSchema(r.Kind),
 			"keep_storage":    lifecycle.KeepStorageSchema(r.Kind),
@@ -221,14 +227,14 @@ func resourceMachineUpdate() []lifecycle.Step {
 		lifecycle.StateOnly("allow_data_loss", "keep_storage", "force_destroy", "force_no_wait"),
 		lifecycle.UpdateStep(renameMachine, "name"),
 		lifecycle.WarnOnChange("public_key_file",
-			"Its keys go onto the host only when the machine is added. To add a key now, use juju_ssh_key."),
+			"The keys are installed only when the machine is added. To add a key now, use juju_ssh_key."),
 	}, machineSettingSteps()...)
 }
 
 func resourceMachineDelete(ctx context.Context, op *lifecycle.Operation) error {
 	spared, err := op.Model.RemoveMachine(ctx, op.RemovalTarget(ctx), op.Removal())
 	if err == nil && len(spared) > 0 {
-		op.AddWarning("", "Left "+op.Subject()+" to its units", lifecycle.DescribeSpared(spared))
+		op.AddWarning("", "The "+op.Subject()+" stays in Juju until its units are removed", lifecycle.DescribeSpared(spared))
 	}
 	return op.AdviseForce(err)
 }
@@ -245,15 +251,13 @@ func resourceMachineImport(ctx context.Context, op *lifecycle.Operation, id stri
 	return op.UseModel(ctx, model)
 }
 
-// machineLossKey holds what went with the machine at its last refresh.
+// machineLossKey holds what removing the machine would also remove, as of its last refresh.
 const machineLossKey shim.PrivateKey[*client.Loss] = "loss"
 
 func recordedMachineLoss(op *lifecycle.Operation) *client.Loss { return machineLossKey.Get(op.Request) }
 
 func machineTarget(stored shim.Value) client.Target {
-	return client.Target{
-		Machine: stored.At("machine_id").AsString(), Placement: strings.TrimSpace(stored.At("placement").AsString()),
-	}
+	return client.Target{Machine: stored.At("machine_id").AsString(), Placement: machinePlacement(stored)}
 }
 
 func validateMachine(op *lifecycle.Operation) error {
@@ -262,7 +266,7 @@ func validateMachine(op *lifecycle.Operation) error {
 	for _, path := range []string{"base", "series", "constraints", "placement", "disks"} {
 		if given(path) && given("ssh_address") {
 			faults = append(faults, lifecycle.AttributeError(path,
-				fmt.Errorf("ssh_address names a computer that exists, so %s cannot be chosen", path)))
+				fmt.Errorf("%s cannot be set together with ssh_address, which adds an existing computer as it is", path)))
 		}
 	}
 	for _, path := range []string{"private_key_file", "public_key_file"} {
@@ -276,7 +280,7 @@ func validateMachine(op *lifecycle.Operation) error {
 	base, _ := canon.BaseOfSeries(op.GetString("series"))
 	if base != "" && given("base") && !canon.BaseEqual(base, op.GetString("base")) {
 		faults = append(faults, lifecycle.AttributeError("series",
-			fmt.Errorf("the series means %s, which is not the base; set only one of the two", base)))
+			fmt.Errorf("series stands for %s, which does not match base; set only one of the two", base)))
 	}
 	return errors.Join(faults...)
 }
@@ -286,6 +290,11 @@ func writtenMachineBase(config shim.Value) string {
 	base, _ := canon.Base(config.At("base").AsString()) // both were validated
 	ofSeries, _ := canon.BaseOfSeries(config.At("series").AsString())
 	return cmp.Or(base, ofSeries)
+}
+
+// machinePlacement returns a machine's placement directive, or "" if it is unset or unknown.
+func machinePlacement(object shim.Value) string {
+	return strings.TrimSpace(object.At("placement").AsString())
 }
 
 func defaultMachineName(id string) string { return "machine-" + id }
@@ -320,7 +329,7 @@ func addMachine(ctx context.Context, op *lifecycle.Operation) (string, error) {
 	}
 	return op.Model.AddMachine(ctx, client.MachineSpec{
 		Base: writtenMachineBase(op.Config), Constraints: op.GetString("constraints"),
-		Placement: strings.TrimSpace(op.GetString("placement")), Disks: strings.TrimSpace(op.GetString("disks")),
+		Placement: machinePlacement(op.NewState), Disks: strings.TrimSpace(op.GetString("disks")),
 	})
 }
 

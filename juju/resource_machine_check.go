@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
@@ -22,7 +21,7 @@ func checkMachine(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	disks, _ := canon.ParseStorage(op.Config.At("disks").AsString()) // validated
 	return errors.Join(
-		checkHosts(ctx, op, "placement", []string{strings.TrimSpace(op.Config.At("placement").AsString())}),
+		checkHosts(ctx, op, "placement", []string{machinePlacement(op.Config)}),
 		lifecycle.AttributeError("disks", checkPool(ctx, op, disks.Pool)),
 	)
 }
@@ -35,12 +34,13 @@ func checkMachineInNewModel(ctx context.Context, op *lifecycle.Operation, model 
 	return err
 }
 
-// refuseUnsupportedMachine is part of the plan rather than of checkMachine, so that it speaks of a new model too.
+// refuseUnsupportedMachine is a Plan function and not part of checkMachine, so that it also runs when the model does not exist
+// yet.
 func refuseUnsupportedMachine(ctx context.Context, op *lifecycle.Operation) error {
 	if !op.PriorState.IsNull() {
 		return nil
 	}
-	placement := strings.TrimSpace(op.Config.At("placement").AsString())
+	placement := machinePlacement(op.Config)
 	return errors.Join(
 		lifecycle.AttributeError("placement", client.CheckMachinePlacement(ctx, op.RequireAtPlan, placement)),
 		lifecycle.AttributeError("disks", client.CheckMachineDisks(ctx, op.RequireAtPlan, op.Config.At("disks").AsString())),

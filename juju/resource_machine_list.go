@@ -10,9 +10,10 @@ import (
 
 func listMachines() *lifecycle.List {
 	return &lifecycle.List{
-		Description: "The machines and containers of a model.",
+		Description: "Lists the machines and containers of a model.",
 		Filters: []lifecycle.Filter{
-			{Name: "name", Description: "The `name` that each machine is given. It selects none, since Juju knows no such names."},
+			{Name: "name", Description: "The `name` to give every machine in the results. It is not a filter, because a " +
+				"machine's name exists only in Terraform."},
 		},
 		Find: findMachines,
 	}

@@ -57,7 +57,7 @@ func planMachineBase(op *lifecycle.Operation) {
 		path = "series"
 	}
 	switch {
-	case !op.Config.At("base").IsWhollyKnown() || !op.Config.At("series").IsWhollyKnown():
+	case !allKnown(op, "base", "series"):
 	case op.Config.At(path).IsEmpty(), canon.BaseEqual(writtenMachineBase(op.Config), writtenMachineBase(op.PriorState)):
 		op.UsePrior("base", "series")
 	default:
@@ -97,7 +97,7 @@ func planMachinePlacement(op *lifecycle.Operation) {
 		return
 	}
 	// An import stores where the machine is, which more than one directive can lead to.
-	id, written := op.PriorState.At("machine_id").AsString(), strings.TrimSpace(op.Config.At("placement").AsString())
+	id, written := op.PriorState.At("machine_id").AsString(), machinePlacement(op.Config)
 	isZone := func(directive string) bool { return strings.HasPrefix(directive, "zone=") }
 	// Only a zone can be compared with another zone. Juju keeps no record of a cloud's other directives.
 	onlyZone := isZone(written) && !strings.Contains(written, ",")
@@ -118,11 +118,12 @@ func isSameMachine(op *lifecycle.Operation, stored shim.Unplanned) bool {
 	if configured := op.Config.At("name").AsString(); configured != "" {
 		return configured == name
 	}
-	// A likeness is weak evidence. It counts only after a refresh, so never while Terraform plans again during apply.
+	// Matching attributes are weak evidence. They count only after a refresh, so never while Terraform plans again during
+	// apply.
 	refreshed := stored.Refreshed && !stored.Destroyed
 	base, placement := writtenMachineBase(op.Config), op.Config.At("placement")
 	sameBase := base == "" || canon.BaseEqual(base, stored.At("base").AsString())
-	samePlace := !placement.IsWhollyKnown() || client.PlacementFits(id, strings.TrimSpace(placement.AsString()))
+	samePlace := !placement.IsWhollyKnown() || client.PlacementFits(id, machinePlacement(op.Config))
 	return refreshed && name == defaultMachineName(id) && sameBase && samePlace &&
 		hasConstraints(stored.Value, op.Config.At("constraints").AsString())
 }
@@ -143,7 +144,7 @@ func planNewMachine(ctx context.Context, op *lifecycle.Operation) error {
 		}
 	}
 	op.Meta.Planned.ModelsWithNewMachines.Add(model)
-	if host := client.MachineOfPlacement(strings.TrimSpace(op.GetString("placement"))); host != "" {
+	if host := client.MachineOfPlacement(machinePlacement(op.NewState)); host != "" {
 		op.NeedMachine(ctx, host)
 	}
 	return nil

@@ -59,7 +59,7 @@ func readPrivateKey(path string) (ssh.Signer, error) {
 	}
 	key, err := ssh.ParsePrivateKey([]byte(canon.FileText(content)))
 	if err != nil {
-		return nil, fmt.Errorf("%s does not hold a private key without a passphrase: %w", path, err)
+		return nil, fmt.Errorf("%s does not contain a private key without a passphrase: %w", path, err)
 	}
 	return key, nil
 }
@@ -79,7 +79,7 @@ func readPublicKeys(path string) (keys []string, err error) {
 		keys = append(keys, line)
 	}
 	if len(keys) == 0 {
-		return nil, fmt.Errorf("%s holds no public key", path)
+		return nil, fmt.Errorf("%s contains no public key", path)
 	}
 	return keys, nil
 }

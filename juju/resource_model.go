@@ -14,6 +14,8 @@ import (
 	"terraform-provider-juju/juju/shim"
 )
 
+const modelTypeDescription = "The type of the model: `iaas` for a machine model, or `caas` for a Kubernetes model."
+
 func resourceModel() shim.Resource {
 	r := &lifecycle.Resource{
 		Kind: "model", Name: lifecycle.NameFrom("name"), UniqueName: true, Target: modelTarget,
@@ -51,8 +53,8 @@ func resourceModel() shim.Resource {
 				Type:     schema.TypeList,
 				Optional: true,
 				MaxItems: 1,
-				Description: "Where the model runs. Naming another cloud or region replaces it; leaving the block out " +
-					"never does.",
+				Description: "The cloud and region that host the model. Naming another cloud or region replaces the model, " +
+					"but removing the block from the configuration does not.",
 				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 					"name": {
 						Type:        schema.TypeString,
@@ -63,7 +65,7 @@ func resourceModel() shim.Resource {
 						Type:        schema.TypeString,
 						Optional:    true,
 						Computed:    true,
-						Description: "The region. The default is the cloud's first.",
+						Description: "The region. The default is the cloud's first region.",
 					},
 				}},
 			},
@@ -71,14 +73,15 @@ func resourceModel() shim.Resource {
 				Type:     schema.TypeString,
 				Optional: true,
 				Computed: true,
-				Description: "The name of one of the user's credentials for the cloud. The default is the user's only " +
-					"one.",
+				Description: "The name of the credential to use, from among those that the provider's user has for the " +
+					"cloud. It is optional if there is only one.",
 			},
 			"config": {
-				Type:        schema.TypeMap,
-				Optional:    true,
-				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "Model config. Keys that the configuration has never named are left alone.",
+				Type:     schema.TypeMap,
+				Optional: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "Model config, as set by `juju model-config`. If you remove a key, it is reset to its default. " +
+					"Keys that your configuration has never set are left as they are.",
 			},
 			"constraints": {
 				Type:             schema.TypeString,
@@ -86,40 +89,42 @@ func resourceModel() shim.Resource {
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Constraints),
 				StateFunc:        lifecycle.CanonicalForm(canon.Constraints),
 				DiffSuppressFunc: lifecycle.SuppressEquivalent(canon.ConstraintsEqual),
-				Description: "Default constraints for the model's machines. A configuration that has never set any leaves them " +
-					"alone.",
+				Description: "Default constraints for the model's machines, such as `mem=4G`. If your configuration has " +
+					"never set this attribute, the model's constraints are left as they are.",
 			},
 			"annotations": {
 				Type:        schema.TypeMap,
 				Optional:    true,
 				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "Annotations on the model. Keys that the configuration has never named are left alone.",
+				Description: "Annotations on the model. Keys that your configuration has never set are left as they are.",
 			},
 			"agent_version": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				Computed:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(canon.AgentVersion),
-				Description: "The version of Juju that the model's agents run, such as `3.6.12`. Raising it upgrades the model " +
-					"and waits for the agents. It cannot be lowered, or exceed the controller's. Left out, it never plans a change.",
+				Description: "The version of Juju that the model's agents run, such as `3.6.12`. Raising it upgrades the " +
+					"model and waits for the agents. It cannot be lowered, or be higher than the controller's version. If it " +
+					"is not set, the provider never upgrades the model.",
 			},
 			"secret_backend": {
 				Type:     schema.TypeString,
 				Optional: true,
-				Description: "The name of the backend that holds the content of the model's secrets, such as a " +
-					"`juju_secret_backend`'s. Taking it out goes back to the default. A configuration that has never set it " +
-					"leaves it alone.",
+				Description: "The name of the secret backend that stores the content of the model's secrets, such as the " +
+					"`name` of a `juju_secret_backend`. If you remove this attribute, the model goes back to the default " +
+					"backend. If your configuration has never set it, the model's backend is left as it is.",
 			},
 			"target_controller": {
 				Type:     schema.TypeString,
 				Optional: true,
-				Description: "With JAAS, the controller that gets the model; by default JAAS chooses. Naming another " +
-					"replaces the resource; leaving it out never does. It is not read back, so a migration is no change.",
+				Description: "For JAAS only: the controller that hosts the model. By default, JAAS chooses one. Naming " +
+					"another controller replaces the model, but removing the attribute from the configuration does not. The " +
+					"value is not read back from JAAS, so migrating the model plans no change.",
 			},
 			"type": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "`iaas` on machines, or `caas` on Kubernetes.",
+				Description: modelTypeDescription,
 			},
 			"uuid": {
 				Type:        schema.TypeString,
@@ -154,12 +159,13 @@ func resourceModelCreate(ctx context.Context, op *lifecycle.Operation) error {
 	op.SetIfUnknown("agent_version", details.AgentVersion)
 	op.SetIfUnknown("cloud.0.region", details.Region)
 	op.RemoveToken(ctx, spec.Token, func(ctx context.Context) error { return model.RemoveToken(ctx, spec.Config) })
-	return op.RunSteps(ctx, append(modelSettingSteps(), lifecycle.UpdateStep(func(ctx context.Context, _ *lifecycle.Operation) error {
+	setBackendFromConfig := func(ctx context.Context, _ *lifecycle.Operation) error {
 		if backend := spec.Config[client.SecretBackendKey]; backend != "" {
 			return model.SetSecretBackend(ctx, backend)
 		}
 		return nil
-	})))
+	}
+	return op.RunSteps(ctx, append(modelSettingSteps(), lifecycle.UpdateStep(setBackendFromConfig)))
 }
 
 func resourceModelRead(ctx context.Context, op *lifecycle.Operation) error {

@@ -71,7 +71,7 @@ func checkNewModelConfig(op *lifecycle.Operation) error {
 		var err error
 		switch {
 		case key == "name", key == "uuid":
-			err = fmt.Errorf("%q is Juju's own key, and cannot be set", key)
+			err = fmt.Errorf("%q is set by Juju, and cannot be set in config", key)
 		case op.Replacing:
 			err = canon.CheckModelConfig(key, config[key])
 		}
@@ -137,7 +137,7 @@ func checkFixedModelConfig(ctx context.Context, op *lifecycle.Operation) error {
 	for _, key := range slices.Sorted(maps.Keys(set)) {
 		if !live[key].Holds(set[key]) {
 			faults = append(faults, lifecycle.AttributeError("config",
-				fmt.Errorf("%q cannot change once a model exists; it is %q", key, live[key].Text())))
+				fmt.Errorf("%q cannot change once a model exists; its current value is %q", key, live[key].Text())))
 		}
 	}
 	return errors.Join(faults...)

@@ -3,7 +3,6 @@ package juju
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -22,10 +21,11 @@ func resourceModelDefaults() shim.Resource {
 		InPlace: lifecycle.InPlace{Attributes: []string{"cloud", "region"}},
 	}
 	return r.Define(&schema.Resource{
-		Description: "Config that new models inherit from a cloud, or from one of its regions, as `juju model-defaults` sets " +
-			"it. Models that exist do not change, so give a `juju_model` that should inherit it a `depends_on`. " +
-			"It needs superuser access.\n\n" +
-			"It manages only the keys that it names, so several resources may share a cloud. Destroying it unsets those keys.",
+		Description: "Sets the config that new models inherit from a cloud or from one of its regions, as `juju " +
+			"model-defaults` does. It needs superuser access. Existing models do not change, so a `juju_model` that should " +
+			"inherit these values must depend on this resource, through a reference or `depends_on`.\n\n" +
+			"It manages only the keys in its `config`, so several of these resources can share a cloud. Destroying it unsets " +
+			"those keys.",
 
 		CreateWithoutTimeout: r.Create(resourceModelDefaultsCreate),
 		ReadWithoutTimeout:   r.Read(resourceModelDefaultsRead),
@@ -52,21 +52,24 @@ func resourceModelDefaults() shim.Resource {
 			"region": {
 				Type:     schema.TypeString,
 				Optional: true,
-				Description: "One of the cloud's regions, whose defaults win over the cloud's. Left out, the defaults are the " +
-					"whole cloud's. A change replaces the resource.",
+				Description: "The region to set the defaults for. A region's defaults take precedence over the cloud's. If " +
+					"it is not set, the defaults apply to the whole cloud. A change replaces the resource.",
 			},
 			"config": {
-				Type:        schema.TypeMap,
-				Required:    true,
-				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "Model config. A key that is taken out is unset; keys that it has never named are left alone.",
+				Type:     schema.TypeMap,
+				Required: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "The default model config. If you remove a key, its default is unset. Keys that your " +
+					"configuration has never set are left as they are.",
 			},
-			// Private state would not do, since the Delete of a replacement gets that of the new object.
+			// This is an attribute, not private state: during a replacement, Terraform passes Delete the new object's private
+			// state.
 			"unmanaged_keys": {
-				Type:        schema.TypeSet,
-				Computed:    true,
-				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "The keys that only an import has put into `config`. A destroy or a replacement leaves them set.",
+				Type:     schema.TypeSet,
+				Computed: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "The keys of `config` that were imported, and that no apply has set since. They stay set in " +
+					"Juju when this resource is destroyed or replaced.",
 			},
 		},
 	})
@@ -130,8 +133,9 @@ func resourceModelDefaultsDelete(ctx context.Context, op *lifecycle.Operation) e
 	}
 	unclaimed := op.NewState.At("unmanaged_keys").Strings()
 	if len(unclaimed) > 0 {
-		op.AddWarning("", "Left keys of "+op.Subject(), "No apply has set these since the import, so they stay: "+
-			lifecycle.JoinTruncated(unclaimed)+". `juju model-defaults --reset` unsets a key.")
+		op.AddWarning("", "Did not unset the imported keys of the "+op.Subject(),
+			"These keys were imported and no apply has set them since, so they stay set in Juju: "+
+				lifecycle.JoinTruncated(unclaimed)+". To unset one, run `juju model-defaults --reset KEY`.")
 	}
 	named := slices.DeleteFunc(op.NewState.At("config").Keys(), func(key string) bool { return slices.Contains(unclaimed, key) })
 	return defaults.Change(ctx, nil, named)
@@ -162,7 +166,8 @@ func modelDefaultsOf(ctx context.Context, op *lifecycle.Operation) (client.Model
 
 func validateModelDefaults(op *lifecycle.Operation) error {
 	if slices.Contains(op.Config.At("config").Keys(), "agent-version") {
-		return lifecycle.AttributeError("config", errors.New(`"agent-version" cannot have a default; set a model's agent_version`))
+		return lifecycle.AttributeError("config",
+			errors.New(`"agent-version" cannot have a default; set agent_version on the juju_model instead`))
 	}
 	return nil
 }
@@ -189,7 +194,7 @@ func checkModelDefaults(ctx context.Context, op *lifecycle.Operation) error {
 		}
 		// Juju stores some such values, and then refuses every new model that inherits them.
 		if err := canon.CheckModelConfig(key, value); err != nil {
-			faults = append(faults, lifecycle.AttributeError("config", fmt.Errorf("%w for a model", err)))
+			faults = append(faults, lifecycle.AttributeError("config", err))
 		}
 	}
 	if cloud := op.GetString("cloud"); cloud != "" && op.PriorState.IsNull() {

@@ -9,7 +9,8 @@ import (
 
 func listModels() *lifecycle.List {
 	return &lifecycle.List{
-		Description:  "The models that the user can see. The model `controller` is listed only if `model_uuid` names it.",
+		Description: "Lists the models that the provider's user can see. The `controller` model is listed only if " +
+			"`model_uuid` names it.",
 		AcrossModels: true,
 		Find:         findModels,
 	}

@@ -44,7 +44,7 @@ func checkModelSecretBackend(ctx context.Context, op *lifecycle.Operation) error
 	return lifecycle.AttributeError("secret_backend", lifecycle.MissingError(err))
 }
 
-// requireSecretBackend comes before a model is made, since a refusal after that would leave the model tainted.
+// requireSecretBackend fails unless the backend exists. Create calls it first, since a later failure would taint the model.
 func requireSecretBackend(ctx context.Context, op *lifecycle.Operation) error {
 	name, controller := op.GetString("secret_backend"), op.Meta.Controller
 	if name == "" {

@@ -10,11 +10,12 @@ import (
 	"terraform-provider-juju/juju/lifecycle"
 )
 
-// planTargetController does the refusing too, because `terraform test` runs the validation even of a mocked provider.
+// planTargetController also refuses target_controller unless the controller is JAAS. That is not done in validation, because
+// `terraform test` runs the validation even of a mocked provider.
 func planTargetController(ctx context.Context, op *lifecycle.Operation) error {
 	target := op.Config.At("target_controller")
 	if target.IsEmpty() && !op.PriorState.IsNull() {
-		op.UsePrior("target_controller") // any controller will do, and so will the present one
+		op.UsePrior("target_controller") // removing the attribute leaves the model where it is
 	}
 	op.PlanCreateOnly("target_controller")
 	if target.AsString() == "" || !op.MayAsk() {

@@ -21,7 +21,7 @@ func resourceOffer() shim.Resource {
 		Name:         lifecycle.NameFrom("name", "application_name"),
 		InModel:      true,
 		UniqueName:   true,
-		Applications: offerApplications,
+		Applications: applicationNamedBy("application_name"),
 		Target:       offerTarget,
 
 		Identity: "id", List: listOffers(), NotGenerated: []string{"endpoint"},
@@ -51,7 +51,7 @@ func resourceOffer() shim.Resource {
 				Required:         true,
 				ForceNew:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(canon.ApplicationName),
-				Description:      "The application. A change replaces the resource.",
+				Description:      "The name of the application to offer. A change replaces the resource.",
 			},
 			"name": {
 				Type:             schema.TypeString,
@@ -59,32 +59,32 @@ func resourceOffer() shim.Resource {
 				Computed:         true,
 				ForceNew:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(canon.ApplicationName),
-				Description:      "The offer's name. The default is the application's. A change replaces the resource.",
+				Description:      "The offer's name. The default is the application's name. A change replaces the resource.",
 			},
 			"endpoints": {
 				Type:     schema.TypeSet,
 				Optional: true,
 				Computed: true,
 				Elem:     &schema.Schema{Type: schema.TypeString},
-				Description: "The endpoints that are offered. They change in place, except on Juju 4 and through JAAS, where " +
-					"the offer is removed and made again.",
+				Description: "The endpoints to offer. A change is made in place, except on Juju 4 and through JAAS, where " +
+					"the offer is destroyed and created again.",
 			},
 			"endpoint": {
 				Type:        schema.TypeString,
 				Optional:    true,
 				Computed:    true,
-				Description: "The older way to write `endpoints`, for one endpoint.",
+				Description: "An older alternative to `endpoints`, for an offer with one endpoint.",
 			},
 			"allow_force_destroy": {
 				Type:     schema.TypeBool,
 				Optional: true,
-				Description: "Lets the offer be removed while other models still use it, which breaks their " +
-					"integrations. Apply this before the removal.",
+				Description: "If true, the offer can be destroyed while other models still consume it, which breaks their " +
+					"integrations. Apply this setting first, and destroy the offer in a later run.",
 			},
 			"url": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The offer's URL.",
+				Description: "The offer's URL, such as `admin/prod.db`.",
 			},
 		},
 	})
@@ -145,10 +145,6 @@ func resourceOfferImport(ctx context.Context, op *lifecycle.Operation, id string
 		return op.UseModel(ctx, url.Model)
 	}
 	return op.UseModel(ctx, url.Owner+"/"+url.Model)
-}
-
-func offerApplications(object shim.Value) []string {
-	return []string{object.At("application_name").AsString()}
 }
 
 func updateOfferEndpoints(ctx context.Context, op *lifecycle.Operation) error {

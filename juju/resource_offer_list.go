@@ -12,9 +12,9 @@ import (
 
 func listOffers() *lifecycle.List {
 	return &lifecycle.List{
-		Description:  "The offers of a model, or of every model that the user has admin access to.",
+		Description:  "Lists the offers of one model, or of every model that the provider's user is an admin of.",
 		AcrossModels: true,
-		Filters: []lifecycle.Filter{{Name: "offer_url", Description: "Only the offer with this URL.", Check: func(url string) error {
+		Filters: []lifecycle.Filter{{Name: "offer_url", Description: "Lists only the offer with this URL.", Check: func(url string) error {
 			_, err := canon.ParseOfferURL(url)
 			return err
 		}}},

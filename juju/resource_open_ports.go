@@ -21,17 +21,19 @@ func resourceOpenPorts() shim.Resource {
 		Kind:         "ports of application",
 		Name:         lifecycle.NameFrom("application"),
 		InModel:      true,
-		Applications: openPortsApplications,
+		Applications: applicationNamedBy("application"),
 		InPlace:      lifecycle.InPlace{Attributes: []string{"application"}},
 	}
 	return r.Define(&schema.Resource{
-		Description: "Opens ports on every unit of an application whose charm does not open them itself, and leaves all " +
-			"other ports alone. On most clouds the application must also be exposed. For a subordinate, depend on its " +
-			"integration; the units that it gains later get their ports from the next apply.\n\n" +
-			"It runs `open-port` and `close-port` on the units, so it needs admin access to the model and waits for their " +
-			"agents, also when it is destroyed. Juju does not record who opened a port, so one that the charm opens too is " +
-			"closed along with the rest. On Kubernetes, Juju takes no ranges and does not show these ports: a new unit is " +
-			"noticed, but a port that somebody closed is not.",
+		Description: "Opens ports on every unit of an application, for a charm that does not open them itself. Other ports " +
+			"are left as they are. On most clouds the application must also be exposed. For a subordinate, make this " +
+			"resource depend on the subordinate's integration. Units that the subordinate gains later get their ports in the " +
+			"next apply.\n\n" +
+			"The provider runs `open-port` and `close-port` on the units. So it needs admin access to the model, and waits " +
+			"for the unit agents, even to destroy this resource. Juju does not record who opened a port: if the charm opens " +
+			"one of the same ports, destroying this resource closes it too.\n\n" +
+			"On Kubernetes, Juju does not accept port ranges, and does not report these ports. A plan detects a new unit " +
+			"there, but not a port that was closed outside Terraform.",
 
 		CreateWithoutTimeout: r.Create(resourceOpenPortsCreate),
 		ReadWithoutTimeout:   r.Read(resourceOpenPortsRead),
@@ -63,10 +65,11 @@ func resourceOpenPorts() shim.Resource {
 					"default protocol is TCP.",
 			},
 			"missing": {
-				Type:        schema.TypeMap,
-				Computed:    true,
-				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "The ports that each unit lacks. The next apply opens them, so it is empty after one.",
+				Type:     schema.TypeMap,
+				Computed: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "The ports that are not open yet, keyed by unit name. The next apply opens them, so this is " +
+					"empty after a successful apply.",
 			},
 		},
 	})
@@ -124,10 +127,6 @@ func resourceOpenPortsImport(ctx context.Context, op *lifecycle.Operation, id st
 	return err
 }
 
-func openPortsApplications(object shim.Value) []string {
-	return []string{object.At("application").AsString()}
-}
-
 func portsOf(object shim.Value) []string {
 	ports, _ := canon.PortList(object.At("ports").AsString()) // validation has parsed them
 	return ports
@@ -154,7 +153,7 @@ func checkOpenPorts(_ context.Context, op *lifecycle.Operation) error {
 	for _, port := range portsOf(op.NewState) {
 		if op.Model.Kubernetes() && strings.Contains(port, "-") {
 			return lifecycle.AttributeError("ports",
-				fmt.Errorf("on Kubernetes Juju opens no ranges, such as %s; list each port", port))
+				fmt.Errorf("on Kubernetes, Juju cannot open a port range such as %s; list each port separately", port))
 		}
 	}
 	return nil
@@ -210,8 +209,8 @@ func changePorts(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	units, err := op.Model.ClaimPorts(ctx, op.GetString("application"), portsOf(op.NewState))
 	if err == nil && op.HasChange("ports") {
-		err = op.Model.ClosePorts(ctx, op.GetString("application"),
-			portsOf(op.PriorState)) // but for those that ClaimPorts has just reserved
+		// ClosePorts skips the ports that ClaimPorts has just reserved.
+		err = op.Model.ClosePorts(ctx, op.GetString("application"), portsOf(op.PriorState))
 	}
 	if err != nil {
 		return err

@@ -16,6 +16,8 @@ import (
 	"terraform-provider-juju/juju/shim"
 )
 
+const secretURIDescription = "The secret's URI, such as `secret:coj8mulh8b41e8nv6p90`. Use this form in an application's `config`."
+
 func resourceSecret() shim.Resource {
 	r := &lifecycle.Resource{
 		Kind:               "secret",
@@ -27,8 +29,9 @@ func resourceSecret() shim.Resource {
 		Identity: "id", List: listSecrets(),
 	}
 	return r.Define(&schema.Resource{
-		Description: "A secret that charms can read once it is granted to their applications. Write access to the model " +
-			"is enough to manage one. Before Juju 3.6, only a model's admin notices content that was changed elsewhere.",
+		Description: "A secret that charms can read once it is granted to their applications. Write access to the model is " +
+			"enough to manage one. Before Juju 3.6, a change made to the content outside Terraform is detected only if the " +
+			"provider's user is an admin of the model.",
 
 		CreateWithoutTimeout: r.Create(resourceSecretCreate),
 		ReadWithoutTimeout:   r.Read(resourceSecretRead),
@@ -49,7 +52,7 @@ func resourceSecret() shim.Resource {
 			"name": {
 				Type:        schema.TypeString,
 				Optional:    true,
-				Description: "The secret's name, which no other secret of the model may have.",
+				Description: "The secret's name, which must be unique in the model.",
 			},
 			"info": {
 				Type:        schema.TypeString,
@@ -61,14 +64,14 @@ func resourceSecret() shim.Resource {
 				Optional:  true,
 				Sensitive: true,
 				Elem:      &schema.Schema{Type: schema.TypeString},
-				Description: "The secret's content, which Terraform keeps in its state. Set this or `value_wo`; only " +
-					"an imported secret can do without both.",
+				Description: "The secret's content, as keys and values. Terraform stores it in the state; to avoid that, use " +
+					"`value_wo`. One of the two is required, unless the secret was imported.",
 			},
 			"value_wo_version": {
 				Type:     schema.TypeInt,
 				Optional: true,
-				Description: "Goes with `value_wo`, whose changes Terraform cannot see: change this number to send " +
-					"the content again.",
+				Description: "A version number for `value_wo`. Terraform cannot detect a change to a write-only attribute, " +
+					"so change this number whenever the content should be sent to Juju again.",
 			},
 			"secret_id": {
 				Type:        schema.TypeString,
@@ -78,7 +81,7 @@ func resourceSecret() shim.Resource {
 			"secret_uri": {
 				Type:        schema.TypeString,
 				Computed:    true,
-				Description: "The ID with `secret:` before it, as a charm's config takes it.",
+				Description: secretURIDescription,
 			},
 		},
 	})
@@ -152,16 +155,16 @@ func upgradeSecret(stored lifecycle.RawState) {
 // The SDK has no write-only maps.
 var writeOnlyValue = shim.ProtocolAttribute{
 	Name: "value_wo", Type: cty.Map(cty.String), Optional: true, Sensitive: true, WriteOnly: true,
-	Description: "The secret's content, kept out of the plan and the state. " +
-		"It needs `value_wo_version`, and Terraform 1.11 or later. " +
-		"An import by a model's admin stores the content as `value` until the next apply.",
+	Description: "The secret's content, as a write-only attribute that is stored in neither the plan nor the state. It " +
+		"requires `value_wo_version`, and Terraform 1.11 or later. If an admin of the model imports the secret, its content " +
+		"is in the state, as `value`, until the next apply.",
 }
 
 // sentRevisionKey holds the revision of the content that was last sent, by which Read notices
 // a change to a write-only value. A checksum would let a short secret be guessed from the state.
 const sentRevisionKey shim.PrivateKey[int] = "revision"
 
-var errEmptySecret = errors.New("value_wo or value must hold at least one key")
+var errEmptySecret = errors.New("value_wo or value must be set, with at least one key")
 
 func validateSecret(op *lifecycle.Operation) error {
 	plain, writeOnly, version := op.Config.At("value"), op.Config.At("value_wo"), op.Config.At("value_wo_version")
@@ -284,7 +287,7 @@ func secretToImport(ctx context.Context, op *lifecycle.Operation, id string) (cl
 	if err != nil {
 		return client.Secret{}, err
 	}
-	// A name that SecretNamed misses would have the whole list read again, for each secret that is imported by its ID.
+	// The list is searched here because SecretNamed reads it again after a miss, which would happen for every import by ID.
 	all, err := op.Model.Secrets(ctx)
 	if err != nil {
 		return client.Secret{}, err

@@ -24,9 +24,10 @@ func resourceSecretBackend() shim.Resource {
 		ProtocolAttributes: []shim.ProtocolAttribute{secretBackendConfig},
 	}
 	return r.Define(&schema.Resource{
-		Description: "A store outside the controller, such as Vault, for the content of secrets. A model chooses it with " +
-			"`secret_backend`. It needs superuser access, and the controller must be able to reach the store.\n\n" +
-			"It cannot be destroyed or replaced while it holds secrets, and its removal is never forced.",
+		Description: "Adds a secret backend, such as Vault, which stores the content of secrets outside the controller. To " +
+			"use it, set `secret_backend` on a `juju_model`. Managing a backend needs superuser access, and the controller " +
+			"must be able to reach the backend.\n\n" +
+			"A backend cannot be destroyed or replaced while it holds secrets. The provider never forces its removal.",
 
 		CreateWithoutTimeout: r.Create(resourceSecretBackendCreate),
 		ReadWithoutTimeout:   r.Read(resourceSecretBackendRead),
@@ -53,19 +54,20 @@ func resourceSecretBackend() shim.Resource {
 				Required:         true,
 				ForceNew:         true,
 				ValidateDiagFunc: lifecycle.ValidateNotEmpty,
-				Description:      "`vault` or `kubernetes`. A change replaces the resource.",
+				Description:      "The backend's type: `vault` or `kubernetes`. A change replaces the resource.",
 			},
 			"config_wo_version": {
 				Type:     schema.TypeInt,
 				Optional: true,
-				Description: "Goes with `config_wo`, whose changes Terraform cannot see: change this number to send " +
-					"the config again.",
+				Description: "A version number for `config_wo`. Terraform cannot detect a change to a write-only attribute, " +
+					"so change this number whenever the config should be sent to Juju again.",
 			},
 			"token_rotate_interval": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.TokenRotateInterval),
-				Description:      "How often Juju exchanges its token for a new one, such as `48h`. The least is an hour.",
+				Description: "How often Juju rotates the backend's access token, such as `48h`. The minimum is `1h`. By " +
+					"default the token is not rotated.",
 			},
 		},
 	})
@@ -74,8 +76,9 @@ func resourceSecretBackend() shim.Resource {
 // The SDK has no write-only maps.
 var secretBackendConfig = shim.ProtocolAttribute{
 	Name: "config_wo", Type: cty.Map(cty.String), Optional: true, Sensitive: true, WriteOnly: true,
-	Description: "All of the backend's config, such as Vault's `endpoint` and `token`, kept out of the plan and the state. " +
-		"It needs `config_wo_version`, and Terraform 1.11 or later. Only an imported backend can do without it.",
+	Description: "The backend's complete config, such as Vault's `endpoint` and `token`, as a write-only attribute that is " +
+		"stored in neither the plan nor the state. It is required unless the backend was imported. It needs " +
+		"`config_wo_version`, and Terraform 1.11 or later.",
 }
 
 func resourceSecretBackendCreate(ctx context.Context, op *lifecycle.Operation) error {
@@ -122,7 +125,8 @@ func resourceSecretBackendImport(_ context.Context, op *lifecycle.Operation, id 
 func validateSecretBackend(op *lifecycle.Operation) error {
 	config, version := op.Config.At("config_wo"), op.Config.At("config_wo_version")
 	if config.IsKnown() && version.IsKnown() && config.IsNull() != version.IsNull() {
-		return errors.New("config_wo and config_wo_version go together: the version is a number that you change along with the config")
+		return errors.New("config_wo and config_wo_version must be set together; the version is a number that you change " +
+			"along with the config")
 	}
 	return nil
 }
@@ -155,23 +159,25 @@ func checkSecretBackend(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// refuseToReplaceBackendInUse says at plan what the Delete would say. Without an answer that is left to the Delete.
+// refuseToReplaceBackendInUse fails the plan if the backend holds secrets, since Delete would fail. If the controller does not
+// answer, the refusal is left to Delete.
 func refuseToReplaceBackendInUse(ctx context.Context, op *lifecycle.Operation, stored shim.Value) {
 	if op.Meta.Controller == nil || lifecycle.ChecksSkipped() {
 		return
 	}
 	name := stored.At("name").AsString()
 	if backend, err := op.Meta.Controller.SecretBackend(lifecycle.WithOwnCheckLimit(ctx), name); err == nil && backend.Secrets > 0 {
-		op.AddError("", fmt.Sprintf("Refusing to replace secret backend %q", name), "It holds secrets, which would be lost. "+
-			"Add the new backend under another name, make it the models' secret_backend, and remove this one once Juju has "+
-			"moved the secrets.")
+		op.AddError("", fmt.Sprintf("Refusing to replace secret backend %q", name), "The backend holds secrets, which would "+
+			"be lost. Add the new backend under another name, set it as the secret_backend of each model that uses this one, "+
+			"and remove this one once Juju has moved the secrets.")
 	}
 }
 
 func updateSecretBackendConfig(ctx context.Context, op *lifecycle.Operation) error {
 	if op.Imported() && op.PriorState.At("config_wo_version").IsNull() { // Juju may have rotated the configured token away
 		op.AddWarning("config_wo_version", "The config of imported "+op.Subject()+" is not sent",
-			"Its version is only recorded, and Juju keeps the config that it has. To send config_wo, change the version.")
+			"The first apply after an import only saves config_wo_version in the state, and Juju keeps the backend's current "+
+				"config. To send config_wo, change config_wo_version and apply again.")
 		return nil
 	}
 	return op.Meta.Controller.ConfigureSecretBackend(ctx, op.PriorState.At("name").AsString(), op.Config.At("config_wo").Map())
@@ -192,8 +198,9 @@ func renameSecretBackend(ctx context.Context, op *lifecycle.Operation) error {
 	op.SetID(name)
 	if addedRotation {
 		if err := op.Meta.Controller.SetTokenRotateInterval(ctx, name, 0); err != nil { // the new name must reach the state
-			op.AddWarning("token_rotate_interval", "Could not end the rotation of the token of "+op.Subject(),
-				lifecycle.FormatDetail(err)+"\n\nJuju needed one for the rename. The next apply ends it.")
+			op.AddWarning("token_rotate_interval", "Could not turn off token rotation for "+op.Subject(),
+				lifecycle.FormatDetail(err)+"\n\nJuju needed a rotation interval to rename the backend, so the provider set "+
+					"one temporarily. The next apply turns it off.")
 		}
 	}
 	return nil

@@ -10,8 +10,8 @@ import (
 
 func listSecrets() *lifecycle.List {
 	return &lifecycle.List{
-		Description: "The secrets that users made in a model, without their content.",
-		Filters:     []lifecycle.Filter{{Name: "name", Description: "Only the secret of this name."}},
+		Description: "Lists the user secrets of a model, without their content.",
+		Filters:     []lifecycle.Filter{{Name: "name", Description: "Lists only the secret with this name."}},
 		Find:        findSecrets,
 	}
 }

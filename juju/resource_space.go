@@ -19,10 +19,10 @@ func resourceSpace() shim.Resource {
 		Identity: "id", List: listSpaces(),
 	}
 	return r.Define(&schema.Resource{
-		Description: "A network space: a group of subnets that endpoints can be bound to. `juju_subnet` puts subnets into " +
-			"it.\n\n" +
-			"A space that bindings, constraints or `expose` still name is not removed, so apply a change to those first. " +
-			"Kubernetes has no spaces, and those of MAAS are managed in MAAS.",
+		Description: "A network space: a group of subnets that endpoints can be bound to. Use `juju_subnet` to move subnets " +
+			"into it.\n\n" +
+			"A space cannot be destroyed while endpoint bindings, constraints or `expose` settings refer to it, so apply a " +
+			"change to those first. Kubernetes models have no spaces. On MAAS, spaces are managed in MAAS itself.",
 
 		CreateWithoutTimeout: r.Create(resourceSpaceCreate),
 		ReadWithoutTimeout:   r.Read(resourceSpaceRead),
@@ -81,7 +81,7 @@ func recordReplacedSpace(_ context.Context, op *lifecycle.Operation, stored shim
 
 func checkOwnSpaceName(name string) error {
 	if name == client.AlphaSpace {
-		return errors.New(`the space "alpha" is Juju's own; read it with the data source juju_space`)
+		return errors.New(`the space "alpha" is built into Juju and cannot be managed; read it with the data source juju_space`)
 	}
 	return canon.SpaceName(name)
 }

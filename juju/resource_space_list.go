@@ -10,8 +10,8 @@ import (
 
 func listSpaces() *lifecycle.List {
 	return &lifecycle.List{
-		Description: "The spaces of a model, without `alpha`, which is Juju's own.",
-		Filters:     []lifecycle.Filter{{Name: "name", Description: "Only the space of this name."}},
+		Description: "Lists the spaces of a model, except the built-in space `alpha`.",
+		Filters:     []lifecycle.Filter{{Name: "name", Description: "Lists only the space with this name."}},
 		Find:        findSpaces,
 	}
 }

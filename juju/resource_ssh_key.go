@@ -21,8 +21,9 @@ func resourceSSHKey() shim.Resource {
 		Identity: "id", List: listSSHKeys(),
 	}
 	return r.Define(&schema.Resource{
-		Description: "A public key that may log in to every machine of a model. Juju does not remove a model's last key: " +
-			"destroying that one leaves it in place, with a warning, and a later `juju_ssh_key` with the same key takes it over.",
+		Description: "Authorizes an SSH public key on every machine of a model. Juju does not remove a model's last key. If " +
+			"you destroy that key, it stays in the model and you get a warning. A later `juju_ssh_key` with the same key " +
+			"manages it again, without an import.",
 
 		CreateWithoutTimeout: r.Create(resourceSSHKeyCreate),
 		ReadWithoutTimeout:   r.Read(resourceSSHKeyRead),
@@ -43,8 +44,8 @@ func resourceSSHKey() shim.Resource {
 				Type:             schema.TypeString,
 				Required:         true,
 				ValidateDiagFunc: lifecycle.ValidateParses(client.ParseSSHKey),
-				Description: "The public key, as one line of an `authorized_keys` file. A new key is added before the " +
-					"old one is removed.",
+				Description: "The public key, as one line of an `authorized_keys` file. If you change it, the new key is " +
+					"added before the old one is removed.",
 			},
 		},
 	})
@@ -86,8 +87,8 @@ func resourceSSHKeyDelete(ctx context.Context, op *lifecycle.Operation) error {
 		return err
 	}
 	if err = op.Model.RemoveSSHKey(ctx, key); errors.Is(err, client.ErrLastSSHKey) {
-		op.AddWarning("", "The "+op.Subject()+" stays", lifecycle.FormatDetail(err)+" Unless this run goes on to "+
-			"add another key, it can log in until it is removed by hand or the model goes.")
+		op.AddWarning("", "The "+op.Subject()+" stays in Juju", lifecycle.FormatDetail(err)+" Unless this run goes on to add another "+
+			"key, this key can still be used to log in until you remove it by hand or destroy the model.")
 		return nil
 	}
 	return err
@@ -109,6 +110,10 @@ func resourceSSHKeyImport(ctx context.Context, op *lifecycle.Operation, id strin
 
 func sshKeyName(object shim.Value) string {
 	key, _ := sshKeyOf(object)
+	return sshKeyDisplayName(key)
+}
+
+func sshKeyDisplayName(key client.SSHKey) string {
 	return cmp.Or(canon.SSHKeyComment(key.Line), key.Fingerprint)
 }
 

@@ -1,16 +1,14 @@
 package juju
 
 import (
-	"cmp"
 	"context"
 
-	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
 
 func listSSHKeys() *lifecycle.List {
-	return &lifecycle.List{Description: "The SSH keys of a model.", Find: findSSHKeys}
+	return &lifecycle.List{Description: "Lists the SSH keys of a model.", Find: findSSHKeys}
 }
 
 func findSSHKeys(ctx context.Context, op *lifecycle.Operation) (found []shim.ListResult, err error) {
@@ -19,8 +17,7 @@ func findSSHKeys(ctx context.Context, op *lifecycle.Operation) (found []shim.Lis
 	}
 	keys, err := op.Model.SSHKeys(ctx)
 	for _, key := range keys {
-		name := cmp.Or(canon.SSHKeyComment(key.Line), key.Fingerprint)
-		found = append(found, shim.ListResult{DisplayName: name, ID: op.Model.SSHKeyID(key)})
+		found = append(found, shim.ListResult{DisplayName: sshKeyDisplayName(key), ID: op.Model.SSHKeyID(key)})
 	}
 	return found, err
 }

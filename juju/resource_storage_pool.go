@@ -22,9 +22,10 @@ func resourceStoragePool() shim.Resource {
 		Identity: "id", List: listStoragePools(),
 	}
 	return r.Define(&schema.Resource{
-		Description: "A storage pool: a storage provider with settings, under a name that storage directives can use. It " +
-			"cannot be destroyed while any storage comes from it. Juju 4 can neither change nor remove a pool: destroying " +
-			"one leaves it in its model, with a warning, and a later `juju_storage_pool` with the same settings takes it over.",
+		Description: "A storage pool: a storage provider and its settings, under a name that storage directives can use. A " +
+			"pool cannot be destroyed while any storage uses it.\n\n" +
+			"Juju 4 can neither change nor remove a pool. If you destroy one there, it stays in the model and you get a " +
+			"warning. A later `juju_storage_pool` with the same name and settings manages it again, without an import.",
 
 		CreateWithoutTimeout: r.Create(resourceStoragePoolCreate),
 		ReadWithoutTimeout:   r.Read(resourceStoragePoolRead),
@@ -50,14 +51,15 @@ func resourceStoragePool() shim.Resource {
 				Type:     schema.TypeString,
 				Required: true,
 				ForceNew: true,
-				Description: "Where the storage comes from: `rootfs`, `tmpfs`, `loop`, or a provider of the cloud. A " +
-					"change replaces the resource.",
+				Description: "The storage provider: `rootfs`, `tmpfs`, `loop`, or one that the cloud offers, such as `lxd` " +
+					"or `ebs`. A change replaces the resource.",
 			},
 			"attributes": {
-				Type:        schema.TypeMap,
-				Optional:    true,
-				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "All of the pool's settings. They apply to storage that is made later.",
+				Type:     schema.TypeMap,
+				Optional: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "The pool's complete settings for its storage provider. A change applies only to storage that " +
+					"is created afterwards.",
 			},
 		},
 	})
@@ -85,8 +87,9 @@ func resourceStoragePoolUpdate() []lifecycle.Step {
 func resourceStoragePoolDelete(ctx context.Context, op *lifecycle.Operation) error {
 	err := op.Model.RemoveStoragePool(ctx, op.GetString("name"))
 	if errors.Is(err, client.ErrPoolStays) {
-		op.AddWarning("", "The "+op.Subject()+" stays", lifecycle.FormatDetail(err)+" It leaves the state, and goes with its "+
-			"model. A later juju_storage_pool with the same name and settings takes it over.")
+		op.AddWarning("", "The "+op.Subject()+" stays in Juju", lifecycle.FormatDetail(err)+" The pool is removed from the state, "+
+			"but stays in Juju until its model is destroyed. A later juju_storage_pool with the same name and settings "+
+			"manages it again.")
 		return nil
 	}
 	return err
@@ -113,7 +116,7 @@ func validateStoragePool(op *lifecycle.Operation) error {
 	for _, key := range op.Config.At("attributes").Keys() {
 		if key == "name" || key == "type" {
 			return lifecycle.AttributeError("attributes",
-				fmt.Errorf("the key %q is Juju's own: set name and storage_provider", key))
+				fmt.Errorf("the key %q is reserved by Juju; use the resource's name and storage_provider attributes instead", key))
 		}
 	}
 	return nil

@@ -9,10 +9,10 @@ import (
 
 func listStoragePools() *lifecycle.List {
 	return &lifecycle.List{
-		Description: "The storage pools of a model.",
+		Description: "Lists the storage pools of a model.",
 		Filters: []lifecycle.Filter{
-			{Name: "name", Description: "Only the pool of this name."},
-			{Name: "storage_provider", Description: "Only the pools of this provider."},
+			{Name: "name", Description: "Lists only the pool with this name."},
+			{Name: "storage_provider", Description: "Lists only the pools of this storage provider."},
 		},
 		Find: findStoragePools,
 	}

@@ -23,10 +23,11 @@ func resourceSubnet() shim.Resource {
 		Identity: "id",
 	}
 	return r.Define(&schema.Resource{
-		Description: "Puts one of the cloud's subnets into a space. Destroying it returns the subnet to the space " +
-			"`alpha`. A subnet that is already in a space other than that or the one named must be imported.\n\n" +
-			"Bind an application through this resource's `space_name`, so that the space has its subnet for as long as the " +
-			"application exists.",
+		Description: "Moves one of the cloud's subnets into a space. Destroying this resource moves the subnet back to the " +
+			"default space, `alpha`. If the subnet is in a space other than `alpha` or `space_name`, you must import it " +
+			"first.\n\n" +
+			"In an application's `endpoint_bindings`, refer to this resource's `space_name` rather than to the `juju_space`. " +
+			"Terraform then keeps the subnet in the space for as long as the application exists.",
 
 		CreateWithoutTimeout: r.Create(resourceSubnetCreate),
 		ReadWithoutTimeout:   r.Read(resourceSubnetRead),
@@ -48,14 +49,14 @@ func resourceSubnet() shim.Resource {
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Subnet),
 				StateFunc:        lifecycle.CanonicalForm(canon.Subnet),
 				DiffSuppressFunc: lifecycle.SuppressEquivalent(canon.SubnetEqual),
-				Description: "A subnet that Juju has discovered, as `juju subnets` lists it. A change replaces the " +
-					"resource.",
+				Description: "The CIDR of a subnet that Juju has discovered, as listed by `juju subnets`. A change replaces " +
+					"the resource.",
 			},
 			"space_name": {
 				Type:             schema.TypeString,
 				Required:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(canon.SpaceName),
-				Description:      "The space that holds the subnet.",
+				Description:      "The name of the space to move the subnet into.",
 			},
 		},
 	})
@@ -73,7 +74,7 @@ func resourceSubnetCreate(ctx context.Context, op *lifecycle.Operation) error {
 		return op.SetIDIfMayExist(op.Model.MoveSubnet(ctx, subnetCIDR(op), wanted), op.Model.UUID, subnetCIDR(op))
 	case current != wanted:
 		return lifecycle.Blocked(lifecycle.AttributeError("cidr",
-			fmt.Errorf("it is already in space %q. %s", current, lifecycle.ImportAdvice(op.Model.UUID+":"+subnetCIDR(op)))))
+			fmt.Errorf("the subnet is already in space %q. %s", current, lifecycle.ImportAdvice(op.Model.UUID+":"+subnetCIDR(op)))))
 	}
 	op.SetID(op.Model.UUID, subnetCIDR(op))
 	return nil
@@ -93,7 +94,8 @@ func resourceSubnetRead(ctx context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// resourceSubnetUpdate also runs for an unknown ID, which is how planSubnet asks for the subnet to be put back.
+// resourceSubnetUpdate also moves the subnet when the ID is unknown. planSubnet marks it so when the subnet's space is
+// replaced.
 func resourceSubnetUpdate() []lifecycle.Step {
 	return []lifecycle.Step{lifecycle.UpdateStep(moveSubnet, "space_name", "id")}
 }

@@ -46,17 +46,18 @@ func resourceUser() shim.Resource {
 			"display_name": {
 				Type:     schema.TypeString,
 				Optional: true,
-				Description: "The user's full name. Juju takes it only when the user is made: a later change is " +
-					"recorded with a warning, and never replaces the user.",
+				Description: "The user's full name. Juju accepts it only when the user is created. A later change is saved " +
+					"in the state with a warning, has no effect in Juju, and never replaces the user.",
 			},
 			"password": {
 				Type:             schema.TypeString,
 				Optional:         true,
 				Sensitive:        true,
 				ValidateDiagFunc: lifecycle.ValidateNotEmpty,
-				Description: "The user's password, which only an imported user can do without. " +
-					"Juju never reveals it, so a change made elsewhere goes unnoticed. " +
-					"Change that of the provider's own user in a run by itself, since later logins of the run would fail.",
+				Description: "The user's password. It is required unless the user was imported. Juju never reveals a " +
+					"password, so a change made outside Terraform is not detected. If this is the user that the provider " +
+					"logs in as, change the password in an apply that changes nothing else, because later logins in the same " +
+					"run would fail.",
 			},
 		},
 	})
@@ -108,7 +109,8 @@ func planPassword(_ context.Context, op *lifecycle.Operation) error {
 	return nil
 }
 
-// recordNewUser makes stored grants to a user of that name be made again, since their user must have gone.
+// recordNewUser records that a user is being created. If the state has grants to a user of that name, they belong to one that
+// is gone, and must be made again.
 func recordNewUser(ctx context.Context, op *lifecycle.Operation) error {
 	if op.PriorState.IsNull() {
 		recordReplacedUser(ctx, op, op.NewState)
@@ -140,8 +142,9 @@ func checkUser(ctx context.Context, op *lifecycle.Operation) error {
 
 func updatePassword(ctx context.Context, op *lifecycle.Operation) error {
 	if op.Imported() && op.PriorState.At("password").IsEmpty() {
-		op.AddWarning("password", "The password of imported "+op.Subject()+" is only recorded",
-			"Juju does not reveal it, so it cannot be compared, and the user keeps the present one. A later change sets it.")
+		op.AddWarning("password", "The password of imported "+op.Subject()+" is only saved in the state",
+			"Juju does not reveal passwords, so the configured one cannot be compared with the current one. It is saved in "+
+				"the state, and the user keeps the current password. To set a password, change the attribute and apply again.")
 		return nil
 	}
 	return op.Meta.Controller.SetPassword(ctx, op.GetString("name"), op.GetString("password"))
@@ -151,7 +154,8 @@ func warnOfDisplayName(ctx context.Context, op *lifecycle.Operation) error {
 	user, err := op.Meta.Controller.LocalUser(ctx, op.GetString("name"))
 	if err == nil && user.DisplayName != op.GetString("display_name") {
 		op.AddWarning("display_name", "Juju cannot change the display name of "+op.Subject(), fmt.Sprintf(
-			"The new one is recorded, and Juju goes on showing %q. To make the user anew, apply with -replace.", user.DisplayName))
+			"The new display name is saved in the state, but Juju still shows %q. To remove the user and create it again, "+
+				"apply with -replace.", user.DisplayName))
 	}
 	return err
 }

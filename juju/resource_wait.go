@@ -21,14 +21,14 @@ func resourceWait() shim.Resource {
 		InPlace: lifecycle.InPlace{Attributes: []string{"applications", "status", "triggers"}, RemovesNothing: true},
 	}
 	return r.Define(&schema.Resource{
-		Description: "Waits until units have a wanted status and idle agents, so that other resources can depend on " +
-			"that.\n\n" +
-			"It waits when it is created, for at most its `create` timeout, and again when it or one of its `applications` " +
-			"is replaced. A wait that fails changes nothing, and the next apply waits again. `TF_LOG=INFO` shows its " +
-			"progress. A change to `settle_time` or `fail_on_error` counts from the next wait on. There is nothing to " +
-			"import.\n\n" +
-			"Its `id` is the model's UUID, known only once the wait is over: what takes it as `model_uuid` comes after the " +
-			"wait.",
+		Description: "Waits until the units of applications have a given workload status and their agents are idle. Make " +
+			"other resources depend on it so that they are created only once the units are ready.\n\n" +
+			"The wait happens when this resource is created, and again when it or one of its `applications` is replaced. It " +
+			"lasts at most the `create` timeout. If it fails, nothing changes in Juju, and the next apply waits again. Set " +
+			"`TF_LOG=INFO` to see its progress. A change to `settle_time` or `fail_on_error` does not start a new wait, and " +
+			"applies to the next one. This resource cannot be imported.\n\n" +
+			"Its `id` is the model's UUID, and is known only once the wait is over. So a resource or data source that uses " +
+			"this `id` as its `model_uuid` comes after the wait.",
 
 		CreateWithoutTimeout: r.Create(resourceWaitCreate),
 		ReadWithoutTimeout:   r.Read(resourceWaitRead),
@@ -43,8 +43,8 @@ func resourceWait() shim.Resource {
 				Optional: true,
 				ForceNew: true,
 				Elem:     &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: lifecycle.ValidateWith(canon.ApplicationName)},
-				Description: "The applications to wait for. Unset or empty, it means all in the model. A change " +
-					"replaces the resource.",
+				Description: "The applications to wait for. If it is unset or empty, the wait covers every application in " +
+					"the model. A change replaces the resource.",
 			},
 			"status": {
 				Type:     schema.TypeSet,
@@ -67,15 +67,16 @@ func resourceWait() shim.Resource {
 				Type:     schema.TypeBool,
 				Optional: true,
 				Default:  true,
-				Description: "Whether a unit in error ends the wait at once, which is the default. Turn it off for a " +
-					"charm whose hooks succeed only when Juju retries them.",
+				Description: "Whether the wait fails as soon as a unit is in error. The default is true. Set it to false for " +
+					"a charm whose hooks succeed only when Juju retries them.",
 			},
 			"triggers": {
-				Type:        schema.TypeMap,
-				Optional:    true,
-				ForceNew:    true,
-				Elem:        &schema.Schema{Type: schema.TypeString},
-				Description: "Any values whose change should make it wait again. A change replaces the resource.",
+				Type:     schema.TypeMap,
+				Optional: true,
+				ForceNew: true,
+				Elem:     &schema.Schema{Type: schema.TypeString},
+				Description: "Arbitrary values, such as a charm's revision. A change to any of them replaces the resource, " +
+					"which waits again.",
 			},
 		},
 	})
@@ -132,7 +133,7 @@ func parseSettleTime(written string) (time.Duration, error) {
 	}
 	settle, err := time.ParseDuration(written)
 	if err != nil || settle < 0 {
-		return 0, fmt.Errorf("%q is not a time of zero or more, such as \"0s\" or \"2m\"", written)
+		return 0, fmt.Errorf("%q is not a duration of zero or more, such as \"0s\" or \"2m\"", written)
 	}
 	return settle, nil
 }

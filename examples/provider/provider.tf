@@ -4,8 +4,8 @@ terraform {
   }
 }
 
-# With no settings, the provider uses the JUJU_* variables, or else the current
-# controller of Juju's CLI.
+# With no settings, the provider uses the JUJU_* environment variables, or else
+# the current controller of the Juju CLI.
 provider "juju" {}
 
 resource "juju_model" "development" {

@@ -32,7 +32,7 @@ func Address(text string, defaultPort int) (string, error) {
 	example := "host.example.com:" + strconv.Itoa(defaultPort)
 	if strings.Contains(text, "@") {
 		// Not quoted, since what precedes the host may be a password.
-		return "", fmt.Errorf("invalid address: it cannot hold a user name; a valid example is %q", example)
+		return "", fmt.Errorf("invalid address: it cannot contain a user name; a valid example is %q", example)
 	}
 	address, err := parseHostPort(text, defaultPort)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/juju/juju/core/base"
 )
 
-// seriesBases stands in for Juju's own look-up, whose answers depend on the host's distro-info files.
+// seriesBases maps each series to its base. Juju's own look-up is not used, since it depends on the host's distro-info files.
 var seriesBases = map[string]string{
 	"precise":  "ubuntu@12.04",
 	"quantal":  "ubuntu@12.10",

@@ -9,7 +9,7 @@ import (
 	"github.com/juju/charm/v12"
 )
 
-var errInnerSpace = errors.New("it cannot hold a space")
+var errInnerSpace = errors.New("it cannot contain a space")
 
 // Channel returns a charm channel with its risk spelled out: "14" gives "14/stable". It neither adds
 // nor strips "latest/", because Charmhub resolves a bare risk on the charm's default track, which

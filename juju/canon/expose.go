@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/netip"
 	"slices"
+	"strings"
 )
 
 const everywhere = "0.0.0.0/0,::/0"
@@ -18,7 +19,7 @@ type Exposure struct {
 func ExposureEqual(a, b Exposure) bool {
 	return ListEqual(a.Endpoints, b.Endpoints) &&
 		ListEqual(a.Spaces, b.Spaces) &&
-		cidrsEqual(a.effectiveCIDRs(), b.effectiveCIDRs())
+		CIDRsEqual(a.effectiveCIDRs(), b.effectiveCIDRs())
 }
 
 // AddExposure adds the rule for one endpoint, or for all, to a list that has one rule for each group of endpoints with the
@@ -58,6 +59,13 @@ func CIDRs(text string) ([]string, error) {
 	return sortedSet(networks), nil
 }
 
-func cidrsEqual(a, b string) bool {
+// CIDRList returns the members of CIDRs joined by commas.
+func CIDRList(text string) (string, error) {
+	networks, err := CIDRs(text)
+	return strings.Join(networks, ","), err
+}
+
+// CIDRsEqual reports whether two comma-separated lists name the same networks.
+func CIDRsEqual(a, b string) bool {
 	return equalByFunc(CIDRs, slices.Equal, a, b)
 }

@@ -67,7 +67,7 @@ func ModelConfigTextEqual(key, a, b string) bool {
 	case loggingConfigKey:
 		return equalByFunc(loggo.ParseConfigString, maps.Equal, a, b)
 	case config.SSHAllowKey, config.SAASIngressAllowKey, config.EgressSubnets:
-		return cidrsEqual(a, b)
+		return CIDRsEqual(a, b)
 	case config.NoProxyKey, config.JujuNoProxyKey, config.AptNoProxyKey,
 		config.ModeKey, config.LoggingOutputKey, config.ContainerInheritPropertiesKey:
 		return ListEqual(a, b)
@@ -102,7 +102,7 @@ func CheckModelConfig(key, value string) error {
 		_, err = config.New(config.UseDefaults, attributes)
 	}
 	if err != nil {
-		return fmt.Errorf("the value of %q is not one that Juju takes", key)
+		return fmt.Errorf("Juju does not accept this value for the model config key %q", key)
 	}
 	return nil
 }

@@ -22,8 +22,8 @@ func ApplicationName(text string) error {
 	if names.IsValidApplication(text) {
 		return nil
 	}
-	return invalid("name", text, errors.New("it must be lower-case words joined by hyphens, "+
-		"the first starting with a letter and none all digits"), "my-db2")
+	return invalid("name", text, errors.New("it must be lower-case letters, digits and hyphens, start with a letter, and "+
+		"have a letter in each part between hyphens"), "my-db2")
 }
 
 // SpaceName returns an error unless Juju takes the text as a space's name.

@@ -31,7 +31,8 @@ func MachinePlacement(text string) error {
 	case err != nil:
 		return invalid("placement", text, err, "lxd:0")
 	case placement != nil && placement.Scope == instance.MachineScope:
-		return invalid("placement", text, errors.New("only a container can go on another machine"), "lxd:0")
+		return invalid("placement", text, errors.New("a new machine cannot be placed on another machine, unless it is a "+
+			"container"), "lxd:0")
 	}
 	return nil
 }

@@ -14,7 +14,8 @@ func IsBuiltInSecretBackend(name string) bool { return name == AutoSecretBackend
 // SecretBackendName returns an error if a backend cannot be added under that name.
 func SecretBackendName(name string) error {
 	if name == "" || IsBuiltInSecretBackend(name) {
-		return fmt.Errorf("%q cannot be the name of a secret backend", name)
+		return fmt.Errorf("%q cannot be the name of a secret backend: the name must not be empty, and Juju reserves \"auto\" "+
+			"and \"internal\"", name)
 	}
 	return nil
 }
@@ -41,7 +42,7 @@ func TokenRotateInterval(text string) (time.Duration, error) {
 	}
 	interval, err := time.ParseDuration(text)
 	if err != nil || interval != 0 && interval < time.Hour {
-		return 0, fmt.Errorf(`%q is not a time of an hour or more, such as "48h"`, text)
+		return 0, fmt.Errorf(`%q is not a duration of an hour or more, such as "48h"`, text)
 	}
 	return interval, nil
 }

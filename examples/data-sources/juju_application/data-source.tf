@@ -3,7 +3,8 @@ resource "juju_wait" "db" {
   applications = ["db"]
 }
 
-# A wait's ID is its model's UUID, so this is read once the units are ready.
+# The id of a juju_wait is the model's UUID, and is known only after the wait.
+# So this data source is read once the units are ready.
 data "juju_application" "db" {
   model_uuid = juju_wait.db.id
   name       = "db"

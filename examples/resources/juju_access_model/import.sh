@@ -1,2 +1,2 @@
-# The model's name or UUID, the level, and the users.
+# The ID is MODEL:ACCESS:USER1,USER2. MODEL is the model's name or UUID.
 terraform import juju_access_model.writers shop:write:deployer,ops@external

@@ -1,2 +1,3 @@
-# Takes every grant but the model owner's, your own, and the read of everyone@external.
+# The ID is the offer's URL. Every user's access is imported, except that of the model's owner, that
+# of the provider's own user, and the default read access of everyone@external.
 terraform import juju_access_offer.database admin/data.postgresql

@@ -1,3 +1,3 @@
-# The model's UUID or name, and the ID of a task that has run. The action does not run again.
+# The ID is MODEL:TASK_ID. MODEL is the model's name or UUID. The action does not run again.
 # The resource's own ID, such as prod:db:backup:12, works too.
 terraform import juju_action.backup prod:12

@@ -1,4 +1,5 @@
-# The model's UUID or name, and the application's name.
-# The import records the storage directives, and each resource that is held at another revision than its channel's.
-# Such a pin lasts through refreshes, even if `resources` leaves it out. Set it to null there to drop it.
+# The ID is MODEL:APPLICATION. MODEL is the model's name or UUID.
+# Import also records the storage directives, and each charm resource that is at a different revision
+# from the one in its channel. Such a resource stays pinned when the charm is refreshed, even if
+# `resources` does not mention it. To unpin it, set it to null in `resources`.
 terraform import juju_application.database development:database

@@ -1,2 +1,2 @@
-# The cloud's name.
+# The ID is the cloud's name.
 terraform import juju_cloud.private private

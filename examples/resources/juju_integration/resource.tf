@@ -26,7 +26,7 @@ resource "juju_integration" "tls" {
     endpoint = "certificates"
   }
 
-  # An endpoint may be left out when only one fits.
+  # The endpoint is optional when there is only one way to integrate the two.
   application {
     name = juju_application.certificates.name
   }

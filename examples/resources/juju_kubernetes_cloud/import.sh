@@ -1,2 +1,3 @@
-# The cloud and its credential. The next apply gives both the kubeconfig in the plan.
+# The ID is CLOUD:CREDENTIAL. The next apply updates both from the kubernetes_config in your
+# configuration.
 terraform import juju_kubernetes_cloud.cluster cluster:cluster

@@ -15,7 +15,7 @@ resource "juju_machine" "container" {
   placement  = "lxd:${juju_machine.host.machine_id}"
 }
 
-# A computer that exists already.
+# An existing computer, which is added over SSH.
 resource "juju_machine" "manual" {
   model_uuid       = juju_model.development.uuid
   name             = "manual"

@@ -1,2 +1,2 @@
-# The offer's URL.
+# The ID is the offer's URL.
 terraform import juju_offer.postgresql admin/databases.postgresql

@@ -1,2 +1,2 @@
-# The model's UUID or name, and the secret's name or ID.
+# The ID is MODEL:SECRET. MODEL is the model's name or UUID. SECRET is the secret's name or ID.
 terraform import juju_secret.database development:database

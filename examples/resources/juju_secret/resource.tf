@@ -12,8 +12,8 @@ resource "juju_secret" "database" {
   name       = "database"
   info       = "The login of the reporting database"
 
-  # On Terraform 1.11 and later, value_wo and value_wo_version = 1
-  # in place of value keep the content out of the state.
+  # To keep the content out of the state, use value_wo and value_wo_version = 1
+  # instead of value. That needs Terraform 1.11 or later.
   value = {
     username = "reports"
     password = var.password

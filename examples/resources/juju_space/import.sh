@@ -1,2 +1,2 @@
-# The model's UUID or name, and the space's name.
+# The ID is MODEL:SPACE. MODEL is the model's name or UUID.
 terraform import juju_space.storage prod:storage

@@ -1,2 +1,2 @@
-# The model's UUID or name, and the pool's name.
+# The ID is MODEL:POOL. MODEL is the model's name or UUID.
 terraform import juju_storage_pool.fast development:fast

@@ -16,7 +16,8 @@ resource "juju_subnet" "storage" {
 resource "juju_application" "db" {
   model_uuid = juju_model.prod.uuid
 
-  # Through the subnet, so that the space is never empty while the application exists.
+  # Refer to the subnet, not the space, so that the subnet stays in the space for as
+  # long as the application exists.
   endpoint_bindings = [{ space = juju_subnet.storage.space_name }]
 
   charm {
