@@ -66,7 +66,7 @@ func TestLoss_keepStorageSetWhileTheMachineGoes(t *testing.T) {
 			appHCL("db", storeCharm, "machines = juju_machine.node[*].machine_id", detachableStorageHCL, fmt.Sprint("keep_storage = ", keep))
 	}
 	tf.ApplyOnly(nodes(2, false))
-	tf.PlanFails(nodes(1, true), "goes with its machine", "Apply keep_storage first")
+	tf.PlanFails(nodes(1, true), "would be removed with its machine", "Apply keep_storage first")
 	tf.ApplyOnly(nodes(2, true))
 	expectStorageStays(t, planAndApplyLoss(t, tf, nodes(1, true), nil))
 	harness.Equal(t, len(tf.Juju.Units(tf.Model, "db")), 1)

@@ -133,8 +133,9 @@ func (m *Model) Scale(ctx context.Context, application string, layout Layout, ho
 	}
 	if movesAll := len(add) > 0 && len(remove) > 0 && len(remove) == len(units); movesAll && !how.MayMoveAll {
 		if loss := permit.inventory.lossOf(unitsTarget(remove)); len(loss.Names[LostStorage]) > 0 {
-			return fmt.Errorf("the units that the plan kept are gone, so the application would lose all of its storage (%s). "+
-				"Make a new plan", strings.Join(loss.Names[LostStorage], ", "))
+			return fmt.Errorf("the units that the plan would have kept no longer exist, so the application would lose all of its "+
+				"storage (%s). Run `terraform plan` again, and "+
+				"review what it removes", strings.Join(loss.Names[LostStorage], ", "))
 		}
 	}
 	for _, directive := range add {

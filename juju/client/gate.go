@@ -40,8 +40,9 @@ func (r Removal) maxWait() *time.Duration {
 type UnshownLossError struct{ Loss Loss }
 
 func (e *UnshownLossError) Error() string {
-	return fmt.Sprintf("it would remove more than the plan showed:\n\n%s\n\nThe model has changed since the state was refreshed, "+
-		"so the removal was not begun. Make a new plan, with a refresh", e.Loss)
+	return fmt.Sprintf("it would remove more than the plan showed:\n\n%s\n\nThe model has changed since Terraform last refreshed "+
+		"the state, so the provider did not start this removal. Run `terraform plan` again, without -refresh=false, and review "+
+		"what it removes", e.Loss)
 }
 
 // gateAge is the age up to which the gate takes a cached reading for anything but units and machines. Each apply is a new
@@ -89,7 +90,7 @@ func (m *Model) gate(ctx context.Context, target Target, how Removal) (permit, e
 		if !unshown.IsEmpty() && window.expired() {
 			err = &UnshownLossError{unshown}
 		}
-		return unshown.IsEmpty(), "what the plan did not show to go by itself", err
+		return unshown.IsEmpty(), "Juju to finish removing objects that the plan did not list", err
 	})
 	if _, stopped := errors.AsType[*UnshownLossError](err); !stopped && target.Model && how.Force && !IsUnanswered(err) {
 		err = nil // a model that is too broken to give its status can only be removed by force

@@ -19,12 +19,14 @@ const allowDataLossVariable = "JUJU_ALLOW_DATA_LOSS"
 
 // AllowDataLossSchema declares the attribute by which a resource accepts the loss of its storage.
 func AllowDataLossSchema(kind string) *schema.Schema {
-	return optionalBool("Accepts the loss of storage when the " + kind + " is replaced" + map[string]string{
+	when := "the " + kind + " is replaced" + map[string]string{
 		"application": " or all of its units are moved", "machine": " or destroyed",
-	}[kind] + ". The provider's `allow_data_loss` does the same from outside a module.")
+	}[kind]
+	return optionalBool("Set to `true` to allow storage to be destroyed when " + when + ". For a resource in a module that you " +
+		"cannot edit, use the provider's `allow_data_loss` instead.")
 }
 
-// AllowedLoss is the storage whose loss the provider block and the environment accept.
+// AllowedLoss says whose storage may be destroyed, according to the provider's allow_data_loss and JUJU_ALLOW_DATA_LOSS.
 type AllowedLoss struct {
 	everything bool
 	entries    []string // model/name
@@ -69,7 +71,8 @@ func (a AllowedLoss) covers(model client.ModelIdentity, names ...string) bool {
 	})
 }
 
-// identityOf returns the model of a stored object, or as much of it as the state tells if the controller does not.
+// identityOf returns the model of a stored object. If the controller does not answer, it returns what the state holds of
+// it.
 func (op *Operation) identityOf(ctx context.Context, stored shim.Value) client.ModelIdentity {
 	if model, err := op.ModelOf(ctx, stored); err == nil {
 		return model.ModelIdentity
@@ -101,7 +104,8 @@ func (op *Operation) allowsLossByAttribute() bool {
 	return op.NewState.Has("allow_data_loss") && op.NewState.At("allow_data_loss").AsBool()
 }
 
-// namesAnApplication reports whether a machine's name may be an application's too. An entry then means the application.
+// namesAnApplication reports whether a machine's name may be an application's too. An entry of allow_data_loss with that
+// name then means the application.
 func (op *Operation) namesAnApplication(ctx context.Context, stored shim.Value) bool {
 	model, err := op.ModelOf(ctx, stored)
 	if err != nil {
@@ -111,7 +115,8 @@ func (op *Operation) namesAnApplication(ctx context.Context, stored shim.Value) 
 	return err != nil || status.HasApplication(op.resource.Name(stored))
 }
 
-// unacceptedStorage lists the storage and disks in a loss, but for the storage of applications that an entry names.
+// unacceptedStorage lists the storage and disks in a loss. It leaves out the storage of applications that the provider's
+// allow_data_loss names.
 func (op *Operation) unacceptedStorage(ctx context.Context, stored shim.Value, loss client.Loss) []string {
 	storage := slices.DeleteFunc(slices.Clone(loss.Names[client.LostStorage]), func(id string) bool {
 		return len(op.Meta.AllowedLoss.entries) > 0 && op.Meta.AllowedLoss.covers(op.identityOf(ctx, stored), loss.OwnerOf(id))
@@ -126,6 +131,7 @@ func (op *Operation) howToAllow(ctx context.Context, stored shim.Value) string {
 	if stored.Has("allow_data_loss") {
 		onResource = "set `allow_data_loss = true` on the resource, "
 	}
-	return fmt.Sprintf("To accept the loss, %sadd %q to the provider's allow_data_loss, or set %s=%s for one run.",
+	return fmt.Sprintf("If the data may be destroyed, %sadd %q to allow_data_loss in the provider block, or set the environment "+
+		"variable %s=%s for one run.",
 		onResource, entry, allowDataLossVariable, entry)
 }

@@ -9,8 +9,9 @@ import (
 	"terraform-provider-juju/juju/shim"
 )
 
-// rule finds a conflict between the changes of resources that Terraform may plan in either order. Each rule is tried after
-// every resource's plan, until it reports through that resource's operation and returns true. So the order does not matter.
+// rule finds a conflict between the changes of two resources that Terraform may plan in either order. Every rule runs after
+// each resource's plan, so the order does not matter. A rule reports through the operation that it is given, and returns
+// true once it need not run again.
 type rule func(reporter *Operation) bool
 
 func (p *PlannedChanges) addRule(r rule) {
@@ -66,7 +67,8 @@ func (op *Operation) NeedMachine(ctx context.Context, id string) {
 		}
 		return err
 	}
-	// Under lazy_api the question waits until the plan removes something, which may be after this object's own plan has ended.
+	// Under lazy_api the controller is not asked until the plan removes something, which may be after this object's own
+	// plan has ended.
 	findLater := sync.OnceValue(func() error { return find(context.WithoutCancel(ctx)) })
 	lazy := !op.MayAsk()
 	if !lazy && find(ctx) != nil {
@@ -90,9 +92,9 @@ func (op *Operation) NeedMachine(ctx context.Context, id string) {
 		default:
 			return false
 		}
-		reporter.AddError("", "Cannot plan "+subject, cause+", so nothing new could be put there. Name another machine, replace "+
-			"the juju_machine too, with -replace or `terraform taint`, or add the new unit in an earlier apply than "+
-			"the removal.\n\n"+
+		reporter.AddError("", "Cannot plan "+subject, cause+", so no new unit or container can be placed on it. Name another "+
+			"machine, or replace the juju_machine too (with -replace or `terraform taint`), or add the new unit in one apply and "+
+			"do the removal in the next.\n\n"+
 			skipChecksAdvice)
 		return true
 	})
@@ -105,7 +107,7 @@ func (op *Operation) refuseIfCreatedAgain(ctx context.Context, loss client.Loss)
 	key := [2]string{op.resource.Kind, op.resource.Name(stored)}
 	summary := "Refusing to replace " + op.Subject()
 	detail := "It holds storage that would be lost. " + op.describeLoss(stored, loss) + "\n\nThe plan replaces it because its " +
-		"resource has a new address and no `moved` block. " + op.howToAllow(ctx, stored)
+		"resource has a new address and no `moved` block. Add a `moved` block to keep it. " + op.howToAllow(ctx, stored)
 	op.Meta.Planned.addRule(func(reporter *Operation) bool {
 		refused := slices.ContainsFunc(op.Meta.Planned.created[key], func(created shim.Value) bool {
 			return !op.resource.InModel || mayBeInSameModel(created, stored)

@@ -20,7 +20,7 @@ type DataSource struct {
 
 // Define adds to an SDK data source the attributes id and timeouts and, if it is InModel, model and model_uuid.
 func (d *DataSource) Define(sdk *schema.Resource) shim.Resource {
-	sdk.Schema["id"] = &schema.Schema{Type: schema.TypeString, Computed: true, Description: "The ID of what was found."}
+	sdk.Schema["id"] = &schema.Schema{Type: schema.TypeString, Computed: true, Description: "The ID of the object that was found."}
 	if d.InModel {
 		maps.Copy(sdk.Schema, modelSchema(""))
 	}

@@ -10,10 +10,9 @@ import (
 )
 
 // GrantRules is the part of the description that juju_access_model and juju_access_offer share.
-const GrantRules = "Users that it does not name are left alone, " +
-	"and so is one whose level was changed elsewhere and who is then taken out of the configuration. " +
-	"The model's owner and the provider's own user never lose access. " +
-	"Even a plan needs admin access, since Juju shows the grants to nobody else."
+const GrantRules = "Users who are not listed keep their access. A user who is removed from the configuration loses access, unless " +
+	"their level was changed outside this resource. The model's owner and the user that the provider logs in as never lose " +
+	"access. That user needs admin access even for `terraform plan`, because Juju shows the grants only to admins."
 
 // ValidateGrantees refuses a user who is named twice in the sets at paths.
 func ValidateGrantees(config shim.Value, paths ...string) error {
@@ -22,7 +21,8 @@ func ValidateGrantees(config shim.Value, paths ...string) error {
 		for _, user := range config.At(path).Strings() {
 			if first, ok := seen[canon.UserKey(user)]; ok {
 				return AttributeError(path,
-					fmt.Errorf("user %q is already named in %s; a user has one level, which includes those below it", user, first))
+					fmt.Errorf("user %q is already named in %s; list each user once, at the highest level that they need, since a "+
+						"level includes the lower ones", user, first))
 			}
 			seen[canon.UserKey(user)] = path
 		}
@@ -30,8 +30,8 @@ func ValidateGrantees(config shim.Value, paths ...string) error {
 	return nil
 }
 
-// PlanRegrant grants again when one of the users is made anew, since the new user starts without access. It asks for
-// that with an unknown ID, and not with a replacement, whose Delete would hold back that of the old user.
+// PlanRegrant plans an update when one of the users is replaced, since the new user starts without access. It does so by
+// making the ID unknown. A replacement would not work: its Delete would hold back the Delete of the old user.
 func (op *Operation) PlanRegrant(held client.Grants) {
 	for user := range held {
 		if op.Meta.Planned.ReplacedUsers.Has(canon.UserKey(user)) {

@@ -10,17 +10,18 @@ import (
 	"terraform-provider-juju/juju/shim"
 )
 
-// This file is the plan's half of one rule: the plan shows everything that goes, and the apply never exceeds that.
-// The other half is the gate in package client.
+// The loss guard enforces one rule: the plan lists everything that Juju will remove, and the apply never removes more. This
+// file makes that list during the plan. client/gate.go holds the apply to it.
 
-// shownLoss travels from a plan to the Update or the Delete that carries it out.
+// shownLoss is what the plan said would be removed. Private state carries it to the Update or the Delete.
 type shownLoss struct {
 	Loss client.Loss `json:"loss,omitzero"`
-	// Answered is false if the plan could not find out what goes.
+	// Answered is false if the plan could not find out what would be removed.
 	Answered bool `json:"answered,omitempty"`
 	// Allowed is true if the user has accepted the loss of storage.
 	Allowed bool `json:"allowed,omitempty"`
-	// Replacing is true if the object makes room for another. Guarded is true if the plan judged that for this very object.
+	// Replacing is true if the Delete is part of a replacement. Guarded is true if guardReplacement has checked it for this
+	// same object.
 	Replacing bool `json:"replacing,omitempty"`
 	Guarded   bool `json:"guarded,omitempty"`
 	// Silent is true if Terraform did not show the plan's warning, so that the Delete repeats it.
@@ -33,7 +34,8 @@ const (
 	announcedKey shim.PrivateKey[bool] = "announced"
 )
 
-// lossOf asks what goes with a stored object. Nothing goes with one that is gone, or whose type has no Target.
+// lossOf asks the controller what else is removed with a stored object. The result is empty if the object no longer exists,
+// or if its type has no Target.
 func (op *Operation) lossOf(ctx context.Context, stored shim.Value, spareStorage bool) (client.Loss, error) {
 	if op.resource.Target == nil {
 		return client.Loss{}, nil
@@ -51,7 +53,7 @@ func (op *Operation) lossOf(ctx context.Context, stored shim.Value, spareStorage
 	return loss, err
 }
 
-// planDestroy warns of what else goes with an object that the user takes out. That is a request, so it is not refused.
+// planDestroy warns of what else is removed with a destroyed object. The user asked for that, so it is not refused.
 func (r *Resource) planDestroy(ctx context.Context, meta any) {
 	r.run(ctx, meta, "plan the removal of", func(ctx context.Context, op *Operation) error {
 		if op.Meta.Controller == nil {
@@ -76,7 +78,7 @@ func (r *Resource) planDestroy(ctx context.Context, meta any) {
 		summary := "The plan destroys " + op.Subject()
 		switch {
 		case err != nil:
-			op.AddWarning("", summary, fmt.Sprintf("The controller did not say what goes with it (%v).", err))
+			op.AddWarning("", summary, describeUnknownLoss(err))
 		case !loss.IsEmpty() || len(loss.Spared) > 0:
 			op.AddWarning("", summary, op.describeLoss(stored, loss))
 		}
@@ -89,8 +91,8 @@ func (r *Resource) planDestroy(ctx context.Context, meta any) {
 }
 
 // planDeposed is for the old object of a replacement with create_before_destroy. Terraform plans its destroy afresh during
-// apply, once the new object exists, and passes on nothing from the real plan. So the Delete is held to what the refresh
-// recorded, and guards the storage as it does for any replacement that no plan has judged.
+// apply, once the new object exists, and passes on nothing from the real plan. So the Delete may remove only what the last
+// refresh recorded, and it checks for storage itself.
 func (op *Operation) planDeposed(ctx context.Context) {
 	loss, err := op.lossOf(WithOwnCheckLimit(ctx), op.PriorState, false)
 	if op.resource.RecordedLoss != nil {
@@ -116,12 +118,13 @@ func (op *Operation) sparesStorage(allowed bool) bool {
 	return !allowed && op.PriorState.Has("force_destroy") && !op.PriorState.At("force_destroy").AsBool()
 }
 
-// guardReplacement shows what the replacement of a stored object removes, or refuses it if that includes storage.
-// causes are the attributes that replace it, and warn says whether to add the warning. It reports whether the plan may go on.
+// guardReplacement shows what the replacement of a stored object removes, or refuses it if that includes storage. causes
+// are the attributes that force the replacement, and warn says whether to add the warning. It reports whether the plan may
+// go on.
 func (op *Operation) guardReplacement(ctx context.Context, stored shim.Value, causes []string, warn bool) (client.Loss, bool) {
 	ctx = WithOwnCheckLimit(ctx)
 	allowed := op.allowsLossOf(ctx, stored) || op.wasRemoving()
-	// An object that is replaced along with its application takes nothing that the application's own guard has not judged.
+	// If the object is replaced because its application is, the application's own plan has checked what is lost.
 	allowed = allowed || op.followsApplication(stored)
 	loss, err := op.lossOf(ctx, stored, false)
 	previous := shownLossKey.Get(op.Request)
@@ -140,7 +143,7 @@ func (op *Operation) guardReplacement(ctx context.Context, stored shim.Value, ca
 		op.refuseReplacement(ctx, stored, problem, causes)
 		return loss, false
 	}
-	if !op.wasRemoving() { // nothing can stop that, and `terraform destroy` has to get past this plan to finish it
+	if !op.wasRemoving() { // a removal under way cannot be stopped, and must not fail the plan that finishes it
 		op.recordLoss(ctx, stored, loss)
 	}
 	if op.resource.Target(stored).Machine != "" {
@@ -151,9 +154,9 @@ func (op *Operation) guardReplacement(ctx context.Context, stored shim.Value, ca
 	switch summary := "The plan replaces " + op.subjectOf(stored); {
 	case !warn:
 	case err != nil:
-		op.AddWarning("", summary, fmt.Sprintf("The controller did not say what goes with it (%v).", err))
+		op.AddWarning("", summary, describeUnknownLoss(err))
 	case !loss.IsEmpty():
-		op.AddWarning("", summary, op.describeLoss(stored, loss)+madeAgain(loss))
+		op.AddWarning("", summary, op.describeLoss(stored, loss)+describeRecreated(loss))
 	}
 	return loss, true
 }
@@ -163,13 +166,15 @@ func (op *Operation) wasRemoving() bool {
 	return op.Removing() || op.FirstCall != nil && removingKey.Get(op.FirstCall)
 }
 
-// storageAtRisk is for a controller that does not answer. Only an application's state tells whether it holds storage.
+// storageAtRisk says why a replacement is refused although the controller did not answer, or returns "". An application's
+// state tells whether it has storage. A model or a machine is assumed to have some.
 func (op *Operation) storageAtRisk(stored shim.Value, err error) string {
 	if !stored.Has("allow_data_loss") {
 		return ""
 	}
 	if !stored.Has("storage") {
-		return fmt.Sprintf("The controller did not say whether it holds storage (%v), which would be lost.", err)
+		return fmt.Sprintf("It may hold storage that would be lost. The provider could not check, because asking the controller "+
+			"failed: %v.", err)
 	}
 	var stores []string
 	for _, store := range stored.At("storage").List() {
@@ -181,23 +186,26 @@ func (op *Operation) storageAtRisk(stored shim.Value, err error) string {
 	return "It holds storage that would be lost: " + strings.Join(stores, ", ") + "."
 }
 
+const untaintAdvice = "If the resource is tainted but works, run `terraform untaint` to keep it."
+
 func (op *Operation) refuseReplacement(ctx context.Context, stored shim.Value, problem string, causes []string) {
-	cause := "The plan replaces it because it is tainted, is named by -replace or replace_triggered_by, " +
-		"or has a new address and no `moved` block."
+	cause := "The plan replaces it because the resource is tainted, is named by -replace or replace_triggered_by, or has a new " +
+		"address and no `moved` block."
 	if causes = slices.DeleteFunc(slices.Clone(causes), func(path string) bool { return path == "id" }); len(causes) > 0 {
 		cause = "The plan replaces it because of a change to " + displayPath(strings.Join(causes, ", ")) + "."
 	}
 	op.AddError("", "Refusing to replace "+op.subjectOf(stored),
-		problem+"\n\n"+cause+"\n\nIf it is tainted but sound, run `terraform untaint`. "+op.howToAllow(ctx, stored))
+		problem+"\n\n"+cause+"\n\n"+untaintAdvice+" "+op.howToAllow(ctx, stored))
 }
 
-// guardUnannounced handles a replacement of which no warning could be shown, as under replace_triggered_by.
-// An object may take along what belongs to it, but a machine may not take other resources' units in silence.
+// guardUnannounced handles a replacement for which Terraform shows no warning, as under replace_triggered_by. It goes
+// ahead, unless it replaces a machine and so would remove units that other resources manage.
 func (op *Operation) guardUnannounced(ctx context.Context, stored shim.Value, loss client.Loss) bool {
 	shown := shownLossKey.Get(op.Request)
 	if op.takesOthersUnits(stored, loss) && !shown.Allowed {
 		op.refuseReplacement(ctx, stored, op.describeLoss(stored, loss)+
-			"\n\nTerraform shows no warning for this kind of replacement. It does show one after `terraform taint`.", nil)
+			"\n\nThose units belong to other resources, and Terraform would not show a warning about them for this kind of "+
+			"replacement. To get a plan with the warning, run `terraform taint` on the machine first.", nil)
 		return false
 	}
 	shown.Silent = true
@@ -209,8 +217,9 @@ func (op *Operation) takesOthersUnits(stored shim.Value, loss client.Loss) bool 
 	return op.resource.Target(stored).Machine != "" && len(loss.Names[client.LostUnits]) > 0
 }
 
-// warnOfOtherTainted shows what goes with the tainted objects that no name leads to, as when one is also renamed. The plan
-// cannot tell which new object succeeds them, and so whether it allows a loss of storage. That is left to the Delete.
+// warnOfOtherTainted warns about the tainted objects whose name matches no new object, as when one is also renamed. The
+// plan cannot tell which new object replaces them, nor whether that one sets allow_data_loss. So the Delete checks for
+// storage.
 func (op *Operation) warnOfOtherTainted(ctx context.Context) {
 	if !op.Meta.plansDestroys { // an object that is being destroyed would look the same
 		return
@@ -234,7 +243,7 @@ func (op *Operation) firstToWarnOf(stored shim.Value) bool {
 func (op *Operation) describeLoss(stored shim.Value, loss client.Loss) string {
 	var parts []string
 	if !loss.IsEmpty() {
-		parts = append(parts, "These go with it:", loss.String())
+		parts = append(parts, "Removing the "+op.resource.Kind+" also removes:", loss.String())
 	}
 	if len(loss.Spared) > 0 {
 		parts = append(parts, DescribeSpared(loss.Spared))
@@ -243,26 +252,32 @@ func (op *Operation) describeLoss(stored shim.Value, loss client.Loss) string {
 		parts = append(parts, keptStorage)
 	}
 	if len(loss.Names[client.LostConsumers]) > 0 && op.resource.InModel {
-		parts = append(parts, "Juju does not remove an offer that has a consumer. Unless this plan also removes or replaces each "+
-			"consumer's integration, or allow_force_destroy is set on the offer, the apply stops there.")
+		parts = append(parts, "Juju does not remove an offer while another model consumes it. The apply will fail at the offer, "+
+			"unless this plan also destroys or replaces each consumer's integration, or the "+
+			"juju_offer has allow_force_destroy set.")
 	}
 	return strings.Join(parts, "\n\n")
 }
 
-const keptStorage = "keep_storage is set, so the storage is only detached, unless it cannot outlive its machine."
+func describeUnknownLoss(err error) string {
+	return fmt.Sprintf("The provider cannot list what else Juju will remove with it, because asking the controller failed: %v.", err)
+}
+
+const keptStorage = "Because keep_storage is set, the storage is detached instead of destroyed. " +
+	"Storage that cannot outlive its machine is still destroyed with the machine."
 
 // DescribeSpared explains why a machine stays although its resource is destroyed.
 func DescribeSpared(units []string) string {
-	return fmt.Sprintf("The machine leaves the state but stays in Juju, because these units stay on it: %s. "+
-		"Juju removes it along with "+
-		"its last unit. A unit with storage is removed by its own application's change, or if force_destroy or allow_data_loss "+
-		"has been applied to the machine.", strings.Join(units, ", "))
+	return fmt.Sprintf("The machine is removed from the Terraform state but stays in Juju, because these units stay on it: %s. "+
+		"Juju removes it along with its last unit. To remove a unit that has storage, change or destroy its juju_application, or "+
+		"apply force_destroy or allow_data_loss to the juju_machine before destroying it.", strings.Join(units, ", "))
 }
 
-func madeAgain(loss client.Loss) string {
+func describeRecreated(loss client.Loss) string {
 	for _, kind := range []client.LossKind{client.LostApplications, client.LostRelations, client.LostOffers, client.LostGrants} {
 		if len(loss.Names[kind]) > 0 {
-			return "\n\nThose that refer to this resource, through the same provider block, are made again in the same apply."
+			return "\n\nTerraform creates again, in the same apply, any of these whose resource refers to this one and uses the " +
+				"same provider block."
 		}
 	}
 	return ""

@@ -10,11 +10,12 @@ import (
 // UnitRemoval is what an application's update does to the units that it has.
 type UnitRemoval struct {
 	client.Loss
-	// Uncertain is true if only the apply can tell which units go, so that Loss is the most that may go.
+	// Uncertain is true if only the apply can tell which units are removed, so that Loss is the most that may be removed.
 	Uncertain bool
 	// MovesAll is true if the application is left with new units only.
 	MovesAll bool
-	// OntoUnknownMachines is true if that is so unless the unknown entries of `machines` are where the units are now.
+	// OntoUnknownMachines is true if every unit moves, unless the unknown entries of `machines` turn out to be the units'
+	// present machines.
 	OntoUnknownMachines bool
 }
 
@@ -28,13 +29,15 @@ func (op *Operation) ShowUnitRemoval(ctx context.Context, removal UnitRemoval) {
 	if removal.IsEmpty() {
 		return
 	}
-	detail := "These go:\n\n" + removal.String()
+	detail := "Applying this plan removes:\n\n" + removal.String()
 	if removal.Uncertain {
-		detail = "Where its units belong is not known until apply. At most these go:\n\n" + removal.String()
+		detail = "The number or the placement of its units is not known until apply. At most, " +
+			"applying this plan removes:\n\n" + removal.String()
 	}
 	if (removal.MovesAll || removal.OntoUnknownMachines) && op.movesStorage(ctx, removal.Loss) {
 		summary := "Refusing to move every unit of " + op.Subject()
-		refusal := "It would lose all of its storage. " + detail + "\n\nTo keep the data, add the new units first, " +
+		refusal := "Every unit would be replaced by a new one, so the application would lose " +
+			"all of its storage. " + detail + "\n\nTo keep the data, add the new units first, " +
 			"and remove the old ones in a later apply. " + op.howToAllow(ctx, stored)
 		if removal.MovesAll {
 			op.AddError("", summary, refusal)
@@ -44,8 +47,9 @@ func (op *Operation) ShowUnitRemoval(ctx context.Context, removal UnitRemoval) {
 		op.Meta.Planned.addRule(func(reporter *Operation) bool {
 			moves := op.Meta.Planned.ModelsWithNewMachines.containsFunc(func(ref string) bool { return ref != "" && model.GoesBy(ref) })
 			if moves {
-				reporter.AddError("", summary, refusal+"\n\nIf its machines are only late, and are not among those that this plan "+
-					"creates, apply what supplies them first, with -target.")
+				reporter.AddError("", summary, refusal+"\n\nThe plan creates machines in this model, and the application's "+
+					"machines are not known until apply, so the provider assumes that they are the new ones. If they are not, "+
+					"first apply the resources that their IDs come from, with -target.")
 			}
 			return moves
 		})
@@ -68,8 +72,9 @@ func (op *Operation) requireKeepStorageFirst(units []string) {
 	planned.addRule(func(reporter *Operation) bool {
 		i := slices.IndexFunc(units, func(unit string) bool { return planned.unitsOfLeavingMachines.Has(model, unit) })
 		if i >= 0 {
-			reporter.AddError("", "Cannot plan "+subject, "Unit "+units[i]+" goes with its machine, which Terraform removes "+
-				"before it changes the application. Apply keep_storage first, and remove the machine in the next apply.")
+			reporter.AddError("", "Cannot plan "+subject, "Unit "+units[i]+" would be removed with its machine before "+
+				"keep_storage takes effect, because Terraform removes the machine before it updates the application. Apply "+
+				"keep_storage first, and remove the machine in the next apply.")
 		}
 		return i >= 0
 	})
@@ -79,7 +84,7 @@ func (op *Operation) requireKeepStorageFirst(units []string) {
 const machineKind = "machine"
 
 // movesStorage reports whether the units hold storage whose loss nobody has accepted. It asks the controller, because the
-// units of a machine that is replaced or forced away have gone by the time that Terraform plans again during apply.
+// units of a machine that is replaced or removed by force no longer exist when Terraform plans again during apply.
 func (op *Operation) movesStorage(ctx context.Context, removal client.Loss) bool {
 	if len(removal.Names[client.LostStorage]) == 0 || op.allowsLossOf(ctx, op.PriorState) {
 		return false

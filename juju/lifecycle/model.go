@@ -19,11 +19,11 @@ func modelSchema(onChange string) map[string]*schema.Schema {
 	return map[string]*schema.Schema{
 		"model": {
 			Type: schema.TypeString, Optional: true, Computed: true,
-			Description: "The model, as `name` or `owner/name`. Set this or `model_uuid`." + onChange,
+			Description: "The model's name, as `name` or `owner/name`. Set either this or `model_uuid`." + onChange,
 		},
 		"model_uuid": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: ValidateWith(checkModelUUID),
-			Description: "The model's UUID. Set this or `model`." + onChange,
+			Description: "The model's UUID. Set either this or `model`." + onChange,
 		},
 	}
 }

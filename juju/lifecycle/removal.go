@@ -12,24 +12,25 @@ import (
 
 // KeepStorageSchema, ForceDestroySchema and ForceNoWaitSchema declare the attributes that Removal reads.
 func KeepStorageSchema(kind string) *schema.Schema {
-	return optionalBool("Keeps the storage when the " + kind + " is removed, in place of destroying it. " +
-		"Apply this before the removal.")
+	return optionalBool("Set to `true` to keep the storage, instead of " +
+		"destroying it, when the " + kind + " is removed. Apply this setting before the run that removes it.")
 }
 
 func ForceDestroySchema(kind string) *schema.Schema {
-	return optionalBool("Removes the " + kind + " even if a unit is in error or does not answer. " +
-		"This can leave things behind in the cloud. Apply this before the removal.")
+	return optionalBool("Set to `true` to remove the " + kind + " even if a unit is in error or does not respond, like Juju's " +
+		"`--force`. This can leave resources behind in the cloud. Apply this setting before the run that removes it.")
 }
 
 func ForceNoWaitSchema() *schema.Schema {
-	return optionalBool("With `force_destroy`, does not give each step of the removal its time first.")
+	return optionalBool("Set to `true`, with `force_destroy`, to force each step of the removal without first waiting for it to " +
+		"finish by itself, like Juju's `--no-wait`.")
 }
 
 func optionalBool(description string) *schema.Schema {
 	return &schema.Schema{Type: schema.TypeBool, Optional: true, Description: description}
 }
 
-// Removal returns how an Update or a Delete removes things, and how much the plan showed to go with them.
+// Removal returns how an Update or a Delete removes things, and what the plan said would be removed with them.
 func (op *Operation) Removal() client.Removal {
 	shown := shownLossKey.Get(op.Request)
 	how := client.Removal{Shown: shown.Loss, MayMoveAll: shown.Allowed}
@@ -51,10 +52,11 @@ func (op *Operation) RemovalTarget(ctx context.Context) client.Target {
 	return target
 }
 
-// completeShownLoss prepares a Delete whose plan could not show what goes. Terraform before 1.3 has no plan call for a
-// destroy, and the controller may not have answered. The object then takes along what belongs to it now.
-// It also guards a replacement that the plan could not judge: that of a tainted object
-// that it did not recognise, or of a deposed one.
+// completeShownLoss prepares a Delete whose plan could not list what is removed: Terraform before 1.3 has no plan call for
+// a destroy, and the controller may not have answered. The Delete may then remove whatever belongs to the object now.
+//
+// It also checks for storage in a replacement that the plan could not check: that of a tainted object that the plan did not
+// recognise, or of a deposed one.
 func (op *Operation) completeShownLoss(ctx context.Context) error {
 	if op.resource.Target == nil {
 		return nil
@@ -74,7 +76,7 @@ func (op *Operation) completeShownLoss(ctx context.Context) error {
 	if unguarded && !op.allowsLossOf(ctx, stored) {
 		takesUnshownUnits := !shown.Answered && op.takesOthersUnits(stored, loss)
 		if takesUnshownUnits || len(op.unacceptedStorage(ctx, stored, loss)) > 0 {
-			return &unguardedError{op.describeLoss(stored, loss) + "\n\n" + op.howToAllow(ctx, stored)}
+			return &unguardedError{op.describeLoss(stored, loss) + "\n\n" + untaintAdvice + " " + op.howToAllow(ctx, stored)}
 		}
 	}
 	if shown.Replacing && !shown.Answered && !loss.IsEmpty() {
@@ -91,7 +93,7 @@ func (op *Operation) completeShownLoss(ctx context.Context) error {
 type unguardedError struct{ detail string }
 
 func (e *unguardedError) Error() string {
-	return "it is being replaced, and nothing allows the loss. If it is tainted but sound, run `terraform untaint`. " + e.detail
+	return "it is being replaced, which would destroy storage or units, and allow_data_loss does not allow that. " + e.detail
 }
 
 func isStoppedByGuard(err error) bool {
@@ -117,13 +119,14 @@ func (op *Operation) planUnfinishedRemoval(ctx context.Context) {
 		err = op.resource.refresh(ctx, read)
 	}
 	if err != nil {
-		op.ReportError("plan", fmt.Errorf("finding out what became of an earlier run's removal: %w", err))
+		op.ReportError("plan", fmt.Errorf("checking whether the deletion that an earlier run started has finished: %w", err))
 		return
 	}
 	if removingKey.Set(op.Request, read.Removing()); !op.Removing() {
 		return
 	}
-	op.AddWarning("", "Juju is still removing "+op.Subject(), "An earlier run began to delete it, and that cannot be undone.")
+	op.AddWarning("", "Juju is still removing "+op.Subject(), "An earlier run started to delete it, and Juju "+
+		"cannot cancel a removal.")
 	if !op.NewState.Has("force_destroy") || !op.HasChange("force_destroy", "force_no_wait", "keep_storage", "timeouts") {
 		op.ForceNew("id")
 	}

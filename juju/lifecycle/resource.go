@@ -61,10 +61,10 @@ func (r *Resource) Define(sdk *schema.Resource) shim.Resource {
 	r.schema = sdk.Schema
 	r.mustUpdateEveryAttribute()
 	sdk.Schema["id"] = &schema.Schema{
-		Type: schema.TypeString, Computed: true, Description: "The ID by which the resource is known.",
+		Type: schema.TypeString, Computed: true, Description: "The ID of the resource.",
 	}
 	if r.InModel {
-		maps.Copy(sdk.Schema, modelSchema(" Naming another model replaces the resource."))
+		maps.Copy(sdk.Schema, modelSchema(" Changing to another model replaces the resource."))
 		r.NotGenerated = append(r.NotGenerated, "model")
 	}
 	sdk.Timeouts = &schema.ResourceTimeout{

@@ -26,15 +26,16 @@ func DefaultTimeoutsSchema() *schema.Schema {
 		}
 	}
 	return &schema.Schema{
-		Type:        schema.TypeList,
-		Optional:    true,
-		MaxItems:    1,
-		Description: "Timeouts for every resource and data source, such as `90s` or `1h`. Its own `timeouts` block wins.",
+		Type:     schema.TypeList,
+		Optional: true,
+		MaxItems: 1,
+		Description: "Default timeouts for every resource and data source, as durations such as `90s` or `1h`. A resource's own " +
+			"`timeouts` block overrides them.",
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
-			"create": timeout("a creation", defaultWriteTimeout),
-			"read":   timeout("a refresh, an import, a plan or a data source", defaultReadTimeout),
-			"update": timeout("an update", defaultWriteTimeout),
-			"delete": timeout("a deletion", defaultWriteTimeout),
+			"create": timeout("creating a resource", defaultWriteTimeout),
+			"read":   timeout("refreshing, importing or planning a resource, or reading a data source,", defaultReadTimeout),
+			"update": timeout("updating a resource", defaultWriteTimeout),
+			"delete": timeout("deleting a resource", defaultWriteTimeout),
 		}},
 	}
 }

@@ -19,7 +19,7 @@ func (s *server) GetResourceIdentitySchemas(context.Context,
 		if attribute := resourceType().identityAttribute; attribute != "" {
 			schemas[name] = &tfprotov5.ResourceIdentitySchema{IdentityAttributes: []*tfprotov5.ResourceIdentitySchemaAttribute{{
 				Name: attribute, Type: tftypes.String, RequiredForImport: true,
-				Description: "The resource's `" + attribute + "`, or anything else that it can be imported by.",
+				Description: "The resource's `" + attribute + "`, or any other ID that `terraform import` accepts for it.",
 			}}}
 		}
 	}
