@@ -105,7 +105,8 @@ func TestOneRun_newAddresses(t *testing.T) {
 	// Terraform nearly always gives its one slot to a Delete first. If a Create gets it, the old object must stay, and say so.
 	tf.Config(plan(2))
 	if serial := tf.Run("apply", "-auto-approve", "-parallelism=1"); serial.ExitCode != 0 {
-		serial.ExpectError("It is kept, because the resource that was to take over its name came first")
+		serial.ExpectError("It is kept, because another resource with the same name was to replace it, and creating that one has " +
+			"already failed")
 		tf.ApplyOnly(plan(2))
 	}
 	tf.ExpectEmptyPlan()

@@ -103,5 +103,5 @@ func TestPlanChecks_withoutAnAnswer(t *testing.T) {
 	tf.Unsetenv(harness.CheckTimeoutVariable)
 	tf.PlanFails(edited(t, plan, charm, "db"), "could not be checked before the old one is destroyed")
 	tf.Setenv(harness.CheckTimeoutVariable, "soon")
-	tf.PlanFails(plan+appHCL("a", dbCharm), harness.CheckTimeoutVariable, `"soon" is not a time`)
+	tf.PlanFails(plan+appHCL("a", dbCharm), harness.CheckTimeoutVariable, `"soon" is not a positive duration`)
 }

@@ -245,7 +245,7 @@ func TestQuery_listsFiltersAndGenerates(t *testing.T) {
 	})
 	harness.Equal(t, found["renamed"][0].Identity.ID, uuid+":0:node")
 	harness.Equal(t, []any{found["first"][0].Resource["name"], found["web"][0].Resource["name"]}, []any{nil, "web"})
-	harness.Contains(t, result.Raw, "There are 3, and the list's limit is 2")
+	harness.Contains(t, result.Raw, "There are 3 results, and the list block's limit is 2")
 	harness.NotContains(t, result.Raw, "content-of-the-secret")
 
 	adopter.WriteFile("main.tfquery.hcl", listHCL("juju_secret", "a", `model_uuid = "prod"`)+listHCL("juju_offer", "b", `offer_url = "db"`))

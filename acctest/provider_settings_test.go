@@ -58,7 +58,7 @@ func TestProvider_defaultTimeouts(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	const provider = "provider \"juju\" {\ndefault_timeouts { create = \"1ms\" }\n}"
-	tf.PlanFails(edited(t, provider, "1ms", "soon")+storagePoolHCL("hasty", "tmpfs", ""), `"soon" is not a time`)
+	tf.PlanFails(edited(t, provider, "1ms", "soon")+storagePoolHCL("hasty", "tmpfs", ""), `"soon" is not a positive duration`)
 	tf.Front.Inject(faultproxy.Rule{Call: "Storage.CreatePool", Params: `"hasty"`, Fault: faultproxy.Hang()})
 	tf.ApplyFails(provider+storagePoolHCL("hasty", "tmpfs", "")+storagePoolHCL("patient", "tmpfs", `timeouts { create = "10m" }`),
 		`storage pool "hasty"`, "timed out")

@@ -40,7 +40,7 @@ func TestSuccessor_inTheSameModel(t *testing.T) {
 		{appHCL("pool", dbCharm, `storage_directives = { data = "slow" }`), []string{`application "pool"`,
 			`no storage pool "slow"`}},
 		{appHCL("sidecar", `name = "web-k8s"`), []string{`application "sidecar"`, "cannot run in a machine model"}},
-		{appHCL("assumes", `name = "needs-k8s"`), []string{`application "assumes"`, "machine model lacks"}},
+		{appHCL("assumes", `name = "needs-k8s"`), []string{`application "assumes"`, "machine model, which lacks"}},
 		{appHCL("other-base", `name = "db"; `+otherBase, "machines = [juju_machine.host.machine_id]"),
 			[]string{`application "other-base"`, "runs ubuntu@22.04"}},
 		{appHCL("late", dbCharm, "machines = [juju_machine.new.machine_id]", "config = { prot = 1 }"),

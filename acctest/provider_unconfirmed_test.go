@@ -52,7 +52,8 @@ func TestUnconfirmed_theNextApplyFindsWhatWasMade(t *testing.T) {
 			}
 			// Old releases of Terraform drop the errors of an interrupted apply.
 			if result := running.Wait(); ending == "timeout" || tf.Workspace.Tool.AtLeast("1.3") {
-				result.ExpectError("Cannot create model", "the next run finds out").ExpectError("Cannot create secret", "the next run finds out").
+				result.ExpectError("Cannot create model", "The next plan or apply finds out").
+					ExpectError("Cannot create secret", "The next plan or apply finds out").
 					ExpectError("Cannot create machine", "juju machines", "import or remove it")
 			}
 			harness.Equal(t, tf.Tainted(), []string{"juju_model.new", "juju_secret.new", "juju_space.new", "juju_subnet.new"})
@@ -110,7 +111,7 @@ func TestUnconfirmed_idempotencyTokensGiveWayToTheConfiguredText(t *testing.T) {
 		  value      = { token = "t" }
 		}`
 	tf.Front.Inject(faultproxy.Rule{Call: "Secrets.UpdateSecrets", Fault: faultproxy.Refuse("", "secrets are frozen")})
-	tf.ApplyOnly(plan).ExpectWarning("Could not remove a temporary mark from secret", "Secrets are frozen")
+	tf.ApplyOnly(plan).ExpectWarning("Could not remove a temporary marker from secret", "Secrets are frozen")
 	harness.Equal(t, tf.Juju.ModelConfig(tf.Model)["extra-info"], "ours")
 	applyInPlace(tf, plan, "juju_secret.this")
 	harness.Equal(t, liveSecretOf(tf, "juju_secret.this").Info, "ours")

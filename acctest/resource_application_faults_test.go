@@ -14,7 +14,8 @@ func TestApplication_createKeepsWhatItCannotRollBack(t *testing.T) {
 	plan := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm, "machines = juju_application.db.machines", "expose {}") +
 		integrationHCL("db", sideHCL("web"), sideHCL("db"))
 	tf.Front.Inject(faultproxy.Rule{Call: "Application.Expose", Fault: faultproxy.Refuse("not valid", "the controller says no")})
-	tf.ApplyFails(plan, "Cannot create integration", `"web" was left unfinished`).ExpectWarning(`Could not finish application "web"`, "the controller says no")
+	tf.ApplyFails(plan, "Cannot create integration", `"web", which was deployed earlier in this run but could not be fully set up`).
+		ExpectWarning(`Could not finish application "web"`, "the controller says no")
 	harness.Equal(t, tf.Tainted(), nil)
 	applyExactly(tf, plan, harness.Actions{webAddress: harness.Update, "juju_integration.db": harness.Create})
 	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})

@@ -202,7 +202,7 @@ func TestIntegration_removalWithAStuckUnit(t *testing.T) {
 	tf.Must(tf.Sandbox.Settle(tf.Model))
 	unit := tf.Juju.Units(tf.Model, "web")[0]
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, unit, control.Error, `hook failed: "db-relation-departed"`))
-	tf.ApplyFails(applications, "Cannot delete integration", "timed out", "held by "+unit, "db-relation-departed")
+	tf.ApplyFails(applications, "Cannot delete integration", "timed out", "held up by "+unit, "db-relation-departed")
 	tf.ExpectInState("juju_integration.db")
 
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, unit, control.Active, ""))

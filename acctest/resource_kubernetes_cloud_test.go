@@ -50,7 +50,7 @@ func TestKubernetesCloud_lifeCycle(t *testing.T) {
 	tf.Run("destroy", "-auto-approve", "-target=juju_model.this").ExpectSuccess()
 
 	tf.Apply(plan(clusterAdminUser, "storage_class_name = \"slow\"\nskip_service_account_creation = true\nparent_cloud_name = \"maas\"")).
-		ExpectWarning("parent_cloud_name", "only recorded")
+		ExpectWarning("parent_cloud_name", "only saved in the state")
 	expect(clusterAdminToken, nil)
 	defaults, err := modelmanager.NewClient(tf.Juju.Controller()).ModelDefaults(name)
 	tf.Must(err)

@@ -181,7 +181,7 @@ func TestMachine_overSSH(t *testing.T) {
 
 	// A key that has moved is no reason to install again.
 	moved := tf.Plan(edited(t, plan, `"key`, `"./key`)).Expect("juju_machine.this", harness.Update)
-	tf.Run("apply", moved.File).ExpectSuccess().ExpectWarning("public_key_file", "only recorded")
+	tf.Run("apply", moved.File).ExpectSuccess().ExpectWarning("public_key_file", "only saved in the state")
 	tf.Destroy()
 	tf.ApplyFails(plan, "already has a Juju agent", "remove-juju-services")
 }

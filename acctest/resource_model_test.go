@@ -126,7 +126,7 @@ func TestModel_moveToANewModel(t *testing.T) {
 	tf.ApplyOnly(harness.MachineModel + web)
 	plan := harness.MachineModel + secondModelHCL("") + edited(t, web, "juju_model.this", "juju_model.new")
 	tf.Plan(plan).ExpectAll(harness.Actions{"juju_model.new": harness.Create, webAddress: harness.Update}).
-		ExpectWarning("to stay in its model", "-replace")
+		ExpectWarning("stays in its model", "-replace")
 	tf.Apply(plan, "-replace="+webAddress)
 	harness.Equal(t, [][]string{tf.Juju.Applications(tf.Model), tf.Juju.Applications(tf.Name("new"))}, [][]string{nil, {"web"}})
 
@@ -155,6 +155,6 @@ func TestModel_leftoversAreExplained(t *testing.T) {
 		Fault: faultproxy.Refuse("already exists", fmt.Sprintf("failed to create environ: namespace %q already exists", tf.Model)),
 	})
 	impatient := strings.Replace(harness.KubernetesModel, "cloud {", expiringHCL("create")+"\ncloud {", 1)
-	tf.ApplyFails(impatient, "an earlier one left something behind", "delete its namespace")
+	tf.ApplyFails(impatient, "an earlier model of that name left something behind", "delete its namespace")
 	tf.Plan(impatient).Expect(modelAddress, harness.Create)
 }

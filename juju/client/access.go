@@ -120,8 +120,8 @@ func (a *AccessList) Read(ctx context.Context) (AccessView, error) {
 	return AccessView{Grants: grants, list: a, caller: login.User, can: login.Capabilities}, err
 }
 
-// Holds reports whether a user has exactly that level, or as good as has it: JAAS records no grant of a level that
-// everyone has.
+// Holds reports whether a user has exactly that level, or has it through everyone@external: JAAS records no grant of a
+// level that everyone has.
 func (v AccessView) Holds(user, level string) bool {
 	rank := v.list.rank
 	implied := v.can[transport.SeparateGrants] && rank(v.Of(user)) < rank(level) && rank(level) <= rank(v.Of(everyone))
@@ -154,7 +154,8 @@ func (v AccessView) Permits(wanted Grants) error {
 		}
 		lowers := v.list.rank(wanted[user]) < v.list.rank(v.Of(user))
 		if protection := v.protection(user); lowers && protection != "" {
-			return fmt.Errorf("user %q %s, so that user's %s access is not lowered to %s; leave the user out",
+			return fmt.Errorf("user %q %s, so the provider does not lower that user's %s access to %s; remove the "+
+				"user from this resource",
 				user, protection, v.Of(user), wanted[user])
 		}
 	}
@@ -168,15 +169,15 @@ func (a *AccessList) rank(level string) int { return slices.Index(a.levels, leve
 func (a *AccessList) Change(ctx context.Context, held, wanted Grants) (Grants, error) {
 	now := Grants{}
 	maps.Copy(now, held)
-	release, err := a.client.locks.lock(ctx, a.object)
+	release, err := a.client.locks.Lock(ctx, a.object)
 	if err != nil {
 		return now, err
 	}
 	defer release()
 	for user, level := range wanted {
 		if other := a.client.grantedThisRun.get(a.object, canon.UserKey(user)); other != "" && other != level {
-			return now, fmt.Errorf("another resource gives user %q %s access, and this one %s; "+
-				"a user has one level, so name the user once", user, other, level)
+			return now, fmt.Errorf("another resource gives user %q %s access, and this one gives %s access; a user has only one "+
+				"level, so list the user in only one resource", user, other, level)
 		}
 	}
 	// Another resource of this run may be about to create a user or an offer that the configuration names as plain text.

@@ -13,7 +13,7 @@ import (
 )
 
 // A controller without ShowsEveryGrant leaves two kinds of user out of an access list: everyone@external on an offer, and
-// disabled users. Their grants still exist, so the list goes by what the caller has stored.
+// disabled users. Their grants still exist, so their levels are taken from the Terraform state.
 
 // users lists those who have access to the model. Without ShowsEveryGrant, the model's details have them only for a
 // superuser, and another call has them for the model's admins.

@@ -87,7 +87,7 @@ type ActionRequest struct {
 // no key that makes the request safe to repeat, so after a lost reply the task is
 // recognised as the one with these arguments that was not there before.
 func (m *Model) StartAction(ctx context.Context, request ActionRequest) (id string, err error) {
-	unlock, err := m.client.locks.lock(ctx, "action", request.Action, "on", request.Unit, "in model", m.UUID)
+	unlock, err := m.client.locks.Lock(ctx, "action", request.Action, "on", request.Unit, "in model", m.UUID)
 	if err != nil {
 		return "", err
 	}
@@ -124,7 +124,8 @@ func (r ActionRequest) enqueue(conn *transport.Conn) (string, error) {
 	case len(reply.Actions) != 1:
 		return "", fmt.Errorf("the controller queued %d tasks, not one", len(reply.Actions))
 	case reply.Actions[0].Error != nil:
-		return "", &params.Error{Code: reply.Actions[0].Error.Code, Message: withoutArguments(reply.Actions[0].Error.Message)}
+		refusal := reply.Actions[0].Error
+		return "", &params.Error{Code: refusal.Code, Message: transport.WithoutActionArguments(refusal.Message)}
 	}
 	return taskOf(reply.Actions[0]).ID, nil
 }

@@ -101,7 +101,7 @@ func (m *Model) Application(ctx context.Context, name string) (*Application, err
 func (m *Model) describeApplication(ctx context.Context, status *Status, name string, reply applicationReply) (*Application, error) {
 	raw := status.full.Applications[name]
 	if raw.Err != nil {
-		return nil, fmt.Errorf("the controller cannot report on it: %s", raw.Err.Message)
+		return nil, fmt.Errorf("the controller cannot report the application's status: %s", raw.Err.Message)
 	}
 	url, err := parseCharmURL(raw.Charm)
 	if err != nil {

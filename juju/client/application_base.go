@@ -31,7 +31,7 @@ func (m *Model) baseOf(ctx context.Context, raw params.ApplicationStatus, url *c
 
 // ErrBaseOfPrincipal says that the controller cannot give a subordinate with a local charm a base of its own.
 var ErrBaseOfPrincipal = errors.New("on this controller a subordinate with a local charm takes its base from its principal: " +
-	"leave out base and series, and change the principal's")
+	"remove base and series from the subordinate's charm block, and change the base of the principal application")
 
 // baseChange is what a refresh has to do about the base.
 type baseChange struct {

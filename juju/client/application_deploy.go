@@ -326,20 +326,3 @@ func (m *Model) stagedDeploy(
 		return callItems(conn, "Application", "Deploy", args)
 	}, nil
 }
-
-func (m *Model) placementArgs(ctx context.Context, directives ...string) ([]*instance.Placement, error) {
-	byUUID, err := m.Can(ctx, transport.PlacementByUUID)
-	cloudScope := "model-uuid"
-	if byUUID {
-		cloudScope = m.UUID
-	}
-	args := make([]*instance.Placement, len(directives))
-	for i, directive := range directives {
-		placement, err := instance.ParsePlacement(directive)
-		if err != nil { // no scope, as in "zone=a": the cloud judges it
-			placement = &instance.Placement{Scope: cloudScope, Directive: directive}
-		}
-		args[i] = placement
-	}
-	return args, err
-}

@@ -71,12 +71,13 @@ func (m *Model) setCharmAndOptions(ctx context.Context, r refreshSteps) error {
 	return nil
 }
 
-// CheckRefreshSupport returns an error if the next charm differs from the current one in a way that only other controllers take.
+// CheckRefreshSupport returns an error if the next charm differs from the current one in a way that this controller cannot
+// refresh to.
 func (m *Model) CheckRefreshSupport(ctx context.Context, current, next *Charm) error {
 	for _, name := range current.Stores() {
 		old := current.meta.Storage[name]
 		if store, kept := next.meta.Storage[name]; !kept || store.MinimumSize > old.MinimumSize || store.CountMin > old.CountMin {
-			cause := fmt.Sprintf("the new revision does so to %q", name)
+			cause := fmt.Sprintf("the new revision drops storage %q or raises its minimum size or count", name)
 			if err := m.requireOr(ctx, transport.RefreshTightensStore, cause); err != nil {
 				return err
 			}
@@ -84,7 +85,7 @@ func (m *Model) CheckRefreshSupport(ctx context.Context, current, next *Charm) e
 	}
 	for _, name := range next.Resources() {
 		if !slices.Contains(current.Resources(), name) {
-			return m.requireOr(ctx, transport.RefreshAddsResources, fmt.Sprintf("the new revision adds %q", name))
+			return m.requireOr(ctx, transport.RefreshAddsResources, fmt.Sprintf("the new revision adds resource %q", name))
 		}
 	}
 	return nil

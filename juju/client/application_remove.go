@@ -62,8 +62,8 @@ func (m *Model) RollBack(ctx context.Context, deployed Deployed, before *Status)
 	return err == nil && m.RemoveApplication(ctx, deployed.Name, Removal{Shown: shown}) == nil
 }
 
-// lossOfUndoing stands in for a plan when this run removes what it has just made. It returns what goes
-// with the target, or an UnshownLossError if any of that is not the target's own or existed before.
+// lossOfUndoing takes the place of a plan when this run removes what it has just created. It returns what would be removed
+// with the target, or an UnshownLossError if any of that belongs to something else or existed before.
 func (m *Model) lossOfUndoing(ctx context.Context, target Target, before *Status) (Loss, error) {
 	inv, err := m.inventoryFor(ctx, target, 0)
 	if err != nil {

@@ -26,7 +26,8 @@ func (m *Model) ApplicationStatus(ctx context.Context, name string) (Application
 	}
 	raw := status.full.Applications[name]
 	if raw.Err != nil {
-		return ApplicationStatus{}, fmt.Errorf("the controller cannot report on application %q: %s", name, raw.Err.Message)
+		return ApplicationStatus{}, fmt.Errorf("the controller cannot report the status of application %q: %s",
+			name, raw.Err.Message)
 	}
 	app := ApplicationStatus{
 		Status: raw.Status.Status, Address: raw.PublicAddress, Units: livingUnits(status.UnitsOf(name)), Dying: isDying(raw.Life),

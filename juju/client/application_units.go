@@ -13,100 +13,8 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// Layout says how many units an application should have, and where.
-type Layout struct {
-	Count int
-	// Placement has a directive for each of the first units.
-	Placement []string
-	// Expendable names units to remove before any other.
-	Expendable []string
-	// Kubernetes always removes the newest units, whatever Expendable says and whichever leads.
-	Kubernetes bool
-}
-
-// Rearrange returns the placement directives of the units to add ("" for anywhere) and the units to remove. A unit that
-// matches a directive stays. Of the others, those in Expendable go first, then the newest, and the leader last.
-func (l Layout) Rearrange(units []Unit) (add []string, remove []Unit) {
-	spare := slices.Clone(units)
-	slices.SortStableFunc(spare, func(a, b Unit) int { return l.keepPriority(b) - l.keepPriority(a) })
-
-	directives := slices.Clone(l.Placement[:min(len(l.Placement), l.Count)])
-	// Specific directives are matched first. Otherwise "lxd" could take the only unit that matches "lxd:1".
-	slices.SortStableFunc(directives, func(a, b string) int { return placementKind(a) - placementKind(b) })
-	directives = append(directives, make([]string, l.Count-len(directives))...)
-	for _, directive := range directives {
-		if i := slices.IndexFunc(spare, func(u Unit) bool { return placedAt(u, directive) }); i >= 0 {
-			spare = slices.Delete(spare, i, i+1)
-		} else {
-			add = append(add, directive)
-		}
-	}
-	return add, spare
-}
-
-// Holds reports whether the units already are as the layout says.
-func (l Layout) Holds(units []Unit) bool {
-	add, remove := l.Rearrange(units)
-	return len(add) == 0 && len(remove) == 0
-}
-
-func (l Layout) keepPriority(u Unit) int {
-	switch {
-	case l.Kubernetes:
-	case slices.Contains(l.Expendable, u.Name):
-		return -1
-	case u.Leader:
-		return 1
-	}
-	return 0
-}
-
-func isMachineID(directive string) bool { return names.IsValidMachine(directive) }
-
-// containerDirective splits "lxd" or "lxd:0". Anything else is not a container.
-func containerDirective(directive string) (kind, host string, ok bool) {
-	kind, host, _ = strings.Cut(directive, ":")
-	return kind, host, kind == "lxd" || kind == "kvm"
-}
-
-// The kinds of placement directive, from the most specific to the least.
-const (
-	onMachine = iota
-	containerOnMachine
-	containerAnywhere
-	anywhere
-)
-
-func placementKind(directive string) int {
-	_, host, container := containerDirective(directive)
-	switch {
-	case isMachineID(directive):
-		return onMachine
-	case container && host != "":
-		return containerOnMachine
-	case container:
-		return containerAnywhere
-	}
-	return anywhere
-}
-
-// placedAt reports whether a unit could have been placed by the directive. Juju keeps no record of a cloud's directive,
-// such as "zone=a", so that matches any unit.
-func placedAt(u Unit, directive string) bool {
-	kind, host, container := containerDirective(directive)
-	switch {
-	case isMachineID(directive):
-		return u.Machine == directive
-	case container && host != "":
-		return strings.HasPrefix(u.Machine, host+"/"+kind+"/")
-	case container:
-		return strings.Contains(u.Machine, "/"+kind+"/")
-	}
-	return true
-}
-
-// Scale gives an application the wanted units. New units are added before old ones go, and it returns when
-// the old ones are gone. If more would go than was shown, it changes nothing.
+// Scale gives an application the wanted units. New units are added before old ones go, and it returns when the old ones are
+// gone. If that would remove more than the plan listed, it changes nothing.
 func (m *Model) Scale(ctx context.Context, application string, layout Layout, how Removal) error {
 	if !m.Kubernetes() { // a unit that has no machine yet would look misplaced
 		if _, err := m.awaitMachines(ctx, application); err != nil {
@@ -134,8 +42,8 @@ func (m *Model) Scale(ctx context.Context, application string, layout Layout, ho
 	if movesAll := len(add) > 0 && len(remove) > 0 && len(remove) == len(units); movesAll && !how.MayMoveAll {
 		if loss := permit.inventory.lossOf(unitsTarget(remove)); len(loss.Names[LostStorage]) > 0 {
 			return fmt.Errorf("the units that the plan would have kept no longer exist, so the application would lose all of its "+
-				"storage (%s). Run `terraform plan` again, and "+
-				"review what it removes", strings.Join(loss.Names[LostStorage], ", "))
+				"storage (%s). Run `terraform plan` again, and review what it removes",
+				strings.Join(loss.Names[LostStorage], ", "))
 		}
 	}
 	for _, directive := range add {
@@ -216,8 +124,9 @@ func (m *Model) removeDuplicateUnit(ctx context.Context, second string, before [
 	duplicate := units[i : i+1]
 	shown, err := m.lossOfUndoing(ctx, unitsTarget(duplicate), atResend)
 	if _, foreign := errors.AsType[*UnshownLossError](err); foreign { // Juju puts a unit on any idle machine
-		return units, fmt.Errorf("a request that was sent again made one unit too many, %s; "+
-			"it is left, since machine %s would go with it", second, duplicate[0].Machine)
+		return units, fmt.Errorf("the request to add a unit was sent again after its reply was lost, and added one unit too many, "+
+			"%s. The provider has not removed that unit, because Juju would remove machine %s with it",
+			second, duplicate[0].Machine)
 	}
 	if err != nil {
 		return units, err
@@ -294,15 +203,4 @@ func (m *Model) unitsInfo(ctx context.Context, application string) (units []Unit
 	}
 	slices.SortFunc(units, compareUnits)
 	return units, true, nil
-}
-
-// MachineOfPlacement returns the existing machine on which a directive puts a unit or a container, or "".
-func MachineOfPlacement(directive string) string {
-	if _, host, isContainer := containerDirective(directive); isContainer {
-		directive = host
-	}
-	if !isMachineID(directive) {
-		return ""
-	}
-	return directive
 }

@@ -64,8 +64,8 @@ func (m *Model) ResolveWithResources(ctx context.Context, spec CharmSpec) (Relea
 	}
 	spec.Revision, spec.Channel = nil, release.Channel
 	if _, err := m.Resolve(ctx, spec); err != nil {
-		return release, fmt.Errorf("a revision needs a channel that the charm has, and beside a revision the default track is "+
-			"\"latest\": %w", err)
+		return release, fmt.Errorf("a pinned revision also needs a channel in which the charm is released, and a channel without "+
+			"a track then means the track \"latest\": %w", err)
 	}
 	return release, nil
 }
@@ -182,7 +182,7 @@ func (m *Model) withModelDefaults(ctx context.Context, spec CharmSpec) (CharmSpe
 func chooseBase(spec CharmSpec, supported []string) (string, error) {
 	switch {
 	case spec.Base == "" && len(supported) == 0:
-		return "", fmt.Errorf("the controller names no base for charm %q: set one", spec.Name)
+		return "", fmt.Errorf("the controller reports no base for charm %q: set base in the charm block", spec.Name)
 	case spec.Base == "":
 		return supported[0], nil
 	case len(supported) > 0 && !hasBase(supported, spec.Base):
@@ -278,7 +278,7 @@ func (m *Model) addCharm(ctx context.Context, spec CharmSpec) (Release, error) {
 		return release, err
 	}
 	// Two requests to add one charm collide.
-	unlock, err := m.client.locks.lock(ctx, "charm", release.Name, m.UUID)
+	unlock, err := m.client.locks.Lock(ctx, "charm", release.Name, m.UUID)
 	if err != nil {
 		return release, err
 	}

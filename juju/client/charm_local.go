@@ -76,7 +76,8 @@ func (m *Model) uploadCharm(ctx context.Context, spec CharmSpec) (Release, error
 	}
 	switch {
 	case spec.Base == "" && len(local.Bases) == 0:
-		return Release{}, errors.New("the charm's manifest.yaml is missing, is empty or names no base: set one")
+		return Release{}, errors.New("the charm's manifest.yaml is missing, is empty or names no base: set base " +
+			"in the charm block")
 	case spec.Base == "":
 		spec.Base = local.Bases[0]
 	case !local.RunsOn(spec.Base):
@@ -112,7 +113,7 @@ func (m *Model) charmUpload(ctx context.Context, name string, spec CharmSpec) (t
 		upload.Query = url.Values{"schema": {"local"}, "series": {canon.SeriesOfBase(spec.Base)}, "revision": {"0"}}
 		return upload, err
 	}
-	sum, err := hashFile(sha256.New(), spec.Path)
+	sum, err := SHA256OfFile(spec.Path)
 	upload.Method, upload.Root, upload.Path = http.MethodPut, "/"+m.tag(), fmt.Sprintf("/charms/%s-%.7s", name, sum)
 	upload.Header.Set("Juju-Curl", "local:"+name+"-0")
 	return upload, err

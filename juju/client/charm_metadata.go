@@ -102,7 +102,7 @@ func (m *Model) charmInModel(ctx context.Context, url string) (*Charm, error) {
 }
 
 // ErrNoMetadata says that neither Charmhub nor the model could describe a charm.
-var ErrNoMetadata = errors.New("no source describes the charm")
+var ErrNoMetadata = errors.New("the charm's metadata could not be read")
 
 // Describe returns what a release declares, from the model's own Charmhub or
 // else from the model, and changes nothing.

@@ -19,7 +19,7 @@ func (c *Charm) HasContainers() bool {
 
 // AgentVersion returns the version of Juju that the model runs.
 func (m *Model) AgentVersion(ctx context.Context) (string, error) {
-	return m.setting(ctx, "agent-version")
+	return m.setting(ctx, AgentVersionKey)
 }
 
 // CheckModel returns an error if Juju refuses the charm in a model of that kind and agent version. The version may be "".
@@ -37,12 +37,14 @@ func (c *Charm) CheckModel(kubernetes bool, agentVersion string) error {
 	}
 	if c.meta.Assumes != nil {
 		if err := features.Satisfies(c.meta.Assumes); err != nil {
-			return fmt.Errorf("charm %q assumes what this %s model lacks: %v", c.Name, kind, err)
+			return fmt.Errorf("charm %q cannot be deployed in this %s model, which lacks what the charm lists under `assumes`: %v",
+				c.Name, kind, err)
 		}
 	}
 	for _, name := range c.Stores() {
 		if kubernetes && c.meta.Storage[name].Type == charm.StorageBlock {
-			return fmt.Errorf("charm %q is for machines: a Kubernetes model has no block storage for its store %q", c.Name, name)
+			return fmt.Errorf("charm %q is for machines: a Kubernetes model has no block storage, which the "+
+				"charm's storage %q needs", c.Name, name)
 		}
 	}
 	return nil
@@ -52,11 +54,11 @@ func (c *Charm) CheckModel(kubernetes bool, agentVersion string) error {
 func (c *Charm) CheckDirective(name string, directive canon.StorageDirective) error {
 	switch store := c.meta.Storage[name]; {
 	case directive.Count > 0 && directive.Count < uint64(store.CountMin):
-		return fmt.Errorf("store %q takes a count of at least %d", name, store.CountMin)
+		return fmt.Errorf("the charm's storage %q needs a count of at least %d", name, store.CountMin)
 	case store.CountMax >= 0 && directive.Count > uint64(store.CountMax):
-		return fmt.Errorf("store %q takes a count of at most %d", name, store.CountMax)
+		return fmt.Errorf("the charm's storage %q allows a count of at most %d", name, store.CountMax)
 	case directive.SizeMiB > 0 && directive.SizeMiB < store.MinimumSize:
-		return fmt.Errorf("store %q takes a size of at least %s", name, canon.Size(store.MinimumSize))
+		return fmt.Errorf("the charm's storage %q needs a size of at least %s", name, canon.Size(store.MinimumSize))
 	}
 	return nil
 }
@@ -68,12 +70,13 @@ func (c *Charm) CheckStoresKept(next *Charm) error {
 		store, kept := next.meta.Storage[name]
 		switch {
 		case !kept && old.CountMin > 0:
-			return fmt.Errorf("the new revision drops the required store %q, and Juju cannot refresh to that", name)
+			return fmt.Errorf("the new revision drops the required storage %q, so Juju cannot refresh to it", name)
 		case !kept:
 		case store.Type != old.Type, store.Location != old.Location, store.ReadOnly != old.ReadOnly, store.Shared != old.Shared,
 			store.CountMax != -1 && (old.CountMax == -1 || store.CountMax < old.CountMax),
 			old.Location != "" && old.CountMax == 1 && store.CountMax != 1:
-			return fmt.Errorf("the new revision declares store %q in another way, and Juju cannot refresh to that", name)
+			return fmt.Errorf("the new revision changes the type, location, count or sharing of storage %q, or whether it is "+
+				"read-only, so Juju cannot refresh to it", name)
 		}
 	}
 	return nil

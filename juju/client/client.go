@@ -22,7 +22,7 @@ import (
 type Client struct {
 	pool           *transport.Pool
 	controller     *transport.Session
-	locks          locks
+	locks          Locks
 	modelList      *readcache.Cache[[]ModelIdentity]
 	charms         charmCache
 	grantedThisRun grantedThisRun

@@ -71,7 +71,7 @@ func (r writeRequest) run(ctx context.Context, s *transport.Session) (foundLate 
 	return foundLate, &UnconfirmedError{fmt.Errorf("%w%s", err, r.unconfirmedNote)}
 }
 
-func notKnownIfMade(kind string) string { return "; it is not known whether Juju made the " + kind }
+func notKnownIfMade(kind string) string { return "; it is not known whether Juju created the " + kind }
 
 // LastLook returns a short-lived context for finding out what an operation left behind after its own context has ended.
 // It is shorter after Ctrl-C than after a timeout, since a person is waiting.

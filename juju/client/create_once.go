@@ -67,8 +67,8 @@ func (m *Model) unownedCandidate(ctx context.Context, c creation) (string, error
 		return "", err
 	case len(ids) > 1 && !c.hasToken:
 		slices.Sort(ids)
-		return "", fmt.Errorf("the controller's reply was lost, and any of the %ss %s may be the new one: "+
-			"import or remove it before the next apply", c.kind, strings.Join(ids, ", "))
+		return "", fmt.Errorf("the controller's reply was lost, and any of the %ss %s may be the new one: find out which it is, "+
+			"and import or remove it before the next apply", c.kind, strings.Join(ids, ", "))
 	}
 	return ids[0], nil
 }
@@ -82,7 +82,8 @@ func (m *Model) removeDuplicate(ctx context.Context, c creation, second string) 
 	}
 	m.created.Store(createdObject{c.kind, first}, true)
 	if err := c.discard(ctx, second); err != nil {
-		return first, fmt.Errorf("a request that was sent again also made the %s %s, which must be removed by hand: %w",
+		return first, fmt.Errorf("the request was sent again after its reply was lost, and also created %s %s. Remove that one "+
+			"with the Juju CLI, since the provider could not: %w",
 			c.kind, second, err)
 	}
 	if c.hasToken { // there may have been more than two requests

@@ -33,7 +33,7 @@ func (o uniqueObject) requireFree(ctx context.Context) error {
 // createUnique returns an AlreadyExistsError if the name is in use, and otherwise runs add until it has taken effect or
 // failed. If ctx ends before that is known, it returns an UnconfirmedError.
 func (c *Client) createUnique(ctx context.Context, s *transport.Session, object uniqueObject, add func(*transport.Conn) error) error {
-	release, err := c.locks.lock(ctx, object.taken.Kind, object.taken.ID)
+	release, err := c.locks.Lock(ctx, object.taken.Kind, object.taken.ID)
 	if err != nil {
 		return err
 	}

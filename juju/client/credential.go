@@ -36,7 +36,7 @@ func (c Credential) redactError(err error) error {
 type CredentialStore interface {
 	// Get returns a NotFoundError for a credential that is not there.
 	Get(context.Context, CredentialName) (Credential, error)
-	// Add returns a AlreadyExistsError for one that is.
+	// Add returns an AlreadyExistsError for one that is.
 	Add(context.Context, CredentialName, Credential) error
 	Put(context.Context, CredentialName, Credential) error
 	Remove(context.Context, CredentialName) error

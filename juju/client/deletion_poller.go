@@ -44,7 +44,7 @@ func (r *deletionPoller[K]) awaitGone(ctx context.Context, key K, described stri
 		case transport.IsMissing(failure):
 			return true, "", nil
 		case failure == nil, transport.Is(failure, transport.NotFound, transport.Dying): // a part of it has gone first
-			return false, described + " to go", nil
+			return false, described + " to be removed", nil
 		default:
 			return false, "", failure
 		}
@@ -62,7 +62,7 @@ func (r *deletionPoller[K]) fetch(ctx context.Context) (map[K]error, error) {
 		return nil, err
 	}
 	if len(failures) != len(keys) {
-		return nil, fmt.Errorf("the controller answered a question about %d objects with %d results", len(keys), len(failures))
+		return nil, fmt.Errorf("the controller was asked about %d objects, and returned %d results", len(keys), len(failures))
 	}
 	answers := make(map[K]error, len(keys))
 	for i, key := range keys {

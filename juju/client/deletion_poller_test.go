@@ -49,9 +49,9 @@ func TestDeletionPoller_oneCallServesEveryWaiter(t *testing.T) {
 func TestDeletionPoller_onlyTheObjectsOwnAbsenceIsProof(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for want, failures := range map[string][]error{
-			"permission denied":    {&params.Error{Code: params.CodeUnauthorized, Message: "permission denied"}},
-			"waiting for it to go": {&params.Error{Code: params.CodeNotFound, Message: `space with ID "3" not found`}},
-			"with 0 results":       {},
+			"permission denied":            {&params.Error{Code: params.CodeUnauthorized, Message: "permission denied"}},
+			"waiting for it to be removed": {&params.Error{Code: params.CodeNotFound, Message: `space with ID "3" not found`}},
+			"returned 0 results":           {},
 		} {
 			poller := newDeletionPoller(noWrites{}, func(context.Context, []int) ([]error, error) { return failures, nil })
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
@@ -77,7 +77,8 @@ func TestDeletionPoller_aTimeoutNamesTheObjectAndTheOutage(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		err := poller.awaitGone(ctx, 1, "relation 1")
-		if !IsUnanswered(err) || !strings.Contains(err.Error(), "waiting for relation 1 to go; last cause: no address answers") {
+		if !IsUnanswered(err) || !strings.Contains(err.Error(), "waiting for relation 1 to be removed; last "+
+			"cause: no address answers") {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -17,9 +17,9 @@ import (
 // secret. Each is a method of permit, and only gate makes a permit. TestGate_isTheOnlyWayToRemove keeps it so.
 // The removal of a secret backend is here too. It belongs to no model and may take nothing along, so it needs no permit.
 
-// Removal says how a Target is removed, and how much may go with it.
+// Removal says how a Target is removed, and what else may be removed with it.
 type Removal struct {
-	// Shown is the Loss that the plan showed. Nothing more may go. Its zero value allows nothing but the target itself.
+	// Shown is the Loss that the plan listed. Nothing more may be removed. The zero value allows only the target itself.
 	Shown Loss
 	// MayMoveAll lets Scale put new units in the place of all the old ones, although those hold storage.
 	MayMoveAll bool
@@ -45,19 +45,20 @@ func (e *UnshownLossError) Error() string {
 		"what it removes", e.Loss)
 }
 
-// gateAge is the age up to which the gate takes a cached reading for anything but units and machines. Each apply is a new
-// process, so that reading is still newer than the plan, and a large destroy does not read the model once for each resource.
+// gateAge is how old a cached status may be for the gate to use it, except when units or machines are removed. Each apply
+// is a new process, so that status is still newer than the plan. The cache saves a large destroy from reading the model
+// once for each resource.
 const gateAge = readcache.MaxAge
 
 // permit is proof that a removal has passed the gate.
 type permit struct {
 	model *Model
 	how   Removal
-	// inventory is the reading that the gate went by.
+	// inventory is what the gate read from the controller.
 	inventory inventory
 }
 
-// gate asks again what goes with the target, and refuses if that is more than was shown.
+// gate asks the controller again what would be removed with the target, and refuses if that is more than the plan listed.
 func (m *Model) gate(ctx context.Context, target Target, how Removal) (permit, error) {
 	maxAge := gateAge
 	switch {
@@ -104,7 +105,8 @@ func (p permit) destroyModel(ctx context.Context) error {
 	}}}
 	sent := false
 	return p.model.client.controller.Write(ctx, func(conn *transport.Conn) error {
-		// Juju 4's answer for a model that has gone meanwhile is one that is tried again.
+		// If the model has been removed since the last attempt, Juju 4 answers with an error that the transport would
+		// retry.
 		if sent && IsNotFound(p.model.client.checkModelExists(ctx, p.model.UUID)) {
 			return nil
 		}
@@ -180,8 +182,8 @@ func (c *Client) RemoveSecretBackend(ctx context.Context, name string) error {
 		case err != nil:
 			return err
 		case backend.Secrets > 0:
-			return window.retry(errors.New("it still holds secrets, which would be lost. Remove them, or give their " +
-				"models another secret_backend and let Juju move them"))
+			return window.retry(errors.New("it still holds secrets, which would be lost. Remove those secrets, or set another " +
+				"secret_backend on their models and wait for Juju to move them"))
 		}
 		return callItems(conn, "SecretBackends", "RemoveSecretBackends", args)
 	}))

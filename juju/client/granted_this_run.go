@@ -26,7 +26,7 @@ func (g *grantedThisRun) get(object, holder string) string {
 
 // recordGrants must be called before parts of an object are granted. It waits for a revocation that is under way.
 func (c *Client) recordGrants(ctx context.Context, object string, parts ...string) error {
-	release, err := c.locks.lock(ctx, object)
+	release, err := c.locks.Lock(ctx, object)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (c *Client) recordGrants(ctx context.Context, object string, parts ...strin
 func (c *Client) revokeUnlessGranted(
 	ctx context.Context, object string, parts []string, revoke func(revocable []string) error,
 ) error {
-	release, err := c.locks.lock(ctx, object)
+	release, err := c.locks.Lock(ctx, object)
 	if err != nil {
 		return err
 	}

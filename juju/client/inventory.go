@@ -11,7 +11,7 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// inventory is one reading of all that a removal in a model can take along.
+// inventory holds everything in a model that Juju may remove along with something else, as read at one moment.
 //
 // Juju's own dry run cannot serve instead: it reports only the first step of a
 // cascade, and Juju 2.9 ignores the flag and really removes the object.
@@ -23,7 +23,8 @@ type inventory struct {
 	secrets   []Secret
 }
 
-// LossOf is the one answer to what goes if the target is removed. It fails with a NotFoundError if the model is gone.
+// LossOf says what else Juju removes if the target is removed. Plans and the gate both rely on this calculation. It fails
+// with a NotFoundError if the model is gone.
 func (m *Model) LossOf(ctx context.Context, target Target) (Loss, error) {
 	inv, err := m.inventoryFor(ctx, target, readcache.MaxAge)
 	if err != nil {

@@ -169,8 +169,8 @@ func (c *Client) redefinition(ctx context.Context, k KubernetesCloud) (*Cloud, e
 		return nil, err
 	}
 	if current.SkipTLSVerify && !cloud.SkipTLSVerify {
-		return nil, errors.New("the cloud was added with insecure-skip-tls-verify, which Juju cannot switch off; " +
-			"keep it, or replace the cloud")
+		return nil, errors.New("the cloud was added with insecure-skip-tls-verify, which Juju cannot switch off; keep that " +
+			"setting in the kubeconfig, or replace the cloud with -replace")
 	}
 	cloud.Regions = current.Regions // models name them
 	refusal := c.Require(ctx, transport.ChangeClouds)
@@ -180,7 +180,8 @@ func (c *Client) redefinition(ctx context.Context, k KubernetesCloud) (*Cloud, e
 	// SkipTLSVerify is not compared, because JAAS does not report it.
 	certificates := func(c Cloud) string { return strings.TrimSpace(strings.Join(c.CACertificates, "\n")) }
 	if current.Endpoints.API != cloud.Endpoints.API || certificates(current) != certificates(cloud) {
-		return nil, fmt.Errorf("%w, and the kubeconfig has another server or certificate authority; keep those, or replace the cloud",
+		return nil, fmt.Errorf("%w, and the kubeconfig has another server or certificate authority; keep the old ones, or replace "+
+			"the cloud with -replace",
 			refusal)
 	}
 	return nil, nil

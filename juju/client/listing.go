@@ -54,11 +54,9 @@ func compareMachineIDs(a, b string) int {
 // Integrations lists the relations that the model can manage, in order. That leaves out peer relations, those
 // to an offer that has been removed, and those by which other models use this one's offers.
 func (s *Status) Integrations() (integrations []Integration) {
-	isKnown := func(end Endpoint) bool {
-		_, consumed := s.full.RemoteApplications[end.Application]
-		return consumed || s.HasApplication(end.Application)
+	isManageable := func(r Relation) bool {
+		return s.isListed(r.Provider.Application) && s.isListed(r.Requirer.Application) && !s.endsAtDeadOffer(r)
 	}
-	isManageable := func(r Relation) bool { return isKnown(r.Provider) && isKnown(r.Requirer) && !s.endsAtDeadOffer(r) }
 	for _, relation := range s.relationsWhere(isManageable) {
 		integrations = append(integrations, s.integration(relation))
 	}

@@ -7,14 +7,14 @@ import (
 	"sync"
 )
 
-// locks serialises calls that are known to race in the controller.
-type locks struct {
+// Locks serialises operations that are known to race in the controller. The zero value is ready to use.
+type Locks struct {
 	mu   sync.Mutex
 	held map[string]chan struct{}
 }
 
-// lock waits for the lock that the words name. They also appear in the error if ctx ends first.
-func (l *locks) lock(ctx context.Context, words ...string) (release func(), err error) {
+// Lock waits for the lock that the words name. They also appear in the error if ctx ends first.
+func (l *Locks) Lock(ctx context.Context, words ...string) (release func(), err error) {
 	key := strings.Join(words, " ")
 	l.mu.Lock()
 	if l.held == nil {
@@ -37,13 +37,13 @@ func (l *locks) lock(ctx context.Context, words ...string) (release func(), err 
 
 // memo remembers one answer for each key for the whole run. Failures are not remembered.
 type memo[V any] struct {
-	locks   locks
+	locks   Locks
 	answers sync.Map
 }
 
 func (m *memo[V]) get(ctx context.Context, key string, fetch func() (V, error)) (V, error) {
 	var none V
-	release, err := m.locks.lock(ctx, key)
+	release, err := m.locks.Lock(ctx, key)
 	if err != nil {
 		return none, err
 	}

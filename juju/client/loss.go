@@ -18,7 +18,8 @@ type Target struct {
 	// consumedOffer is the name that an offer from another model has in this one.
 	consumedOffer string
 
-	// Placement is the directive that Machine was added with. After "lxd", its host goes along with it.
+	// Placement is the directive that Machine was added with. If that was "lxd", Juju added a host for it, which is removed
+	// too.
 	Placement string
 	// SpareStorage leaves out the units on Machine that hold storage, and SpareContainers those
 	// in its containers. A machine with such a unit stays, until Juju removes it with its last one.
@@ -37,7 +38,8 @@ const (
 	// LostDisks are a machine's own volumes, which no charm's storage is on.
 	LostDisks    LossKind = "disks"
 	LostMachines LossKind = "machines"
-	// SharedMachines lose a unit or a container, and go only if everything else on them goes too. SharedDisks are theirs.
+	// SharedMachines lose a unit or a container, and are removed only if everything else on them is too. SharedDisks are
+	// their disks.
 	SharedMachines LossKind = "shared_machines"
 	SharedDisks    LossKind = "shared_disks"
 	LostRelations  LossKind = "relations"
@@ -45,11 +47,12 @@ const (
 	LostConsumers  LossKind = "consumers"
 	LostSecrets    LossKind = "secrets"
 	LostGrants     LossKind = "grants"
-	// PendingUnits names applications to which Juju has yet to add units or machines. Those cannot be named, and go too.
+	// PendingUnits names applications to which Juju has yet to add units or machines. Those have no names yet, and may be
+	// removed too.
 	PendingUnits LossKind = "pending"
 )
 
-// Loss is everything that goes along with a Target. It leaves out the target itself, and whatever is dying already.
+// Loss is everything that Juju removes along with a Target. It leaves out the target itself, and whatever is dying already.
 type Loss struct {
 	Names map[LossKind][]string `json:"names"`
 	// Spared are the units on a Target.Machine that were left out.

@@ -136,7 +136,8 @@ func (m *Model) AddMachine(ctx context.Context, spec MachineSpec) (string, error
 	})
 }
 
-// CheckMachinePlacement returns the error of require if only some controllers add a machine by that directive, which may be "".
+// CheckMachinePlacement returns an error if the controller cannot add a machine with that placement directive, which may be
+// "".
 func CheckMachinePlacement(ctx context.Context, require Requirer, directive string) error {
 	if directive == "" || placementKind(directive) != anywhere {
 		return nil
@@ -192,7 +193,7 @@ func (m *Model) addMachine(
 	if err != nil {
 		return "", err
 	}
-	release, err := m.client.locks.lock(ctx, "adding a machine to model", m.UUID)
+	release, err := m.client.locks.Lock(ctx, "adding a machine to model", m.UUID)
 	if err != nil {
 		return "", err
 	}
@@ -220,7 +221,7 @@ func (m *Model) addMachine(
 	})
 	if IsUnconfirmed(err) {
 		// The request has no field for an IdempotencyToken, so a later run could not tell this machine from somebody else's.
-		return "", fmt.Errorf("%w: if `juju machines` lists one that no resource has, import or remove it", err)
+		return "", fmt.Errorf("%w: if `juju machines` lists a machine that no resource manages, import or remove it", err)
 	}
 	return id, err
 }
@@ -265,21 +266,4 @@ func (m *Model) awaitMachine(
 		return done, fmt.Sprintf("%s of machine %s (%s)", waitingFor, id, state), err
 	})
 	return machine, err
-}
-
-// MachineAnnotations reads a machine's annotations.
-func (m *Model) MachineAnnotations(ctx context.Context, id string) (map[string]string, error) {
-	annotations, err := m.annotationsOf(ctx, machineTag(id))
-	if err != nil && !IsUnanswered(err) {
-		// Juju answers "permission denied" for a machine that is gone.
-		if now, lookErr := m.status.Fresh(ctx); lookErr == nil && !now.hasMachine(id) {
-			return nil, &NotFoundError{"machine", id}
-		}
-	}
-	return annotations, err
-}
-
-// ChangeMachineAnnotations sets some of a machine's annotations and removes others.
-func (m *Model) ChangeMachineAnnotations(ctx context.Context, id string, set map[string]string, remove []string) error {
-	return m.annotate(ctx, machineTag(id), set, remove)
 }

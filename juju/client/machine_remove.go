@@ -11,8 +11,8 @@ import (
 
 // RemoveMachine removes the units on target.Machine, then its containers and the machine itself, and waits until they are gone.
 //
-// It returns the units that it spared. Their machine stays: Juju removes it with its last unit,
-// and one that only hosted their containers is removed if this run goes on to remove those units.
+// It returns the units that it did not remove; see Target.SpareStorage. Their machine stays: Juju removes it with its last
+// unit, and one that only hosted their containers is removed if this run goes on to remove those units.
 func (m *Model) RemoveMachine(ctx context.Context, target Target, how Removal) (spared []string, err error) {
 	// Juju puts a new unit on any idle machine, even one that this same run is about to remove.
 	target.spared = func(u Unit) bool {
@@ -58,7 +58,9 @@ func (p permit) removeEmptyMachine(ctx context.Context, id string) error {
 }
 
 func (m *Model) awaitMachineGone(ctx context.Context, id string) error {
-	return m.status.Await(ctx, func(s *Status) (bool, string, error) { return !s.hasMachine(id), "machine " + id + " to go", nil })
+	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
+		return !s.hasMachine(id), "machine " + id + " to be removed", nil
+	})
 }
 
 // spareHost returns the machine that Juju added to hold a container, or "".
@@ -104,7 +106,8 @@ func (m *Model) removeReleasedMachines(ctx context.Context, lost Loss) error {
 			continue
 		}
 		if err := m.removeIfEmpty(ctx, released.target, released.how); err != nil {
-			return fmt.Errorf("removing machine %s, which this run had left for its units: %w", id, err)
+			return fmt.Errorf("removing machine %s, which was kept earlier in this run because units were still on it: %w",
+				id, err)
 		}
 	}
 	return nil

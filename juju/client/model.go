@@ -97,7 +97,7 @@ func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, Model
 		return nil, ModelDetails{}, err
 	}
 	// Kubernetes models that are made at once trip over each other's cluster roles.
-	release, err := c.locks.lock(ctx, "creating a model")
+	release, err := c.locks.Lock(ctx, "creating a model")
 	if err != nil {
 		return nil, ModelDetails{}, err
 	}
@@ -134,13 +134,13 @@ func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, 
 			}
 			return &AlreadyExistsError{"model", args.Name, existing.UUID}
 		}
-		return window.retry(fmt.Errorf("%w; no model has that name, so an earlier one left something behind "+
-			"(on Kubernetes, delete its namespace)", refusal))
+		return window.retry(fmt.Errorf("%w; no model has that name, so an earlier model of that name left something behind in the "+
+			"cloud (on Kubernetes, delete its namespace)", refusal))
 	}
-	note := notKnownIfMade("model") + ", which the next run finds out"
+	note := notKnownIfMade("model") + ". The next plan or apply finds out"
 	err = writeRequest{send: send, tookEffect: made, unconfirmedNote: note}.confirm(ctx, c.controller)
 	if transport.Is(err, transport.HalfMade) { // it carries the token, by which the next run finds and replaces it
-		err = &UnconfirmedError{fmt.Errorf("%w; Juju has left the model unfinished", err)}
+		err = &UnconfirmedError{fmt.Errorf("%w; Juju has left the model half created, and the next apply replaces it", err)}
 	}
 	return info, err
 }
@@ -231,7 +231,7 @@ func (c *Client) cloudFor(ctx context.Context, user, credential string) (string,
 	case credential == "":
 		return "", nil
 	}
-	return "", fmt.Errorf("%d clouds have a credential %q of user %q: name the model's cloud in a cloud block",
+	return "", fmt.Errorf("found %d clouds with a credential %q that belongs to user %q: name the model's cloud in a cloud block",
 		len(candidates), credential, user)
 }
 
@@ -282,7 +282,7 @@ func (m *Model) Destroy(ctx context.Context, how Removal) error {
 
 func (m *Model) awaitGone(ctx context.Context) error {
 	err := m.client.modelList.Await(ctx, func(all []ModelIdentity) (bool, string, error) {
-		return !slices.Contains(all, m.ModelIdentity), fmt.Sprintf("model %q to go", m.Name), nil
+		return !slices.Contains(all, m.ModelIdentity), fmt.Sprintf("model %q to be destroyed", m.Name), nil
 	})
 	return m.withBlockingUnits(ctx, err, "it still holds", (*Status).Units)
 }

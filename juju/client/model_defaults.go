@@ -67,7 +67,7 @@ func (d ModelDefaults) Change(ctx context.Context, set map[string]string, unset 
 
 // set takes turns with other resources, because Juju fails one of two requests that both make a level's first defaults.
 func (d ModelDefaults) set(ctx context.Context, object string, config map[string]string) error {
-	release, err := d.client.locks.lock(ctx, object)
+	release, err := d.client.locks.Lock(ctx, object)
 	if err != nil {
 		return err
 	}

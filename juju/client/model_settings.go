@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/juju/juju/rpc/params"
 
@@ -34,9 +33,12 @@ func (s ModelSetting) Holds(written string) bool {
 // Chosen reports whether somebody set the key on this model. It is false for defaults, and for keys that Juju sets
 // itself, such as "uuid".
 func (s ModelSetting) Chosen() bool {
-	facts := []string{"name", "uuid", "type", "agent-version", "default-series", "secret-backend"}
-	return s.value.Source == "model" && !slices.Contains(facts, s.key) && !canon.ModelConfigFilledIn(s.key, s.Text())
+	setByJuju := []string{"name", "uuid", "type", AgentVersionKey, "default-series", SecretBackendKey}
+	return s.SetOnModel() && !slices.Contains(setByJuju, s.key) && !canon.ModelConfigFilledIn(s.key, s.Text())
 }
+
+// SetOnModel reports whether the model has a value of its own for the key, whoever set it.
+func (s ModelSetting) SetOnModel() bool { return s.value.Source == "model" }
 
 // Config reads every config key of the model, inherited ones included.
 func (m *Model) Config(ctx context.Context) (map[string]ModelSetting, error) {
@@ -67,8 +69,8 @@ func (m *Model) SetSecretBackend(ctx context.Context, name string) error {
 	if apart, err := m.Can(ctx, transport.SecretBackendCalls); err != nil || !apart {
 		return err
 	}
-	if name == "" || canon.SecretBackendEqual(name, "auto", m.Kubernetes()) {
-		name = "auto" // such a controller refuses the default backend by its own name
+	if name == "" || canon.SecretBackendEqual(name, canon.AutoSecretBackend, m.Kubernetes()) {
+		name = canon.AutoSecretBackend // such a controller refuses the default backend by its own name
 	}
 	return m.session.Write(ctx, func(conn *transport.Conn) error {
 		args := map[string]string{"secret-backend-name": name}
@@ -101,7 +103,7 @@ func (m *Model) CheckConfig(ctx context.Context, config map[string]string) error
 
 // CheckKeepStorage returns an error if the controller would destroy the model's storage although it is asked to release it.
 func (m *Model) CheckKeepStorage(ctx context.Context) error {
-	return m.requireOr(ctx, transport.KeepModelStorage, "to let the storage go with the model, apply keep_storage = false")
+	return m.requireOr(ctx, transport.KeepModelStorage, "to destroy the storage with the model, apply keep_storage = false first")
 }
 
 // setting reads one key of the model's config. The value may be older than this run's writes.
@@ -177,38 +179,4 @@ func (m *Model) SetConstraints(ctx context.Context, text string) error {
 		return err
 	}
 	return write(ctx, m.session, "ModelConfig", "SetModelConstraints", params.SetConstraints{Constraints: parsed})
-}
-
-// ownAnnotationPrefix starts the keys under which the provider keeps notes on a model.
-const ownAnnotationPrefix = "terraform-provider-juju-"
-
-// Annotations reads the model's annotations, less the provider's own.
-func (m *Model) Annotations(ctx context.Context) (map[string]string, error) {
-	all, err := m.annotationsOf(ctx, m.tag())
-	maps.DeleteFunc(all, func(key, _ string) bool { return strings.HasPrefix(key, ownAnnotationPrefix) })
-	return all, err
-}
-
-// ChangeAnnotations sets some of the model's annotations and removes others.
-func (m *Model) ChangeAnnotations(ctx context.Context, set map[string]string, remove []string) error {
-	return m.annotate(ctx, m.tag(), set, remove)
-}
-
-func (m *Model) annotationsOf(ctx context.Context, tag string) (map[string]string, error) {
-	item, err := readOne(ctx, m.session, "Annotations", "Get", entities(tag),
-		func(r params.AnnotationsGetResult) *params.Error { return r.Error.Error })
-	return item.Annotations, err
-}
-
-func (m *Model) annotate(ctx context.Context, tag string, set map[string]string, remove []string) error {
-	changes := map[string]string{}
-	maps.Copy(changes, set)
-	for _, key := range remove {
-		changes[key] = ""
-	}
-	if len(changes) == 0 {
-		return nil
-	}
-	args := params.AnnotationsSet{Annotations: []params.EntityAnnotations{{EntityTag: tag, Annotations: changes}}}
-	return writeItems(ctx, m.session, "Annotations", "Set", args)
 }

@@ -17,8 +17,8 @@ import (
 // AgentVersionKey is the model config key that holds the version of Juju.
 const AgentVersionKey = "agent-version"
 
-// exactAgentVersion gives a version that means the controller's own the controller's build number, since
-// Juju has binaries only under that.
+// exactAgentVersion adds the controller's build number to a version that equals the controller's, since Juju has agent
+// binaries only under the full number.
 func exactAgentVersion(written string, login transport.Login) string {
 	if own := login.Version.String(); canon.AgentVersionSatisfied(written, own) {
 		return own
@@ -65,7 +65,8 @@ func setAgentVersion(args params.ModelCreateArgs, spec ModelSpec, login transpor
 // CheckUpgrade returns an error if the model cannot go from its current version to that one.
 func (m *Model) CheckUpgrade(ctx context.Context, current, target string) error {
 	if order, ok := canon.CompareAgentVersions(target, current); ok && order < 0 {
-		return fmt.Errorf("the model runs %s, and Juju cannot downgrade it to %s; write %[1]s, or leave the version out",
+		return fmt.Errorf("the model runs %s, and Juju cannot downgrade it to %s; set the version to %[1]s, or remove "+
+			"it from the configuration",
 			current, target)
 	}
 	if err := m.Require(ctx, transport.UpgradeModels); err != nil {
@@ -89,7 +90,8 @@ func (m *Model) Upgrade(ctx context.Context, target string) error {
 	}
 	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
 		behind := s.agentsNotAt(target)
-		return len(behind) == 0, fmt.Sprintf("the upgrade to %s, which goes on in Juju, of %s", target, strings.Join(behind, ", ")), nil
+		return len(behind) == 0, fmt.Sprintf("these agents to upgrade to %s (the upgrade continues in Juju): %s",
+			target, strings.Join(behind, ", ")), nil
 	})
 }
 

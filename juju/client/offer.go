@@ -103,34 +103,17 @@ func (m *Model) queryOffers(ctx context.Context, method string) ([]Offer, error)
 
 // CreateOffer makes an offer, and refuses a name that is in use: Juju would overwrite the other offer.
 func (m *Model) CreateOffer(ctx context.Context, offer Offer) error {
-	unlock, err := m.client.locks.lock(ctx, "offer", m.OfferURL(offer.Name))
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	exists := func(ctx context.Context) (bool, error) {
+	object := uniqueObject{&AlreadyExistsError{"offer", offer.Name, m.OfferURL(offer.Name)}, func(ctx context.Context) error {
 		_, err := m.lookUpOffer(ctx, offer.Name)
-		return err == nil, ignoreNotFound(err)
-	}
-	taken, err := exists(ctx)
-	if err != nil {
 		return err
-	}
-	if taken {
-		return &AlreadyExistsError{"offer", offer.Name, m.OfferURL(offer.Name)}
-	}
-	request := m.offerRequest(offer)
-	send := func(conn *transport.Conn) error {
-		// Juju 4 and JAAS refuse a name that is taken, even by the same request.
-		switch err := request(conn); {
-		case !transport.Is(err, transport.AlreadyExists):
-			return err
-		case conn.Repeated():
-			return nil
+	}}
+	var request func(*transport.Conn) error
+	return m.client.createUnique(ctx, m.client.controller, object, func(conn *transport.Conn) error {
+		if request == nil { // its retryWindow starts with the first attempt
+			request = m.offerRequest(offer)
 		}
-		return &AlreadyExistsError{"offer", offer.Name, m.OfferURL(offer.Name)}
-	}
-	return writeRequest{send: send, tookEffect: exists}.confirm(ctx, m.client.controller)
+		return request(conn)
+	})
 }
 
 // PutOffer gives an offer these endpoints and no others.

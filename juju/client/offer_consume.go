@@ -67,7 +67,7 @@ func (m *Model) consumeAndRelate(ctx context.Context, local Endpoint, offer Offe
 		return relation, err
 	}
 	if err = m.awaitOtherReleases(ctx, alias, relation); err != nil && !errors.Is(err, errOfferReleased) {
-		err = &UnconfirmedError{fmt.Errorf("finding out whether another run removes the consumed offer: %w", err)}
+		err = &UnconfirmedError{fmt.Errorf("finding out whether another Terraform run is removing the consumed offer: %w", err)}
 	}
 	return relation, err
 }
@@ -75,7 +75,7 @@ func (m *Model) consumeAndRelate(ctx context.Context, local Endpoint, offer Offe
 // useOffer returns the offer's local name, and keeps it from being released until done is called.
 func (m *Model) useOffer(ctx context.Context, offer OfferRef) (alias string, done func(), err error) {
 	// Consumes that overlap can replace each other's result, and the relations made to it.
-	unlock, err := m.client.locks.lock(ctx, "the consumed offers of model", m.UUID)
+	unlock, err := m.client.locks.Lock(ctx, "the consumed offers of model", m.UUID)
 	if err != nil {
 		return "", nil, err
 	}
@@ -116,7 +116,7 @@ func (m *Model) consume(ctx context.Context, offer OfferRef) (string, error) {
 		case isDying(remote.Life):
 			err = m.awaitConsumedGone(ctx, alias)
 		case !offersEndpoints(remote, details.Offer.Endpoints):
-			return alias, m.sendConsume(ctx, offer, alias, details) // teaches it the new endpoints
+			return alias, m.sendConsume(ctx, offer, alias, details) // consuming it again adds the new endpoints
 		default:
 			return alias, nil
 		}
@@ -170,7 +170,7 @@ func (c *Client) consumeDetails(ctx context.Context, url canon.OfferURL) (detail
 			func(r params.ConsumeOfferDetailsResult) *params.Error { return r.Error })
 		if transport.Is(err, transport.NotFound, transport.ModelGone) || (err == nil && item.Offer == nil) {
 			// Not wrapped: it is the offer's model that may be gone, not the consumer's.
-			return window.retry(errors.New("there is no such offer, or the user may not see it"))
+			return window.retry(errors.New("there is no such offer, or the provider's user has no access to it"))
 		}
 		details = item.ConsumeOfferDetails
 		return err

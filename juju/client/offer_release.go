@@ -10,19 +10,20 @@ import (
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// Several states may relate to one consumed offer, and Juju removes a consumed offer with whatever relations it has by
-// then. So a run announces a release in a model annotation before it looks for relations, and a run that has made a
-// relation looks for announcements afterwards. Whichever of the two comes second sees the other.
+// Several Terraform states may have integrations with one consumed offer, and Juju removes a consumed offer together with
+// whatever relations it has by then. So a run that is about to remove one ("release" it) says so in a model annotation
+// before it looks for relations. A run that has created a relation looks for such annotations afterwards. Whichever of the
+// two comes second sees the other.
 
 // releasingAnnotation starts the key of an announcement, which ends in a random word. Its value is the offer's local name.
 const releasingAnnotation = ownAnnotationPrefix + "releasing-"
 
 // errOfferReleased says that the offer has to be consumed and related to again.
-var errOfferReleased = errors.New("another run has removed the consumed offer")
+var errOfferReleased = errors.New("another Terraform run has removed the consumed offer")
 
 // releaseOffer removes a consumed offer if this provider added it and nothing uses it.
 func (m *Model) releaseOffer(ctx context.Context, alias string) error {
-	unlock, err := m.client.locks.lock(ctx, "the consumed offers of model", m.UUID)
+	unlock, err := m.client.locks.Lock(ctx, "the consumed offers of model", m.UUID)
 	if err != nil {
 		return err
 	}
@@ -75,7 +76,7 @@ func (m *Model) annotationsAfterReleases(
 		if len(announced) > 0 && window.expired() {
 			return true, "", m.ChangeAnnotations(ctx, nil, announced)
 		}
-		return len(announced) == 0, "another run to remove a consumed offer", err
+		return len(announced) == 0, "another Terraform run to remove a consumed offer", err
 	})
 	return annotations, waited, err
 }
@@ -133,6 +134,6 @@ func (m *Model) awaitConsumedGone(ctx context.Context, alias string) error {
 	return m.status.Await(ctx, func(status *Status) (bool, string, error) {
 		_, exists := status.full.RemoteApplications[alias]
 		gone := !exists || status.isConsumed(alias) && !status.isDeadOffer(alias)
-		return gone, fmt.Sprintf("consumed offer %q to go", alias), nil
+		return gone, fmt.Sprintf("consumed offer %q to be removed", alias), nil
 	})
 }

@@ -46,7 +46,7 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, how Removal) error
 		return err
 	}
 	return m.offers.Await(ctx, func(all []Offer) (bool, string, error) {
-		return !slices.ContainsFunc(all, func(o Offer) bool { return o.Name == name }), "the offer to go", nil
+		return !slices.ContainsFunc(all, func(o Offer) bool { return o.Name == name }), "the offer to be removed", nil
 	})
 }
 
@@ -112,8 +112,8 @@ func (m *Model) requireUnconsumed(ctx context.Context, application string) error
 		switch {
 		case offer.Application != application:
 		case hidden:
-			return fmt.Errorf("it has the offer %q, whose consumers this controller would cut off and shows only to the model's "+
-				"admins; have the offer removed first", offer.Name)
+			return fmt.Errorf("it has the offer %q. This controller would remove the application even if other models consume "+
+				"that offer, and only the model's admins can see whether any do. Have the offer removed first", offer.Name)
 		case slices.ContainsFunc(offer.connections, func(c params.OfferConnection) bool { return c.Status.Status != status.Broken }):
 			return transport.Errorf(transport.InUse, "its offer %q is in use", offer.Name)
 		}

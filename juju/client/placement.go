@@ -4,10 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/juju/juju/core/instance"
+	"github.com/juju/names/v5"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // Platform is what a machine runs. Arch is "" until the machine has started, unless its constraints tell.
@@ -84,4 +87,76 @@ func (m *Model) awaitPlatforms(ctx context.Context, directives []string) (platfo
 		return true, "", err
 	})
 	return platforms, err
+}
+
+func isMachineID(directive string) bool { return names.IsValidMachine(directive) }
+
+// containerDirective splits "lxd" or "lxd:0". Anything else is not a container.
+func containerDirective(directive string) (kind, host string, ok bool) {
+	kind, host, _ = strings.Cut(directive, ":")
+	return kind, host, kind == "lxd" || kind == "kvm"
+}
+
+// The kinds of placement directive, from the most specific to the least.
+const (
+	onMachine = iota
+	containerOnMachine
+	containerAnywhere
+	anywhere
+)
+
+func placementKind(directive string) int {
+	_, host, container := containerDirective(directive)
+	switch {
+	case isMachineID(directive):
+		return onMachine
+	case container && host != "":
+		return containerOnMachine
+	case container:
+		return containerAnywhere
+	}
+	return anywhere
+}
+
+// placedAt reports whether a unit could have been placed by the directive. Juju keeps no record of a cloud's directive,
+// such as "zone=a", so that matches any unit.
+func placedAt(u Unit, directive string) bool {
+	kind, host, container := containerDirective(directive)
+	switch {
+	case isMachineID(directive):
+		return u.Machine == directive
+	case container && host != "":
+		return strings.HasPrefix(u.Machine, host+"/"+kind+"/")
+	case container:
+		return strings.Contains(u.Machine, "/"+kind+"/")
+	}
+	return true
+}
+
+// MachineOfPlacement returns the existing machine on which a directive puts a unit or a container, or "".
+func MachineOfPlacement(directive string) string {
+	if _, host, isContainer := containerDirective(directive); isContainer {
+		directive = host
+	}
+	if !isMachineID(directive) {
+		return ""
+	}
+	return directive
+}
+
+func (m *Model) placementArgs(ctx context.Context, directives ...string) ([]*instance.Placement, error) {
+	byUUID, err := m.Can(ctx, transport.PlacementByUUID)
+	cloudScope := "model-uuid"
+	if byUUID {
+		cloudScope = m.UUID
+	}
+	args := make([]*instance.Placement, len(directives))
+	for i, directive := range directives {
+		placement, err := instance.ParsePlacement(directive)
+		if err != nil { // no scope, as in "zone=a": the cloud judges it
+			placement = &instance.Placement{Scope: cloudScope, Directive: directive}
+		}
+		args[i] = placement
+	}
+	return args, err
 }

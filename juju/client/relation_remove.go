@@ -22,7 +22,7 @@ func (m *Model) Unrelate(ctx context.Context, relation Relation, how Removal) er
 	if err == nil && !found {
 		err = permit.unrelateByEndpoints(ctx, relation)
 	}
-	return m.withBlockingUnits(ctx, m.notFoundIfModelGone(ctx, err), "it is held by", func(s *Status) []Unit {
+	return m.withBlockingUnits(ctx, m.notFoundIfModelGone(ctx, err), "its removal is held up by", func(s *Status) []Unit {
 		units := append(s.UnitsOf(relation.Provider.Application), s.UnitsOf(relation.Requirer.Application)...)
 		return slices.DeleteFunc(units, func(u Unit) bool { return u.Status != "error" })
 	})
@@ -73,7 +73,7 @@ func (p permit) unrelateByEndpoints(ctx context.Context, relation Relation) erro
 				forced, err = true, p.destroyByEndpoints(ctx, relation, true)
 			}
 		}
-		return !status.hasRelation(relation), fmt.Sprintf("relation %q to go", relation), err
+		return !status.hasRelation(relation), fmt.Sprintf("relation %q to be removed", relation), err
 	})
 	if err != nil {
 		return err

@@ -50,8 +50,9 @@ func (m *Model) isStranded(ctx context.Context, status *Status, relation Relatio
 	return unexplained <= 0
 }
 
-// dropRelationsToDeadOffers forces away an application's relations whose offers are gone. They are in no state, since they
-// read as removed, and Juju 4 would keep the application for ever while it waits for their other sides.
+// dropRelationsToDeadOffers force-removes an application's relations whose offers no longer exist. No Terraform state has
+// them, since Read reports them as removed, and Juju 4 would keep the application for ever while it waits for their other
+// sides.
 func (p permit) dropRelationsToDeadOffers(ctx context.Context, application string) error {
 	for _, relation := range p.inventory.RelationsOf(application) {
 		if !p.inventory.endsAtDeadOffer(relation) {

@@ -131,7 +131,7 @@ func (m *Model) RevealSecret(ctx context.Context, id string) (SecretValue, error
 // lockSecrets lets one change to a model's secrets run at a time: on
 // Kubernetes, each of them sets up the same role binding.
 func (m *Model) lockSecrets(ctx context.Context) (release func(), err error) {
-	return m.client.locks.lock(ctx, "the secrets of model", m.UUID)
+	return m.client.locks.Lock(ctx, "the secrets of model", m.UUID)
 }
 
 // CreateSecret makes a secret, which need not have a name, and returns its ID. Its description holds the token until
@@ -176,7 +176,7 @@ func (m *Model) CreateSecret(ctx context.Context, name, info string, value Secre
 	case transport.Is(err, transport.AlreadyExists) && name != "":
 		return "", &AlreadyExistsError{"secret", name, m.UUID + ":" + name}
 	case IsUnconfirmed(err):
-		return "", fmt.Errorf("%w, which the next run finds out", err)
+		return "", fmt.Errorf("%w. The next plan or apply finds out", err)
 	}
 	return id, err
 }
@@ -236,7 +236,7 @@ func (m *Model) awaitSecretGone(ctx context.Context, id string) error {
 		return err
 	}
 	return m.secrets.Await(ctx, func(all []Secret) (bool, string, error) {
-		return !slices.ContainsFunc(all, func(s Secret) bool { return s.ID == id }), "the secret to go", nil
+		return !slices.ContainsFunc(all, func(s Secret) bool { return s.ID == id }), "the secret to be removed", nil
 	})
 }
 

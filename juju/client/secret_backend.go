@@ -74,7 +74,7 @@ func updateSecretBackendCall(arg params.UpdateSecretBackendArg) func(*transport.
 }
 
 // RenameSecretBackend gives a backend a name that no other has. Juju 3 fails on a backend whose token is never rotated, so
-// there such a one gets a distant rotation along with its name. The caller must then end that with SetTokenRotateInterval.
+// there the request also sets a long rotation interval. The caller must then end that with SetTokenRotateInterval.
 func (c *Client) RenameSecretBackend(ctx context.Context, from, to string, rotates bool) (addedRotation bool, err error) {
 	renamed := c.uniqueSecretBackend(to)
 	if err := renamed.requireFree(ctx); err != nil {

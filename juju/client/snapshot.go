@@ -44,10 +44,7 @@ type Deployment struct {
 }
 
 // FromCharmStore reports whether the charm came from the store that Juju used before Charmhub.
-func (d Deployment) FromCharmStore() bool { return strings.HasPrefix(d.Charm.url, "cs:") }
-
-// SetOnModel reports whether the model has a value of its own for the key, whoever set it.
-func (s ModelSetting) SetOnModel() bool { return s.value.Source == "model" }
+func (d Deployment) FromCharmStore() bool { return d.Charm.FromCharmStore() }
 
 // Snapshot reads a whole model. progress is called, from any goroutine, each time that an application has been read.
 func (m *Model) Snapshot(ctx context.Context, progress func(total int)) (*Snapshot, error) {

@@ -26,7 +26,7 @@ func (m *Model) fetchSpaces(ctx context.Context) ([]Space, error) {
 	all := make([]Space, len(reply.Results))
 	for i, raw := range reply.Results {
 		if raw.Error != nil {
-			return nil, fmt.Errorf("the controller cannot report on space %q: %s", raw.Name, raw.Error.Message)
+			return nil, fmt.Errorf("the controller cannot read space %q: %s", raw.Name, raw.Error.Message)
 		}
 		all[i].Name = raw.Name
 		for _, subnet := range raw.Subnets {
@@ -114,7 +114,8 @@ func (m *Model) requireUnexposed(ctx context.Context, space string) error {
 	for _, name := range slices.Sorted(maps.Keys(status.full.Applications)) {
 		for _, sources := range status.full.Applications[name].ExposedEndpoints {
 			if slices.Contains(sources.ExposeToSpaces, space) {
-				return transport.Errorf(transport.InUse, "application %s is still exposed to it; apply a change to that first", name)
+				return transport.Errorf(transport.InUse, "application %s is still exposed to it; remove the space from that "+
+					"application's expose block and apply first", name)
 			}
 		}
 	}
@@ -138,7 +139,7 @@ func (m *Model) removeSpace(ctx context.Context, name string, dryRun bool) error
 			uses = append(uses, "the controller's "+key)
 		}
 		if len(uses) > 0 {
-			return transport.Errorf(transport.InUse, "it is still named by %s; apply a change to that first",
+			return transport.Errorf(transport.InUse, "it is still named by %s; remove the space from there and apply first",
 				strings.Join(uses, ", "))
 		}
 		return ignoreNotFound(err)
@@ -160,7 +161,7 @@ func (m *Model) retryWhileNetworkInUse(ctx context.Context, remove func() error)
 		if window.expired() {
 			return false, "", err
 		}
-		return false, "it to be free: " + err.Error(), nil
+		return false, "it to be no longer in use: " + err.Error(), nil
 	})
 }
 

@@ -84,7 +84,7 @@ func (m *Model) SSHKey(ctx context.Context, identifier string) (SSHKey, error) {
 
 // changeSSHKeys runs one change at a time: Juju rewrites the whole list for each, so overlapping ones would lose keys.
 func (m *Model) changeSSHKeys(ctx context.Context, change func() error) error {
-	release, err := m.client.locks.lock(ctx, m.sshKeyList())
+	release, err := m.client.locks.Lock(ctx, m.sshKeyList())
 	if err != nil {
 		return err
 	}
@@ -209,12 +209,13 @@ func (m *Model) verifySSHKey(ctx context.Context, key SSHKey) error {
 	if listed, err = m.SSHKey(ctx, key.Fingerprint); err != nil || canon.SSHKeySameAccess(listed.Line, key.Line) {
 		return err
 	}
-	return cmp.Or(m.deleteSSHKey(ctx, key), errors.New("the user has this key in another model with other options, and this "+
-		"controller keeps one line for all models, so the model is left without the key. Use the same options, or another key"))
+	return cmp.Or(m.deleteSSHKey(ctx, key), errors.New("another model has this key for the same Juju user, with other "+
+		"authorized_keys options. This controller keeps one set of options for each key across all models, so this model is left "+
+		"without the key. Use the same options, or another key"))
 }
 
-// besideSpareKey lets change remove the model's last key, by giving the model another for the while.
-// Nobody can log in with that one, since its private half is never kept.
+// besideSpareKey lets change remove the model's last key, by giving the model a temporary one. Nobody can log in with that
+// one, since its private half is never kept.
 func (m *Model) besideSpareKey(ctx context.Context, change func() error) error {
 	public, _, err := ed25519.GenerateKey(nil)
 	if err != nil {

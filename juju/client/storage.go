@@ -207,8 +207,8 @@ func (m *Model) hasDisposableStorage(ctx context.Context, application string) (b
 }
 
 // ErrDirectivesFixed says that the controller cannot change a deployed application's storage directives.
-var ErrDirectivesFixed = errors.New("this controller cannot change the storage directives of a deployed application, " +
-	"which only a recent Juju 3.6 can; put the directive back")
+var ErrDirectivesFixed = errors.New("this controller cannot change the storage directives of a deployed application, which only " +
+	"recent releases of Juju 3.6 can do; restore the previous value of storage_directives")
 
 // SetStores changes the fields that are set in the given directives. Only storage that is created later is affected.
 func (m *Model) SetStores(ctx context.Context, application string, stores Stores) error {

@@ -72,13 +72,13 @@ func (m *Model) MoveSubnet(ctx context.Context, cidr, space string) error {
 	if err != nil {
 		return err
 	}
-	unlock, err := m.client.locks.lock(ctx, "the subnets of model", m.UUID)
+	unlock, err := m.client.locks.Lock(ctx, "the subnets of model", m.UUID)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	if err := m.recoverStrandedSubnets(ctx); err != nil {
-		return fmt.Errorf("recovering the subnets of a removed space: %w", err)
+		return fmt.Errorf("returning the subnets of a removed space to the alpha space: %w", err)
 	}
 	moved := func(ctx context.Context) (bool, error) {
 		spaceOf, err := m.subnets.Fresh(ctx)

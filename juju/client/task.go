@@ -24,7 +24,7 @@ type Task struct {
 func taskOf(raw params.ActionResult) Task {
 	task := Task{Status: raw.Status, Message: raw.Message, results: raw.Output}
 	if raw.Status == params.ActionError {
-		task.Message = withoutArguments(raw.Message)
+		task.Message = transport.WithoutActionArguments(raw.Message)
 	}
 	if raw.Action != nil {
 		task.ID, task.Action, task.arguments = strings.TrimPrefix(raw.Action.Tag, "action-"), raw.Action.Name, raw.Action.Parameters
@@ -35,18 +35,12 @@ func taskOf(raw params.ActionResult) Task {
 	return task
 }
 
-// withoutArguments cuts Juju's refusal of an action where it begins to quote the arguments, which may be secret.
-func withoutArguments(refusal string) string {
-	reason, _, _ := strings.Cut(refusal, ", given ")
-	return reason
-}
-
 func taskError(r params.ActionResult) *params.Error { return r.Error }
 
 // Application returns the name of the application whose unit has the task.
 func (t Task) Application() string { return applicationOf(t.Unit) }
 
-// Ended reports whether the task has ended, well or badly.
+// Ended reports whether the task has ended, with or without success.
 func (t Task) Ended() bool {
 	return t.Status != params.ActionPending && t.Status != params.ActionRunning && t.Status != params.ActionAborting
 }

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -122,16 +121,4 @@ func (op *Operation) unacceptedStorage(ctx context.Context, stored shim.Value, l
 		return len(op.Meta.AllowedLoss.entries) > 0 && op.Meta.AllowedLoss.covers(op.identityOf(ctx, stored), loss.OwnerOf(id))
 	})
 	return append(storage, loss.Names[client.LostDisks]...)
-}
-
-func (op *Operation) howToAllow(ctx context.Context, stored shim.Value) string {
-	target, entry := op.resource.Target(stored), op.identityOf(ctx, stored).Name+"/"
-	entry += cmp.Or(target.Application, target.Machine, "*")
-	onResource := ""
-	if stored.Has("allow_data_loss") {
-		onResource = "set `allow_data_loss = true` on the resource, "
-	}
-	return fmt.Sprintf("If the data may be destroyed, %sadd %q to allow_data_loss in the provider block, or set the environment "+
-		"variable %s=%s for one run.",
-		onResource, entry, allowDataLossVariable, entry)
 }

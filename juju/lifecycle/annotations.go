@@ -12,7 +12,8 @@ import (
 func ValidateAnnotations(op *Operation) error {
 	for _, key := range op.Config.At("annotations").Keys() {
 		if key == "" || strings.Contains(key, ".") {
-			return AttributeError("annotations", fmt.Errorf("the key %q is empty or holds a dot, which Juju refuses", key))
+			return AttributeError("annotations", fmt.Errorf("the key %q is empty or contains a dot, and Juju accepts neither in "+
+				"an annotation's key", key))
 		}
 	}
 	return nil

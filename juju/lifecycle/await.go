@@ -9,12 +9,12 @@ import (
 	"terraform-provider-juju/juju/client"
 )
 
-// Terraform orders only the changes that refer to each other. It may ask for a new object while the old one still has
-// the name, or before the model that a plain string names has been made. Nothing tells a provider which changes are
-// still to come, so a change that is blocked is tried again whenever another one succeeds, until the run goes quiet.
+// Terraform orders only the changes that refer to each other. It may create a new object while the old one still has the
+// name, or before the model that a literal string names exists. Nothing tells a provider which changes are still to come.
+// So a blocked change is tried again whenever another one succeeds, until no other change has run for a while.
 //
-// Waiting cannot help while Terraform has no free slot in which to start the other change, as with -parallelism=1.
-// There it matters that Terraform starts a Delete first, unless the Delete has to wait for other resources.
+// Waiting cannot help while Terraform has no free slot in which to start the other change, as with -parallelism=1. The run
+// then works only because Terraform starts a Delete first, which it does unless the Delete depends on other resources.
 
 const (
 	// quietTime is how long the run must have nothing else under way before a blocked change fails.
@@ -27,7 +27,7 @@ const (
 
 // activity counts the Creates, Updates and Deletes of one run.
 type activity struct {
-	// working leaves out the changes that wait for others.
+	// working counts the changes under way, except those that are waiting for another.
 	started, working, succeeded atomic.Int64
 }
 
@@ -45,7 +45,8 @@ func (a *activity) track(do Func) Func {
 	}
 }
 
-// awaitSuccess reports whether more changes than seen succeed before the run has been quiet for that long.
+// awaitSuccess waits until more than seen changes have succeeded. It returns false once no change has run for the time
+// quiet.
 func (a *activity) awaitSuccess(ctx context.Context, seen int64, quiet time.Duration) bool {
 	a.working.Add(-1)
 	defer a.working.Add(1)
@@ -65,7 +66,7 @@ func (a *activity) awaitSuccess(ctx context.Context, seen int64, quiet time.Dura
 	return false
 }
 
-// blockedError is a refusal that another change of the run may put right.
+// blockedError is a refusal that another change of the run may resolve.
 type blockedError struct {
 	error
 	quiet time.Duration
@@ -85,8 +86,8 @@ func BlockedIfMissing(err error) error {
 	return err
 }
 
-// AwaitOthers returns a function that tries do again for as long as it is blocked and the run makes other changes.
-// Every Create does that. An update step that takes a name has to ask for it.
+// AwaitOthers returns a function that tries do again for as long as it is blocked and the run makes other changes. Every
+// Create does that. An update step that renames an object must call AwaitOthers itself.
 func AwaitOthers(do Func) Func {
 	return func(ctx context.Context, op *Operation) error {
 		for {

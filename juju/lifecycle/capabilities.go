@@ -36,8 +36,8 @@ func (op *Operation) RequireEachAtPlan(ctx context.Context, path string, needs [
 	return errors.Join(faults...)
 }
 
-// RequireAtPlan returns an error if the controller of the configured model is known to lack a capability. Unlike a Check, it
-// also speaks of a model that does not exist yet. Without an answer it returns nil, and leaves the refusal to the apply.
+// RequireAtPlan returns an error if the controller of the configured model is known to lack a capability. Unlike a Check,
+// it also works for a model that does not exist yet. Without an answer it returns nil, and leaves the refusal to the apply.
 func (op *Operation) RequireAtPlan(ctx context.Context, capability transport.Capability) error {
 	if !op.MayAsk() || ChecksSkipped() {
 		return nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"terraform-provider-juju/juju/client"
@@ -18,7 +17,8 @@ const (
 	skipChecksVariable   = "JUJU_SKIP_PLAN_CHECKS"
 	checkTimeoutVariable = "JUJU_PLAN_CHECK_TIMEOUT"
 	defaultCheckTimeout  = 5 * time.Second
-	skipChecksAdvice     = "To skip the plan's checks, set " + skipChecksVariable + "=true."
+	skipChecksAdvice     = "To skip the checks that the provider makes during a plan, " +
+		"set the environment variable " + skipChecksVariable + "=true."
 )
 
 // newCheckLimit gives each call of a plan check a short time, and skips the remaining calls once one has gone unanswered.
@@ -54,8 +54,8 @@ func ChecksSkipped() bool {
 	return skip
 }
 
-// MayAsk reports whether a plan may call the controller about this object. Under lazy_api only that of a stored object,
-// or of its successor, may.
+// MayAsk reports whether a plan may call the controller about this object. Under lazy_api it may do so only for an object
+// that is in the state, or that replaces one.
 func (op *Operation) MayAsk() bool {
 	if op.Meta.Controller == nil {
 		return false
@@ -89,7 +89,7 @@ func (d Diff) check(ctx context.Context, op *Operation) {
 	}
 }
 
-// NewModel is what a plan tells of a model that does not exist yet, or whose name or UUID is not known yet.
+// NewModel is what a plan knows about a model that does not exist yet, or whose name or UUID is not known yet.
 type NewModel struct {
 	// Planned is true if a juju_model of this run makes it, and then Config is that resource's configuration.
 	Planned bool
@@ -98,8 +98,8 @@ type NewModel struct {
 	Former *client.Model
 }
 
-// checkInModel runs Check if the object's model exists and stays. Otherwise Terraform plans again once it does, which is too
-// late only for a replacement.
+// checkInModel runs Check if the object's model exists and stays. Otherwise Check runs when Terraform plans again during
+// apply. For a replacement that is too late, since the old object is destroyed by then, so CheckInNewModel runs now.
 func (d Diff) checkInModel(ctx context.Context, op *Operation) error {
 	path := ModelAttribute(op.Config)
 	var model NewModel
@@ -115,8 +115,7 @@ func (d Diff) checkInModel(ctx context.Context, op *Operation) error {
 		case !client.IsNotFound(err), !op.Replacing:
 			return err
 		default:
-			name := ref[strings.LastIndex(ref, "/")+1:]
-			if model.Config, model.Planned = op.awaitPlannedObject(ctx, name, "model"); !model.Planned {
+			if model.Config, model.Planned = op.awaitPlannedObject(ctx, withoutOwner(ref), modelKind); !model.Planned {
 				return AttributeError(path, MissingError(err))
 			}
 		}
@@ -139,18 +138,19 @@ type missingError struct{ error }
 // apply may still make it, so that is a warning. It is an error for a replacement, which would find out too late.
 func MissingError(err error) error { return &missingError{err} }
 
-// reportFaults judges each of the joined errors of a Check by itself.
+// reportFaults decides, for each of the joined errors of a Check, whether it is an error, a warning or neither.
 func (op *Operation) reportFaults(err error) {
 	var unanswered error
 	for _, fault := range splitErrors(err) {
 		_, missing := errors.AsType[*missingError](fault)
 		switch {
 		case missing && op.Replacing:
-			op.ReportError("plan", fault, "The plan replaces it, and the old one would be destroyed before the new one fails. "+
-				"If this plan makes what is missing, refer to its resource, or apply that first with -target.", skipChecksAdvice)
+			op.ReportError("plan", fault, "The plan replaces this resource, and the old one would be destroyed before creating "+
+				"the new one fails. If this configuration creates what is missing, refer to that resource so that Terraform "+
+				"creates it first, or apply it first with -target.", skipChecksAdvice)
 		case missing:
 			op.AddWarning(AttributeOf(fault), "Something that "+op.Subject()+" needs is missing",
-				FormatDetail(fault)+" Unless an earlier step makes it, the apply will fail.")
+				FormatDetail(fault)+" The apply will fail, unless another resource creates it first.")
 		case client.IsNotFound(fault), client.IsDenied(fault): // an earlier step of the apply may change either
 		case client.IsUnanswered(fault), errors.Is(fault, client.ErrNoMetadata):
 			unanswered = cmp.Or(unanswered, fault)
@@ -159,8 +159,8 @@ func (op *Operation) reportFaults(err error) {
 		}
 	}
 	if unanswered != nil && op.Replacing {
-		op.reportPlanErrors(fmt.Errorf("the plan replaces it, and the new one could not be checked before the old "+
-			"one is destroyed: %w", unanswered))
+		op.reportPlanErrors(fmt.Errorf("the plan replaces this resource, and the new one could not be checked before the old one "+
+			"is destroyed: %w", unanswered))
 	}
 }
 
@@ -168,7 +168,8 @@ func (op *Operation) reportFaults(err error) {
 func (op *Operation) WarnAlreadyExists(id string) {
 	if op.PriorState.IsNull() && !op.replacesExisting(id) {
 		op.AddWarning("", "The name of "+op.Subject()+" is taken",
-			"Unless this plan removes the other one first, the apply will fail. "+ImportAdvice(id))
+			"An object of that name already exists in Juju. The apply will fail, unless this plan "+
+				"destroys that object first. "+ImportAdvice(id))
 	}
 }
 

@@ -109,7 +109,7 @@ func (op *Operation) refuseIfCreatedAgain(ctx context.Context, loss client.Loss)
 	detail := "It holds storage that would be lost. " + op.describeLoss(stored, loss) + "\n\nThe plan replaces it because its " +
 		"resource has a new address and no `moved` block. Add a `moved` block to keep it. " + op.howToAllow(ctx, stored)
 	op.Meta.Planned.addRule(func(reporter *Operation) bool {
-		refused := slices.ContainsFunc(op.Meta.Planned.created[key], func(created shim.Value) bool {
+		refused := slices.ContainsFunc(op.Meta.Planned.newObjects[key], func(created shim.Value) bool {
 			return !op.resource.InModel || mayBeInSameModel(created, stored)
 		})
 		if refused {
@@ -126,11 +126,11 @@ func (p *PlannedChanges) recordCreate(op *Operation) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.created == nil {
-		p.created = map[[2]string][]shim.Value{}
+	if p.newObjects == nil {
+		p.newObjects = map[[2]string][]shim.Value{}
 	}
 	key := [2]string{op.resource.Kind, op.resource.Name(op.NewState)}
-	p.created[key] = append(p.created[key], op.Config)
+	p.newObjects[key] = append(p.newObjects[key], op.Config)
 }
 
 // hasNameOf reports whether a new object has the name of a stored one, in what may be the same model.

@@ -17,9 +17,10 @@ const controllerKey shim.PrivateKey[string] = "controller_uuid"
 type wrongControllerError struct{ stored, current string }
 
 func (e *wrongControllerError) Error() string {
-	return fmt.Sprintf("its state belongs to another controller, %s, and the provider is connected to %s. Nothing was changed. "+
-		"Check the provider block and the JUJU_* variables. If this controller has taken the place of the other, set "+
-		"accept_controller_uuid or JUJU_ACCEPT_CONTROLLER_UUID to %[2]s", e.stored, e.current)
+	return fmt.Sprintf("its state belongs to another controller, with the UUID %s, but the provider is connected to controller "+
+		"%s. Nothing was changed. Check the provider block and the JUJU_* environment variables. If the new controller replaces "+
+		"the old one, set accept_controller_uuid in the provider block, or JUJU_ACCEPT_CONTROLLER_UUID, to %[2]s",
+		e.stored, e.current)
 }
 
 func isWrongController(err error) bool {
@@ -27,9 +28,9 @@ func isWrongController(err error) bool {
 	return is
 }
 
-// verifyController fails if the object is stored for another controller. There, an object of the same name is not
-// ours, and a missing one is no proof that ours is gone. A model's UUID is proof enough wherever it is found,
-// as after a migration or through JAAS.
+// verifyController fails if the object is stored for another controller. There, an object of the same name is not ours, and
+// a missing one is no proof that ours is gone. The exception is an object whose model this controller has under the same
+// UUID, as after a migration or through JAAS.
 func (op *Operation) verifyController(ctx context.Context) error {
 	stored := controllerKey.Get(op.Request)
 	if stored == "" || op.isLocal() {

@@ -80,15 +80,15 @@ func (op *Operation) ReportError(verb string, err error, advice ...string) {
 
 // ImportAdvice says how to take over an object that exists.
 func ImportAdvice(id string) string {
-	return fmt.Sprintf("To manage the one that exists, run `terraform import` with the ID %q. "+
-		"If this configuration already manages it under another address, add a `moved` block.", id)
+	return fmt.Sprintf("To manage the existing object with Terraform, run `terraform import` with the ID %q. If this "+
+		"configuration already manages it under another address, add a `moved` block.", id)
 }
 
 // recoverPanic turns a bug into an error, so that Terraform still stores what the other resources did.
 func (op *Operation) recoverPanic() {
 	if cause := recover(); cause != nil {
 		op.AddError("", "The Juju provider met an internal error",
-			fmt.Sprintf("Please report this.\n\n%v\n\n%s", cause, debug.Stack()))
+			fmt.Sprintf("This is a bug in the provider. Please report it, with the text below.\n\n%v\n\n%s", cause, debug.Stack()))
 	}
 }
 

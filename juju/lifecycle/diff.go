@@ -19,7 +19,7 @@ type Diff struct {
 	// SameObject reports whether a tainted object is the one that op.Config describes.
 	// Without it, that is the one with the same name in the same model.
 	SameObject func(op *Operation, stored shim.Unplanned) bool
-	// ShowLoss is for an update that removes something. What goes with a replaced object follows from Resource.Target.
+	// ShowLoss warns of what an update removes. A replacement needs none, since Resource.Target says what it removes.
 	ShowLoss Func
 	// OnReplace is called when the plan replaces a stored object.
 	OnReplace func(ctx context.Context, op *Operation, stored shim.Value)
@@ -87,7 +87,8 @@ func (d Diff) planCreate(ctx context.Context, op *Operation) {
 	d.check(ctx, op)
 }
 
-// planSuccessor is the second call of a replacement, whose errors Terraform shows and whose warnings it discards.
+// planSuccessor handles the second plan call of a replacement. Terraform shows that call's errors, but discards its
+// warnings.
 func (d Diff) planSuccessor(ctx context.Context, op *Operation, stored shim.Value) bool {
 	op.Replacing, op.predecessor = true, stored
 	controllerKey.Set(op.Request, controllerKey.Get(op.FirstCall))
@@ -179,7 +180,7 @@ func (op *Operation) followsApplication(stored shim.Value) bool {
 	})
 }
 
-// planReplacement returns what goes with the stored object, and whether the replacement may go ahead.
+// planReplacement returns what is removed with the stored object, and whether the replacement may go ahead.
 func (d Diff) planReplacement(ctx context.Context, op *Operation, stored shim.Value, causes []string, warn bool) (client.Loss, bool) {
 	loss, mayGoOn := client.Loss{}, true
 	if op.resource.Target != nil {
@@ -198,9 +199,9 @@ func (d Diff) onReplace(ctx context.Context, op *Operation, stored shim.Value) {
 	}
 }
 
-// ForceNewIfChanged replaces the object if the value at path changes. A value that is not known until apply is taken
-// to stay the same, and if it does not, Terraform stops before the change, unless the type can replace it InPlace.
-// Only an unknown name replaces the object.
+// ForceNewIfChanged replaces the object if the value at path changes. A value that is not known until apply is assumed to
+// stay the same. If it does not, Terraform stops before the change, unless the type can replace it InPlace. Only an unknown
+// name replaces the object.
 func (op *Operation) ForceNewIfChanged(path string) {
 	if op.HasChange(path) && (path == "name" || op.NewState.At(path).IsWhollyKnown()) {
 		op.ForceNew(path)
@@ -215,8 +216,9 @@ func (op *Operation) UsePriorIf(path string, equal func(planned, prior string) b
 	}
 }
 
-// MarkUnknownIfPartly plans a whole collection as unknown while one of its elements is. Once known, it may
-// turn out to mean the prior value, spelled another way, and Terraform lets no known element change then.
+// MarkUnknownIfPartly plans a whole collection as unknown while one of its elements is. Once known, the collection may
+// equal the prior value in another spelling. The plan must then use the prior value, and Terraform does not let an element
+// that was already known change.
 func (op *Operation) MarkUnknownIfPartly(path string) {
 	if !op.Config.At(path).IsWhollyKnown() {
 		op.SetExactly(path, shim.Unknown)
@@ -230,7 +232,8 @@ func (op *Operation) PlanCreateOnly(path string) {
 	case op.PriorState.IsNull(), !op.HasChange(path):
 	case op.Imported() && op.PriorState.At(path).IsEmpty():
 		op.AddWarning(path, "Cannot verify "+path+" of imported "+op.Subject(),
-			"Juju does not reveal it. The configured value is recorded, and nothing changes in Juju.")
+			"Juju does not report this value for an existing object, so the provider cannot compare it with the configuration. "+
+				"The apply saves the configured value in the state, and changes nothing in Juju.")
 	default:
 		op.ForceNewIfChanged(path)
 	}

@@ -7,8 +7,8 @@ import (
 	"terraform-provider-juju/juju/client"
 )
 
-// RemoveToken takes the idempotency token off a model or a secret, once Juju has told its ID.
-// The object works with the token on it, so a failure is only a warning and does not taint it.
+// RemoveToken takes the idempotency token off a model or a secret, once Juju has returned its ID. The object works with the
+// token on it, so a failure is only a warning and does not taint it.
 //
 // Until then the token stands in for Juju's ID in the resource's own. It is not kept in private
 // state, because during a replacement Terraform passes Delete the new object's private state.
@@ -19,7 +19,8 @@ func (op *Operation) RemoveToken(ctx context.Context, token client.IdempotencyTo
 		defer cancel()
 	}
 	if err := remove(ctx); err != nil {
-		op.AddWarning("", "Could not remove a temporary mark from "+op.Subject(),
-			fmt.Sprintf("%s\n\nJuju may go on showing the text %q with it, which does no harm.", FormatDetail(err), token))
+		op.AddWarning("", "Could not remove a temporary marker from "+op.Subject(),
+			fmt.Sprintf("%s\n\nThe provider added the text %q when it created the object, to recognise it if the controller's "+
+				"reply was lost. Juju may keep showing that text, which does no harm.", FormatDetail(err), token))
 	}
 }

@@ -65,7 +65,7 @@ func (r *Resource) find(ctx context.Context, meta any) (found []shim.ListResult)
 		}
 		if err != nil {
 			found = nil
-			op.AddError(AttributeOf(err), "Cannot list each "+op.Subject(), FormatDetail(err))
+			op.AddError(AttributeOf(err), "Cannot list "+r.Kind+" resources", FormatDetail(err))
 		}
 		return nil
 	})
@@ -103,7 +103,8 @@ func (op *Operation) Listed(displayName string, parts ...string) shim.ListResult
 
 func requireModelUUID(uuid string) error {
 	if !client.IsModelUUID(uuid) {
-		return fmt.Errorf("%q is not a model's UUID; `juju show-model` or a list of juju_model gives it", uuid)
+		return fmt.Errorf("%q is not a model's UUID; find the UUID with `juju show-model`, or with a list block for juju_model",
+			uuid)
 	}
 	return nil
 }

@@ -89,7 +89,7 @@ func (op *Operation) movesStorage(ctx context.Context, removal client.Loss) bool
 	if len(removal.Names[client.LostStorage]) == 0 || op.allowsLossOf(ctx, op.PriorState) {
 		return false
 	}
-	if op.Meta.Planned.appliedWithAllowance.Has(machineKind) {
+	if op.Meta.Planned.createdKindsAllowingLoss.Has(machineKind) {
 		return false // with create_before_destroy, the machine whose replacement allowed the loss is still there
 	}
 	model, err := op.ModelOf(ctx, op.PriorState)

@@ -7,7 +7,7 @@ import (
 	"terraform-provider-juju/juju/shim"
 )
 
-// unclaimedKey lists, by attribute, the map keys that an import stored and that the configuration has not named since.
+// unclaimedKey lists, by attribute, the map keys that an import stored and that the configuration has never mentioned.
 //
 // A map such as `config` manages only the keys that the configuration names. An import cannot see the configuration, so it
 // stores every key that is set. Without this list, the next apply would reset those that the configuration leaves out.
@@ -40,7 +40,7 @@ type RemoteValue struct {
 	Text string
 	// Holds reports whether Juju's value means the same as the configured text. If it is nil, the texts are compared.
 	Holds func(written string) bool
-	// Chosen is true if a user set the key. An import skips the others, which are defaults.
+	// Chosen is true if somebody set the key explicitly. An import skips the others, which are defaults.
 	Chosen bool
 }
 

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-juju/juju/client"
-	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/shim"
 )
 
@@ -30,7 +28,7 @@ func modelSchema(onChange string) map[string]*schema.Schema {
 
 func checkModelUUID(uuid string) error {
 	if uuid != "" && !client.IsModelUUID(uuid) {
-		return fmt.Errorf("%q is not a model's UUID; a name goes in `model`", uuid)
+		return fmt.Errorf("%q is not a model's UUID; to give the model's name, use `model` instead", uuid)
 	}
 	return nil
 }
@@ -78,7 +76,7 @@ func (op *Operation) useConfiguredModel(ctx context.Context) error {
 	}
 	if name := op.Config.At("model").AsString(); name != "" && !op.Model.GoesBy(name) {
 		return AttributeError("model",
-			fmt.Errorf("model_uuid is that of model %q, not of %q; set only one of the two", op.Model.Name, name))
+			fmt.Errorf("model_uuid is the UUID of model %q, but model is %q; set only one of the two", op.Model.Name, name))
 	}
 	return nil
 }
@@ -109,8 +107,9 @@ func (op *Operation) planModel(ctx context.Context) error {
 	case err != nil:
 		return AttributeError(path, err)
 	case !same && op.lostItsModel(ctx):
-		return errors.New("its model is gone, and the configuration names another. If this run has just replaced the model " +
-			"through another provider block, which this one cannot see at plan, the next apply creates it again")
+		return errors.New("its model no longer exists, and the configuration names another model. This happens when the same " +
+			"apply has replaced the model through another provider block, which this one cannot see during the plan. In that " +
+			"case, apply again to create this resource in the new model")
 	case !same:
 		op.ForceNew(path)
 	case !op.Config.At("model").IsWhollyKnown():
@@ -121,30 +120,23 @@ func (op *Operation) planModel(ctx context.Context) error {
 	return nil
 }
 
-// modelKind is the Resource.Kind of juju_model, and modelPlanWait how long its plan is waited for.
-const (
-	modelKind     = "model"
-	modelPlanWait = 2 * time.Second
-)
+// modelKind is the Resource.Kind of juju_model.
+const modelKind = "model"
 
-// planUnknownModel takes a model that is unknown until apply to be the stored one, unless the plan destroys that one.
+// planUnknownModel assumes that a model which is unknown until apply is the stored one, unless the plan destroys that one.
 func (op *Operation) planUnknownModel(ctx context.Context, path string) {
 	planned, model := &op.Meta.Planned, StoredModelRef(op.PriorState)
-	if planned.CreatesModel.Load() { // a real move is to a new model, and nothing orders this resource after the old one
-		wait, cancel := context.WithTimeout(ctx, modelPlanWait)
-		defer cancel()
-		_ = transport.Poll(wait, func() (bool, string, error) {
-			return planned.kept.Has(modelKind, model) || planned.destroyed.Has(modelKind, model) ||
-				planned.replaced.Has(modelKind, model), "", nil
-		})
-	}
 	isLost := func() bool { return planned.destroyed.Has(modelKind, model) || planned.replaced.Has(modelKind, model) }
+	if planned.CreatesModel.Load() {
+		// The object may be moving to that new model. It then no longer refers to the old one, which may be planned later.
+		awaitOtherPlan(ctx, func() bool { return planned.kept.Has(modelKind, model) || isLost() })
+	}
 	if isLost() {
 		op.ForceNew(path)
 		return
 	}
 	subject, kind, id := op.Subject(), op.resource.Kind, op.PriorState.At("id").AsString()
-	const advice = "If it is moving to a new model, apply that model first, with -target, or name this resource in -replace."
+	const advice = "To move it to a new model, create that model first with -target, or pass this resource's address to -replace."
 	warned := false
 	planned.addRule(func(reporter *Operation) bool {
 		switch {
@@ -152,12 +144,14 @@ func (op *Operation) planUnknownModel(ctx context.Context, path string) {
 			return true
 		case isLost():
 			reporter.AddError("", "Cannot plan "+subject,
-				"The plan removes its model, and its next one is not known until apply. "+advice)
+				"The plan destroys the model that it is in, and the model that its configuration names is "+
+					"not known until apply. "+advice)
 			return true
 		case planned.CreatesModel.Load() && !warned:
 			warned = true
-			reporter.AddWarning("", "The plan takes "+subject+" to stay in its model",
-				"Its model is not known until apply. If that turns out to be another, Terraform stops before changing it. "+advice)
+			reporter.AddWarning("", "The plan assumes that "+subject+" stays in its model",
+				"The model that its configuration names is not known until apply. If that turns out to be another model, the "+
+					"apply fails before it changes this resource. "+advice)
 		}
 		return false
 	})
@@ -210,9 +204,11 @@ func mayBeInSameModel(config, stored shim.Value) bool {
 	if stored.At(counterpart).IsEmpty() {
 		return true
 	}
-	bare := func(name string) string { return name[strings.LastIndex(name, "/")+1:] }
-	return written == stored.At("model_uuid").AsString() || bare(written) == bare(stored.At("model").AsString())
+	return written == stored.At("model_uuid").AsString() || withoutOwner(written) == withoutOwner(stored.At("model").AsString())
 }
+
+// withoutOwner turns "owner/name" into "name".
+func withoutOwner(model string) string { return model[strings.LastIndex(model, "/")+1:] }
 
 // ModelOf finds the model that a stored object is in or, for a juju_model, the model that it stands for.
 func (op *Operation) ModelOf(ctx context.Context, stored shim.Value) (*client.Model, error) {
@@ -227,4 +223,25 @@ func (op *Operation) ModelOf(ctx context.Context, stored shim.Value) (*client.Mo
 		return op.Meta.Controller.ModelByToken(ctx, stored.At("name").AsString(), token)
 	}
 	return op.Meta.Controller.Model(ctx, id)
+}
+
+// awaitConfiguredModel is useConfiguredModel for a Create. Terraform does not know that a model which is named by a
+// plain string comes first, so this waits for a juju_model of that name to be made, settings and all.
+func awaitConfiguredModel(ctx context.Context, op *Operation) error {
+	err := op.useConfiguredModel(ctx)
+	if ModelAttribute(op.Config) == "model_uuid" {
+		return err
+	}
+	if client.IsNotFound(err) {
+		return BlockedIfMissing(fmt.Errorf("%w. If this configuration creates it, refer to its juju_model, so that Terraform "+
+			"creates the model first", err))
+	}
+	if err != nil {
+		return err
+	}
+	done, err := op.Meta.recreates.takeTurn(ctx, modelKind, op.Model.Name)
+	if err == nil {
+		done()
+	}
+	return err
 }

@@ -27,7 +27,7 @@ type Operation struct {
 	predecessor shim.Value
 	// dying is true after a Read that found the object half removed.
 	dying bool
-	// unplanned is true in a Delete whose plan could not show what goes with the object.
+	// unplanned is true in a Delete whose plan could not list what is removed with the object.
 	unplanned bool
 	// pendingSteps have not succeeded yet, and partial holds what SetPartial was given.
 	pendingSteps []Step
@@ -52,7 +52,7 @@ func (r *Resource) newOperation(ctx context.Context, meta any) *Operation {
 // Imported reports whether the object came into the state through an import, in this run or an earlier one.
 func (op *Operation) Imported() bool { return importedKey.Get(op.Request) }
 
-// Removing reports whether an earlier run began to delete the object and did not see it go.
+// Removing reports whether an earlier run began to delete the object and ended before Juju had removed it.
 func (op *Operation) Removing() bool { return removingKey.Get(op.Request) }
 
 // HandleDying is how Read reports whether Juju is removing the object. One that our own Delete

@@ -26,24 +26,32 @@ type PlannedChanges struct {
 	// CreatedOffers are those that this process has made, by URL.
 	CreatedOffers Names
 
-	// KeptRelations have a juju_integration that stays, and BrokenRelations stand in the way of a refresh.
+	// KeptRelations have a juju_integration that the plan keeps. BrokenRelations would make Juju refuse a charm refresh.
 	KeptRelations, BrokenRelations NamesInModel
 
 	charms sync.Map
+	// newNameByOld has the renames that CheckRename has seen.
+	newNameByOld sync.Map
 
-	// These three are by the resource's Kind in place of a model, and by its ID. An object may be in kept and then in replaced.
+	// kept, replaced and destroyed are keyed by a resource's Kind, in place of a model, and by its ID. An object may be in
+	// both kept and replaced, since Terraform plans it as an update before it acts on -replace.
 	kept, replaced, destroyed NamesInModel
-	warned                    sync.Map
+	// warned has the Kind and ID of each tainted object whose loss a warning has listed.
+	warned sync.Map
 
+	// These record the units and machines that the plan removes.
 	leavingUnits, leavingMachines, unitsOfLeavingMachines, unitsOfReplacedMachines NamesInModel
 	// removesFromModel is true once the plan is known to remove something from a model.
 	removesFromModel atomic.Bool
-	// applied has each Kind of which this process has created an object, and appliedWithAllowance those with allow_data_loss.
-	applied, appliedWithAllowance Names
+	// createdKinds has each Kind of which this process has created an object, and createdKindsAllowingLoss each of which it
+	// has created one with allow_data_loss. Unlike activity, they ignore updates, deletes and other kinds.
+	createdKinds, createdKindsAllowingLoss Names
 
-	mu      sync.Mutex
-	rules   []rule
-	created map[[2]string][]shim.Value // the configurations of new objects, by Kind and name
+	mu    sync.Mutex
+	rules []rule
+	// newObjects has, by Kind and name, the configuration of every planned creation that could set allow_data_loss and does not.
+	// plannedObjects cannot serve for this: it has updates too, and keeps only one configuration for a name.
+	newObjects map[[2]string][]shim.Value
 }
 
 // Names is a set that resources share.

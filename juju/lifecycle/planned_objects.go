@@ -18,9 +18,22 @@ type plannedObjects struct {
 // objectKey has the model as the configuration writes it, which is "" while it is unknown or if the type is in no model.
 type objectKey struct{ kind, model, name string }
 
-// plannedObjectWait is how long a check waits for an object to be planned. Terraform plans first what a resource refers to,
-// but an object that is named by plain text is planned alongside, and may come a moment later.
-const plannedObjectWait = 2 * time.Second
+// otherPlanWait is how long one resource's plan waits for another's. Terraform plans first the resources that one refers to.
+// It plans the others at the same time, such as one that is named by a literal string, so they may come a moment later.
+const otherPlanWait = 2 * time.Second
+
+// awaitOtherPlan returns once isPlanned is true, or after otherPlanWait.
+func awaitOtherPlan(ctx context.Context, isPlanned func() bool) {
+	ctx, cancel := context.WithTimeout(ctx, otherPlanWait)
+	defer cancel()
+	for !isPlanned() {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+}
 
 func (op *Operation) recordPlannedObject() {
 	r := op.resource
@@ -42,20 +55,15 @@ func (op *Operation) PlansToChange(ctx context.Context, name string, kinds ...st
 }
 
 func (op *Operation) awaitPlannedObject(ctx context.Context, name string, kinds ...string) (config shim.Value, found bool) {
-	ctx, cancel := context.WithTimeout(ctx, plannedObjectWait)
-	defer cancel()
-	for {
+	awaitOtherPlan(ctx, func() bool {
 		for _, kind := range kinds {
 			if config, found = op.findPlannedObject(kind, name); found {
-				return config, true
+				break
 			}
 		}
-		select {
-		case <-ctx.Done():
-			return config, false
-		case <-time.After(10 * time.Millisecond):
-		}
-	}
+		return found
+	})
+	return config, found
 }
 
 func (op *Operation) findPlannedObject(kind, name string) (config shim.Value, found bool) {

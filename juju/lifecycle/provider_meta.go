@@ -30,8 +30,8 @@ type ProviderMeta struct {
 	Planned            PlannedChanges
 	// DefaultTimeouts is by the names in a timeouts block.
 	DefaultTimeouts map[string]time.Duration
-	// Lazy keeps the plan of a new object from asking the controller. Faulty settings then fail only
-	// what needs the controller, with SettingsError.
+	// Lazy keeps the plan of a new object from asking the controller. Invalid provider settings then fail only the
+	// operations that need the controller, with SettingsError.
 	Lazy          bool
 	SettingsError error
 
@@ -42,12 +42,13 @@ type ProviderMeta struct {
 	plannedObjects plannedObjects
 	recreates      recreateCoordinator
 	interrupted    context.Context
-	// refreshed is by Operation.identity. Unlike Request.Refreshed, it holds if another object with the same ID is gone.
+	// refreshed has the Operation.identity of each object that this process has read. Request.Refreshed is not the same:
+	// the shim forgets an ID when a Read finds an object gone, even if a second resource has that ID too.
 	refreshed Names
 }
 
-var errSettingsUnknown = errors.New("the provider's settings are not known until apply; " +
-	"give this a depends_on for what supplies them, or apply that first with -target")
+var errSettingsUnknown = errors.New("the provider block has values that are not known until apply, so the provider cannot connect " +
+	"to the controller yet. Add a depends_on for the resources that those values come from, or apply them first with -target")
 
 // whyNoController explains a nil Controller.
 func (m *ProviderMeta) whyNoController() error { return cmp.Or(m.SettingsError, errSettingsUnknown) }

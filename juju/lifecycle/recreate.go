@@ -3,8 +3,7 @@ package lifecycle
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -14,8 +13,9 @@ import (
 // recreateCoordinator keeps the Delete and the Create of one name apart. When an object moves to another
 // address without a `moved` block, as in a list under `count`, Terraform runs both at once.
 type recreateCoordinator struct {
-	createdByID, turnByName, newNameByOld sync.Map
-	// inTheWay holds the identity of each object because of which a Create has failed.
+	createdByID sync.Map
+	turns       client.Locks
+	// inTheWay has the Operation.identity of each existing object whose name made a Create fail.
 	inTheWay Names
 }
 
@@ -25,7 +25,7 @@ type event struct {
 	fire context.CancelFunc
 }
 
-// created returns the event of this run giving the operation's ID to an object.
+// created returns the event that fires when this run creates an object with the operation's ID.
 func (c *recreateCoordinator) created(op *Operation) event {
 	ctx, cancel := context.WithCancel(context.Background())
 	found, _ := c.createdByID.LoadOrStore([2]string{op.resource.Kind, op.GetString("id")}, event{ctx, cancel})
@@ -34,14 +34,7 @@ func (c *recreateCoordinator) created(op *Operation) event {
 
 // takeTurn waits until no object of that kind and name is being created or deleted, and keeps it so until done is called.
 func (c *recreateCoordinator) takeTurn(ctx context.Context, kind, name string) (done func(), err error) {
-	found, _ := c.turnByName.LoadOrStore([2]string{kind, strings.ToLower(name)}, make(chan struct{}, 1))
-	turn := found.(chan struct{})
-	select {
-	case turn <- struct{}{}:
-		return func() { <-turn }, nil
-	case <-ctx.Done():
-		return nil, fmt.Errorf("waiting for another resource that is busy with %s %q: %w", kind, name, ctx.Err())
-	}
+	return c.turns.Lock(ctx, kind, strconv.Quote(strings.ToLower(name)))
 }
 
 // inTurn runs the Create or the Delete of one of the controller's own objects, which may take several calls. Were they
@@ -68,17 +61,19 @@ func (c *recreateCoordinator) create(ctx context.Context, op *Operation, create 
 	return err
 }
 
-// requireSuccessor refuses a Delete that comes too late for the Create that waited for it, since the run would end with
-// neither object. What held the Delete back is gone by now, so the next apply starts with it.
+// requireSuccessor refuses a Delete if a Create of the same name has already given up waiting for it. Otherwise the run
+// would end with neither object. Whatever delayed the Delete is finished by now, so the next apply can run it first.
 func (c *recreateCoordinator) requireSuccessor(op *Operation) error {
 	if c.inTheWay.Has(op.identity(op.GetString("id"))) && c.created(op).Err() == nil {
-		return errors.New("it is kept, because the resource that was to take over its name came first in this run, and failed. " +
-			"Apply again, or add a `moved` block if only its address has changed")
+		return errors.New("it is kept, because another resource with the same name was to replace it, and creating that one has " +
+			"already failed in this run, while the name was still in use. Apply again, or add a `moved` block if only the " +
+			"resource's address has changed")
 	}
 	return nil
 }
 
-// delete stops as soon as this run has created the object again, or it would wait for the new one to go.
+// delete stops as soon as this run has created the object again, since it would otherwise wait for the new object to
+// disappear.
 func (c *recreateCoordinator) delete(ctx context.Context, op *Operation, remove Func) error {
 	created := c.created(op)
 	if created.Err() != nil {
@@ -89,53 +84,6 @@ func (c *recreateCoordinator) delete(ctx context.Context, op *Operation, remove 
 	defer context.AfterFunc(created, cancel)()
 	if err := c.inTurn(ctx, op, remove); created.Err() == nil {
 		return err
-	}
-	return nil
-}
-
-// awaitConfiguredModel is useConfiguredModel for a Create. Terraform does not know that a model which is named by a
-// plain string comes first, so this waits for a juju_model of that name to be made, settings and all.
-func awaitConfiguredModel(ctx context.Context, op *Operation) error {
-	err := op.useConfiguredModel(ctx)
-	if ModelAttribute(op.Config) == "model_uuid" {
-		return err
-	}
-	if client.IsNotFound(err) {
-		return BlockedIfMissing(fmt.Errorf("%w. If this configuration creates it, refer to its juju_model, "+
-			"so that Terraform makes that first", err))
-	}
-	if err != nil {
-		return err
-	}
-	done, err := op.Meta.recreates.takeTurn(ctx, "model", op.Model.Name)
-	if err == nil {
-		done()
-	}
-	return err
-}
-
-// CheckRename refuses names that go round in a circle, such as two that are swapped. Each object would wait for the next
-// to give up its name. Whichever of them is planned last finds the circle.
-func (op *Operation) CheckRename() error {
-	from, to := op.PriorState.At("name").AsString(), op.GetString("name")
-	if from == "" || to == "" || from == to {
-		return nil
-	}
-	key := func(name string) [3]string { return [3]string{op.resource.Kind, op.Model.UUID, name} }
-	renames := &op.Meta.recreates.newNameByOld
-	renames.Store(key(from), to)
-	var circle []string
-	for name := from; !slices.Contains(circle, name); {
-		next, renamed := renames.Load(key(name))
-		if !renamed {
-			return nil
-		}
-		circle, name = append(circle, name), next.(string)
-		if name == from {
-			slices.Sort(circle)
-			return AttributeError("name", fmt.Errorf("the %ss %s exchange their names, and Juju gives a name to only one "+
-				"at a time. Apply an unused name for one of them first", op.resource.Kind, JoinTruncated(circle)))
-		}
 	}
 	return nil
 }

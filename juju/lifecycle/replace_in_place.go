@@ -9,13 +9,13 @@ import (
 	"terraform-provider-juju/juju/shim"
 )
 
-// A replacing attribute that is unknown at plan is taken to stay the same, so the plan is an update. Terraform plans
-// again during apply, and fails if that update has become a replacement. A type that holds nothing but what its
-// configuration says need not fail there: its Update removes the old object and creates the new one.
+// If an attribute that forces replacement is unknown during the plan, it is assumed to stay the same, so the plan is an
+// update. Terraform plans again during apply, and fails if that update has become a replacement. A type that holds no data,
+// such as an integration, need not fail there: its Update removes the old object and creates the new one.
 
 // InPlace says which replacements a resource's Update can make.
 type InPlace struct {
-	// Attributes are the replacing attributes for which it can.
+	// Attributes force a replacement, which Update can make if they were unknown during the plan.
 	Attributes []string
 	// RemovesNothing says that Delete leaves Juju as it is, so that the plan has no removal to warn of.
 	RemovesNothing bool
@@ -48,10 +48,11 @@ func (op *Operation) planInPlace(ctx context.Context) bool {
 	case rules.RemovesNothing:
 	case len(causes) > 0:
 		op.AddWarning(causes[0], "The update replaces "+op.subjectOf(op.PriorState),
-			"Its "+causes[0]+" has changed, so the update removes it and makes a new one.")
+			"Its "+causes[0]+" has changed, which Juju cannot do in place. The update removes the object from Juju and creates a "+
+				"new one.")
 	default:
-		detail := "Its " + late[0] + " is not known until apply. " +
-			"If that stays the same, nothing changes. Otherwise the update removes it and makes a new one."
+		detail := "Its " + late[0] + " is not known until apply. If the value stays the same, nothing changes. Otherwise the " +
+			"update removes the object from Juju and creates a new one."
 		if loss, err := op.lossOf(op.WithCheckLimit(ctx), op.PriorState, false); err == nil && !loss.IsEmpty() {
 			detail += "\n\n" + op.describeLoss(op.PriorState, loss)
 		}
@@ -60,10 +61,11 @@ func (op *Operation) planInPlace(ctx context.Context) bool {
 	return len(causes) > 0
 }
 
-// mayBeApplying reports whether this may be the plan that Terraform makes during apply, which the protocol does not say.
-// Only the first plan follows a Read in the same process. That tells nothing with -refresh=false, or with Terraform 0.12
-// and 0.13, which refresh in another process. Then only an earlier change of the run does, since a first
-// plan must never pass off a removal as an update: prevent_destroy would not see it.
+// mayBeApplying reports whether this may be the second plan, which Terraform makes during apply. The protocol does not say.
+//
+// Usually only the first plan follows a Read in the same process. That sign is missing with -refresh=false, and with
+// Terraform 0.12 and 0.13, which refresh in another process. In those cases only a change that this run has already started
+// counts. The first plan must never show a replacement as an update, because prevent_destroy would not stop it.
 func (op *Operation) mayBeApplying() bool {
 	canTell := !op.SeparateRefresh && (op.resource.InPlace.RemovesNothing || shim.SurelyRefreshes())
 	return op.Applying() || canTell && !op.Meta.refreshed.Has(op.identity(op.PriorState.At("id").AsString()))
@@ -75,7 +77,7 @@ func (op *Operation) Applying() bool { return op.Meta.activity.started.Load() > 
 // identity tells an object of the operation's type from those of other types, which may have the same ID.
 func (op *Operation) identity(id string) string { return op.resource.Kind + " " + id }
 
-// checkInPlace is the plan's other half of such a replacement: the new object is checked before the old one goes.
+// checkInPlace runs the loss guard and the Check for such a replacement, before the old object is removed.
 func (d Diff) checkInPlace(ctx context.Context, op *Operation, causes []string) {
 	stored := op.PriorState
 	if _, mayGoOn := d.planReplacement(ctx, op, stored, causes, true); mayGoOn {

@@ -35,10 +35,11 @@ type Resource struct {
 	UniqueName bool
 	// Applications, if set, names those that the object cannot outlive. It is replaced when one of them is.
 	Applications func(object shim.Value) []string
-	// Target, if set, says what a stored object is to Juju, whose removal takes other things along.
-	// Plans then show those, and Delete passes Operation.Removal to the client.
+	// Target is set for a type whose removal makes Juju remove other things too, and says what a stored object is in Juju.
+	// Plans then list those things, and Delete must pass Operation.Removal to the client.
 	Target func(stored shim.Value) client.Target
-	// RecordedLoss, if set, returns the units, storage and machines that went with the object at its last refresh, or nil.
+	// RecordedLoss, if set, returns the units, storage and machines that would have been removed with the object at its
+	// last refresh, or nil.
 	RecordedLoss func(*Operation) *client.Loss
 	// IsLocal, if set, reports whether an object exists only on the machine that runs Terraform.
 	IsLocal            func(object shim.Value) bool
@@ -47,7 +48,7 @@ type Resource struct {
 	// Identity names the attribute that is the resource's identity, if upstream gives it one. List needs that.
 	Identity string
 	List     *List
-	// NotGenerated has the paths of attributes that only say again what another does, so that an edit would have to change both.
+	// NotGenerated has the paths of attributes that only repeat another, so that an edit would have to change both.
 	// Generated configuration leaves them out, along with `model`.
 	NotGenerated []string
 
@@ -83,7 +84,7 @@ func (r *Resource) Define(sdk *schema.Resource) shim.Resource {
 // Create adapts a function that makes the object and calls SetID as soon as it exists or may exist.
 func (r *Resource) Create(create Func) sdkFunc {
 	r.create = func(ctx context.Context, op *Operation) error {
-		op.recordApplied()
+		op.recordCreatedKind()
 		if r.InModel {
 			if err := AwaitOthers(awaitConfiguredModel)(ctx, op); err != nil {
 				return err
@@ -91,7 +92,8 @@ func (r *Resource) Create(create Func) sdkFunc {
 		}
 		for _, name := range r.applicationsOf(op.NewState) {
 			if op.Meta.Planned.UnfinishedApplications.Has(op.Model.UUID, name) {
-				return fmt.Errorf("application %q was left unfinished earlier in this run; the next apply finishes it", name)
+				return fmt.Errorf("it needs application %q, which was deployed earlier in this run but could not be fully set up. "+
+					"Fix the cause given in the warning about that application, and apply again to finish both", name)
 			}
 		}
 		return op.Meta.recreates.create(ctx, op, create)
@@ -145,10 +147,11 @@ func (r *Resource) Delete(remove Func) sdkFunc {
 		switch {
 		case err == nil, client.IsNotFound(err):
 			return nil
-		case isWrongController(err), isStoppedByGuard(err): // the object is sound, so it must stay in the state
+		case isWrongController(err), isStoppedByGuard(err): // nothing was removed, so skip_failed_deletion does not apply
 		case op.Meta.SkipFailedDeletion && !errors.Is(ctx.Err(), context.Canceled):
 			op.AddWarning("", "Could not delete "+op.Subject(),
-				FormatDetail(err)+"\n\nskip_failed_deletion is set, so it has left the state. Remove it by hand.")
+				FormatDetail(err)+"\n\nBecause skip_failed_deletion is set, it has been removed from the Terraform state anyway. "+
+					"If it still exists in Juju, remove it with the Juju CLI.")
 			return nil
 		}
 		if mayHaveStarted := !r.InModel || op.Model != nil; mayHaveStarted && client.IsUnanswered(err) {

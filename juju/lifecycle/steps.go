@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// Step is one part of a Create or an Update, and the top-level attributes that it brings about.
-// Until a step has succeeded, the state keeps the prior values of its attributes.
+// Step is one part of a Create or an Update, and the top-level attributes that it applies. Until a step has succeeded, the
+// state keeps the prior values of its attributes.
 type Step struct {
 	attributes []string
 	apply      Func
@@ -24,7 +24,7 @@ func WarnOnChange(attribute, detail string) Step {
 	return UpdateStep(func(_ context.Context, op *Operation) error {
 		firstAfterImport := op.Imported() && op.PriorState.At(attribute).IsEmpty()
 		if !op.NewState.At(attribute).IsEmpty() && !firstAfterImport {
-			op.AddWarning(attribute, "The new "+attribute+" of "+op.Subject()+" is only recorded", detail)
+			op.AddWarning(attribute, "The new "+attribute+" of "+op.Subject()+" is only saved in the state", detail)
 		}
 		return nil
 	}, attribute)
@@ -51,7 +51,7 @@ func (op *Operation) RunSteps(ctx context.Context, steps []Step) error {
 // SkipSteps is for a Create that fails before it can run its steps: the state will not claim that they were done.
 func (op *Operation) SkipSteps(steps []Step) { op.pendingSteps = steps }
 
-// PendingAttributes lists the configured attributes that the steps have not brought about, one for each step.
+// PendingAttributes lists the configured attributes that the steps have not applied, one for each step.
 func (op *Operation) PendingAttributes() (attributes []string) {
 	for _, step := range op.pendingSteps {
 		if len(step.attributes) > 0 && !op.Config.At(step.attributes[0]).IsEmpty() {
@@ -61,8 +61,8 @@ func (op *Operation) PendingAttributes() (attributes []string) {
 	return attributes
 }
 
-// SetPartial is how a step records that it has brought an attribute part of the way.
-// If a step that names the attribute then fails, the state gets this value in place of the prior one.
+// SetPartial is how a step records that it has applied part of an attribute's change. If a step that names the attribute
+// then fails, the state gets this value in place of the prior one.
 func (op *Operation) SetPartial(attribute string, value any) {
 	if !slices.ContainsFunc(op.pendingSteps, func(s Step) bool { return slices.Contains(s.attributes, attribute) }) {
 		panic(fmt.Sprintf("no pending step names the attribute %q", attribute))

@@ -51,7 +51,7 @@ func ReadDefaultTimeouts(blocks shim.Value) map[string]time.Duration {
 
 func checkTimeoutText(written string) error {
 	if limit, err := time.ParseDuration(written); err != nil || limit <= 0 {
-		return fmt.Errorf(`%q is not a time above zero, such as "90s" or "15m"`, written)
+		return fmt.Errorf(`%q is not a positive duration, such as "90s" or "15m"`, written)
 	}
 	return nil
 }

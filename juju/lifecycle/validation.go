@@ -80,7 +80,7 @@ var ValidateNotEmpty = ValidateWith(func(value string) error {
 
 var ValidateNotNegative = ValidateWith(func(n int) error {
 	if n < 0 {
-		return fmt.Errorf("%d is below zero", n)
+		return fmt.Errorf("%d must not be negative", n)
 	}
 	return nil
 })

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 )
 
-// generatingKey carries word from an import to the Read that follows it: configuration is generated from that Read's result.
+// generatingKey tells the Read that follows an import that Terraform will generate configuration from its result.
 const generatingKey PrivateKey[bool] = "generating"
 
 func (s *server) ImportResourceState(ctx context.Context,
@@ -17,7 +17,7 @@ func (s *server) ImportResourceState(ctx context.Context,
 	}
 	id := c.importID(req)
 	if id == "" { // the SDK would blame the provider
-		r.AddError("", "Cannot import "+req.TypeName, "The ID or the identity is empty.")
+		r.AddError("", "Cannot import "+req.TypeName, "The import ID or identity is empty. Give the ID of the object to import.")
 		return &tfprotov5.ImportResourceStateResponse{Diagnostics: c.diagnostics(nil, r)}, nil
 	}
 	generatingKey.Set(r, s.generatesFromState)
@@ -51,7 +51,7 @@ func (s *server) GenerateResourceConfig(ctx context.Context,
 	if err != nil {
 		return nil, err
 	}
-	// Of the read-only attributes, the SDK leaves those that hold objects.
+	// The SDK removes read-only attributes from the configuration, but misses those that hold objects.
 	resp.Config = c.send(c.fromSDK(resp.Config, state).without(c.readOnly).without(c.notGenerated))
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
 	return resp, nil

@@ -89,8 +89,9 @@ func (s *server) ListResource(ctx context.Context, req *tfprotov5.ListResourceRe
 	}
 	found := c.list.Find(r.in(ctx), s.meta())
 	if req.Limit > 0 && int64(len(found)) > req.Limit {
-		r.AddWarning("", "The list of "+req.TypeName+" is cut short",
-			fmt.Sprintf("There are %d, and the list's limit is %d. To see them all, raise limit.", len(found), req.Limit))
+		r.AddWarning("", "The list of "+req.TypeName+" is incomplete",
+			fmt.Sprintf("There are %d results, and the list block's limit is %d. To see them all, raise limit.",
+				len(found), req.Limit))
 		found = found[:req.Limit]
 	}
 	results := make([]tfprotov5.ListResourceResult, len(found))

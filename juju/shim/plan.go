@@ -48,7 +48,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 	// The SDK replaces an object for any ForceNew attribute that is unknown. Here only Request.ForceNew replaces one.
 	resp.RequiresReplace = nil
 	if len(r.forceNew) > 0 {
-		// Terraform ignores a path whose value stays, so the ID, which is now unknown, goes along.
+		// Terraform ignores a path whose value stays, so the ID, which is now unknown, is always listed too.
 		for _, path := range append(r.forceNew, "id") {
 			resp.RequiresReplace = append(resp.RequiresReplace, attributePath(path))
 		}
@@ -95,8 +95,8 @@ func (r *Request) planned(sdk, proposed Value) Value {
 }
 
 // restoreSpelling undoes what the SDK's flat form does to a plan: it turns null into "" or {}, and a partly unknown
-// collection into a wholly unknown one. A value that is equivalent to the prior or the proposed one is replaced by
-// that one. In an update, which stored is true for, only what the configuration leaves unknown is unknown.
+// collection into a wholly unknown one. A value that is equivalent to the prior or the proposed one is replaced by that
+// one. stored is true in an update, where only what the configuration leaves unknown is unknown.
 func restoreSpelling(sdk, proposed, prior Value, stored bool) Value {
 	if !proposed.raw.IsKnown() {
 		return proposed

@@ -116,10 +116,11 @@ func (r *Request) Replaced() (Value, bool) {
 	return object.Value, found
 }
 
-// Unplanned is a stored object that the plan does not keep, and for which it has made no call with a configuration.
+// Unplanned is an object in the state that Terraform has not planned to keep or update: it is destroyed or tainted.
 type Unplanned struct {
 	Value
-	// Destroyed is true if Terraform planned to destroy it. Otherwise it is tainted or, before Terraform 1.3, either of the two.
+	// Destroyed is true if Terraform planned to destroy it. Otherwise it is tainted. Before Terraform 1.3 this is always
+	// false.
 	Destroyed bool
 	// Refreshed is true if this process has read it.
 	Refreshed bool

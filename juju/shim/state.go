@@ -80,8 +80,8 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 	if deleting && failed(append(resp.Diagnostics, r.diagnostics...)) {
 		state = r.NewState
 	}
-	// The SDK's own private data repeats the timeouts and the schema version. Terraform
-	// writes the whole state after each resource, so a large apply pays dearly for every byte.
+	// The SDK's own private data repeats the timeouts and the schema version. Terraform writes the whole state after each
+	// resource, so every byte slows a large apply down.
 	resp.NewState, resp.NewIdentity, resp.Private = c.send(state), c.identityOf(state), r.Private.mergeInto(nil)
 	resp.Diagnostics = c.diagnostics(resp.Diagnostics, r)
 	return resp, nil

@@ -73,8 +73,8 @@ func (s *storedObjects) current(object *storedObject) storedObject {
 	return *object
 }
 
-// unplanned returns the matching objects for which no plan keeps them. Terraform
-// handles other resources alongside, so one that may be on its way to such a plan is waited for.
+// unplanned returns the matching objects that Terraform has not planned to keep. Terraform plans resources concurrently, so
+// this waits for an object whose plan may still come.
 func (s *storedObjects) unplanned(ctx context.Context, matches func(storedObject) bool) (found []storedObject) {
 	s.mu.Lock()
 	candidates := slices.Collect(maps.Values(s.byID))

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -35,6 +36,12 @@ type Charm struct {
 	Resources map[string]int
 	// Provides and Requires give the interface of each endpoint.
 	Provides, Requires map[string]string
+}
+
+// IsPublic reports whether a store's URL is that of the public Charmhub.
+func IsPublic(store string) bool {
+	parsed, err := url.Parse(store)
+	return err == nil && strings.EqualFold("https://"+parsed.Hostname(), hubclient.DefaultServerURL)
 }
 
 // LookUp asks a store about a charm.
@@ -99,7 +106,7 @@ func refreshOne(ctx context.Context, hub string, request hubclient.RefreshConfig
 		return hubtypes.RefreshResponse{}, err
 	}
 	if len(replies) != 1 {
-		return hubtypes.RefreshResponse{}, fmt.Errorf("%d answers to one question", len(replies))
+		return hubtypes.RefreshResponse{}, fmt.Errorf("the store returned %d results, not one", len(replies))
 	}
 	return replies[0], nil
 }

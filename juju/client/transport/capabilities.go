@@ -36,10 +36,11 @@ var facadeVersions = map[string][]int{
 // most calls from a client of another major version, except that 2.9.42 and later take 3.0. Later servers take any.
 const clientVersion = "3.0.0"
 
-// Capability is something in which servers differ. No other file looks at a server's version or its facades.
+// Capability is a feature or a behaviour that only some versions of Juju, or only JAAS, have. No other file looks at a
+// server's version or its facades.
 type Capability string
 
-// These are features that a user can miss.
+// These are features that users notice. Errors and docs/guides/versions.md call them by these names.
 const (
 	Secrets              Capability = "secrets"
 	ShowSecretGrants     Capability = "showing who may read a secret"
@@ -158,7 +159,7 @@ var ofController = []Capability{
 	ShowsEveryGrant, ReuseUserNames, SecretBackends, RenamesAnyBackend,
 }
 
-// OfModel reports whether it takes a login to a model to tell of the capability.
+// OfModel reports whether the capability comes from the login to a model, rather than the login to the controller.
 func (c Capability) OfModel() bool { return !slices.Contains(ofController, c) }
 
 // combine takes each capability from the login that can tell of it.
@@ -222,7 +223,7 @@ func (s server) capabilities() Capabilities {
 // Capabilities is the set that one session has. JAAS mixes versions, so the sessions of a run may differ.
 type Capabilities map[Capability]bool
 
-// Features lists the capabilities that a user can miss.
+// Features lists the capabilities that users notice.
 func Features() []Capability {
 	names := make([]Capability, len(features))
 	for i, test := range features {

@@ -35,7 +35,7 @@ type history struct {
 	replyLost    bool
 	cutShort     bool // the context ended during a call
 	statusDenied bool // whoever can log in can read status, unless the model has since gone
-	statusRaced  bool // something went while status was read, which says nothing of what the caller looks for
+	statusRaced  bool // some object was removed while status was read, not necessarily the one that the caller wants
 }
 
 // Call calls a method at the highest version of the facade that both sides speak.

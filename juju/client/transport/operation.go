@@ -28,7 +28,8 @@ func (s *Session) WriteOnce(ctx context.Context, do func(*Conn) error, tookEffec
 }
 
 // ErrOutcomeUnknown ends a WriteAtMostOnce whose request went unanswered and has left no trace.
-var ErrOutcomeUnknown = errors.New("the connection was lost before the controller answered, and the request has left no trace so far")
+var ErrOutcomeUnknown = errors.New("the connection was lost before the controller answered, and so far there is no sign that the " +
+	"request took effect")
 
 // WriteAtMostOnce is WriteOnce for changes that must never be doubled. A request whose
 // reply was lost is not sent again, since nothing can prove that it will not yet run.

@@ -291,6 +291,12 @@ var missingItself = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(application \S+|relation \d+) not found( \(not found\))?$`)
 })
 
+// WithoutActionArguments cuts Juju's refusal of an action where it begins to quote the arguments, which may be secret.
+func WithoutActionArguments(refusal string) string {
+	reason, _, _ := strings.Cut(refusal, ", given ")
+	return reason
+}
+
 // isUnknownModel reports whether a login was refused because its model does not exist. JAAS says so with a code that its
 // database failures share. This is not one of the rules, because callsAcrossModels would then repeat JAAS's answer without end.
 func isUnknownModel(err error) bool {

@@ -152,7 +152,7 @@ func ParseTimeout(text string) (time.Duration, error) {
 	}
 	timeout, err := time.ParseDuration(duration)
 	if err != nil || timeout <= 0 {
-		return 0, fmt.Errorf("%q is not a time above zero, such as 30 (seconds) or \"2m\"", text)
+		return 0, fmt.Errorf("%q is not a positive duration, such as 30 (seconds) or \"2m\"", text)
 	}
 	return timeout, nil
 }
