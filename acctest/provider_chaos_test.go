@@ -45,6 +45,7 @@ var (
 // TestChaos holds the provider to its promise on a bad network. A seed fixes the
 // faults' order, but which call meets one also depends on scheduling.
 func TestChaos(t *testing.T) {
+	t.Parallel()
 	scale := fullChaos
 	if *chaosSeeds == 0 {
 		scale = shortChaos

@@ -61,6 +61,7 @@ func createSteps(tf *harness.Test) []createStep {
 
 // Each fault meets every step at once. Where the controller did the step, only its answer is missing.
 func TestCreate_allOrNothing(t *testing.T) {
+	t.Parallel()
 	for name, fault := range map[string]faultproxy.Fault{
 		"refusal": faultproxy.Refuse("not valid", "the controller says no"), "timeout": faultproxy.Hang(), "timeout after the step": faultproxy.WithholdReply(), "interrupt": faultproxy.WithholdReply(),
 	} {

@@ -236,7 +236,7 @@ func TestLateValues_replaceNothingButNames(t *testing.T) {
 
 // Terraform would fail if one of these updates became a replacement during apply.
 func TestLateValues_thatDifferTakeOneApply(t *testing.T) {
-	tf := newActionTest(t, harness.Terraform("1.4"), harness.Superuser)
+	tf := newActionTest(t, harness.SandboxControl, harness.Terraform("1.4"), harness.Superuser)
 	guest := tf.Juju.AddUser(tf.Name("guest")).Name
 	for _, name := range []string{"one", "two"} {
 		tf.Juju.Deploy(tf.Model, name, "web")

@@ -114,7 +114,7 @@ func TestOneRun_newAddresses(t *testing.T) {
 }
 
 func TestOneRun_namesThatPassOn(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, harness.Faults)
+	tf := harness.New(t, needsSecrets, harness.Subnets, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	plan := func(a, b string) string {
 		secret := func(label, name string) string {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 var (
@@ -19,9 +20,15 @@ var (
 )
 
 func TestRandomEdits(t *testing.T) {
+	t.Parallel()
 	for stream, cloud := range []string{"machines", "kubernetes"} {
 		t.Run(cloud, func(t *testing.T) {
-			tf := harness.New(t, harness.Kubernetes, harness.SandboxControl)
+			// Each edit must be one that the controller makes in place.
+			needs := []harness.Need{harness.Capability(transport.ChangeDirectives), harness.Capability(transport.ChangeOfferEndpoints)}
+			if cloud == "kubernetes" {
+				needs = append(needs, harness.Kubernetes)
+			}
+			tf := harness.New(t, needs...)
 			plan := &editedPlan{random: rand.New(rand.NewPCG(*editSeed, uint64(stream))), kubernetes: cloud == "kubernetes", apps: map[string]*wantedApp{}}
 			for made := 0; made < *editCount && !t.Failed(); {
 				for range 2 + plan.random.IntN(5) {

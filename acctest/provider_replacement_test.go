@@ -11,12 +11,12 @@ import (
 
 // Removal is slow here, so the new application meets the old one unless Delete waits.
 func TestReplacement_rebuildsDependants(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, harness.Terraform("0.15.2"))
+	tf := harness.New(t, harness.Terraform("0.15.2"))
 	plan := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm) +
 		integrationHCL("db", sideHCL("web"), sideHCL("db")) + offerHCL("web", "web", `endpoints = ["website"]`)
 	tf.ApplyOnly(plan)
 	tf.Run("plan", "-replace="+dbAddress).ExpectError("Refusing to replace", "-replace")
-	tf.Must(tf.Sandbox.SetAgentDelay(tf.Model, 100*time.Millisecond))
+	tf.Juju.SlowAgents(tf.Model, 100*time.Millisecond)
 	tf.Apply(plan, "-replace="+webAddress)
 	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/1"})
 	tf.Juju.ExpectRelated(tf.Model, "web", "db")

@@ -260,6 +260,7 @@ func TestRetry_lostRepliesOfAccessResources(t *testing.T) {
 
 // A controller that stalls can run a request long after its reply was lost.
 func TestRetry_aLateRequestDoublesNothing(t *testing.T) {
+	t.Parallel()
 	web := func(units string) string {
 		return inModelHCL("juju_application", "web", `charm { name = "web" }`, "units = "+units)
 	}
@@ -275,7 +276,11 @@ func TestRetry_aLateRequestDoublesNothing(t *testing.T) {
 		"named secret": {"Secrets.CreateSecrets", "", inModelHCL("juju_secret", "this", `name = "api"`, `value = { token = "t" }`), countSecrets},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tf := harness.New(t, harness.Faults, harness.SandboxControl)
+			needs := []harness.Need{harness.Faults}
+			if strings.HasPrefix(c.call, "Secrets.") {
+				needs = append(needs, needsSecrets)
+			}
+			tf := harness.New(t, needs...)
 			tf.Juju.AddModel(tf.Model)
 			if c.before != "" {
 				tf.ApplyOnly(c.before)

@@ -38,7 +38,7 @@ func TestProvider_lazyAPI(t *testing.T) {
 
 // A tainted object's successor is planned as any new object is, so lazy_api must not keep the guard from seeing what it needs.
 func TestProvider_lazyAPIKeepsTheGuard(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t)
 	tf.Juju.AddModel(tf.Model)
 	plan := func(machine string) string {
 		return `provider "juju" { lazy_api = true }` + machineHCL("old") +

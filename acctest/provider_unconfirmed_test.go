@@ -28,6 +28,7 @@ func privateCloudHCL(tf *harness.Test) string {
 
 // The controller does the work, and the network is down from then until the apply has given up.
 func TestUnconfirmed_theNextApplyFindsWhatWasMade(t *testing.T) {
+	t.Parallel()
 	for ending, limit := range map[string]string{"timeout": expiring, "interrupt": "5m"} {
 		t.Run(ending, func(t *testing.T) {
 			tf := harness.New(t, harness.Faults, harness.SandboxControl)

@@ -16,7 +16,7 @@ func actionOnDB(label, action, settings string) string {
 }
 
 func newActionTest(t *testing.T, needs ...harness.Need) *harness.Test {
-	tf := harness.New(t, append(needs, harness.SandboxControl, harness.Faults)...)
+	tf := harness.New(t, append(needs, harness.Faults)...)
 	tf.Juju.AddModel(tf.Model)
 	tf.Juju.Deploy(tf.Model, "db", "db")
 	tf.Juju.AwaitUnits(tf.Model, "db", 1)
@@ -25,16 +25,18 @@ func newActionTest(t *testing.T, needs ...harness.Need) *harness.Test {
 
 func expectActionRuns(t *testing.T, tf *harness.Test, receiver, action string, want int) {
 	t.Helper()
-	tf.Must(tf.Sandbox.Settle(tf.Model))
-	runs, err := tf.Sandbox.ActionRuns(tf.Model, receiver, action)
-	tf.Must(err)
-	harness.Equal(t, runs, want)
+	tf.Juju.Settle(tf.Model)
+	harness.Equal(t, tf.Juju.ActionRuns(tf.Model, receiver, action), want)
 }
 
 func TestAction_lifeCycle(t *testing.T) {
 	tf := newActionTest(t)
 	tf.Juju.Scale(tf.Model, "db", 2)
-	tf.Must(tf.Sandbox.SetLeader(tf.Model, "db/1"))
+	leader := "db/0"
+	if tf.Meets(harness.SandboxControl) {
+		leader = "db/1"
+		tf.Must(tf.Sandbox.SetLeader(tf.Model, leader))
+	}
 	const args = `args = { target = "007 $(x) 'y'", copies = 3, ratio = 0.5, compress = true }` + "\n"
 	restore := actionOnDB("restore", "restore", `unit = "db/0"`+"\n"+`args = { source = juju_action.backup.action_id }`)
 
@@ -42,7 +44,7 @@ func TestAction_lifeCycle(t *testing.T) {
 	tf.ExpectAttr("juju_action.backup", "output", `{"compress":"true","copies":"3","ratio":"0.5","return-code":0,"target":"007 $(x) 'y'"}`)
 	id := tf.Juju.UUID(tf.Model) + ":db:backup:" + tf.Attr("juju_action.backup", "action_id")
 	tf.ExpectAttr("juju_action.backup", "id", id)
-	expectActionRuns(t, tf, "db/1", "backup", 1)
+	expectActionRuns(t, tf, leader, "backup", 1)
 	expectActionRuns(t, tf, "db/0", "restore", 1)
 
 	tf.Plan(actionOnDB("backup", "backup", args+`unit = "db/leader"`) + restore).ExpectEmpty()
@@ -67,7 +69,7 @@ func TestAction_lifeCycle(t *testing.T) {
 	secret := `
 		variable "key" {}` + actionOnDB("secret", "restore", `args = { source = "tape", key = var.key }`)
 	result = tf.ApplyFails(plan+secret+actionOnDB("fails", "backup", `args = { fail = "the disk is full" }`)+actionOnDB("absent", "backup", `unit = "db/7"`),
-		`Cannot run action "backup"`, "db/1", "the disk is full")
+		`Cannot run action "backup"`, leader, "the disk is full")
 	result.ExpectError("no unit db/7").ExpectError(`action "restore"`, "key", "pattern")
 	for _, failure := range harness.NotEmpty(t, result.Errors) {
 		harness.NotContains(t, strings.ToLower(failure.Summary+" "+failure.Detail), "hunter2")
@@ -110,7 +112,7 @@ func TestAction_lostReply(t *testing.T) {
 }
 
 func TestAction_timeout(t *testing.T) {
-	tf := newActionTest(t, harness.PlanWarnings)
+	tf := newActionTest(t, harness.SandboxControl, harness.PlanWarnings)
 	plan := func(timeout string) string {
 		return actionOnDB("backup", "backup", fmt.Sprintf("args = { target = \"tape\" }\ntimeouts { create = %q }", timeout))
 	}

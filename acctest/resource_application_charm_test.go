@@ -13,6 +13,7 @@ import (
 	"github.com/juju/juju/api/client/resources"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 func resourceRevision(tf *harness.Test, application, name string) int {
@@ -58,23 +59,25 @@ func TestApplication_channels(t *testing.T) {
 
 // The new revision drops an option and an endpoint, and adds a store.
 func TestApplication_refreshWhileARelationLeaves(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t)
 	metrics := integrationHCL("metrics", `name = "logger"; endpoint = "metrics"`, `name = "db"`)
 	plan := harness.MachineModel + appHCL("logger", loggerCharm) +
 		appHCL("db", `name = "db"; channel = "14/stable"; base = "ubuntu@22.04"`, `config = { legacy = "x" }`)
 	tf.ApplyOnly(plan + metrics)
 	tf.PlanFails(edited(t, plan, "14/stable", "16/stable"), `has no option "legacy"`)
 
-	tf.Must(tf.Sandbox.SetAgentDelay(tf.Model, 200*time.Millisecond))
+	tf.Juju.SlowAgents(tf.Model, 200*time.Millisecond)
 	plan = edited(t, plan, "14/stable", "16/stable", `config = { legacy = "x" }`, `storage_directives = { archive = "2G" }`)
 	tf.Apply(plan)
 	harness.Equal(t, tf.Juju.Application(tf.Model, "db").CharmRev, 4)
-	_, size, _ := liveDirective(t, tf, "db", "archive")
-	harness.Equal(t, size, 2048)
+	if tf.Can(transport.ShowDirectives) {
+		_, size, _ := liveDirective(t, tf, "db", "archive")
+		harness.Equal(t, size, 2048)
+	}
 
-	plan = edited(t, plan, "22.04", "24.04")
+	plan = edited(t, plan, "22.04", tf.OtherVersion())
 	applyInPlace(tf, plan, dbAddress)
-	harness.Equal(t, tf.Juju.Application(tf.Model, "db").Base.Channel, "24.04/stable")
+	harness.Equal(t, tf.Juju.Application(tf.Model, "db").Base.Channel, tf.OtherVersion()+"/stable")
 	harness.Equal(t, tf.Juju.Units(tf.Model, "db"), []string{"db/0"})
 }
 
@@ -82,7 +85,7 @@ func TestApplication_refreshWhileARelationLeaves(t *testing.T) {
 func packCharm(tf *harness.Test, file, greeting string) {
 	writeCharmArchive(tf, file, map[string]string{
 		"metadata.yaml": "name: greeter\nsummary: s\ndescription: d\nresources:\n  words: {type: file, filename: words.txt}\n",
-		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '24.04', architectures: [amd64]}\n",
+		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '" + tf.OtherVersion() + "', architectures: [amd64]}\n",
 		"config.yaml":   "options:\n  greeting: {type: string, description: d, default: " + greeting + "}\n",
 		"dispatch":      "#!/bin/sh\nexec status-set active\n",
 	})
@@ -105,11 +108,9 @@ func writeCharmArchive(tf *harness.Test, file string, files map[string]string) {
 }
 
 func TestApplication_localCharmAndFile(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t)
 	words := func(application, resource string) string {
-		uploaded, err := tf.Sandbox.Resource(tf.Model, application, resource)
-		tf.Must(err)
-		return string(uploaded.Content)
+		return tf.Juju.FileResource(tf.Model, application, resource)
 	}
 	large := strings.Repeat("0123456789abcdef", 1<<16)
 	packCharm(tf, "a b#1.charm", "hello")

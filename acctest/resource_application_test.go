@@ -70,7 +70,11 @@ func TestApplication_config(t *testing.T) {
 }
 
 func TestApplication_exposeAndBindings(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t, harness.Subnets)
+	units := "units = 0" // Juju binds only to a space in which every machine has an address.
+	if tf.Meets(harness.SandboxCloud) {
+		units = ""
+	}
 	tf.ApplyOnly(harness.MachineModel)
 	for i, name := range []string{"front", "back"} {
 		tf.Must(spaces.NewAPI(tf.Juju.Conn(tf.Model)).CreateSpace(name, control.Subnets[i:i+1], true))
@@ -81,7 +85,7 @@ func TestApplication_exposeAndBindings(t *testing.T) {
 		return []string{all[""], all["website"], all["db"]}
 	}
 	const bindings = `endpoint_bindings = [{ space = "front" }, { endpoint = "website", space = "front" }, { endpoint = "db", space = "back" }]`
-	plan := harness.MachineModel + appHCL("web", webCharm, bindings, "expose {}")
+	plan := harness.MachineModel + appHCL("web", webCharm, units, bindings, "expose {}")
 	tf.Apply(plan)
 	harness.Equal(t, bound(), []string{"front", "front", "back"})
 	harness.Equal(t, exposed(), map[string]params.ExposedEndpoint{"": {ExposeToCIDRs: []string{"0.0.0.0/0", "::/0"}}})
@@ -107,7 +111,7 @@ func TestApplication_exposeAndBindings(t *testing.T) {
 	harness.Equal(t, bound(), []string{"back", "back", "back"})
 	harness.Equal(t, exposed(), map[string]params.ExposedEndpoint{"website": rule, "admin": rule})
 
-	tf.Apply(harness.MachineModel + appHCL("web", webCharm))
+	tf.Apply(harness.MachineModel + appHCL("web", webCharm, units))
 	harness.Equal(t, bound(), []string{"alpha", "alpha", "alpha"})
 	tf.Juju.ExpectNotExposed(tf.Model, "web")
 }

@@ -159,7 +159,7 @@ func TestMachine_importAndUpstreamState(t *testing.T) {
 }
 
 func TestMachine_guard(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t, harness.SandboxCloud)
 	tf.Juju.AddModel(tf.Model)
 	const database = `
 		resource "juju_application" "db" {
@@ -170,7 +170,7 @@ func TestMachine_guard(t *testing.T) {
 		}`
 	disks := machineHCL("disks", `name = "disks"`, `disks = "loop,2,1G"`)
 	tf.ApplyOnly(database + machineHCL("data") + disks)
-	tf.Must(tf.Sandbox.Settle(tf.Model))
+	tf.Juju.Settle(tf.Model)
 
 	tf.PlanFails(database+machineHCL("data", `constraints = "mem=8G"`)+machineHCL("disks", `name = "disks"`, `disks = "loop,3,1G"`),
 		"Refusing to replace machine", "data/0", "constraints", "allow_data_loss").ExpectError(`Refusing to replace machine "disks"`, "disk ", "disks")

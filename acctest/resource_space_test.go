@@ -25,7 +25,9 @@ func expectSpaces(t *testing.T, tf *harness.Test, want map[string][]string) {
 		got[space.Name] = nil
 		for _, subnet := range space.Subnets {
 			got[space.Name] = append(got[space.Name], subnet.CIDR)
-			count++
+			if slices.Contains(control.Subnets, subnet.CIDR) {
+				count++
+			}
 		}
 		slices.Sort(got[space.Name])
 	}
@@ -43,7 +45,7 @@ func subnetBlock(label, cidr, space, settings string) string {
 }
 
 func TestSpace_lifeCycle(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t, harness.Subnets)
 	uuid := tf.Juju.AddModel(tf.Model)
 	first, second, third := control.Subnets[1], control.Subnets[2], control.Subnets[3]
 	plan := func(name, secondIn string) string {
@@ -98,7 +100,7 @@ func TestSpace_lifeCycle(t *testing.T) {
 }
 
 func TestSpace_replacementKeepsItsSubnets(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, harness.Terraform("0.15.2"))
+	tf := harness.New(t, harness.Subnets, harness.Terraform("0.15.2"))
 	tf.Juju.AddModel(tf.Model)
 	plan := ""
 	for i, name := range []string{"replaced", "tainted", "kept"} {
@@ -116,7 +118,7 @@ func TestSpace_replacementKeepsItsSubnets(t *testing.T) {
 }
 
 func TestSpace_faults(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, harness.Faults)
+	tf := harness.New(t, harness.Subnets, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	// With a machine on the subnets, Juju fails a move that is repeated.
 	tf.Juju.Deploy(tf.Model, "web", "web")
@@ -154,7 +156,7 @@ func TestSpace_faults(t *testing.T) {
 }
 
 func TestSpace_removalInUse(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t, harness.Subnets)
 	tf.Juju.AddModel(tf.Model)
 	tf.Must(spaces.NewAPI(tf.Juju.Conn(tf.Model)).CreateSpace("public", control.Subnets[1:3], true))
 	tf.Juju.Deploy(tf.Model, "web", "web")

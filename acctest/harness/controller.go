@@ -9,6 +9,7 @@ import (
 
 	"github.com/juju/juju/api/client/cloud"
 	"github.com/juju/juju/api/client/modelmanager"
+	"github.com/juju/juju/api/client/spaces"
 	jujucloud "github.com/juju/juju/cloud"
 
 	"terraform-provider-juju/acctest/harness/admin"
@@ -29,6 +30,7 @@ type controller struct {
 	knowsNoble                    bool // Juju 2.9.45 is older than Ubuntu 24.04
 	superuser                     bool
 	usesIdleMachines              bool
+	hasSubnets                    bool
 	capabilities                  transport.Capabilities
 	// lastingModel is the UUID of a model that no test removes, if the account can see one.
 	lastingModel string
@@ -110,6 +112,9 @@ func (c *controller) inspect() error {
 	if c.capabilities, err = c.capabilitiesOf(c.account); err != nil {
 		return err
 	}
+	if c.hasSubnets, err = c.findSubnets(view); err != nil {
+		return err
+	}
 	clouds, err := cloud.NewClient(conn).Clouds()
 	if err != nil {
 		return err
@@ -128,6 +133,25 @@ func (c *controller) inspect() error {
 		}
 	}
 	return nil
+}
+
+// findSubnets reports whether the cloud has control.Subnets. Only a model can tell.
+func (c *controller) findSubnets(view *admin.Controller) (bool, error) {
+	if c.sandbox != nil || c.lastingModel == "" {
+		return c.sandbox != nil, nil
+	}
+	conn, err := view.Connect(c.lastingModel)
+	if err != nil {
+		return false, err
+	}
+	all, err := spaces.NewAPI(conn).ListSpaces()
+	missing := slices.Clone(control.Subnets)
+	for _, space := range all {
+		for _, subnet := range space.Subnets {
+			missing = slices.DeleteFunc(missing, func(cidr string) bool { return cidr == subnet.CIDR })
+		}
+	}
+	return len(missing) == 0, err
 }
 
 // capabilitiesOf logs in as the provider does, since Juju's own client hides the facade versions that it lacks.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"time"
 
 	"github.com/juju/juju/api"
+	"github.com/juju/juju/api/client/action"
 	"github.com/juju/juju/api/client/application"
 	"github.com/juju/juju/api/client/applicationoffers"
 	"github.com/juju/juju/api/client/modelconfig"
@@ -19,6 +22,7 @@ import (
 	"github.com/juju/juju/core/crossmodel"
 	coremodel "github.com/juju/juju/core/model"
 	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
 
 	"terraform-provider-juju/acctest/harness/admin"
 )
@@ -215,6 +219,36 @@ func (j *Juju) Offers(model string) map[string]*crossmodel.ApplicationOfferDetai
 		offers[offer.OfferName] = offer
 	}
 	return offers
+}
+
+// FileResource downloads what was uploaded for an application's resource.
+func (j *Juju) FileResource(model, application, resource string) string {
+	j.t.Helper()
+	client, err := j.Conn(model).HTTPClient()
+	j.must(err)
+	var response *http.Response
+	j.must(client.Get(j.t.Context(), "/applications/"+application+"/resources/"+resource, &response))
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	j.must(err)
+	return string(content)
+}
+
+// ActionRuns counts the tasks that Juju has queued for an action on a unit ("db/0") or on all units of an application ("db").
+func (j *Juju) ActionRuns(model, receiver, name string) (runs int) {
+	j.t.Helper()
+	client := action.NewClient(j.Conn(model))
+	listed, err := client.ListOperations(action.OperationQueryArgs{})
+	j.must(err)
+	for _, operation := range listed.Operations {
+		for _, task := range operation.Actions {
+			unit, err := names.ParseUnitTag(task.Action.Receiver)
+			if err == nil && task.Action.Name == name && (unit.Id() == receiver || strings.HasPrefix(unit.Id(), receiver+"/")) {
+				runs++
+			}
+		}
+	}
+	return runs
 }
 
 // text writes a value from JSON as a user would, large numbers included.

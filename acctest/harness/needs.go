@@ -45,8 +45,10 @@ var (
 	NestedContainers = Need{kind: "machines that can host containers"}
 	// IdleMachines needs a Juju that puts a unit on a machine that has none, which Juju 4 never does.
 	IdleMachines = Need{kind: "a Juju that puts units on idle machines"}
-	// SandboxCloud needs the zones and subnets that the sandbox's cloud has.
-	SandboxCloud = Need{kind: "the sandbox's zones and subnets"}
+	// Subnets needs a machine cloud that has control.Subnets, and maybe others.
+	Subnets = Need{kind: "a cloud with the sandbox's subnets"}
+	// SandboxCloud needs the zones and instance types that the sandbox's cloud has, and machines with an address in each of its subnets.
+	SandboxCloud = Need{kind: "the sandbox's machine cloud"}
 	// Vault needs Test.StartVault, whose server only a controller on this machine can reach.
 	Vault = Need{kind: "a sandbox, and Vault or OpenBao in " + vaultVariable}
 	// PlanWarnings needs a Terraform that shows warnings from plan and refresh.
@@ -93,6 +95,7 @@ func (n needs) lacking(tool *terraform.Tool, c *controller) string {
 			need == NestedContainers && c.sandbox == nil && !canNest(),
 			need == Vault && (c.sandbox == nil || os.Getenv(vaultVariable) == ""),
 			need == IdleMachines && !c.usesIdleMachines,
+			need == Subnets && !c.hasSubnets,
 			need == Superuser && !c.superuser,
 			(need == SandboxControl || need == SandboxCloud || need == SecondController) && c.sandbox == nil:
 			return need.kind

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/juju/juju/rpc/params"
 
@@ -27,6 +28,14 @@ func (j *Juju) Settle(models ...string) {
 	}
 	for _, model := range slices.Repeat(models, passes) {
 		j.must(j.controller.sandbox.Settle(model))
+	}
+}
+
+// SlowAgents makes each step of a sandbox's agents take that long. Real agents are slow as they are.
+func (j *Juju) SlowAgents(model string, delay time.Duration) {
+	j.t.Helper()
+	if j.controller.sandbox != nil {
+		j.must(j.controller.sandbox.SetAgentDelay(model, delay))
 	}
 }
 

@@ -1,13 +1,21 @@
 # shellcheck shell=bash disable=SC2154
 # LXD's pool, bridge and images, and the Juju controller on them.
 
+spare_bridges=(192.0.2.1/24 198.51.100.1/24 203.0.113.1/24 198.18.0.1/16)
+
 configure_lxd() {
-	local base alias
+	local base alias index
 	inside lxc storage create default dir --quiet
 	# The bridge answers for every name, so a public host that no setting of Juju replaces is the bridge too.
 	inside lxc network create lxdbr0 --quiet \
 		ipv4.address="$bridge_address/24" ipv4.nat=false ipv4.firewall=false \
 		ipv6.address=none ipv6.firewall=false raw.dnsmasq="no-resolv"$'\n'"address=/#/$bridge_address"
+	# Juju takes each bridge for a subnet. These are the sandbox's, which the tests of spaces name.
+	for index in "${!spare_bridges[@]}"; do
+		inside lxc network create "spare$index" --quiet \
+			ipv4.address="${spare_bridges[index]}" ipv4.nat=false ipv4.firewall=false ipv4.dhcp=false \
+			ipv6.address=none ipv6.firewall=false raw.dnsmasq=no-resolv
+	done
 	inside lxc profile edit default <<-END
 		devices:
 		  root: {type: disk, path: /, pool: default}
