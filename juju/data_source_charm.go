@@ -65,8 +65,9 @@ func dataSourceCharm() shim.Resource {
 				Type:             schema.TypeString,
 				Optional:         true,
 				ValidateDiagFunc: lifecycle.ValidateWith(checkStoreURL),
-				Description: "The URL of the Charmhub API. The default is the environment variable `CHARMHUB_URL`, or else " +
-					"the public Charmhub.",
+				Description: "The URL of the Charmhub API. The default is the public Charmhub. If the environment variable " +
+					"`CHARMHUB_URL` is set, it is used in place of the public Charmhub, even where this attribute names that " +
+					"explicitly.",
 			},
 			"resources": {
 				Type:        schema.TypeMap,
@@ -98,22 +99,23 @@ func checkStoreURL(written string) error {
 	return nil
 }
 
-// storeURL also reads the variable that `juju info` does, since a module that somebody else wrote seldom passes store_url on.
-func storeURL(op *lifecycle.Operation) (string, error) {
-	if written := op.GetString("store_url"); written != "" {
+// storeURL returns the store to ask, or "" for the public Charmhub. CHARMHUB_URL, which `juju info` also reads, takes the
+// place of the public one, so that a module can be pointed at another store without editing it.
+func storeURL(written string) (string, error) {
+	if written != "" && !charmhub.IsPublic(written) {
 		return written, nil
 	}
 	store := strings.TrimSpace(os.Getenv("CHARMHUB_URL"))
 	if err := checkStoreURL(store); err != nil {
 		return "", fmt.Errorf("CHARMHUB_URL is not valid: %w", err)
 	}
-	return store, nil
+	return cmp.Or(store, written), nil
 }
 
 func dataSourceCharmRead(ctx context.Context, op *lifecycle.Operation) error {
 	channel, channelErr := canon.Channel(op.GetString("channel"))
 	base, baseErr := canon.Base(op.GetString("base"))
-	store, storeErr := storeURL(op)
+	store, storeErr := storeURL(op.GetString("store_url"))
 	err := cmp.Or(lifecycle.AttributeError("channel", channelErr), lifecycle.AttributeError("base", baseErr), storeErr)
 	if err != nil {
 		return err
