@@ -85,9 +85,10 @@ func TestApplication_refreshWhileARelationLeaves(t *testing.T) {
 func packCharm(tf *harness.Test, file, greeting string) {
 	writeCharmArchive(tf, file, map[string]string{
 		"metadata.yaml": "name: greeter\nsummary: s\ndescription: d\nresources:\n  words: {type: file, filename: words.txt}\n",
-		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '" + tf.OtherVersion() + "', architectures: [amd64]}\n",
-		"config.yaml":   "options:\n  greeting: {type: string, description: d, default: " + greeting + "}\n",
-		"dispatch":      "#!/bin/sh\nexec status-set active\n",
+		"manifest.yaml": "bases:\n- {name: ubuntu, channel: '" + tf.OtherVersion() + "', architectures: [amd64]}\n" +
+			"- {name: ubuntu, channel: '22.04', architectures: [amd64]}\n",
+		"config.yaml": "options:\n  greeting: {type: string, description: d, default: " + greeting + "}\n",
+		"dispatch":    "#!/bin/sh\nexec status-set active\n",
 	})
 }
 
