@@ -9,22 +9,24 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 
+	jujucharm "github.com/juju/charm/v12"
 	"github.com/juju/juju/charmhub/transport"
+	"github.com/juju/juju/core/arch"
 	"gopkg.in/yaml.v3"
 )
 
 const (
-	metadataFile = "metadata.yaml"
-	configFile   = "config.yaml"
-	actionsFile  = "actions.yaml"
-	manifestFile = "manifest.yaml"
-	releasesFile = "releases.yaml"
-	resourcesDir = "resources/"
+	charmcraftFile = "charmcraft.yaml"
+	metadataFile   = "metadata.yaml"
+	configFile     = "config.yaml"
+	actionsFile    = "actions.yaml"
+	manifestFile   = "manifest.yaml"
+	releasesFile   = "releases.yaml"
+	resourcesDir   = "resources/"
 )
 
 type file struct {
@@ -37,6 +39,7 @@ type charm struct {
 	catalogue
 	name          string
 	files         map[string]file
+	meta          *jujucharm.Meta
 	manifestBases []transport.Base
 	builds        sync.Map // revision number to *build
 }
@@ -88,20 +91,24 @@ func charmID(name string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-func readCharm(name, dir string) (*charm, error) {
-	files, err := readFiles(os.DirFS(dir))
-	if err != nil {
+// readCharm reads a charm under the name that it is served by. Its errors name the source.
+func readCharm(name string, from source) (_ *charm, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("reading the charm in %s: %w", from.path, err)
+		}
+	}()
+	c := &charm{name: name}
+	if c.files, err = from.read(); err != nil {
 		return nil, err
 	}
-	c := &charm{name: name, files: files}
-	var m manifest
-	if err := yaml.Unmarshal(files[manifestFile].data, &m); err != nil {
-		return nil, fmt.Errorf("%s: %w", manifestFile, err)
+	if c.meta, err = parseDescriptions(c.files); err != nil {
+		return nil, err
 	}
-	for _, base := range m.Bases {
-		c.manifestBases = append(c.manifestBases, onArchitectures(base.Name, base.Channel, base.Architectures)...)
+	if c.manifestBases, err = readManifest(c.files[manifestFile].data); err != nil {
+		return nil, err
 	}
-	releases, listed := files[releasesFile]
+	releases, listed := c.files[releasesFile]
 	if !listed {
 		c.open = true
 		return c, nil
@@ -114,25 +121,29 @@ func readCharm(name, dir string) (*charm, error) {
 	return c, c.validate()
 }
 
-func readFiles(folder fs.FS) (map[string]file, error) {
-	files := map[string]file{}
-	err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+// readManifest leaves out the bases that Juju does not know, since one of them would make it refuse the charm on all.
+func readManifest(data []byte) (known []transport.Base, err error) {
+	var m manifest
+	if err := yaml.Unmarshal(data, &m); err != nil {
+		return nil, fmt.Errorf("%s: %w", manifestFile, err)
+	}
+	for _, listed := range m.Bases {
+		if slices.Contains(listed.Architectures, "all") {
+			listed.Architectures = arch.AllSupportedArches
 		}
-		info, err := fs.Stat(folder, path)
-		// A real charm's venv holds links to folders, and to programs that only its machines have.
-		if entry.Type() == fs.ModeSymlink && (err != nil || info.IsDir()) {
-			return nil
+		for _, base := range onArchitectures(listed.Name, listed.Channel, listed.Architectures) {
+			base.Architecture = arch.NormaliseArch(base.Architecture)
+			if _, refused := jujucharm.ParseBase(base.Name+"@"+base.Channel, base.Architecture); refused != nil {
+				err = refused
+			} else if !slices.Contains(known, base) {
+				known = append(known, base)
+			}
 		}
-		if err != nil {
-			return err
-		}
-		data, err := fs.ReadFile(folder, path)
-		files[path] = file{data, info.Mode().Perm()}
-		return err
-	})
-	return files, err
+	}
+	if len(known) == 0 && err != nil {
+		return nil, fmt.Errorf("none of its bases is known to Juju: %w", err)
+	}
+	return known, nil
 }
 
 func (c *charm) build(number int) (*build, error) {

@@ -76,21 +76,32 @@ func contains(t *testing.T, what, text, part string) {
 
 func newFixture(t *testing.T) fixture {
 	const resources = "resources: {site: {type: file, filename: site.txt}}\n"
-	dir := t.TempDir()
-	for path, content := range map[string]string{
-		"open/metadata.yaml":      "name: open\n" + resources,
+	return serve(t, folderOf(t, map[string]string{
+		"open/metadata.yaml":      named("open") + resources,
 		"open/dispatch":           "#!/bin/sh\n",
-		"listed/metadata.yaml":    "name: listed\n" + resources,
+		"listed/metadata.yaml":    named("listed") + resources,
 		"listed/config.yaml":      "options: {port: {type: int, default: 80}, legacy: {type: string}}",
 		"listed/releases.yaml":    releases,
 		"listed/resources/site/8": "eight",
-		"broken/metadata.yaml":    "name: broken\n",
+		"broken/metadata.yaml":    named("broken"),
 		"broken/releases.yaml":    "releases: [{channel: stable, revision: 9}]",
-	} {
+	}))
+}
+
+// named is the least that Juju takes as a charm's metadata.
+func named(name string) string { return "name: " + name + "\nsummary: s\ndescription: d\n" }
+
+func folderOf(t *testing.T, files map[string]string) string {
+	dir := t.TempDir()
+	for path, content := range files {
 		check(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(path)), 0o755))
 		check(t, os.WriteFile(filepath.Join(dir, path), []byte(content), 0o755))
 	}
-	store := must(charmhub.New(dir))
+	return dir
+}
+
+func serve(t *testing.T, paths ...string) fixture {
+	store := must(charmhub.New(paths...))
 	server := httptest.NewServer(store)
 	t.Cleanup(server.Close)
 	client := must(juju.NewClient(juju.Config{URL: server.URL, Logger: loggo.GetLogger("test"), HTTPClient: server.Client()}))
@@ -123,6 +134,7 @@ func TestChannels(t *testing.T) {
 	for _, c := range []struct{ charm, channel, base, want string }{
 		{"open", "stable", "24.04", `3 from "stable" with site 3`},
 		{"open", "2024.1/edge", "20.04", `6 from "2024.1/edge" with site 6`},
+		{"open", "stable", "26.04", `3 from "stable" with site 3`},
 		{"open", "stable", "18.04", "revision-not-found"},
 		{"open", "a/b/c/d", "22.04", "invalid-channel"},
 		{"listed", "stable", "22.04", `1 from "14/stable" with site 1`},

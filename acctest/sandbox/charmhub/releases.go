@@ -17,6 +17,15 @@ const (
 	openStableRevision      = 3
 )
 
+// What a charm runs on if it does not say.
+var (
+	DefaultBases         = []string{"ubuntu@24.04", "ubuntu@22.04", "ubuntu@20.04", newestBase}
+	DefaultArchitectures = []string{"amd64", "arm64"}
+)
+
+// newestBase is chosen for such a charm only on request, since it is not yet Juju's default.
+const newestBase = "ubuntu@26.04"
+
 // risks runs from the safest to the least safe.
 var risks = []string{"stable", "candidate", "beta", "edge"}
 
@@ -161,9 +170,17 @@ func (c *charm) heads(track string) []head {
 		return cmp.Or(
 			cmp.Compare(a.channel.track, b.channel.track),
 			cmp.Compare(slices.Index(risks, a.channel.risk), slices.Index(risks, b.channel.risk)),
-			cmp.Compare(b.base.Channel, a.base.Channel))
+			cmp.Compare(c.preference(b), c.preference(a)))
 	})
 	return heads
+}
+
+// preference is greatest for the base that a client gets if it asks for none.
+func (c *charm) preference(h head) string {
+	if h.base.Name+"@"+h.base.Channel == newestBase && len(c.manifestBases) == 0 && len(c.Revisions[h.revision].Bases) == 0 {
+		return ""
+	}
+	return h.base.Channel
 }
 
 func (c *charm) releases(track string) []release {
@@ -200,7 +217,7 @@ func (c *charm) bases(revision int) []transport.Base {
 	}
 	names, architectures := spec.Bases, spec.Architectures
 	if len(names) == 0 {
-		names = []string{"ubuntu@24.04", "ubuntu@22.04", "ubuntu@20.04"}
+		names = DefaultBases
 	}
 	var bases []transport.Base
 	for _, name := range names {
@@ -212,7 +229,7 @@ func (c *charm) bases(revision int) []transport.Base {
 
 func onArchitectures(system, version string, architectures []string) []transport.Base {
 	if len(architectures) == 0 {
-		architectures = []string{"amd64", "arm64"}
+		architectures = DefaultArchitectures
 	}
 	var bases []transport.Base
 	for _, architecture := range architectures {

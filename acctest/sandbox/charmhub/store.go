@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
+	jujucharm "github.com/juju/charm/v12"
 	"github.com/juju/juju/charmhub/transport"
 )
 
@@ -21,8 +23,8 @@ var releasedAt = time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // Store serves charms. Its methods are safe for concurrent use.
 type Store struct {
-	dirs []string
-	mux  *http.ServeMux
+	paths []string
+	mux   *http.ServeMux
 
 	mu       sync.Mutex
 	charms   map[string]*charm
@@ -30,19 +32,30 @@ type Store struct {
 	requests map[string]int
 }
 
-// New serves the charms in dirs. Where two hold the same name, the first wins.
-func New(dirs ...string) (*Store, error) {
-	for _, dir := range dirs {
-		if _, err := os.ReadDir(dir); err != nil {
-			return nil, fmt.Errorf("reading the folder of charms: %w", err)
-		}
-	}
+// New serves the charms at paths, each of which is a charm or a folder of charms. Where two hold the same name, the
+// first wins. A path that is itself a charm must be a valid one.
+func New(paths ...string) (*Store, error) {
 	s := &Store{
-		dirs:     dirs,
 		mux:      http.NewServeMux(),
 		charms:   map[string]*charm{},
 		faults:   map[string]fault{},
 		requests: map[string]int{},
+	}
+	for _, path := range paths {
+		path, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		sources, err := sourcesAt(path)
+		if err != nil {
+			return nil, fmt.Errorf("looking for charms: %w", err)
+		}
+		if len(sources) > 0 && sources[0].path == path {
+			if _, err := readCharm(sources[0].name, sources[0]); err != nil {
+				return nil, err
+			}
+		}
+		s.paths = append(s.paths, path)
 	}
 	s.mux.HandleFunc("POST /v2/charms/refresh", s.serveRefresh)
 	s.handle("GET /v2/charms/info/{charm}", serveInfo)
@@ -70,17 +83,31 @@ func (s *Store) Archive(name string, revision int) (id string, archive []byte, e
 	return charmID(name), b.archive.data, nil
 }
 
+// Metadata returns what a charm declares, or nil if the store has no such charm.
+func (s *Store) Metadata(name string) (*jujucharm.Meta, error) {
+	c, err := s.byName(name)
+	if err == nil {
+		return c.meta, nil
+	}
+	if asAPIError(err).Code == transport.ErrorCodeNameNotFound {
+		return nil, nil
+	}
+	return nil, err
+}
+
 // Publish adds a charm, a revision or a release.
 func (s *Store) Publish(p Publication) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	source, err := s.load(cmp.Or(p.CopyOf, p.Charm))
+	original, err := s.load(cmp.Or(p.CopyOf, p.Charm))
 	if err != nil {
 		return err
 	}
-	next := &charm{catalogue: source.with(p), name: p.Charm, files: maps.Clone(source.files), manifestBases: source.manifestBases}
+	next := &charm{
+		catalogue: original.with(p), name: p.Charm, files: maps.Clone(original.files), meta: original.meta, manifestBases: original.manifestBases,
+	}
 	if p.CopyOf != "" {
-		renamed, err := Overlay("name: " + strconv.Quote(p.Charm)).apply(source.files[metadataFile].data)
+		renamed, err := Overlay("name: " + strconv.Quote(p.Charm)).apply(original.files[metadataFile].data)
 		if err != nil {
 			return err
 		}
@@ -106,22 +133,63 @@ func (s *Store) load(name string) (*charm, error) {
 	if c, ok := s.charms[name]; ok {
 		return c, nil
 	}
-	for _, dir := range s.dirs {
-		if !filepath.IsLocal(name) || filepath.Base(name) != name {
-			break
+	var searched []string
+	for _, path := range s.paths {
+		sources, _ := sourcesAt(path) // a folder that has gone holds no charm
+		if matches := slices.DeleteFunc(slices.Clone(sources), func(from source) bool { return !from.isNamed(name) }); len(matches) > 0 {
+			c, err := readFirst(name, matches)
+			if err == nil {
+				s.charms[name] = c
+			}
+			return c, err
 		}
-		folder := filepath.Join(dir, name)
-		if _, err := os.Stat(filepath.Join(folder, metadataFile)); err != nil {
-			continue
-		}
-		c, err := readCharm(name, folder)
-		if err != nil {
-			return nil, fmt.Errorf("reading the charm in %s: %w", folder, err)
-		}
-		s.charms[name] = c
-		return c, nil
+		searched = append(searched, path+", which has "+describe(sources))
 	}
-	return nil, refusal(transport.ErrorCodeNameNotFound, "The Charm with the given name was not found in the Store.")
+	where := "The sandbox has no charms, since it was started without -charms."
+	if len(searched) > 0 {
+		where = fmt.Sprintf("The sandbox looked for %q in %s.", name, strings.Join(searched, "; and in "))
+	}
+	return nil, refusal(transport.ErrorCodeNameNotFound, "The Charm with the given name was not found in the Store. %s", where)
+}
+
+// readFirst reads the first of a charm's sources. Charmcraft packs a file for each platform, so packed ones pool their bases.
+func readFirst(name string, sources []source) (*charm, error) {
+	c, err := readCharm(name, sources[0])
+	if err != nil || !sources[0].packed {
+		return c, err
+	}
+	for _, from := range sources[1:] {
+		other, err := readCharm(name, from)
+		if err != nil {
+			return nil, err
+		}
+		for _, base := range other.manifestBases {
+			if !slices.Contains(c.manifestBases, base) {
+				c.manifestBases = append(c.manifestBases, base)
+			}
+		}
+	}
+	return c, nil
+}
+
+// describe names some charms for an error. Those that cannot be read come first, since the wanted one may be among them.
+func describe(sources []source) string {
+	const shown = 8
+	var unreadable, names []string
+	for _, from := range sources {
+		if from.name == "" {
+			unreadable = append(unreadable, filepath.Base(from.path)+" (unreadable)")
+		} else if !slices.Contains(names, from.name) {
+			names = append(names, from.name)
+		}
+	}
+	switch names = append(unreadable, names...); {
+	case len(names) == 0:
+		return "no charmcraft.yaml, metadata.yaml or .charm file, and no folder with one of the first two"
+	case len(names) > shown:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
 }
 
 // nameOf returns the name of the charm with an ID, or "".
@@ -133,11 +201,13 @@ func (s *Store) nameOf(id string) string {
 			return name
 		}
 	}
-	for _, dir := range s.dirs {
-		entries, _ := os.ReadDir(dir) // a folder that has gone holds no charm
-		for _, entry := range entries {
-			if charmID(entry.Name()) == id {
-				return entry.Name()
+	for _, path := range s.paths {
+		sources, _ := sourcesAt(path) // a folder that has gone holds no charm
+		for _, from := range sources {
+			for _, name := range []string{from.name, from.alias} {
+				if charmID(name) == id {
+					return name
+				}
 			}
 		}
 	}
