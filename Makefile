@@ -31,7 +31,7 @@ override PROVIDER_BIN  := $(call choose,PROVIDER_BIN,$(BUILD)/terraform-provider
 override SANDBOX_BIN   := $(call choose,SANDBOX_BIN,$(BUILD)/sandbox)
 export TERRAFORM MONGOD VAULT PROVIDER_BIN SANDBOX_BIN TOOLS BUILD
 
-.PHONY: help build install bin demo test sandbox lint clean rig terraform mongod vault sandbox-bin
+.PHONY: help build install bin demo test lint clean rig terraform mongod vault sandbox-bin
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{ printf "%-20s %s\n", $$1, $$2 }'
@@ -59,9 +59,6 @@ demo: rig ## Apply, plan and destroy examples/sunbeam-style on a sandbox
 # go test reads no package after a flag that it does not know, so TESTFLAGS comes last.
 test: vault rig ## Run the unit and acceptance tests (RUN=regex, PACKAGES=./acctest, TESTFLAGS=-v)
 	$(GO_TEST) -parallel $(PARALLEL) -timeout $(TEST_TIMEOUT) $(if $(RUN),-run '$(value RUN)') $(PACKAGES) $(TESTFLAGS)
-
-sandbox: mongod sandbox-bin ## Run a controller for your own plans until Ctrl-C (CHARMS=folders)
-	@"$(SANDBOX_BIN)" -dir "$(BUILD)/controller" $(addprefix -charms ,$(CHARMS))
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@acctest/tools.sh fetch GOLANGCI_LINT "$(GOLANGCI_LINT)" golangci-lint=$(GOLANGCI_LINT_VERSION)

@@ -1,4 +1,4 @@
-// Command demo is "make demo": it takes a plan through apply, a second plan and
+// Command demo is "make demo": it takes a configuration through apply, a second plan and
 // destroy on a new sandbox, and checks each step against the controller.
 package main
 
@@ -19,7 +19,7 @@ import (
 )
 
 func main() {
-	dir := flag.String("plan", filepath.Join("examples", "sunbeam-style"), "the plan's `folder`, with its charms in a folder named charms")
+	dir := flag.String("plan", filepath.Join("examples", "sunbeam-style"), "the configuration's `folder`, with its charms in a folder named charms")
 	verbose := flag.Bool("v", false, "show all of Terraform's output")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -135,7 +135,7 @@ func (d *demo) destroy(ctx context.Context) error {
 	if len(present) > 0 {
 		return fmt.Errorf("after destroy the controller still has %v", present)
 	}
-	fmt.Printf("That took %v. Nothing of the plan is left on the controller.\n", rounded(result))
+	fmt.Printf("That took %v. Nothing of it is left on the controller.\n", rounded(result))
 	return nil
 }
 

@@ -15,26 +15,26 @@ func controlAPI(workers *agents.Agents, store *charmhub.Store) http.Handler {
 	control.CallPauseAgents.Serve(mux, always(workers.Pause))
 	control.CallResumeAgents.Serve(mux, always(workers.Resume))
 	control.CallNumberInOrder.Serve(mux, always(workers.NumberInOrder))
-	control.CallSettle.Serve(mux, command(workers.Settle))
-	control.CallSetUnitStatus.Serve(mux, command(workers.SetUnitStatus))
-	control.CallSetLeader.Serve(mux, command(workers.SetLeader))
-	control.CallBackdateAgents.Serve(mux, command(workers.Backdate))
+	control.CallSettle.Serve(mux, noReply(workers.Settle))
+	control.CallSetUnitStatus.Serve(mux, noReply(workers.SetUnitStatus))
+	control.CallSetLeader.Serve(mux, noReply(workers.SetLeader))
+	control.CallBackdateAgents.Serve(mux, noReply(workers.Backdate))
 	control.CallActionRuns.Serve(mux, query(workers.ActionRuns))
 	control.CallResource.Serve(mux, workers.Resource)
 	control.CallCharmhubRequests.Serve(mux, query(store.Requests))
-	control.CallPublishCharm.Serve(mux, command(store.Publish))
-	control.CallFailCharmhub.Serve(mux, command(func(f control.CharmhubFault) error {
+	control.CallPublishCharm.Serve(mux, noReply(store.Publish))
+	control.CallFailCharmhub.Serve(mux, noReply(func(f control.CharmhubFault) error {
 		return store.Fail(f.Charm, f.Count, f.Kind)
 	}))
 	return mux
 }
 
-func command[Request any](do func(Request) error) func(Request) (control.None, error) {
+func noReply[Request any](do func(Request) error) func(Request) (control.None, error) {
 	return func(request Request) (control.None, error) { return control.None{}, do(request) }
 }
 
 func always[Request any](do func(Request)) func(Request) (control.None, error) {
-	return command(func(request Request) error {
+	return noReply(func(request Request) error {
 		do(request)
 		return nil
 	})

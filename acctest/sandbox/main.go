@@ -1,153 +1,116 @@
-// Sandbox runs a Juju controller on loopback: Juju's own API server and state
+// Command sandbox, which a release calls juju-sandbox, runs a Juju controller on loopback: Juju's own API server and state
 // on a real MongoDB, with stand-ins for the clouds, the agents and Charmhub.
 //
-// When it is ready it writes, in its folder, sandbox.json for package control,
-// env for a shell and a client store in juju, and prints a line that starts with
-// "ready". It runs until it is interrupted or its parent ends.
+// When it is ready it writes, in its folder, sandbox.json for package control, env for a shell and a client store in juju.
+// Then it runs its command or, with none, prints a line that starts with "ready".
 package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"flag"
 	"fmt"
-	"net"
-	"net/http"
 	"os"
-	"os/signal"
-	"path/filepath"
-	"syscall"
+	"slices"
 	"time"
 
-	"github.com/juju/loggo"
-	"github.com/juju/mgo/v3"
-
-	"terraform-provider-juju/acctest/sandbox/agents"
-	"terraform-provider-juju/acctest/sandbox/charmhub"
+	"terraform-provider-juju/acctest/sandbox/command"
 	"terraform-provider-juju/acctest/sandbox/control"
-	"terraform-provider-juju/acctest/sandbox/faultproxy"
-	"terraform-provider-juju/acctest/sandbox/mongod"
-	"terraform-provider-juju/acctest/sandbox/server"
+	"terraform-provider-juju/acctest/sandbox/stubs"
+	"terraform-provider-juju/juju/cli"
 )
 
-func main() {
-	var options control.Options
-	flag.StringVar(&options.Dir, "dir", "", "the sandbox's working `folder`")
-	flag.StringVar(&options.Mongod, "mongod", cmp.Or(os.Getenv("MONGOD"), "mongod"), "the `path` of MongoDB's server")
-	flag.StringVar(&options.Name, "name", "sandbox", "the controller's `name`")
-	flag.DurationVar(&options.RTT, "rtt", 0, "time added to each round trip")
-	flag.DurationVar(&options.AgentDelay, "agent-delay", 0, "time that each step of an agent takes")
-	flag.Func("charms", "a `folder` of charms for the local Charmhub (repeatable)", func(dir string) error {
-		options.Charms = append(options.Charms, dir)
-		return nil
-	})
-	flag.Parse()
-	if options.Dir == "" || flag.NArg() > 0 {
-		fmt.Fprintln(os.Stderr, "sandbox needs -dir, and takes no arguments")
-		flag.Usage()
-		os.Exit(2)
-	}
-	if err := run(options); err != nil {
-		fmt.Fprintln(os.Stderr, "sandbox:", err)
-		os.Exit(1)
-	}
+const program = "juju-sandbox"
+
+const usage = `Usage: juju-sandbox [OPTION]... -- COMMAND [ARGUMENT]...
+       juju-sandbox [OPTION]...
+       juju-sandbox stub-charms -out FOLDER [OPTION]... [FILE]...
+
+Runs a Juju controller on loopback, with no cloud. It is Juju's own API server,
+with stand-ins for the clouds, the agents and Charmhub. It needs the mongod of
+MongoDB 5.0.
+
+With a COMMAND, it runs that with the controller's variables, cleans up, and
+exits with the command's status:
+
+  juju-sandbox -charms . -- terraform test
+
+Without one, it writes the variables to the file env in its folder, and runs
+until it is interrupted or killed. stub-charms writes stand-ins for the charms
+that a plan uses; see "juju-sandbox stub-charms -help".
+
+Options:
+  -charms PATH           serve a charm's repository, a packed .charm, or a
+                         folder of either; may be repeated
+  -default-cloud NAME    the cloud of a model that names none: localhost
+                         (machines, the default) or microk8s (Kubernetes)
+  -action-results FILE   a YAML file that says what actions return
+  -provider PATH         the provider for "terraform test" in a folder that is
+                         not initialised (default: the one beside this program)
+  -mongod PATH           MongoDB's server (default: $MONGOD, or else the PATH's)
+  -dir FOLDER            keep env and the logs here (default: a temporary folder)
+  -exit-with-parent      stop when the process that started the sandbox ends
+  -name NAME             the controller's name (default: sandbox)
+  -rtt DURATION          add this to each round trip, such as 50ms
+  -agent-delay DURATION  make each step of an agent take this long
+  -help, -version
+`
+
+// options is a command line.
+type options struct {
+	control.Options
+	mongod, defaultCloud, actionResults, provider string
+	rtt, agentDelay                               time.Duration
+	exitWithParent                                bool
+	command                                       []string
 }
 
-func run(options control.Options) (err error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	go onParentExit(os.Getppid(), stop)
+func main() { os.Exit(dispatch(os.Args[1:])) }
 
-	if options.Dir, err = prepareFolder(options.Dir); err != nil {
-		return err
+func dispatch(args []string) int {
+	if len(args) > 0 && args[0] == "stub-charms" {
+		return stubs.Main(program, args[1:], os.Stdin, os.Stdout, os.Stderr)
 	}
-	store, err := charmhub.New(options.Charms...)
-	if err != nil {
-		return err
+	var o options
+	c := cli.New(program, usage, os.Stdout, os.Stderr)
+	c.Repeatable(&o.Charms, "charms")
+	c.Flags.StringVar(&o.defaultCloud, "default-cloud", control.MachineCloud, "")
+	c.Flags.StringVar(&o.actionResults, "action-results", "", "")
+	c.Flags.StringVar(&o.provider, "provider", "", "")
+	c.Flags.StringVar(&o.mongod, "mongod", cmp.Or(os.Getenv("MONGOD"), "mongod"), "")
+	c.Flags.StringVar(&o.Dir, "dir", "", "")
+	c.Flags.BoolVar(&o.exitWithParent, "exit-with-parent", os.Getenv(control.ExitWithParentVariable) != "", "")
+	c.Flags.StringVar(&o.Name, "name", "sandbox", "")
+	c.Flags.DurationVar(&o.rtt, "rtt", 0, "")
+	c.Flags.DurationVar(&o.agentDelay, "agent-delay", 0, "")
+	if status, done := c.Parse(args); done {
+		return status
 	}
-	database, err := mongod.Start(ctx, options.Mongod, options.Dir)
-	if err != nil {
-		return err
+	o.command = c.Flags.Args()
+	if err := o.check(args[:len(args)-len(o.command)]); err != nil {
+		return c.Exit(cli.UsageError{Err: err})
 	}
-	defer database.Stop()
-	if err := start(options, store, database.Session); err != nil {
-		return err
+	if len(o.command) == 0 {
+		return c.Exit(serve(o))
 	}
-	defer unpublish(options.Dir)
-	fmt.Printf("ready: controller %q; its variables are in %s\n", options.Name, filepath.Join(options.Dir, control.EnvFile))
-
-	select {
-	case <-ctx.Done():
-		return nil
-	case <-database.Exited():
-		return errors.New("mongod has exited; " + database.LastWords())
-	}
+	status, err := runCommand(o)
+	c.Exit(err)
+	return status
 }
 
-// start brings up everything that lasts until the process ends.
-func start(options control.Options, store *charmhub.Store, session *mgo.Session) error {
-	info := control.Info{ControllerName: options.Name, Username: server.Admin, StoreDir: filepath.Join(options.Dir, "juju")}
-	var err error
-	if info.CharmhubURL, err = serveHTTP(store); err != nil {
-		return err
+// check takes the arguments that came before the command.
+func (o options) check(before []string) error {
+	separated := len(before) > 0 && before[len(before)-1] == "--"
+	switch {
+	case !separated && len(o.command) > 0:
+		return fmt.Errorf(`unexpected argument %q: a command goes after "--", and each path of charms after its own -charms`, o.command[0])
+	case separated && len(o.command) == 0:
+		return errors.New(`there is no command after "--"`)
+	case !slices.Contains([]string{control.MachineCloud, control.KubernetesCloud}, o.defaultCloud):
+		return fmt.Errorf("-default-cloud is %q, but the clouds are %s and %s", o.defaultCloud, control.MachineCloud, control.KubernetesCloud)
+	case o.provider != "" && command.AsTerraformTest(o.command) == nil:
+		return errors.New(`-provider is only for "terraform test" and "tofu test"; for other commands, install the provider`)
+	case o.rtt < 0 || o.agentDelay < 0:
+		return errors.New("-rtt and -agent-delay cannot be negative")
 	}
-	controller, err := server.New(server.Config{Name: options.Name, Dir: options.Dir, Session: session, CharmhubURL: info.CharmhubURL})
-	if err != nil {
-		return err
-	}
-	info.ControllerUUID, info.Password, info.CACert = controller.UUID, controller.Password, controller.CACert
-	workers := agents.New(agents.Config{Pool: controller.Pool, Cache: controller, Charms: store, Delay: options.AgentDelay})
-	if info.Address, err = controller.Serve(workers); err != nil {
-		return err
-	}
-	workers.Adopt(controller.ModelUUID)
-	if info.ControlURL, err = serveHTTP(controlAPI(workers, store)); err != nil {
-		return err
-	}
-	proxy, err := faultproxy.Start(faultproxy.Config{Upstream: info.Address, UpstreamCA: info.CACert})
-	if err != nil {
-		return err
-	}
-	proxy.SetRTT(options.RTT)
-	info.FrontAddresses, info.FrontCACert = proxy.Addresses(), proxy.CACert()
-	return publish(options.Dir, info)
-}
-
-// prepareFolder makes the working folder and sends Juju's log there.
-func prepareFolder(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	if _, err := control.Attach(dir); err == nil {
-		return "", fmt.Errorf("another sandbox is running in %s", dir)
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
-	}
-	log, err := os.Create(filepath.Join(dir, control.LogFile))
-	if err != nil {
-		return "", err
-	}
-	if _, err := loggo.ReplaceDefaultWriter(loggo.NewSimpleWriter(log, loggo.DefaultFormatter)); err != nil {
-		return "", err
-	}
-	return dir, loggo.ConfigureLoggers(os.Getenv("SANDBOX_LOG"))
-}
-
-func serveHTTP(handler http.Handler) (url string, err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	go func() { _ = http.Serve(listener, handler) }() // until the process ends
-	return "http://" + listener.Addr().String(), nil
-}
-
-func onParentExit(parent int, stop func()) {
-	for os.Getppid() == parent {
-		time.Sleep(250 * time.Millisecond)
-	}
-	stop()
+	return nil
 }

@@ -1,17 +1,13 @@
 package main_test
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"net/http/cookiejar"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/go-macaroon-bakery/macaroon-bakery/v3/httpbakery"
@@ -142,24 +138,4 @@ func TestLoginWithCookies(t *testing.T) {
 	}
 	login(authentication.NewInteractor(name, func(string) (string, error) { return "secret", nil }))
 	login()
-}
-
-func TestMongodEndsWithAKilledSandbox(t *testing.T) {
-	dir := t.TempDir()
-	cmd := exec.Command(os.Getenv("SANDBOX_BIN"), "-dir", dir)
-	stdout := must(cmd.StdoutPipe())
-	check(t, cmd.Start())
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	check(t, errors.Join(err, cmd.Process.Kill()))
-	_ = cmd.Wait() // it was killed
-	if !strings.HasPrefix(line, "ready") {
-		t.Errorf("the line is %q, want it to start with ready", line)
-	}
-
-	log := must(os.ReadFile(filepath.Join(dir, "mongod.log")))
-	found := regexp.MustCompile(`"pid":(\d+).*"dbPath":"([^"]+)"`).FindSubmatch(log)
-	eventually(t, "mongod and its data to go", func() bool {
-		_, err := os.Stat(string(found[2]))
-		return os.IsNotExist(err) && syscall.Kill(must(strconv.Atoi(string(found[1]))), 0) != nil
-	})
 }

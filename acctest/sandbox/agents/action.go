@@ -2,7 +2,9 @@ package agents
 
 import (
 	"fmt"
+	"maps"
 
+	"github.com/juju/charm/v12"
 	"github.com/juju/juju/core/actions"
 	"github.com/juju/juju/state"
 	"github.com/juju/names/v5"
@@ -46,13 +48,20 @@ func (m *model) begin(action state.Action) error {
 	return nil
 }
 
-// perform echoes an action's parameters as its results, and fails if one named fail is set.
+// perform returns the results that were given for an action. With none it echoes the parameters, and fails if one named fail is set.
 func (m *model) perform(action state.Action) state.ActionResults {
 	parameters := action.Parameters()
 	if actions.IsJujuExecAction(action.Name()) {
 		return m.exec(action.Receiver(), fmt.Sprint(parameters["command"]))
 	}
 	results := map[string]any{returnCode: 0}
+	if given, ok := m.agents.ActionResults.Find(action.Name(), m.namesOf(action.Receiver())...); ok {
+		maps.Copy(results, given.Results)
+		if given.Fail != "" {
+			return state.ActionResults{Status: state.ActionFailed, Results: results, Message: given.Fail}
+		}
+		return state.ActionResults{Status: state.ActionCompleted, Results: results}
+	}
 	for name, value := range parameters {
 		results[name] = fmt.Sprint(value) // action-set takes only text
 	}
@@ -64,4 +73,15 @@ func (m *model) perform(action state.Action) state.ActionResults {
 	default:
 		return state.ActionResults{Status: state.ActionFailed, Results: results, Message: fmt.Sprint(reason)}
 	}
+}
+
+// namesOf returns the names of a unit, of its application and of its charm.
+func (m *model) namesOf(unit string) []string {
+	found := []string{unit, applicationOf(unit)}
+	if app := m.applications[applicationOf(unit)]; app != nil {
+		if url, err := charm.ParseURL(app.charmURL); err == nil {
+			found = append(found, url.Name)
+		}
+	}
+	return found
 }

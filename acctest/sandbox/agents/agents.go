@@ -16,6 +16,8 @@ import (
 	"github.com/juju/juju/state"
 	"github.com/juju/loggo"
 	"github.com/juju/mgo/v3/txn"
+
+	"terraform-provider-juju/acctest/sandbox/actionresults"
 )
 
 var logger = loggo.GetLogger("sandbox.agents")
@@ -33,6 +35,8 @@ type Config struct {
 	}
 	// Delay is how long a step takes in a model with no delay of its own.
 	Delay time.Duration
+	// ActionResults are what actions return in place of their parameters.
+	ActionResults actionresults.File
 }
 
 // Agents works for all the models of a controller.

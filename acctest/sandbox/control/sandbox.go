@@ -7,7 +7,6 @@ package control
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -32,7 +31,8 @@ const (
 )
 
 // The sandbox's clouds. Each has the region Region and a credential, owned by
-// the administrator, with the cloud's name. The machine cloud is the default.
+// the administrator, with the cloud's name. The machine cloud is the default,
+// unless -default-cloud names the other.
 const (
 	MachineCloud    = "localhost"
 	KubernetesCloud = "microk8s"
@@ -42,14 +42,19 @@ const (
 // Subnets are the machine cloud's. Every machine has an address in each.
 var Subnets = []string{"192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "198.18.0.0/16"}
 
+// ExitWithParentVariable, when it is not empty, does what the flag -exit-with-parent does.
+const ExitWithParentVariable = "SANDBOX_EXIT_WITH_PARENT"
+
 const stopTimeout = 15 * time.Second
 
 // Info describes a running sandbox.
 type Info struct {
 	ControllerUUID string
 	ControllerName string
-	Username       string
-	Password       string
+	// Cloud is the default cloud.
+	Cloud    string
+	Username string
+	Password string
 
 	// Address is the API server's own, and CACert signs its certificate.
 	Address string
@@ -78,34 +83,23 @@ func (i Info) Env() []string {
 	}
 }
 
-// Options says how to start a sandbox.
+// Options says how to start a sandbox. Its program is $SANDBOX_BIN, and MongoDB's server is $MONGOD or on the PATH.
 type Options struct {
-	// Binary is the sandbox program; the default is $SANDBOX_BIN.
-	Binary string
-	// Mongod is MongoDB's server; the default is $MONGOD, then the PATH.
-	Mongod string
 	// Dir is the sandbox's folder; the default is a temporary one that goes with it.
 	Dir string
 	// Name is the controller's name; the default is "sandbox".
 	Name string
-	// Charms are folders of charms for the local Charmhub.
+	// Charms are charms, or folders of charms, for the local Charmhub.
 	Charms []string
-	// RTT is added to each round trip through the fault proxy's addresses.
-	RTT time.Duration
-	// AgentDelay is how long each step of an agent takes, unless set for a model.
-	AgentDelay time.Duration
 }
 
 func (o Options) args() []string {
-	args := []string{"-dir", o.Dir, "-rtt", o.RTT.String(), "-agent-delay", o.AgentDelay.String()}
-	if o.Mongod != "" {
-		args = append(args, "-mongod", o.Mongod)
-	}
+	args := []string{"-dir", o.Dir}
 	if o.Name != "" {
 		args = append(args, "-name", o.Name)
 	}
-	for _, dir := range o.Charms {
-		args = append(args, "-charms", dir)
+	for _, path := range o.Charms {
+		args = append(args, "-charms", path)
 	}
 	return args
 }
@@ -122,7 +116,7 @@ type Sandbox struct {
 // Start launches a sandbox and waits until it is ready. The context limits only
 // that wait. The sandbox ends with Stop, or when this process does.
 func Start(ctx context.Context, options Options) (*Sandbox, error) {
-	if options.Binary = cmp.Or(options.Binary, os.Getenv("SANDBOX_BIN")); options.Binary == "" {
+	if os.Getenv("SANDBOX_BIN") == "" {
 		return nil, errors.New("no sandbox program: build ./acctest/sandbox and name the result in SANDBOX_BIN")
 	}
 	removeDir := func() error { return nil }
@@ -148,7 +142,8 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 // launch returns, once the program is ready, a function that ends it.
 func launch(ctx context.Context, options Options) (func() error, error) {
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	cmd := exec.CommandContext(running, options.Binary, options.args()...)
+	cmd := exec.CommandContext(running, os.Getenv("SANDBOX_BIN"), options.args()...)
+	cmd.Env = append(os.Environ(), ExitWithParentVariable+"=1")
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = stopTimeout
 	var stderr strings.Builder

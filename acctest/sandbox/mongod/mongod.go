@@ -39,18 +39,15 @@ rm -rf -- "$0"`
 // Server is a running mongod.
 type Server struct {
 	Session *mgo.Session
+	// Running ends when mongod does.
+	Running context.Context
 
 	logPath  string
 	lifeline io.Closer
-	exited   chan struct{}
 }
 
-// Start runs the program binary, with its log in dir, until Stop or the end of this process.
-func Start(ctx context.Context, binary, dir string) (*Server, error) {
-	path, err := exec.LookPath(binary)
-	if err != nil {
-		return nil, fmt.Errorf("MongoDB 5.0 is needed; name its mongod with -mongod or MONGOD: %w", err)
-	}
+// Start runs the program that Find returned, with its log in dir, until Stop or the end of this process.
+func Start(ctx context.Context, path, dir string) (*Server, error) {
 	port, reservation, err := reservePort()
 	if err != nil {
 		return nil, err
@@ -67,13 +64,10 @@ func Start(ctx context.Context, binary, dir string) (*Server, error) {
 	return s, nil
 }
 
-// Exited is closed when mongod has ended.
-func (s *Server) Exited() <-chan struct{} { return s.exited }
-
 // Stop ends mongod and removes its data.
 func (s *Server) Stop() {
 	_ = s.lifeline.Close()
-	<-s.exited
+	<-s.Running.Done()
 }
 
 // LastWords quotes the end of the log for an error, since a temporary folder is gone before anybody can look.
@@ -117,12 +111,12 @@ func launch(path, port, dir string) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(data))
 	}
-	s := &Server{logPath: logPath, lifeline: lifeline, exited: make(chan struct{})}
+	running, exited := context.WithCancel(context.Background())
 	go func() {
 		_ = cmd.Wait() // the cause is in the log
-		close(s.exited)
+		exited()
 	}()
-	return s, nil
+	return &Server{Running: running, logPath: logPath, lifeline: lifeline}, nil
 }
 
 // flags trade durability and diagnostics, which nothing here needs, for CPU time.
@@ -195,7 +189,7 @@ func (s *Server) initiate(ctx context.Context, address string) (*mgo.Session, er
 func (s *Server) await(ctx context.Context, done func() bool) error {
 	for !done() {
 		select {
-		case <-s.exited:
+		case <-s.Running.Done():
 			return errors.New("mongod has exited")
 		case <-ctx.Done():
 			return ctx.Err()

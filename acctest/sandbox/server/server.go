@@ -18,6 +18,7 @@ import (
 	"github.com/juju/juju/apiserver/authentication/jwt"
 	"github.com/juju/juju/apiserver/observer"
 	"github.com/juju/juju/apiserver/stateauthenticator"
+	"github.com/juju/juju/cloud"
 	"github.com/juju/juju/core/auditlog"
 	"github.com/juju/juju/core/cache"
 	"github.com/juju/juju/core/network"
@@ -43,6 +44,8 @@ type Config struct {
 	Dir         string
 	Session     *mgo.Session
 	CharmhubURL string
+	// Cloud names the controller's own cloud, which a model gets if it names none.
+	Cloud string
 }
 
 // Agents is the part of a controller that the API server does not hold.
@@ -66,6 +69,7 @@ type Server struct {
 	config       Config
 	system       *state.State
 	certificate  *tls.Certificate
+	listener     net.Listener
 	cacheChanges chan any
 	agents       atomic.Pointer[Agents]
 }
@@ -87,6 +91,11 @@ func New(config Config) (*Server, error) {
 	if err := s.makeCertificates(); err != nil {
 		return nil, err
 	}
+	// The controller's config holds the port, so that is taken first.
+	var err error
+	if s.listener, err = tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{*s.certificate}}); err != nil {
+		return nil, err
+	}
 	return s, s.openState()
 }
 
@@ -97,18 +106,24 @@ func (s *Server) Serve(agents Agents) (string, error) {
 	if err := s.startAPIServer(mux, agents); err != nil {
 		return "", err
 	}
-	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{*s.certificate}})
-	if err != nil {
-		return "", err
-	}
-	address := listener.Addr().(*net.TCPAddr)
-	own := network.NewSpaceAddress(address.IP.String(), network.WithScope(network.ScopeCloudLocal))
-	if err := s.system.SetAPIHostPorts([]network.SpaceHostPorts{{{SpaceAddress: own, NetPort: network.NetPort(address.Port)}}}); err != nil {
+	if err := s.recordAddress(); err != nil {
 		return "", err
 	}
 	httpServer := &http.Server{Handler: mux, ErrorLog: log.New(io.Discard, "", 0)}
-	go func() { logger.Errorf("serving the API: %v", httpServer.Serve(listener)) }()
-	return address.String(), nil
+	go func() { logger.Errorf("serving the API: %v", httpServer.Serve(s.listener)) }()
+	return s.address().String(), nil
+}
+
+func (s *Server) address() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr) }
+
+// recordAddress sets what clients learn at login. A controller on Kubernetes tells them the address of its service.
+func (s *Server) recordAddress() error {
+	own := network.SpaceAddresses{network.NewSpaceAddress(s.address().IP.String(), network.WithScope(network.ScopeCloudLocal))}
+	if home, _ := s.clouds(); cloud.CloudIsCAAS(home.Cloud) {
+		_, err := s.system.SaveCloudService(state.SaveCloudServiceArgs{Id: s.UUID, ProviderId: "controller-service", Addresses: own})
+		return err
+	}
+	return s.system.SetAPIHostPorts([]network.SpaceHostPorts{network.SpaceAddressesWithPort(own, s.address().Port)})
 }
 
 // Remember puts a model in the API server's cache. Status calls wait for that.

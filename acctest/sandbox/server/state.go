@@ -32,16 +32,27 @@ func credentialTag(c clouds.Cloud) names.CloudCredentialTag {
 	return names.NewCloudCredentialTag(c.Name + "/" + Admin + "/" + c.Name)
 }
 
+// clouds returns the controller's own cloud, and the one that is added to it.
+func (s *Server) clouds() (home, other clouds.Cloud) {
+	machines, kubernetes := clouds.Machines(), clouds.Kubernetes(s.config.CharmhubURL)
+	if s.config.Cloud == kubernetes.Name {
+		return kubernetes, machines
+	}
+	return machines, kubernetes
+}
+
 // initialize writes a new controller to the database, as bootstrap does.
 func (s *Server) initialize() error {
 	controllerConfig, err := controller.NewConfig(s.UUID, s.CACert, map[string]any{
 		controller.ControllerName:  s.config.Name,
 		controller.AuditingEnabled: false,
+		controller.APIPort:         s.address().Port,
 	})
 	if err != nil {
 		return err
 	}
-	modelConfig, err := s.controllerModelConfig()
+	home, _ := s.clouds()
+	modelConfig, err := s.controllerModelConfig(home)
 	if err != nil {
 		return err
 	}
@@ -49,14 +60,17 @@ func (s *Server) initialize() error {
 	if err != nil {
 		return err
 	}
-	home := clouds.Machines()
+	modelType := state.ModelTypeIAAS
+	if cloud.CloudIsCAAS(home.Cloud) {
+		modelType = state.ModelTypeCAAS
+	}
 	made, err := state.Initialize(state.InitializeParams{
 		Clock:            clock.WallClock,
 		MongoSession:     s.config.Session,
 		NewPolicy:        stateenvirons.GetNewPolicyFunc(),
 		ControllerConfig: controllerConfig,
 		ControllerModelArgs: state.ModelArgs{
-			Type:                    state.ModelTypeIAAS,
+			Type:                    modelType,
 			Owner:                   names.NewUserTag(Admin),
 			Config:                  modelConfig,
 			CloudName:               home.Name,
@@ -79,10 +93,10 @@ func (s *Server) initialize() error {
 	return nil
 }
 
-func (s *Server) controllerModelConfig() (*config.Config, error) {
+func (s *Server) controllerModelConfig(home clouds.Cloud) (*config.Config, error) {
 	cfg, err := config.New(config.UseDefaults, map[string]any{
 		config.NameKey:         "controller",
-		config.TypeKey:         clouds.Machines().Type,
+		config.TypeKey:         home.Type,
 		config.UUIDKey:         s.ModelUUID,
 		config.AgentVersionKey: version.Current.String(),
 		config.CharmHubURLKey:  s.config.CharmhubURL,
@@ -117,11 +131,11 @@ func (s *Server) openState() (err error) {
 	if s.system, err = s.Pool.SystemState(); err != nil {
 		return err
 	}
-	kubernetes := clouds.Kubernetes(s.config.CharmhubURL)
-	if err := s.system.AddCloud(kubernetes.Cloud, Admin); err != nil {
+	_, other := s.clouds()
+	if err := s.system.AddCloud(other.Cloud, Admin); err != nil {
 		return err
 	}
-	if err := s.system.UpdateCloudCredential(credentialTag(kubernetes), kubernetes.Credential); err != nil {
+	if err := s.system.UpdateCloudCredential(credentialTag(other), other.Credential); err != nil {
 		return err
 	}
 	return s.addAgentBinaries()

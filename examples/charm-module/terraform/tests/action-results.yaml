@@ -1,0 +1,4 @@
+guestbook-k8s:
+  get-admin-password:
+    results:
+      password: correct-horse
