@@ -1,13 +1,14 @@
 #!/bin/sh
-# Gathers into one file the licences and notices of all that the provider links
+# Gathers into one file the licences and notices of all that a program links
 # for $GOOS and $GOARCH. They are read from Go's module cache.
 #
-#   licences.sh FILE
+#   licences.sh GO-PACKAGE FILE
 set -eu
 
 die() { printf '%s\n' "$*" >&2; exit 1; }
 
-[ $# -eq 1 ] || die 'usage: licences.sh FILE'
+[ $# -eq 2 ] || die 'usage: licences.sh GO-PACKAGE FILE'
+package=$1 output=$2
 repo=$(dirname "$0")/..
 export LC_ALL=C # the same order on every machine
 
@@ -21,7 +22,7 @@ list_packages() {
 	go -C "$repo" list -deps -f '
 		{{- if .Standard}}'"$go_source"'|{{.Dir}}
 		{{- else if not .Module.Main}}{{with or .Module.Replace .Module}}{{.Path}} {{.Version}}|{{.Dir}}{{end}}|{{.Dir}}
-		{{- end}}' .
+		{{- end}}' "$package"
 }
 
 # list_folders adds the folders between each package and its module, whose licences cover it too.
@@ -56,7 +57,7 @@ list_packages >"$work/packages"
 list_folders <"$work/packages" | sort -u | list_texts >"$work/texts"
 modules_in "$work/texts" >"$work/licensed"
 unlicensed=$(modules_in "$work/packages" | comm -23 - "$work/licensed")
-[ -z "$unlicensed" ] || die "The provider links these, and no licence was found for them:" "$unlicensed"
+[ -z "$unlicensed" ] || die "$package links these, and no licence was found for them:" "$unlicensed"
 
 {
 	echo 'This program links the following. Each heading names a module, its version and a file of its source.'
@@ -65,5 +66,5 @@ unlicensed=$(modules_in "$work/packages" | comm -23 - "$work/licensed")
 		cat "$root/$file"
 	done <"$work/texts"
 } >"$work/result"
-mkdir -p "$(dirname "$1")"
-cp "$work/result" "$1"
+mkdir -p "$(dirname "$output")"
+cp "$work/result" "$output"

@@ -1,4 +1,4 @@
-# The registry's archives, and the checks on the workflows that publish them.
+# A release's archives, and the checks on the workflows.
 # Set GORELEASER or ACTIONLINT to use a program of your own.
 
 GORELEASER_VERSION := 2.11.2
@@ -14,7 +14,7 @@ GORELEASE = "$(GORELEASER)" release --clean --parallelism 1 --timeout 2h $(if $(
 
 .PHONY: dist release goreleaser lint-workflows
 
-dist: goreleaser ## Build the registry's zips, checksums and manifest into dist (VERSION=1.2.3, GPG_FINGERPRINT=key)
+dist: goreleaser ## Build the zips of the provider and the sandbox into dist (VERSION=1.2.3, GPG_FINGERPRINT=key)
 	DIST_VERSION="$(DIST_VERSION)" $(GORELEASE) --snapshot
 	cp terraform-registry-manifest.json "dist/terraform-provider-juju_$(DIST_VERSION)_manifest.json"
 
@@ -29,4 +29,4 @@ lint: lint-workflows
 
 lint-workflows:
 	@acctest/tools.sh fetch ACTIONLINT "$(ACTIONLINT)" actionlint=$(ACTIONLINT_VERSION)
-	"$(ACTIONLINT)" .github/workflows/*.yml
+	"$(ACTIONLINT)" .github/workflows/*.yml examples/*/.github/workflows/*.yml

@@ -13,8 +13,9 @@ jobs:
 
   publish:
     needs: check
-    runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    # The sandbox links the C library, and so runs only where that is at least as new as here.
+    runs-on: ubuntu-22.04
+    timeout-minutes: 90
     permissions:
       contents: write
     env:
