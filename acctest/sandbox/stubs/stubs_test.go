@@ -207,3 +207,13 @@ func TestBadInput(t *testing.T) {
 		}
 	}
 }
+
+func TestCharmThatWasLookedUp(t *testing.T) {
+	const lookUp = `{"prior_state": {"values": {"root_module": {"child_modules": [{"resources": [{"mode": "data", "type": "juju_charm",
+		"values": {"charm": "db", "provides": {"sql": "postgresql_client"}, "resources": {"db-image": "7"}}}]}]}}},`
+	out := t.TempDir()
+	status, stderr := run(out, lookUp+planOf(applications("web", "db"), integration("web:store", "db:sql"))[1:])
+	expect(t, "the status and the warnings", fmt.Sprint(status, stderr), "0")
+	expect(t, "the interface that web requires", standIn(t, out, "web").Meta().Requires["store"].Interface, "postgresql_client")
+	expect(t, "the resource of db", standIn(t, out, "db").Meta().Resources["db-image"].Type, "oci-image")
+}
