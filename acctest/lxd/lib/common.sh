@@ -5,12 +5,18 @@ repo=$(realpath "${here:?}/../..")
 cache=$(realpath --canonicalize-missing "${ACCTEST_LXD_CACHE:-$repo/.tools/lxd}")
 marker=$cache/juju-rig.lock # tells a cache from a folder of the user's
 
-# Each folder of acctest/lxd/juju is a version that JUJU can name. Each version can have one controller up.
+# Each folder of acctest/lxd/juju is a version that JUJU can name.
 juju=${JUJU:-3.6}
+
+# The controller is on LXD, on Kubernetes, or on LXD with Kubernetes as a second cloud: lxd, k8s or both.
+# Each version can have one of each up.
+cloud=${ACCTEST_CLOUD:-lxd}
+suffix=-$cloud
+[[ $cloud != lxd ]] || suffix=
 
 # What one controller writes. The namespace also sees it at $inner_state, a path
 # that is short enough for LXD's socket.
-state=$cache/$juju/state
+state=$cache/$juju/state$suffix
 inner_state=/run/juju-rig
 
 # The bridge exists only inside the namespace, so it cannot clash with the host's networks.
@@ -18,7 +24,18 @@ bridge_address=10.217.0.1
 store_port=8080
 store_url=http://$bridge_address:$store_port
 
+# The Kubernetes node's own bridge, which its pods join.
+node_address=10.218.0.1
+
 bases=(20.04:focal 22.04:jammy 24.04:noble)
+
+has_lxd() {
+	[[ $cloud != k8s ]]
+}
+
+has_kubernetes() {
+	[[ $cloud != lxd ]]
+}
 
 say() {
 	printf 'rig: %s\n' "$*" >&2
@@ -42,6 +59,8 @@ die() {
 load_settings() {
 	local known=("$here"/juju/*)
 	[[ $juju != */* && -f $here/juju/$juju/settings.sh ]] || die "JUJU is \"$juju\": it must be one of ${known[*]##*/}"
+	[[ $cloud =~ ^(lxd|k8s|both)$ ]] || die "ACCTEST_CLOUD is \"$cloud\": it must be lxd, k8s or both"
+	! has_kubernetes || [[ $juju == 3.6 ]] || die "JUJU is $juju, but only 3.6 runs on the rig's Kubernetes"
 	# shellcheck disable=SC2317
 	adapt_charm() { :; }
 	# shellcheck source=/dev/null

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# LXD's pool, bridge and images, and the Juju controller on them.
+# LXD's pool, bridge and images, and the Juju controller on its clouds.
 
 spare_bridges=(192.0.2.1/24 198.51.100.1/24 203.0.113.1/24 198.18.0.1/16)
 
@@ -45,8 +45,25 @@ bootstrap() {
 		"agent-metadata-url=$store_url/agents" "charmhub-url=$store_url"
 		enable-os-refresh-update=false enable-os-upgrade=false disable-telemetry=true
 	)
-	inside env HOME="$inner_state/home" juju bootstrap localhost rig "${bootstrap_flags[@]}" \
-		--metadata-source "$cache/$juju/agents" \
-		"${controller_config[@]/#/--config=}" "${models[@]/#/--config=}" "${models[@]/#/--model-default=}" \
-		--config bootstrap-timeout=600 --config bootstrap-retry-delay=1 --config bootstrap-addresses-delay=1 </dev/null
+	local place=(localhost rig "${bootstrap_flags[@]}" --metadata-source "$cache/$juju/agents") config=("${controller_config[@]}")
+	if has_kubernetes; then
+		# Juju's client panics on this setting unless it is in a file.
+		echo "{\"repository\": \"registry.invalid/juju\", \"serveraddress\": \"$store_url\"}" >"$state/image-repo.json"
+		config+=("caas-image-repo=$inner_state/image-repo.json")
+	fi
+	if ! has_lxd; then
+		client add-k8s cluster --client --storage local
+		place=(cluster rig)
+	fi
+	client bootstrap "${place[@]}" \
+		"${config[@]/#/--config=}" "${models[@]/#/--config=}" "${models[@]/#/--model-default=}" \
+		--config bootstrap-timeout=600 --config bootstrap-retry-delay=1 --config bootstrap-addresses-delay=1
+	if [[ $cloud == both ]]; then
+		client add-k8s cluster --controller rig --storage local
+		client model-defaults --cloud cluster "${models[@]}" # each cloud has its own
+	fi
+}
+
+client() {
+	inside env HOME="$inner_state/home" juju "$@" </dev/null
 }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # The namespaces that hold everything. Every container, mount and network device ends
-# with their first process, so teardown needs no help from Juju or LXD.
+# with their first process, so teardown needs no help from Juju, LXD or Kubernetes.
 
 init_pid() {
 	cat "$state/pid" 2>/dev/null
@@ -12,7 +12,7 @@ is_up() {
 	pid=$(init_pid) && grep -qszxF "$state" "/proc/$pid/cmdline"
 }
 
-# LXD makes a control group for each container. Under one of our own, they can be found and removed.
+# LXD and runc make a control group for each container. Under one of our own, they can be found and removed.
 make_cgroup() {
 	local mount group
 	mount=$(findmnt --noheadings --first-only --types cgroup2 --output TARGET) || die "cgroup2 is not mounted"
@@ -38,25 +38,32 @@ copy_charms() {
 	for charm in "$state"/charms/*; do
 		adapt_charm "$charm"
 	done
+	# On Kubernetes, Juju chooses the controller's base. A charm with no manifest is served for every base.
+	has_lxd || rm "$state/charms/juju-controller/manifest.yaml"
 }
 
 start_namespace() {
-	say "starting LXD"
+	say "starting the cloud: $cloud"
 	mkdir -p "$state"/{charms,home,juju,lxd,tmp}
 	chmod 700 "$state"
 	cp -r "$here/bin" "$state/"
 	ln -s "$cache/$juju/juju/juju" "$state/bin/"
+	if has_kubernetes; then
+		cp -r "$here/kubernetes" "$state/"
+		ln -s "$cache/k8s-root/usr/local/bin/kubectl" "$state/bin/"
+	fi
+	has_lxd || mv "$state/kubernetes/restart-controller" "$state/bin/"
 	copy_charms
 	make_cgroup
 	(
 		set -m # a process group of its own, which a later Ctrl-C does not reach
 		echo "$BASHPID" >"$(<"$state/cgroup")/cgroup.procs"
-		ACCTEST_LXD_CACHE=$cache JUJU=$juju nohup unshare --net --mount --pid --ipc --uts --cgroup --fork --kill-child \
+		ACCTEST_LXD_CACHE=$cache JUJU=$juju ACCTEST_CLOUD=$cloud nohup unshare --net --mount --pid --ipc --uts --cgroup --fork --kill-child \
 			"$here/init" "$state" </dev/null >"$state/init.log" 2>&1 9>&- &
 	)
-	if ! wait_for 120 has_started || ! is_up; then
+	if ! wait_for 300 has_started || ! is_up; then
 		cat "$state/init.log" >&2
-		die "LXD did not start"
+		die "the cloud did not start"
 	fi
 }
 
@@ -66,12 +73,19 @@ has_started() {
 
 # inside runs a command in the namespaces, with no setting that could name another controller.
 inside() {
-	local name unset=()
+	local name unset=() kubernetes=()
 	for name in "${!JUJU_@}" {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY; do
 		unset+=(--unset "$name")
 	done
+	if has_kubernetes; then
+		kubernetes=(
+			KUBECONFIG="$inner_state/kubernetes/kubeconfig"
+			KUBECACHEDIR="$inner_state/home/kubectl"
+			ACCTEST_KUBECTL="$inner_state/bin/kubectl"
+		)
+	fi
 	nsenter --target "$(init_pid)" --net --mount --pid --ipc --uts \
-		env --chdir "$PWD" "${unset[@]}" \
+		env --chdir "$PWD" "${unset[@]}" "${kubernetes[@]}" \
 		PATH="$inner_state/bin:$PATH" \
 		TMPDIR="$inner_state/tmp" \
 		LXD_DIR="$inner_state/lxd" \

@@ -1,6 +1,6 @@
 // Command store serves a real controller what it would otherwise fetch from
-// the internet: charms, by Charmhub's protocol, and agents, under /agents.
-// Its arguments are the folders of charms.
+// the internet: charms, by Charmhub's protocol, agents, under /agents, and
+// container images. Its arguments are the folders of charms.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 	"flag"
 	"log"
 	"net/http"
+	"os"
 	"time"
 
 	"terraform-provider-juju/acctest/sandbox/charmhub"
@@ -16,12 +17,13 @@ import (
 func main() {
 	listen := flag.String("listen", "127.0.0.1:8080", "`address` to serve on")
 	agents := flag.String("agents", "", "`folder` of agent archives and their index")
+	images := flag.String("images", "", "`folder` of container images")
 	flag.Parse()
 	log.SetPrefix("store: ")
-	log.Fatal(serve(*listen, flag.Args(), *agents))
+	log.Fatal(serve(*listen, flag.Args(), *agents, *images))
 }
 
-func serve(address string, charms []string, agents string) error {
+func serve(address string, charms []string, agents, images string) error {
 	if len(charms) == 0 {
 		return errors.New("name at least one folder of charms")
 	}
@@ -31,6 +33,10 @@ func serve(address string, charms []string, agents string) error {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", hub)
+	if images != "" {
+		mux.Handle("/v2", withRegistry(os.DirFS(images), hub))
+		mux.Handle("/v2/", withRegistry(os.DirFS(images), hub))
+	}
 	if agents != "" {
 		mux.Handle("GET /agents/", http.StripPrefix("/agents", http.FileServer(http.Dir(agents))))
 	}
