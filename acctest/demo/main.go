@@ -1,5 +1,5 @@
-// Command demo is "make demo": it takes a configuration through apply, a second plan and
-// destroy on a new sandbox, and checks each step against the controller.
+// Command demo is "make demo" and "make demo-real": it takes a configuration through apply, a second
+// plan and destroy, on a new sandbox or a real controller, and checks each step against the controller.
 package main
 
 import (
@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -18,12 +19,28 @@ import (
 	"terraform-provider-juju/acctest/sandbox/control"
 )
 
+type settings struct {
+	dir               string
+	verbose, existing bool
+	variables         []string // TF_VAR_NAME=VALUE
+}
+
 func main() {
-	dir := flag.String("plan", filepath.Join("examples", "sunbeam-style"), "the configuration's `folder`, with its charms in a folder named charms")
-	verbose := flag.Bool("v", false, "show all of Terraform's output")
+	var s settings
+	flag.StringVar(&s.dir, "plan", filepath.Join("examples", "sunbeam-style"),
+		"the configuration's `folder`, with its charms in a folder named charms")
+	flag.BoolVar(&s.verbose, "v", false, "show all of Terraform's output")
+	flag.BoolVar(&s.existing, "existing", false, "use the controller that the JUJU_* variables or Juju's CLI name, and no sandbox")
+	flag.Func("var", "set a variable of the configuration, as `NAME=VALUE`", func(text string) error {
+		if !strings.Contains(text, "=") {
+			return errors.New("it must be NAME=VALUE")
+		}
+		s.variables = append(s.variables, "TF_VAR_"+text)
+		return nil
+	})
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	err := run(ctx, *dir, *verbose)
+	err := run(ctx, s)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "The demo failed:", err)
@@ -31,36 +48,48 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, dir string, verbose bool) (err error) {
+func run(ctx context.Context, s settings) (err error) {
 	options := terraform.Options{Binary: os.Getenv("TERRAFORM"), Provider: os.Getenv("PROVIDER_BIN")}
 	if options.Binary == "" || options.Provider == "" {
 		return errors.New(`TERRAFORM and PROVIDER_BIN must be set, as "make demo" does`)
 	}
+	if s.existing {
+		account, err := admin.ExistingAccount()
+		if err != nil {
+			return err
+		}
+		return demonstrate(ctx, s, options, account, account.Env())
+	}
 	heading("Starting a sandbox: Juju's own API server on MongoDB, with stand-in clouds and agents")
-	sandbox, err := control.Start(ctx, control.Options{Charms: []string{filepath.Join(dir, "charms")}})
+	sandbox, err := control.Start(ctx, control.Options{Charms: []string{filepath.Join(s.dir, "charms")}})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, sandbox.Stop()) }()
+	return demonstrate(ctx, s, options, admin.SandboxAccount(sandbox.Info), sandbox.Info.Env())
+}
+
+func demonstrate(ctx context.Context, s settings, options terraform.Options, account admin.Account, env []string) (err error) {
 	tool, err := terraform.NewTool(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, tool.Close()) }()
 
-	heading("Initialising a copy of %s with %s", dir, tool)
-	workspace, err := tool.Copy(ctx, dir)
+	heading("Initialising a copy of %s with %s", s.dir, tool)
+	workspace, err := tool.Copy(ctx, s.dir)
 	if err != nil {
 		return err
 	}
-	workspace.Setenv(sandbox.Info.Env()...)
+	workspace.Setenv(env...)
+	workspace.Setenv(s.variables...)
 	workspace.Echo = &progress{out: os.Stdout}
-	if verbose {
+	if s.verbose {
 		workspace.Echo = os.Stdout
 	}
-	d := &demo{workspace: workspace, sandbox: sandbox, juju: admin.New(admin.SandboxAccount(sandbox.Info))}
+	d := &demo{workspace: workspace, juju: admin.New(account)}
 	defer d.juju.Close()
-	for _, step := range []func(context.Context) error{d.apply, d.planAgain, d.show, d.destroy} {
+	for _, step := range []func(context.Context) error{d.apply, d.awaitUnits, d.planAgain, d.show, d.destroy} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -70,9 +99,16 @@ func run(ctx context.Context, dir string, verbose bool) (err error) {
 
 type demo struct {
 	workspace *terraform.Workspace
-	sandbox   *control.Sandbox
 	juju      *admin.Controller
 	applied   *terraform.State
+}
+
+// made returns the attributes of each applied resource of a type.
+func (d *demo) made(kind string) (all []terraform.Values) {
+	for _, address := range d.applied.Addresses(func(r terraform.Resource) bool { return r.Managed && r.Type == kind }) {
+		all = append(all, d.applied.Resources[address].Attributes)
+	}
+	return all
 }
 
 func (d *demo) apply(ctx context.Context) error {
@@ -105,11 +141,7 @@ func (d *demo) planAgain(ctx context.Context) error {
 }
 
 func (d *demo) show(context.Context) error {
-	for _, address := range d.applied.Addresses(func(r terraform.Resource) bool { return r.Managed && r.Type == "juju_model" }) {
-		model := d.applied.Resources[address].Attributes
-		if err := d.sandbox.Settle(model["name"]); err != nil {
-			return err
-		}
+	for _, model := range d.made("juju_model") {
 		status, err := d.juju.Status(model["uuid"])
 		if err != nil {
 			return err
@@ -135,7 +167,7 @@ func (d *demo) destroy(ctx context.Context) error {
 	if len(present) > 0 {
 		return fmt.Errorf("after destroy the controller still has %v", present)
 	}
-	fmt.Printf("That took %v. Nothing of it is left on the controller.\n", rounded(result))
+	fmt.Printf("That took %v. Nothing of the configuration is left on the controller.\n", rounded(result))
 	return nil
 }
 

@@ -44,7 +44,7 @@ func printStatus(out io.Writer, status *params.FullStatus) error {
 	rows := []string{"Application\tStatus\tUnits\tChannel\tRevision\tExposed\tIntegrated with"}
 	for _, name := range slices.Sorted(maps.Keys(status.Applications)) {
 		application := status.Applications[name]
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%d\t%t\t%s", name, application.Status.Status, countUnits(status, name),
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%d\t%t\t%s", name, application.Status.Status, len(unitsOf(status, name)),
 			application.CharmChannel, application.CharmRev, application.Exposed, summarise(partners(name, application))))
 	}
 	rows = append(rows, "",
@@ -55,21 +55,6 @@ func printStatus(out io.Writer, status *params.FullStatus) error {
 		return err
 	}
 	return table.Flush()
-}
-
-// countUnits also finds a subordinate's units, which status nests under their hosts.
-func countUnits(status *params.FullStatus, name string) int {
-	count := len(status.Applications[name].Units)
-	for _, principal := range status.Applications[name].SubordinateTo {
-		for _, host := range status.Applications[principal].Units {
-			for unit := range host.Subordinates {
-				if strings.HasPrefix(unit, name+"/") {
-					count++
-				}
-			}
-		}
-	}
-	return count
 }
 
 func partners(name string, application params.ApplicationStatus) []string {
