@@ -8,7 +8,7 @@ import (
 )
 
 func TestDataSourceMachine_addressesAndInstance(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	tf.Juju.AddModel(tf.Model)
 	plan := func(conditions string, settings ...string) string {
 		return machineHCL("this", settings...) + fmt.Sprintf(`

@@ -22,7 +22,7 @@ var readingCall = regexp.MustCompile(`\.(Get|List\w+|FullStatus|ModelGet|ModelIn
 	`GetModelConstraints|GetApplicationStorage|GetModelSecretBackend|ApplicationOffers)$`)
 
 func TestExport_readsOnlyAndOnceForEachApplication(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.Superuser, harness.Terraform("1.5"))
+	tf := harness.New(t, harness.Machines, harness.Faults, harness.Superuser, harness.Terraform("1.5"))
 	tf.Juju.AddModel(tf.Model)
 	deployed := 0
 	callsFor := func(applications int) map[string]int {

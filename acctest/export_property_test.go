@@ -53,7 +53,7 @@ func TestExport_randomEstates(t *testing.T) {
 	t.Parallel()
 	for seed := *exportFirst; seed < *exportFirst+uint64(*exportSeeds); seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			tf := harness.New(t, harness.Terraform("1.5"), harness.Superuser)
+			tf := harness.New(t, harness.Machines, harness.Terraform("1.5"), harness.Superuser)
 			e := drawExportEstate(t, tf, seed)
 			models := []string{e[0].name, e[1].name}
 			tf.Juju.Settle(models...)

@@ -16,7 +16,7 @@ import (
 // These show that the rig which the other tests rely on sees what is there.
 
 func TestHarness_machineCharms(t *testing.T) {
-	tf := harness.New(t, harness.Superuser)
+	tf := harness.New(t, harness.Machines, harness.Superuser)
 	juju, model := tf.Juju, tf.Model
 	juju.AddModel(model)
 	for _, charm := range []string{"db", "web", "logger"} {
@@ -63,7 +63,7 @@ func TestHarness_kubernetesCharms(t *testing.T) {
 }
 
 func TestHarness_lifeCycle(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	plan := harness.MachineModel + `
 		resource "juju_application" "db" {
 		  model_uuid = juju_model.this.uuid
@@ -101,7 +101,7 @@ func TestHarness_secondController(t *testing.T) {
 func TestHarness_clientStore(t *testing.T) {
 	tf := harness.New(t, harness.Faults)
 	tf.UseClientStore()
-	tf.ApplyOnly(harness.MachineModel)
+	tf.ApplyOnly(harness.AnyModel)
 	logins := tf.Front.Logins()
 	if !slices.ContainsFunc(logins, func(l faultproxy.Login) bool { return l.Password == tf.Account.Password }) {
 		t.Errorf("none of the %d logins had the password from the client store", len(logins))

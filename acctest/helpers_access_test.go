@@ -30,7 +30,7 @@ const (
 var sceneSecrets = []string{scenePassword, sceneAPIKey, clusterAdminToken, clusterAccountToken}
 
 func newAccessScene(t *testing.T, needs ...harness.Need) *accessScene {
-	tf := harness.New(t, append(needs, harness.Superuser, harness.Faults)...)
+	tf := harness.New(t, append(needs, harness.Machines, harness.Superuser, harness.Faults)...)
 	s := &accessScene{Test: tf, t: t, cluster: newMockCluster(t), uuid: tf.Juju.AddModel(tf.Model), guest: tf.Juju.AddUser(tf.Name("guest")).Name}
 	s.url = offerTestDatabase(tf)
 	s.key, s.md5 = numberedKey(tf, 1)

@@ -57,7 +57,7 @@ func TestChaos(t *testing.T) {
 }
 
 func runChaosSeed(t *testing.T, seed uint64, scale chaosScale) {
-	tf := harness.New(t, harness.Contention, harness.Faults, harness.Terraform("0.13"))
+	tf := harness.New(t, harness.Machines, harness.Contention, harness.Faults, harness.Terraform("0.13"))
 	ctx, cancel := context.WithTimeout(t.Context(), chaosLimit)
 	defer cancel()
 	tf.Unsetenv(harness.CheckTimeoutVariable)

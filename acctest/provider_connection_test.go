@@ -57,7 +57,7 @@ func addressesLoggedInAt(f *faultproxy.Front) (addresses []string) {
 }
 
 func TestConnection_oneOfTwoAddressesIsSilent(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	two := tf.Front.Addresses()[:2]
 	tf.Must(tf.Front.Advertise(two...))
 	tf.Setenv("JUJU_CONTROLLER_ADDRESSES", strings.Join(two, ","))
@@ -73,7 +73,7 @@ func TestConnection_oneOfTwoAddressesIsSilent(t *testing.T) {
 }
 
 func TestConnection_failsOverInMidApply(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	// The provider is told of one address, and must learn the others at login.
 	tf.Setenv("JUJU_CONTROLLER_ADDRESSES", tf.Front.Addresses()[0])
 	first, second, third := tf.Front.Address(0), tf.Front.Address(1), tf.Front.Address(2)
@@ -97,7 +97,7 @@ func TestConnection_failsOverInMidApply(t *testing.T) {
 }
 
 func TestConnection_anUnreachableControllerIsNotGone(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	tf.ApplyOnly(connectedStack)
 	before := tf.State().Resources
 
@@ -196,12 +196,12 @@ func TestConnection_refusalsAreFinalAndKeepSecrets(t *testing.T) {
 	tf.Setenv("JUJU_CA_CERT", tf.Account.CACert)
 
 	tf.Front.Pose(faultproxy.Persona{ServerVersion: "5.0.0"})
-	tf.ApplyFails(harness.MachineModel, "Juju 5.0.0 is not supported", "2.9, 3 and 4").ExpectHidden(tf.Account.Password)
+	tf.ApplyFails(harness.AnyModel, "Juju 5.0.0 is not supported", "2.9, 3 and 4").ExpectHidden(tf.Account.Password)
 	harness.Equal(t, tf.Front.Counts().TotalCalls(), 0)
 }
 
 func TestConnection_noPasswordInATraceLog(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	tf.Setenv("TF_LOG", "TRACE")
 	tf.Unsetenv("JUJU_PASSWORD")
 	tf.Front.Inject(faultproxy.Rule{Call: "Admin.Login", Fault: faultproxy.LoseReply()})
@@ -222,7 +222,7 @@ func TestConnection_jaasClientCredentials(t *testing.T) {
 	plan := fmt.Sprintf(`provider "juju" {
 		  client_id     = %q
 		  client_secret = %q
-		}`, id, secret) + harness.MachineModel
+		}`, id, secret) + harness.AnyModel
 	tf.ApplyFails(plan, "only JAAS takes client_id and client_secret").ExpectHidden(secret)
 
 	// The proxy plays JAAS, which logs in to the controller for its client.
@@ -283,7 +283,7 @@ func TestConnection_proxyVariables(t *testing.T) {
 }
 
 func TestConnection_notNeededToValidateOrForUnknownSettings(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.Terraform("1.4"))
+	tf := harness.New(t, harness.Machines, harness.Faults, harness.Terraform("1.4"))
 	plan := fmt.Sprintf(`
 		resource "terraform_data" "controller" { input = %q }
 		provider "juju" { controller_addresses = terraform_data.controller.output }`, tf.Front.Addresses()[0]) + connectedStack

@@ -66,7 +66,7 @@ func TestCreate_allOrNothing(t *testing.T) {
 		"refusal": faultproxy.Refuse("not valid", "the controller says no"), "timeout": faultproxy.Hang(), "timeout after the step": faultproxy.WithholdReply(), "interrupt": faultproxy.WithholdReply(),
 	} {
 		t.Run(name, func(t *testing.T) {
-			tf := harness.New(t, harness.Faults)
+			tf := harness.New(t, harness.Machines, harness.Faults)
 			tf.WriteFile("schema.sql", "select 1")
 			expectModelCreateSurvives(t, tf, fault, name)
 			tf.ApplyOnly(faultScene(tf))

@@ -11,7 +11,7 @@ var shopPlan = harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webC
 	integrationHCL("db", sideHCL("web"), sideHCL("db")) + offerHCL("db", "db", `endpoints = ["db"]`)
 
 func TestDrift_removedObjectsArePlannedAgain(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	tf.ApplyOnly(shopPlan)
 	tf.Juju.RemoveRelation(tf.Model, "web", "db")
 	tf.Juju.RemoveOffer(tf.Attr("juju_offer.db", "url"))

@@ -13,7 +13,7 @@ import (
 
 func TestExamples_localCharm(t *testing.T) {
 	const example = "../examples/local-charm"
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	charm := t.TempDir()
 	tf.Must(os.CopyFS(charm, os.DirFS(filepath.Join(example, "charm"))))
 	manifest, err := os.ReadFile(filepath.Join(charm, "manifest.yaml"))

@@ -14,7 +14,7 @@ import (
 )
 
 func TestFiles_overTheLimit(t *testing.T) {
-	tf := harness.New(t, harness.Superuser)
+	tf := harness.New(t, harness.Machines, harness.Superuser)
 	tf.Juju.AddModel(tf.Model)
 	tf.WriteFile("large", strings.Repeat("#", 4<<20+1))
 	tf.Must(os.Truncate(tf.WriteFile("huge", ""), 1<<30))

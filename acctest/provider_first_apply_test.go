@@ -30,7 +30,7 @@ func TestFirstApply_platforms(t *testing.T) {
 }
 
 func TestFirstApply_secretsAndValues(t *testing.T) {
-	tf := harness.New(t, needsSecrets, harness.Faults, harness.PlanWarnings)
+	tf := harness.New(t, harness.Machines, needsSecrets, harness.Faults, harness.PlanWarnings)
 	const missing = "coj8mulh8b41e8nv6p90"
 	secret := func(label string) string {
 		return "\nresource \"juju_secret\" \"" + label + "\" {\nmodel_uuid = juju_model.this.uuid\nvalue = { token = \"t\" }\n}\n"
@@ -67,7 +67,7 @@ func TestFirstApply_secretsAndValues(t *testing.T) {
 }
 
 func TestFirstApply_tracksAndIntegrations(t *testing.T) {
-	tf := harness.New(t, harness.PlanWarnings)
+	tf := harness.New(t, harness.Machines, harness.PlanWarnings)
 	// Juju deletes a revision when its last application leaves it, even while another is being refreshed to it.
 	tf.Setenv("TF_CLI_ARGS_apply", "-parallelism=1")
 	const bare, latest, shop = "juju_application.bare", "juju_application.latest", "juju_application.shop"
@@ -102,7 +102,7 @@ func TestFirstApply_tracksAndIntegrations(t *testing.T) {
 }
 
 func TestFirstApply_halfMadeDeployStaysInTheState(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	tf.ApplyOnly(harness.MachineModel)
 	for name, charm := range map[string]string{"web": "web", "taken": "db"} {
 		tf.Front.Inject(faultproxy.Rule{

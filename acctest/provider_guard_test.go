@@ -8,7 +8,7 @@ import (
 )
 
 func TestGuard_refusesToLoseStorage(t *testing.T) {
-	tf := harness.New(t, harness.Kubernetes, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Kubernetes, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm)
 	tf.ApplyOnly(plan)
 	waysOn := []string{"Refusing to replace", "data/0", "terraform untaint", "allow_data_loss", "JUJU_ALLOW_DATA_LOSS"}

@@ -9,7 +9,7 @@ import (
 )
 
 func TestImport_blocksAndGeneratedConfig(t *testing.T) {
-	tf := harness.New(t, harness.Terraform("1.5"))
+	tf := harness.New(t, harness.Machines, harness.Terraform("1.5"))
 	tf.ApplyOnly(harness.MachineModel + appHCL("logger", loggerCharm) +
 		appHCL("db", dbCharm, "units = 2", "trust = true", `constraints = "mem=1G"`, "config = { ratio = 0.25 }") +
 		appHCL("web", webCharm, `expose { cidrs = "192.0.2.0/24" }`, "machines = juju_application.db.machines") +
@@ -36,7 +36,7 @@ func TestImport_blocksAndGeneratedConfig(t *testing.T) {
 }
 
 func TestImport_wrongIDs(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	tf.Juju.AddModel(tf.Model)
 	tf.Config(strings.ReplaceAll(appHCL("db", dbCharm)+offerHCL("db", "db", `endpoint = "db"`), "model_uuid", "model") + harness.MachineModel)
 	tf.Run("import", dbAddress, "db").ExpectError(`"db"`, "MODEL:APPLICATION", "UUID or name")

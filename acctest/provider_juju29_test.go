@@ -23,7 +23,7 @@ func liveBase(tf *harness.Test, name string) string {
 }
 
 func TestJuju29_writerInSomebodyElsesModel(t *testing.T) {
-	tf := harness.New(t, juju29, harness.Superuser)
+	tf := harness.New(t, harness.Machines, juju29, harness.Superuser)
 	tf.Juju.AddModel(tf.Model)
 	loginAsGuest(tf, "write")
 	plan := inModelHCL("juju_application", "db", `name = "db"`, "trust = true", "units = 1", "config = { port = 5433 }",
@@ -55,7 +55,7 @@ func TestJuju29_writerInSomebodyElsesModel(t *testing.T) {
 }
 
 func TestJuju29_bases(t *testing.T) {
-	tf := harness.New(t, juju29, harness.PlanWarnings)
+	tf := harness.New(t, harness.Machines, juju29, harness.PlanWarnings)
 	const jammy = "ubuntu@22.04"
 	other := tf.OtherBase()
 	tf.ApplyOnly(harness.MachineModel)
@@ -94,7 +94,7 @@ func TestJuju29_bases(t *testing.T) {
 }
 
 func TestJuju29_storageDirectives(t *testing.T) {
-	tf := harness.New(t, juju29, harness.PlanWarnings, harness.Faults)
+	tf := harness.New(t, harness.Machines, juju29, harness.PlanWarnings, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", `name = "db"; channel = "14/stable"`, "units = 0", `storage_directives = { data = "rootfs,1G" }`) +
 		`output "storage" {
 		  value = join(", ", sort([for s in juju_application.db.storage : "${s.label} ${s.pool} ${s.count} ${s.size}"]))
@@ -126,13 +126,13 @@ func TestJuju29_storageDirectives(t *testing.T) {
 }
 
 func TestJuju29_baseOnKubernetes(t *testing.T) {
-	tf := harness.New(t, juju29, harness.Kubernetes)
+	tf := harness.New(t, harness.Machines, juju29, harness.Kubernetes)
 	tf.Apply(harness.KubernetesModel + appHCL("web", `name = "web-k8s"; base = "ubuntu@22.04"`, "units = 0"))
 	tf.ExpectAttr(webAddress, "charm.0.base", liveBase(tf, "web"))
 }
 
 func TestJuju29_lostReplyToTheRemovalOfAKey(t *testing.T) {
-	tf := harness.New(t, juju29, harness.Faults)
+	tf := harness.New(t, harness.Machines, juju29, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	key := func(n byte) string {
 		line, _ := numberedKey(tf, n)
@@ -146,7 +146,7 @@ func TestJuju29_lostReplyToTheRemovalOfAKey(t *testing.T) {
 }
 
 func TestJuju29_secrets(t *testing.T) {
-	tf := harness.New(t, juju29)
+	tf := harness.New(t, harness.Machines, juju29)
 	const inModel, id = "model_uuid = juju_model.this.uuid\n", `"coj8mulh8b41e8nv6p90"`
 	secret := harness.MachineModel + `resource "juju_secret" "this" {` + "\n" + inModel + "name = \"token\"\nvalue = { key = \"v\" }\n}\n"
 	lookUp := `data "juju_secret" "this" {` + "\n" + inModel + "name = \"token\"\n"
@@ -172,7 +172,7 @@ func TestJuju29_secrets(t *testing.T) {
 }
 
 func TestJuju330_grantsThatJujuDoesNotShow(t *testing.T) {
-	tf := harness.New(t, harness.Persona(faultproxy.Juju330()), needsSecrets)
+	tf := harness.New(t, harness.Machines, harness.Persona(faultproxy.Juju330()), needsSecrets)
 	plan := harness.MachineModel + appHCL("web", webCharm, "units = 0", "granted_secrets = [juju_secret.this.secret_id]") +
 		appHCL("db", dbCharm, "units = 0") + `
 		resource "juju_secret" "this" {

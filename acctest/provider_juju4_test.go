@@ -45,7 +45,7 @@ func packTuner(tf *harness.Test, description string) {
 
 // Juju 4 answers each of these with success, and does something else than Juju 3.
 func TestJuju4_nothingIsSilentlyDropped(t *testing.T) {
-	tf := harness.New(t, harness.Persona(faultproxy.Juju4()), needsSecrets)
+	tf := harness.New(t, harness.Machines, harness.Persona(faultproxy.Juju4()), needsSecrets)
 	tf.Juju.AddModel(tf.Model)
 	tf.Must(modelconfig.NewClient(tf.Juju.Conn(tf.Model)).SetModelConstraints(constraints.MustParse("mem=1G")))
 	spare, _ := numberedKey(tf, 10)
@@ -88,7 +88,7 @@ func TestJuju4_nothingIsSilentlyDropped(t *testing.T) {
 }
 
 func TestJuju4_whatItCannotDoIsRefused(t *testing.T) {
-	tf := harness.New(t, harness.Persona(faultproxy.Juju4()), harness.PlanWarnings, needsSecrets)
+	tf := harness.New(t, harness.Machines, harness.Persona(faultproxy.Juju4()), harness.PlanWarnings, needsSecrets)
 	pool := func(size int) string {
 		return edited(t, storagePoolHCL("fast", "tmpfs", fmt.Sprintf("attributes = { size = %d }", size)), "local.model", "juju_model.this.name")
 	}
@@ -138,7 +138,7 @@ func everyonesAccess(tf *harness.Test) string {
 }
 
 func TestJuju4_offers(t *testing.T) {
-	tf := harness.New(t, harness.Persona(faultproxy.Juju4()), harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Persona(faultproxy.Juju4()), harness.Faults)
 	offering := elsewhere(harness.MachineModel + appHCL("db", dbCharm, "units = 0"))
 	plan := offering + elsewhere(offerHCL("db", "db", `endpoints = ["db"]`)) + consumersPlan("juju_offer.db.url", "web") + `
 		resource "juju_access_offer" "db" {
@@ -171,7 +171,7 @@ func TestJuju4_offers(t *testing.T) {
 
 // A sandbox turns into Juju 4 after the apply. A real controller of any version must lead to the same state.
 func TestJuju4_stateOfJuju3PlansEmpty(t *testing.T) {
-	tf := harness.New(t, harness.Faults, needsSecrets)
+	tf := harness.New(t, harness.Machines, harness.Faults, needsSecrets)
 	key, _ := numberedKey(tf, 13)
 	inModel := func(hcl string) string { return strings.ReplaceAll(hcl, "local.model", "juju_model.this.name") }
 	plan := modelWithHCL(t, `constraints = "mem=1G"

@@ -302,7 +302,7 @@ func TestLateValues_thatDifferTakeOneApply(t *testing.T) {
 
 // The URL of a new offer is unknown at plan.
 func TestLateValues_integrationMovesToANewOffer(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	offering := elsewhere(harness.MachineModel + appHCL("db", dbCharm, "units = 0"))
 	plan := func(used string, offers ...string) string {
 		hcl := offering + consumersPlan("juju_offer."+used+".url", "web")

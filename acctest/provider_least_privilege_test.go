@@ -76,7 +76,7 @@ func liveAsGuest(t *testing.T, tf *harness.Test, charmSuffix string) {
 }
 
 func TestLeastPrivilege_writerOnJuju29(t *testing.T) {
-	tf := harness.New(t, juju29, harness.Faults, harness.Superuser)
+	tf := harness.New(t, harness.Machines, juju29, harness.Faults, harness.Superuser)
 	tf.Juju.AddModel(tf.Model)
 	tf.Front.Address(0).SetMode(faultproxy.Silent)
 	expectAllMet := faultEach(t, tf, faultproxy.LoseReply(), "Charms.AddCharm", deployCall(tf), "Application.AddUnits", "Application.SetCharm")
@@ -94,7 +94,7 @@ func TestLeastPrivilege_writerOnKubernetes(t *testing.T) {
 }
 
 func TestLeastPrivilege_lostAccessIsNotLostObjects(t *testing.T) {
-	tf := harness.New(t, harness.Superuser)
+	tf := harness.New(t, harness.Machines, harness.Superuser)
 	tf.Juju.AddModel(tf.Model)
 	plan := guestPlan("", "stable", 1)
 	tf.ApplyOnly(plan)

@@ -10,7 +10,7 @@ import (
 // TestLifeCycle is the short run that CI makes on every supported Terraform. It
 // uses each attribute type that the shim carries.
 func TestLifeCycle(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := harness.MachineModel + ifCan(tf, transport.Secrets, `
 		resource "juju_secret" "token" {
 		  model_uuid = juju_model.this.uuid

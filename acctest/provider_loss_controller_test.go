@@ -113,7 +113,7 @@ func TestLoss_anotherControllerIsRefusedUntilAccepted(t *testing.T) {
 }
 
 func TestLoss_olderStateAndMigratedModelsKeepWorking(t *testing.T) {
-	tf := harness.New(t, harness.Superuser, destroyWarnings)
+	tf := harness.New(t, harness.Machines, harness.Superuser, destroyWarnings)
 	hcl := harness.MachineModel + appHCL("web", webCharm, "units = 0") + controllerUserHCL
 	tf.ApplyOnly(hcl)
 	expectControllerRecorded(t, tf, tf.ControllerUUID)

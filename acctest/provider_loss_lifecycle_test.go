@@ -31,7 +31,7 @@ func expectStorageStays(t *testing.T, run *lossRun) {
 }
 
 func TestLoss_createBeforeDestroyStopsAtTheGate(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	hcl := harness.MachineModel + appHCL("db", dbCharm, "units = 0", createFirstHCL)
 	tf.ApplyOnly(hcl)
 	planAndApplyLoss(t, tf, edited(t, hcl, `name       = "db"`, `name = "renamed"`), func() {
@@ -41,7 +41,7 @@ func TestLoss_createBeforeDestroyStopsAtTheGate(t *testing.T) {
 }
 
 func TestLoss_createBeforeDestroyGuardsATaintedObject(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	hcl := harness.MachineModel + appHCL("db", dbCharm, createFirstHCL)
 	tf.ApplyOnly(hcl)
 	tf.Run("taint", dbAddress).ExpectSuccess()
@@ -49,7 +49,7 @@ func TestLoss_createBeforeDestroyGuardsATaintedObject(t *testing.T) {
 }
 
 func TestLoss_createBeforeDestroyKeepsAMachinesAllowance(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	hcl := func(mem string) string {
 		return harness.MachineModel + appHCL("db", dbCharm, onMachinesHCL("a")) +
 			ownResourceHCL("juju_machine", "a", `constraints = "mem=`+mem+`"`, "allow_data_loss = true", createFirstHCL)
@@ -60,7 +60,7 @@ func TestLoss_createBeforeDestroyKeepsAMachinesAllowance(t *testing.T) {
 }
 
 func TestLoss_keepStorageSetWhileTheMachineGoes(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	nodes := func(count int, keep bool) string {
 		return harness.MachineModel + ownResourceHCL("juju_machine", "node", fmt.Sprint("count = ", count), "force_destroy = true") +
 			appHCL("db", storeCharm, "machines = juju_machine.node[*].machine_id", detachableStorageHCL, fmt.Sprint("keep_storage = ", keep))
@@ -86,7 +86,7 @@ func TestLoss_survivorLeavesBeforeTheApply(t *testing.T) {
 }
 
 func TestLoss_taintedMachineWithoutRefresh(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	hcl := harness.MachineModel + ownResourceHCL("juju_machine", "a")
 	tf.ApplyOnly(hcl)
 	deployOutside(tf, "guest", "web", "0")
@@ -95,7 +95,7 @@ func TestLoss_taintedMachineWithoutRefresh(t *testing.T) {
 }
 
 func TestLoss_skipFailedDeletionKeepsWhatTheGateSaved(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	base := harness.MachineModel + `provider "juju" { skip_failed_deletion = true }` + "\n"
 	tf.ApplyOnly(base + appHCL("db", dbCharm, "units = 0"))
 	planAndApplyLoss(t, tf, base, func() { tf.Juju.Scale(tf.Model, "db", 1) })
@@ -137,7 +137,7 @@ func TestLoss_entryMeansTheApplicationBeforeAMachineOfItsName(t *testing.T) {
 
 // A plan without a refresh must not be taken for the one that Terraform makes during apply, in which an update may replace.
 func TestLoss_preventDestroyHoldsWithoutARefresh(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	apps := harness.MachineModel + appHCL("web", webCharm, "units = 0") +
 		appHCL("db", dbCharm, "units = 0") + appHCL("other", dbCharm, "units = 0")
 	related := func(database string) string {

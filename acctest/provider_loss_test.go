@@ -159,7 +159,7 @@ func deployOutside(tf *harness.Test, name, charm, machine string) {
 }
 
 func TestLoss_movingEveryUnitNeedsAnAllowance(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.Machines, destroyWarnings)
 	base := harness.MachineModel + orderedMachinesHCL("a", "b")
 	tf.ApplyOnly(base + appHCL("db", dbCharm, onMachinesHCL("a"), preventDestroyHCL))
 	refusal := []string{"Refusing to move every unit of " + applicationSubject(tf, "db"), "db/0", "data/0"}
@@ -184,7 +184,7 @@ func TestLoss_movingEveryUnitNeedsAnAllowance(t *testing.T) {
 
 // A machine that is still to be made is unknown at plan, so the refusal may come only at apply.
 func TestLoss_movingEveryUnitToANewMachine(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.Machines, destroyWarnings)
 	tf.ApplyOnly(harness.MachineModel + orderedMachinesHCL("a") + appHCL("db", dbCharm, onMachinesHCL("a")))
 	tf.Juju.Settle(tf.Model)
 	run := startLossRun(t, tf, harness.MachineModel+orderedMachinesHCL("a", "b")+appHCL("db", dbCharm, onMachinesHCL("b")))
@@ -198,7 +198,7 @@ func TestLoss_movingEveryUnitToANewMachine(t *testing.T) {
 }
 
 func TestLoss_allowanceForOneMachineOrModel(t *testing.T) {
-	tf := harness.New(t, harness.Capability(transport.Secrets), destroyWarnings)
+	tf := harness.New(t, harness.Machines, harness.Capability(transport.Secrets), destroyWarnings)
 	hcl := harness.MachineModel + orderedMachinesHCL("spare") + ownResourceHCL("juju_secret", "token", `value = { token = "x" }`)
 	tf.ApplyOnly(hcl)
 	deployOutside(tf, "db", "db", "0")
@@ -218,7 +218,7 @@ func TestLoss_allowanceForOneMachineOrModel(t *testing.T) {
 }
 
 func TestLoss_noAdviceToDestroyWhenCreating(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.Machines, destroyWarnings)
 	tf.ApplyOnly(harness.MachineModel)
 	tf.Config(harness.MachineModel + appHCL("db", dbCharm, `config = { prot = 1 }`))
 	result := runWithJSON(t, tf, "plan")
@@ -262,7 +262,7 @@ func TestLoss_machineMayTakeUnitsWithStorage(t *testing.T) {
 }
 
 func TestLoss_nodeLeavesWithItsCountedMachine(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.Machines, destroyWarnings)
 	nodes := func(count int) string {
 		const everyNode = "machines = juju_machine.node[*].machine_id"
 		return harness.MachineModel + ownResourceHCL("juju_machine", "node", fmt.Sprint("count = ", count)) +
@@ -285,7 +285,7 @@ func TestLoss_nodeLeavesWithItsCountedMachine(t *testing.T) {
 }
 
 func TestLoss_scalingDownAndSwappingOneMachine(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.Machines, destroyWarnings)
 	machines := harness.MachineModel + orderedMachinesHCL("a", "b", "c", "d")
 	base := machines + appHCL("logger", loggerCharm) +
 		integrationHCL("logs", sideHCL("db"), sideHCL("logger")+`; endpoint = "host"`)
@@ -330,7 +330,7 @@ func TestLoss_scalingDownAndSwappingOneMachine(t *testing.T) {
 }
 
 func TestLoss_lastUnitTakesItsMachine(t *testing.T) {
-	tf := harness.New(t, harness.Capability(transport.MachineDisks), destroyWarnings)
+	tf := harness.New(t, harness.Machines, harness.Capability(transport.MachineDisks), destroyWarnings)
 	base := harness.MachineModel + ownResourceHCL("juju_machine", "a", `disks = "loop,1,1G"`, preventDestroyHCL)
 	web := appHCL("web", webCharm, onMachinesHCL("a"))
 	tf.ApplyOnly(base + web)
@@ -374,7 +374,7 @@ func TestLoss_replacedHostTakesItsContainers(t *testing.T) {
 
 // Whatever the cause of a replacement, one warning names all that goes, by the name that it has now.
 func TestLoss_replacedApplicationNamesAllThatGoes(t *testing.T) {
-	tf := harness.New(t, harness.Capability(transport.Secrets), destroyWarnings)
+	tf := harness.New(t, harness.Machines, harness.Capability(transport.Secrets), destroyWarnings)
 	hcl := harness.MachineModel + appHCL("db", dbCharm, "allow_data_loss = true") + appHCL("web", webCharm, "units = 0") +
 		appHCL("logger", loggerCharm) + integrationHCL("db", sideHCL("db"), sideHCL("web")) +
 		integrationHCL("logs", sideHCL("db"), sideHCL("logger")+`; endpoint = "host"`) +
@@ -417,7 +417,7 @@ func TestLoss_consumerOutsideTheRunStopsTheApply(t *testing.T) {
 	t.Parallel()
 	for _, cause := range []string{"-replace=" + dbAddress, "-destroy"} {
 		t.Run(cause, func(t *testing.T) {
-			tf := harness.New(t, destroyWarnings)
+			tf := harness.New(t, harness.Machines, destroyWarnings)
 			hcl := harness.MachineModel + appHCL("db", dbCharm, "allow_data_loss = true") +
 				offerHCL("pg", "db", `name = "pg"`, `endpoints = ["db"]`)
 			tf.ApplyOnly(hcl)
@@ -444,7 +444,7 @@ provider "juju" { alias = "tenant" }
 // Each alias is a process of its own, which cannot hear that the other replaces something. So the
 // first apply may leave work for a second, but it removes nothing that the plan did not name.
 func TestLoss_modelReplacedUnderAnotherAlias(t *testing.T) {
-	tf := harness.New(t, harness.Capability(transport.Secrets), destroyWarnings)
+	tf := harness.New(t, harness.Machines, harness.Capability(transport.Secrets), destroyWarnings)
 	hcl := tenantProviderHCL + harness.MachineModel + appHCL("web", webCharm, "provider = juju.tenant") +
 		ownResourceHCL("juju_secret", "token", "provider = juju.tenant", `value = { token = "x" }`)
 	tf.ApplyOnly(hcl)
@@ -460,7 +460,7 @@ func TestLoss_modelReplacedUnderAnotherAlias(t *testing.T) {
 }
 
 func TestLoss_integrationUnderAnotherAlias(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.Machines, destroyWarnings)
 	hcl := tenantProviderHCL + harness.MachineModel + appHCL("web", webCharm) + appHCL("db", dbCharm, "units = 0") +
 		integrationHCL("db", sideHCL("web"), sideHCL("db"), "provider = juju.tenant")
 	tf.ApplyOnly(hcl)
@@ -471,14 +471,14 @@ func TestLoss_integrationUnderAnotherAlias(t *testing.T) {
 }
 
 func TestLoss_savedGrowthRemovesNothing(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.Machines, destroyWarnings)
 	tf.ApplyOnly(harness.MachineModel + appHCL("db", dbCharm))
 	planLoss(t, tf, harness.MachineModel+appHCL("db", dbCharm, "units = 2")).
 		meanwhile(func() { tf.Juju.Scale(tf.Model, "db", 3) }).expectStopped(exceedsThePlan, "db/2", "data/2")
 }
 
 func TestLoss_savedRemovalsStopAtWhatWasShown(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.Machines, destroyWarnings)
 	db := func(units int) string {
 		return harness.MachineModel + appHCL("db", dbCharm, fmt.Sprint("units = ", units))
 	}
@@ -507,7 +507,7 @@ func TestLoss_savedRemovalsStopAtWhatWasShown(t *testing.T) {
 }
 
 func TestLoss_savedDestroyOfAModelStopsAtWhatWasShown(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.Machines, destroyWarnings)
 	tf.ApplyOnly(harness.MachineModel)
 	planLoss(t, tf, harness.MachineModel, "-destroy").meanwhile(func() { tf.Juju.Deploy(tf.Model, "guest", "db") }).
 		expectStopped(exceedsThePlan, "guest/0", "data/0")
@@ -518,7 +518,7 @@ func TestLoss_savedDestroyOfAModelStopsAtWhatWasShown(t *testing.T) {
 }
 
 func TestLoss_unitsToRemoveOfAnotherApplication(t *testing.T) {
-	tf := harness.New(t, destroyWarnings)
+	tf := harness.New(t, harness.Machines, destroyWarnings)
 	tf.ApplyOnly(harness.MachineModel + appHCL("pg", dbCharm, "units = 3"))
 	expectRefusal(t, tf, harness.MachineModel+appHCL("pg", dbCharm, "units = 2", `units_to_remove = ["db/1"]`),
 		[]string{"db/1", "pg"})
@@ -549,7 +549,7 @@ func TestLoss_destroyTakesOneRun(t *testing.T) {
 	t.Parallel()
 	for _, parallelism := range []string{"-parallelism=1", "-parallelism=10"} {
 		t.Run(parallelism, func(t *testing.T) {
-			tf := harness.New(t, destroyWarnings)
+			tf := harness.New(t, harness.Machines, destroyWarnings)
 			tf.ApplyOnly(newEstate(tf).hcl())
 			tf.Juju.Inventory() // It lets the agents of all three models finish.
 			run := planLoss(t, tf, newEstate(tf).hcl(), "-destroy")
@@ -564,7 +564,7 @@ func TestLoss_destroyTakesOneRun(t *testing.T) {
 
 // What a removal would take is asked only of a plan that removes something.
 func TestLoss_unchangedPlanAsksNothingMore(t *testing.T) {
-	tf := harness.New(t, harness.Kubernetes, harness.Faults, destroyWarnings)
+	tf := harness.New(t, harness.Machines, harness.Kubernetes, harness.Faults, destroyWarnings)
 	tf.ApplyOnly(newEstate(tf).hcl())
 	tf.Juju.Inventory() // It lets the agents of all three models finish.
 	tf.Front.ResetCounts()

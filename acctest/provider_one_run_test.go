@@ -134,7 +134,7 @@ func TestOneRun_namesThatPassOn(t *testing.T) {
 }
 
 func TestOneRun_modelNamedByAPlainString(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	// The model is made only after the provider has begun on the pool, and its settings come after that.
 	plan := func(config string) string {
 		return edited(t, harness.MachineModel, "cloud {", "constraints = \"mem=2G\"\nconfig = { "+config+" }\ncloud {") +
@@ -162,7 +162,7 @@ func TestOneRun_modelNamedByAPlainString(t *testing.T) {
 
 // One state drops the model's last relation to an offer while another makes one.
 func TestOneRun_twoStatesShareAConsumedOffer(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	tf.ApplyOnly(harness.MachineModel + appHCL("a", webCharm, "units = 0") + appHCL("b", webCharm, "units = 0") +
 		elsewhere(harness.MachineModel+appHCL("db", dbCharm, "units = 0")+offerHCL("db", "db", `endpoint = "db"`)))
 	related := func(name string) string {
@@ -198,7 +198,7 @@ func TestOneRun_twoStatesShareAConsumedOffer(t *testing.T) {
 }
 
 func TestOneRun_revokeWhileAnotherModelGoes(t *testing.T) {
-	tf := harness.New(t, harness.Superuser, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Superuser, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	guest := tf.Juju.AddUser(tf.Name("guest")).Name
 	tf.ApplyOnly(fmt.Sprintf(`

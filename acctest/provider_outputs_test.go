@@ -19,7 +19,7 @@ output "config"    { value = jsonencode(juju_model.this.config) }
 `
 
 func TestOutputs_readAsUpstreams(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := offeringPlan + edited(t, harness.MachineModel, "name = local.model", "name = local.model\nconfig = { development = true }") +
 		appHCL("web", webCharm, "units = 0", `endpoint_bindings = [{ space = "alpha" }]`) + appHCL("logger", loggerCharm) +
 		integrationHCL("db", sideHCL("web"), "offer_url = juju_offer.db.url") + upstreamOutputs
@@ -51,7 +51,7 @@ func TestOutputs_readAsUpstreams(t *testing.T) {
 }
 
 func TestOutputs_storedOfferSideKeepsItsName(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := offeringPlan + consumersPlan(`juju_offer.db.url; name = "db"`, "web") + `
 		output "sides" { value = juju_integration.web.application }`
 	tf.ApplyOnly(plan)
@@ -60,7 +60,7 @@ func TestOutputs_storedOfferSideKeepsItsName(t *testing.T) {
 }
 
 func TestImport_keepsPinsAndDirectives(t *testing.T) {
-	tf := harness.New(t, harness.Terraform("1.5"))
+	tf := harness.New(t, harness.Machines, harness.Terraform("1.5"))
 	db := func(name, channel string, settings ...string) string {
 		return appHCL(name, fmt.Sprintf(`name = "db"; channel = %q`, channel), append(settings, "units = 0")...)
 	}
@@ -106,7 +106,7 @@ func TestImport_leavesAPasswordAlone(t *testing.T) {
 
 // The SDK keeps the size of a collection under such keys.
 func TestMaps_keysThatLookLikeSizes(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	const plain, dotted = `{ "%" = "x", "#" = "y", a = "z" }`, `{ "%" = "x", "a.%" = "y", "a.#" = "z" }`
 	plan := edited(t, harness.MachineModel, "name = local.model", "name = local.model\nannotations = "+plain+"\nconfig = "+plain) +
 		strings.ReplaceAll(machineHCL("this", "annotations = "+plain)+storagePoolHCL("this", "tmpfs", `attributes = { "%" = "x" }`)+

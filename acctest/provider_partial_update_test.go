@@ -24,7 +24,7 @@ func expectPendingRevocation(t *testing.T, tf *harness.Test, configuration, addr
 
 // A read looks only at the stored applications, so one that left the state early would keep its access for good.
 func TestPartialUpdate_revocationOutlastsAnOutage(t *testing.T) {
-	tf := harness.New(t, needsSecrets, harness.Faults)
+	tf := harness.New(t, harness.Machines, needsSecrets, harness.Faults)
 	const access = "juju_access_secret.this"
 	both := harness.MachineModel + partialUpdateSecretHCL + appHCL("a", webCharm, "units = 0") + appHCL("b", webCharm, "units = 0") + `
 		resource "juju_access_secret" "this" {
@@ -48,7 +48,7 @@ func TestPartialUpdate_revocationOutlastsAnOutage(t *testing.T) {
 
 // A read looks only at the stored secrets, so a grant that was made and not stored would never be revoked.
 func TestPartialUpdate_grantBeforeARefusalIsRevokedOnRevert(t *testing.T) {
-	tf := harness.New(t, needsSecrets, harness.Faults)
+	tf := harness.New(t, harness.Machines, needsSecrets, harness.Faults)
 	configuration := func(settings ...string) string {
 		return harness.MachineModel + partialUpdateSecretHCL + appHCL("web", webCharm, append(settings, "units = 0")...)
 	}

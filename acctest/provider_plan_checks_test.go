@@ -43,7 +43,7 @@ var charmMistakes = []mistake{
 }
 
 func TestPlanChecks_onCreateAndUpdate(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	// With the model still to be made, the checks run when Terraform plans again during apply.
 	all := append([]mistake{{appHCL("charm", `name = "nonesuch"`), []string{`application "charm"`, "nonesuch"}}}, charmMistakes...)
 	tf.Config(harness.MachineModel + planOfMistakes(all))

@@ -81,7 +81,7 @@ resource "juju_integration" "remote" {
 `
 
 func TestRealController_applications(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	consumer := tf.Name("consumer")
 
 	// One at a time, since this test names units: Juju skips a number when two deployments contend.
@@ -187,7 +187,7 @@ output "said" { value = jsondecode(juju_action.echo.output).say }
 `
 
 func TestRealController_tenant(t *testing.T) {
-	tf := harness.New(t, harness.Superuser)
+	tf := harness.New(t, harness.Machines, harness.Superuser)
 	user := harness.User{Name: tf.Name("tenant"), Password: rand.Text()}
 	tf.Apply(fmt.Sprintf(tenantModel, user.Password))
 	tenant := tf.Fork()
@@ -219,7 +219,7 @@ func TestRealController_tenant(t *testing.T) {
 }
 
 func TestRealController_restartDuringApply(t *testing.T) {
-	tf := harness.New(t, harness.ControllerRestart)
+	tf := harness.New(t, harness.Machines, harness.ControllerRestart)
 	tf.Juju.AddModel(tf.Model)
 	apply := tf.StartApply(`
 		resource "juju_application" "db" {

@@ -42,7 +42,7 @@ func TestRemoval_waitsWithoutReadingTheModel(t *testing.T) {
 
 // A removal that Juju never heard of leaves whole objects, which the next plan must not replace.
 func TestRemoval_neverBegun(t *testing.T) {
-	tf := harness.New(t, harness.Faults, harness.Terraform("0.14"))
+	tf := harness.New(t, harness.Machines, harness.Faults, harness.Terraform("0.14"))
 	const impatient = `timeouts { delete = "1s" }` // for a deletion whose first call hangs
 	plan := harness.MachineModel + appHCL("db", dbCharm, expiringHCL("delete")) + `
 		resource "juju_storage_pool" "fast" {

@@ -11,7 +11,7 @@ import (
 
 // Removal is slow here, so the new application meets the old one unless Delete waits.
 func TestReplacement_rebuildsDependants(t *testing.T) {
-	tf := harness.New(t, harness.Terraform("0.15.2"))
+	tf := harness.New(t, harness.Machines, harness.Terraform("0.15.2"))
 	plan := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm) +
 		integrationHCL("db", sideHCL("web"), sideHCL("db")) + offerHCL("web", "web", `endpoints = ["website"]`)
 	tf.ApplyOnly(plan)
@@ -27,7 +27,7 @@ func TestReplacement_rebuildsDependants(t *testing.T) {
 
 // With `model`, the dependants of a replaced model see no change in their own config.
 func TestReplacement_ofAModelNamedByName(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := harness.MachineModel + edited(t, appHCL("web", webCharm), "model_uuid = juju_model.this.uuid", "model = juju_model.this.name")
 	tf.ApplyOnly(plan)
 	old := tf.Juju.UUID(tf.Model)
@@ -39,7 +39,7 @@ func TestReplacement_ofAModelNamedByName(t *testing.T) {
 
 // Without a moved block, Terraform deletes the object at the old address while it creates the one at the new.
 func TestReplacement_newAddressWithoutAMovedBlock(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + appHCL("web", webCharm, "units = 0")
 	moving := func(label string) string {
 		return integrationHCL(label, sideHCL("web"), sideHCL("db")) + offerHCL(label, "db", `endpoint = "db"`) +
@@ -70,7 +70,7 @@ func TestReplacement_newAddressWithoutAMovedBlock(t *testing.T) {
 // A new model's UUID is unknown, so only its own plan tells that the application
 // of the same name in the old model is not being replaced.
 func TestReplacement_sameNameInANewModel(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm)
 	tf.ApplyOnly(plan)
 	// The new model is planned while the old application is being read.
@@ -81,7 +81,7 @@ func TestReplacement_sameNameInANewModel(t *testing.T) {
 
 // Terraform puts the stored value of what is ignored into the config, so the provider sees inputs that nobody wrote.
 func TestReplacement_lifecycleSettings(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := harness.MachineModel +
 		appHCL("db", dbCharm, "units = 1", "lifecycle { ignore_changes = [placement, constraints, config, charm[0].revision] }") +
 		appHCL("web", webCharm, "lifecycle { create_before_destroy = true }") +

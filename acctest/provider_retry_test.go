@@ -22,7 +22,7 @@ resource "juju_model" "consumer" {
 `
 
 func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
-	tf := harness.New(t, harness.Contention, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Contention, harness.Faults)
 	plan := func(units int) string {
 		return connectedStack + retryConsumerModel + fmt.Sprintf(`
 			resource "juju_application" "far" {
@@ -140,7 +140,7 @@ func TestRetry_theResourcesTimeoutIsTheOnlyLimit(t *testing.T) {
 }
 
 func TestRetry_anOutageOutlastsATimeout(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	plan := strings.Replace(connectedStack, `application { name = juju_application.db.name }`,
 		`application { name = juju_application.db.name }`+"\n"+expiringHCL("create"), 1)
 	causes := append([]string{"integration", "timed out after", "last cause: lost the connection", "refused"}, tf.Front.Addresses()...)
@@ -279,6 +279,8 @@ func TestRetry_aLateRequestDoublesNothing(t *testing.T) {
 			needs := []harness.Need{harness.Faults}
 			if strings.HasPrefix(c.call, "Secrets.") {
 				needs = append(needs, needsSecrets)
+			} else {
+				needs = append(needs, harness.Machines)
 			}
 			tf := harness.New(t, needs...)
 			tf.Juju.AddModel(tf.Model)

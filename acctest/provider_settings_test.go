@@ -8,7 +8,7 @@ import (
 )
 
 func TestProvider_lazyAPI(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	resources := inModelHCL("juju_application", "web", "units = 0", `charm { name = "web" }`) +
 		inModelHCL("juju_storage_pool", "this", `name = "fast"`, `storage_provider = "tmpfs"`)
@@ -38,7 +38,7 @@ func TestProvider_lazyAPI(t *testing.T) {
 
 // A tainted object's successor is planned as any new object is, so lazy_api must not keep the guard from seeing what it needs.
 func TestProvider_lazyAPIKeepsTheGuard(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	tf.Juju.AddModel(tf.Model)
 	plan := func(machine string) string {
 		return `provider "juju" { lazy_api = true }` + machineHCL("old") +

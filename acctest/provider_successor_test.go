@@ -22,7 +22,7 @@ resource "juju_storage_pool" "fast" {
 `
 
 func TestSuccessor_inTheSameModel(t *testing.T) {
-	tf := harness.New(t, harness.PlanWarnings)
+	tf := harness.New(t, harness.Machines, harness.PlanWarnings)
 	scene := harness.MachineModel + referringMachineHCL("host", `base = "ubuntu@22.04"`) + referringMachineHCL("box",
 		`base = "ubuntu@22.04"`)
 	names := []string{"assumes", "late", "machine", "moved", "new-model", "other-base", "pool", "sidecar"}
@@ -73,7 +73,7 @@ func TestSuccessor_inTheSameModel(t *testing.T) {
 }
 
 func TestSuccessor_ofAModelAndInANewOne(t *testing.T) {
-	tf := harness.New(t, harness.Kubernetes)
+	tf := harness.New(t, harness.Machines, harness.Kubernetes)
 	contents := appHCL("web", webCharm, "units = 0") + inOldDialect(appHCL("disk", `name = "per-base"`, "units = 0")) +
 		referringMachineHCL("host", "")
 	tf.ApplyOnly(harness.MachineModel + contents)

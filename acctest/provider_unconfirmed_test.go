@@ -105,7 +105,7 @@ func TestUnconfirmed_anotherObjectOfTheSameNameIsNotAdopted(t *testing.T) {
 
 func TestUnconfirmed_idempotencyTokensGiveWayToTheConfiguredText(t *testing.T) {
 	tf := harness.New(t, needsSecrets, harness.Faults)
-	plan := edited(t, harness.MachineModel, "cloud {", "config = { extra-info = \"ours\" }\ncloud {") + `
+	plan := edited(t, harness.AnyModel, "cloud {", "config = { extra-info = \"ours\" }\ncloud {") + `
 		resource "juju_secret" "this" {
 		  model_uuid = juju_model.this.uuid
 		  info       = "ours"
@@ -154,7 +154,7 @@ func TestUnconfirmed_accessResourcesStayInState(t *testing.T) {
 
 // The controller does the work, and then answers nothing more until the apply has given up.
 func TestUnconfirmed_integrationAndOfferStayInState(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	scene := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + appHCL("web", webCharm, "units = 0")
 	tf.ApplyOnly(scene)
 	plan := scene + integrationHCL("db", sideHCL("web"), sideHCL("db"), timeoutsHere) + offerHCL("db", "db", `endpoint = "db"`, timeoutsHere)

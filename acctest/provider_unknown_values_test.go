@@ -8,7 +8,7 @@ import (
 
 // A data source with depends_on is read only at apply. What it gives there is what is stored, in another spelling.
 func TestUnknownValues_changeNothing(t *testing.T) {
-	tf := harness.New(t, harness.Terraform("0.14"))
+	tf := harness.New(t, harness.Machines, harness.Terraform("0.14"))
 	plan := offeringPlan + edited(t, harness.MachineModel, "cloud {", "annotations = { run = 1 }\n cloud {") + `
 		data "juju_offer" "db" {
 		  url        = juju_offer.db.url

@@ -122,7 +122,7 @@ func expectWayBack(t *testing.T, tf *harness.Test, theirs string) {
 }
 
 func TestUpstreamState_coreResources(t *testing.T) {
-	tf := harness.New(t, harness.Superuser)
+	tf := harness.New(t, harness.Machines, harness.Superuser)
 	current := upstreamFixture(tf, "plan.tf")
 	tf.ApplyOnly(current)
 	ours := tf.State()

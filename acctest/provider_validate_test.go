@@ -82,7 +82,7 @@ func TestValidate_badValues(t *testing.T) {
 		{edited(t, offerHCL("a", "a", "endpoints = []"), "juju_application.a.name", `"a"`), []string{"endpoints", "at least one"}},
 		{`resource "juju_model" "a" { name = "No Good" }` + "\n", []string{"name", "No Good"}},
 	}
-	tf.Config(harness.MachineModel + planOfMistakes(mistakes))
+	tf.Config(harness.AnyModel + planOfMistakes(mistakes))
 	expectMistakes(tf.Run("validate"), mistakes)
 }
 

@@ -32,7 +32,7 @@ func machineInOwnModelHCL(label, setting string) string {
 
 // Juju 2.9 would drop the constraint without a word, and refuse the charm only after the old application has gone.
 func TestJuju29_valuesOfLaterVersions(t *testing.T) {
-	tf := harness.New(t, juju29)
+	tf := harness.New(t, harness.Machines, juju29)
 	packLocal(tf, "plain.charm", "", "", true)
 	packLocal(tf, "secretive.charm", "", "token: {type: secret, description: d}", true)
 	tf.ApplyOnly(harness.MachineModel + localAppHCL("one", "one", "plain.charm") + localAppHCL("two", "two", "plain.charm"))
@@ -59,7 +59,7 @@ func TestJuju29_valuesOfLaterVersions(t *testing.T) {
 
 // Juju 4 would refuse each of these only during the apply, some after the old object has gone.
 func TestJuju4_valuesOfEarlierVersions(t *testing.T) {
-	tf := harness.New(t, harness.Persona(faultproxy.Juju4()))
+	tf := harness.New(t, harness.Machines, harness.Persona(faultproxy.Juju4()))
 	const store = "storage:\n  spare: {type: filesystem, multiple: {range: 0-2}}\n"
 	packLocal(tf, "plain.charm", "", "", true)
 	packLocal(tf, "storing.charm", store, "", true)

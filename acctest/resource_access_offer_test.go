@@ -35,7 +35,7 @@ func offerTestDatabase(tf *harness.Test) string {
 }
 
 func TestAccessOffer_lifeCycle(t *testing.T) {
-	tf := harness.New(t, harness.Superuser)
+	tf := harness.New(t, harness.Machines, harness.Superuser)
 	tf.Juju.AddModel(tf.Model)
 	tf.Juju.Deploy(tf.Model, "db", "db")
 	creator, a, b := tf.Juju.AddUser(tf.Name("creator")), tf.Juju.AddUser(tf.Name("a")).Name, tf.Juju.AddUser(tf.Name("b")).Name

@@ -22,7 +22,7 @@ func secretAccessHCL(secret, applications string) string {
 }
 
 func TestAccessSecret_lifeCycle(t *testing.T) {
-	tf := harness.New(t, needsSecrets, harness.Faults)
+	tf := harness.New(t, harness.Machines, needsSecrets, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	for _, name := range []string{"one", "two", "foreign"} {
 		tf.Juju.Deploy(tf.Model, name, "web")
@@ -69,7 +69,7 @@ func TestAccessSecret_lifeCycle(t *testing.T) {
 }
 
 func TestAccessSecret_faults(t *testing.T) {
-	tf := harness.New(t, needsSecrets, harness.Faults)
+	tf := harness.New(t, harness.Machines, needsSecrets, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	tf.Juju.Deploy(tf.Model, "one", "web")
 	plan := grantedSecretHCL + secretAccessHCL("secret_id", `"one"`)

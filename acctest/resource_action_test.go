@@ -16,7 +16,7 @@ func actionOnDB(label, action, settings string) string {
 }
 
 func newActionTest(t *testing.T, needs ...harness.Need) *harness.Test {
-	tf := harness.New(t, append(needs, harness.Faults)...)
+	tf := harness.New(t, append(needs, harness.Machines, harness.Faults)...)
 	tf.Juju.AddModel(tf.Model)
 	tf.Juju.Deploy(tf.Model, "db", "db")
 	tf.Juju.AwaitUnits(tf.Model, "db", 1)

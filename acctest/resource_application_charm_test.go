@@ -30,7 +30,7 @@ func resourceRevision(tf *harness.Test, application, name string) int {
 }
 
 func TestApplication_channels(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := harness.MachineModel +
 		appHCL("risk", `name = "web"; channel = "stable"; series = "jammy"`, "units = 0") +
 		appHCL("track", `name = "db"; channel = "14"; base = "ubuntu@22.04/stable"`, "units = 0") +
@@ -59,7 +59,7 @@ func TestApplication_channels(t *testing.T) {
 
 // The new revision drops an option and an endpoint, and adds a store.
 func TestApplication_refreshWhileARelationLeaves(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	metrics := integrationHCL("metrics", `name = "logger"; endpoint = "metrics"`, `name = "db"`)
 	plan := harness.MachineModel + appHCL("logger", loggerCharm) +
 		appHCL("db", `name = "db"; channel = "14/stable"; base = "ubuntu@22.04"`, `config = { legacy = "x" }`)
@@ -109,7 +109,7 @@ func writeCharmArchive(tf *harness.Test, file string, files map[string]string) {
 }
 
 func TestApplication_localCharmAndFile(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	words := func(application, resource string) string {
 		return tf.Juju.FileResource(tf.Model, application, resource)
 	}

@@ -10,7 +10,7 @@ import (
 
 // Removing an application's last unit would remove a machine that was there before, so it is kept and finished later.
 func TestApplication_createKeepsWhatItCannotRollBack(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm) + appHCL("web", webCharm, "machines = juju_application.db.machines", "expose {}") +
 		integrationHCL("db", sideHCL("web"), sideHCL("db"))
 	tf.Front.Inject(faultproxy.Rule{Call: "Application.Expose", Fault: faultproxy.Refuse("not valid", "the controller says no")})
@@ -22,7 +22,7 @@ func TestApplication_createKeepsWhatItCannotRollBack(t *testing.T) {
 }
 
 func TestApplication_updateStoresOnlyWhatHappened(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	tf.ApplyOnly(harness.MachineModel + appHCL("web", webCharm))
 	plan := harness.MachineModel + appHCL("web", webCharm, "config = { port = 81 }", `constraints = "mem=1G"`, "units = 2", "expose {}")
 	tf.Front.Inject(faultproxy.Rule{Call: "Application.SetConstraints", Fault: faultproxy.Refuse("not valid", "the controller says no")})

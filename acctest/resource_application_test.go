@@ -17,7 +17,7 @@ import (
 
 // Upstream 0.15 fails this apply, taints the database, and then destroys it over 20G against 20480M.
 func TestApplication_constraints(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := harness.MachineModel + appHCL("db", dbCharm, `constraints = "root-disk=20G mem=2048"`) + wholeOutputHCL(tf, dbAddress)
 	tf.Apply(plan).ExpectNoWarnings()
 	harness.Equal(t, tf.Juju.Constraints(tf.Model, "db").String(), "arch=amd64 mem=2048M root-disk=20480M")
@@ -40,7 +40,7 @@ func TestApplication_constraints(t *testing.T) {
 }
 
 func TestApplication_config(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	const awkward = "a: [b]\n# 'c' \"d\" ${e} é\n"
 	plan := harness.MachineModel + appHCL("db", dbCharm, `trust = true
 		config = {
@@ -129,7 +129,7 @@ func liveDirective(t *testing.T, tf *harness.Test, name, store string) (pool str
 }
 
 func TestApplication_storageDirectives(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	plan := harness.MachineModel + appHCL("db", dbCharm, `storage_directives = { data = "2048M,rootfs" }`)
 	tf.Apply(plan)
 	tf.ExpectAttr(dbAddress, "storage.0.size", "2G")
@@ -203,7 +203,7 @@ func TestApplication_kubernetes(t *testing.T) {
 }
 
 func TestApplication_grantsASecretBeforeItsConfigNamesIt(t *testing.T) {
-	tf := harness.New(t, needsSecrets, harness.Faults)
+	tf := harness.New(t, harness.Machines, needsSecrets, harness.Faults)
 	secret := func(name string) string {
 		return fmt.Sprintf("resource \"juju_secret\" %q {\nmodel_uuid = juju_model.this.uuid\nvalue = { token = \"t\" }\n}\n", name)
 	}

@@ -61,7 +61,7 @@ func TestApplication_scaleWithIgnoredPlacement(t *testing.T) {
 }
 
 func TestApplication_placementHoldsWhileMachinesAreIgnored(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := func(units, placement string) string {
 		return harness.MachineModel + appHCL("hosts", webCharm, "units = 3") +
 			appHCL("web", webCharm, "units = "+units, `placement = "`+placement+`"`, "lifecycle { ignore_changes = [machines] }", "depends_on = [juju_application.hosts]")
@@ -98,7 +98,7 @@ func TestApplication_machinesAndPlacement(t *testing.T) {
 }
 
 func TestApplication_subordinates(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	base := `; base = "` + tf.OtherBase() + `"`
 	plan := harness.MachineModel + appHCL("web", webCharm+base, "units = 2") +
 		appHCL("absent", loggerCharm+base) + appHCL("zero", loggerCharm+base, "units = 0") + appHCL("one", loggerCharm+base, "units = 1") +

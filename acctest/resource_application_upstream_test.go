@@ -14,7 +14,7 @@ import (
 const unitNumbersOutput = `output "numbers" { value = join(",", juju_application.web.unit_numbers) }`
 
 func TestApplication_unitNumbers(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := func(settings ...string) string {
 		return harness.MachineModel + appHCL("web", webCharm, settings...) + appHCL("idle", dbCharm, "units = 0") +
 			wholeOutputHCL(tf, webAddress) + unitNumbersOutput
@@ -58,7 +58,7 @@ func TestApplication_unitNumbersBeforePodsStart(t *testing.T) {
 }
 
 func TestApplication_localCharmBlock(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	const address = "juju_application.this"
 	tf.Juju.AddModel(tf.Model)
 	if tf.Juju.HasRealAgents() { // its default base may be one that the charm lacks

@@ -25,7 +25,7 @@ func consumedOffers(juju *harness.Juju, model string) []string {
 
 // Another provider lost objects that it looked up by an input which the server had defaulted: here, endpoints and an offer's name.
 func TestIntegration_defaultedInputs(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	// Plain names do not order the applications first.
 	plan := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + appHCL("web", webCharm, "units = 0") + appHCL("logger", loggerCharm) +
 		integrationHCL("db", `name = "web"; endpoint = null; offer_url = null`, `name = "db"`) +
@@ -67,7 +67,7 @@ func TestIntegration_defaultedInputs(t *testing.T) {
 }
 
 func TestIntegration_crossModelLifeCycle(t *testing.T) {
-	tf := harness.New(t, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.Faults)
 	plan := offeringPlan + consumersPlan("juju_offer.db.url", "a", "b", "c", "d")
 	tf.Apply(plan)
 	harness.Equal(t, tf.Front.Counts().Calls["Application.Consume"], 1)
@@ -92,7 +92,7 @@ func TestIntegration_crossModelLifeCycle(t *testing.T) {
 }
 
 func TestIntegration_offeringModelGoes(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	consumer := tf.Fork()
 	plan := consumersPlan(`"${local.model}-other.db"`, "web")
 	tf.ApplyOnly(offeringPlan)
@@ -147,7 +147,7 @@ func TestIntegration_strandedRelation(t *testing.T) {
 
 // Juju's CLI stores a consumed offer's URL with a controller's name before it.
 func TestIntegration_offerConsumedByHand(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	tf.ApplyOnly(offeringPlan + consumersPlan(""))
 	url := tf.Attr("juju_offer.db", "url")
 	details, err := applicationoffers.NewClient(tf.Juju.Controller()).GetConsumeDetails(url)

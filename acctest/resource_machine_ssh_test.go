@@ -187,7 +187,7 @@ func TestMachine_overSSH(t *testing.T) {
 }
 
 func TestMachine_sshDefaultPort(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	tf.Juju.AddModel(tf.Model)
 	tf.ApplyOnly(machineHCL("this"))
 	// Plans do not connect to the host, so a stored address is enough.

@@ -19,7 +19,7 @@ func TestModel_agentVersion(t *testing.T) {
 	tf.Apply(modelAt(t, controller.ToPatch().String()))
 	harness.Equal(t, tf.Juju.Status(tf.Model).Model.Version, controller.String())
 	tf.PlanFails(modelAt(t, "2.8.0"), "cannot downgrade it to 2.8.0")
-	tf.Config(harness.MachineModel)
+	tf.Config(harness.AnyModel)
 	tf.Reimport(modelAddress, tf.Model)
 	tf.ExpectAttr(modelAddress, "agent_version", controller.String())
 	tf.Destroy()

@@ -14,7 +14,7 @@ import (
 )
 
 func TestModel_lifeCycle(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := `
 		resource "juju_model" "this" {
 		  name        = local.model
@@ -80,7 +80,7 @@ func TestModel_lifeCycle(t *testing.T) {
 func TestModel_takenName(t *testing.T) {
 	tf := harness.New(t, harness.PlanWarnings)
 	uuid := tf.Juju.AddModel(tf.Model)
-	tf.ApplyFails(harness.MachineModel, "Cannot create model", "already exists", "terraform import", uuid).ExpectWarning("is taken")
+	tf.ApplyFails(harness.AnyModel, "Cannot create model", "already exists", "terraform import", uuid).ExpectWarning("is taken")
 	harness.Equal(t, tf.State().Managed(), nil)
 }
 
@@ -107,7 +107,7 @@ func TestModel_identity(t *testing.T) {
 
 // A data source with depends_on is read only at apply, so its UUID is unknown at plan.
 func TestModel_lateUUIDReplacesNothing(t *testing.T) {
-	tf := harness.New(t, harness.Terraform("0.14"))
+	tf := harness.New(t, harness.Machines, harness.Terraform("0.14"))
 	plan := edited(t, harness.MachineModel, "cloud {", "annotations = { run = 1 }\n cloud {") + `
 		data "juju_model" "this" {
 		  name       = local.model
@@ -121,7 +121,7 @@ func TestModel_lateUUIDReplacesNothing(t *testing.T) {
 
 // At plan a new model's UUID looks the same as a late one, so a move takes -replace, unless the old model goes.
 func TestModel_moveToANewModel(t *testing.T) {
-	tf := harness.New(t, harness.Terraform("1.3"))
+	tf := harness.New(t, harness.Machines, harness.Terraform("1.3"))
 	web := appHCL("web", webCharm, "units = 0")
 	tf.ApplyOnly(harness.MachineModel + web)
 	plan := harness.MachineModel + secondModelHCL("") + edited(t, web, "juju_model.this", "juju_model.new")

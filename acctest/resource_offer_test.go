@@ -9,7 +9,7 @@ import (
 )
 
 func TestOffer_names(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := harness.MachineModel + appHCL("db", dbCharm, "units = 0") + offerHCL("unnamed", "db", `endpoints = ["db"]`) +
 		offerHCL("x", "db", `endpoints = ["db"]`, `name = "x"`) + offerHCL("longer", "db", `endpoints = ["db"]`, `name = "x-two"`) + `
 		data "juju_offer" "x" { url = juju_offer.x.url }`
@@ -24,7 +24,7 @@ func TestOffer_names(t *testing.T) {
 // If Juju itself cuts off a relation that no unit has joined, it counts the
 // relation out twice, and can then never remove the offered application.
 func TestOffer_forcedRemovalWithNoUnits(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	tf.ApplyOnly(elsewhere(harness.MachineModel + appHCL("db", dbCharm, "units = 0") +
 		offerHCL("db", "db", `endpoints = ["db"]`, "allow_force_destroy = true")))
 	consumer := tf.Fork()

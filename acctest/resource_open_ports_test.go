@@ -59,7 +59,7 @@ func openPortsPlan(charm string, units int, ports string) string {
 }
 
 func TestOpenPorts_lifeCycle(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	plan := func(units int, ports string) string { return harness.MachineModel + openPortsPlan("web", units, ports) }
 
 	tf.ApplyOnly(plan(1, "443/TCP, 80"))

@@ -34,7 +34,7 @@ resource "juju_secret_backend" "this" {
 }
 
 func modelWith(t *testing.T, settings ...string) string {
-	return edited(t, harness.MachineModel, "name = local.model", "name = local.model\n"+strings.Join(settings, "\n"))
+	return edited(t, harness.AnyModel, "name = local.model", "name = local.model\n"+strings.Join(settings, "\n"))
 }
 
 func liveSecretBackend(tf *harness.Test, name string) (found secretbackends.SecretBackend) {

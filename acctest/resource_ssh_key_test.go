@@ -37,7 +37,7 @@ func numberedKeysIn(tf *harness.Test) []string {
 }
 
 func TestSSHKey_lifeCycle(t *testing.T) {
-	tf := harness.New(t)
+	tf := harness.New(t, harness.Machines)
 	uuid := tf.Juju.AddModel(tf.Model)
 	var lines, fingerprints [6]string
 	for n := range lines {

@@ -27,7 +27,7 @@ func livePools(tf *harness.Test, names ...string) map[string]string {
 }
 
 func TestStoragePool_lifeCycle(t *testing.T) {
-	tf := harness.New(t, harness.Capability(transport.ChangeStoragePools))
+	tf := harness.New(t, harness.Machines, harness.Capability(transport.ChangeStoragePools))
 	uuid := tf.Juju.AddModel(tf.Model)
 	tf.Apply(storagePoolHCL("fast", "tmpfs", `attributes = { size = 1, note = "", gone = "soon" }`) + storagePoolHCL("plain", "loop", `attributes = { a = "b" }`))
 	harness.Equal(t, livePools(tf, "fast", "plain"), map[string]string{"fast": "tmpfs map[gone:soon note: size:1]", "plain": "loop map[a:b]"})

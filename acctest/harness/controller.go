@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -35,6 +36,8 @@ type controller struct {
 	// lastingModel is the UUID of a model that no test removes, if the account can see one.
 	lastingModel string
 }
+
+func (c *controller) anyCloud() string { return cmp.Or(c.machineCloud, c.kubernetesCloud) }
 
 func startSandbox(name string) (*controller, error) {
 	options := control.Options{Name: name}
@@ -77,7 +80,7 @@ func (c *controller) checkCharmhub() error {
 		if err != nil {
 			return err
 		}
-		defaults, err := modelmanager.NewClient(conn).ModelDefaults(c.machineCloud)
+		defaults, err := modelmanager.NewClient(conn).ModelDefaults(c.anyCloud())
 		if err != nil {
 			return err
 		}
@@ -112,9 +115,6 @@ func (c *controller) inspect() error {
 	if c.capabilities, err = c.capabilitiesOf(c.account); err != nil {
 		return err
 	}
-	if c.hasSubnets, err = c.findSubnets(view); err != nil {
-		return err
-	}
 	clouds, err := cloud.NewClient(conn).Clouds()
 	if err != nil {
 		return err
@@ -132,12 +132,13 @@ func (c *controller) inspect() error {
 			c.machineCloud = name
 		}
 	}
-	return nil
+	c.hasSubnets, err = c.findSubnets(view)
+	return err
 }
 
 // findSubnets reports whether the cloud has control.Subnets. Only a model can tell.
 func (c *controller) findSubnets(view *admin.Controller) (bool, error) {
-	if c.sandbox != nil || c.lastingModel == "" {
+	if c.sandbox != nil || c.lastingModel == "" || c.machineCloud == "" {
 		return c.sandbox != nil, nil
 	}
 	conn, err := view.Connect(c.lastingModel)

@@ -42,10 +42,10 @@ func (j *Juju) Grant(model string, user User, access string) {
 	j.must(modelmanager.NewClient(j.Controller()).GrantModel(user.Name, access, j.UUID(model)))
 }
 
-// AddModel makes a machine model, "name" or "owner/name", and returns its UUID.
+// AddModel makes a model, "name" or "owner/name", on the machine cloud or else on Kubernetes, and returns its UUID.
 func (j *Juju) AddModel(name string) string {
 	j.t.Helper()
-	return j.addModel(name, j.controller.machineCloud)
+	return j.addModel(name, j.controller.anyCloud())
 }
 
 // AddKubernetesModel is AddModel on the Kubernetes cloud.

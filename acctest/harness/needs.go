@@ -25,6 +25,9 @@ type Need struct {
 }
 
 var (
+	// Machines needs a machine cloud, as every need of the sandbox, of subnets or of containers does too.
+	// A test that needs neither it nor Kubernetes runs on both, with AnyModel or Juju.AddModel.
+	Machines = Need{kind: "a machine cloud"}
 	// Kubernetes needs a Kubernetes cloud.
 	Kubernetes = Need{kind: "a Kubernetes cloud"}
 	// Faults needs Test.Front. On an existing controller, tests without it
@@ -90,6 +93,7 @@ func (n needs) lacking(tool *terraform.Tool, c *controller) string {
 		switch {
 		case need.minimum != "" && !tool.AtLeast(need.minimum),
 			need.capability != "" && !c.capabilities[need.capability],
+			(need == Machines || need == NestedContainers) && c.machineCloud == "",
 			need == Kubernetes && c.kubernetesCloud == "",
 			need == ControllerRestart && (c.sandbox != nil || os.Getenv(restartVariable) == ""),
 			need == NestedContainers && c.sandbox == nil && !canNest(),

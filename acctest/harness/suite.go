@@ -2,7 +2,7 @@
 // binary and a real Juju API server.
 //
 //	func TestApplication_scale(t *testing.T) {
-//		tf := harness.New(t)
+//		tf := harness.New(t, harness.Machines)
 //		tf.Apply(harness.MachineModel + `
 //			resource "juju_application" "web" {
 //			  model_uuid = juju_model.this.uuid

@@ -27,6 +27,14 @@ const (
 	CheckTimeoutVariable = "JUJU_PLAN_CHECK_TIMEOUT"
 )
 
+// AnyModel declares juju_model.this, named Test.Model, on the machine cloud or else on Kubernetes.
+const AnyModel = `
+resource "juju_model" "this" {
+  name = local.model
+  cloud { name = local.any_cloud }
+}
+`
+
 // MachineModel declares juju_model.this, named Test.Model, on the machine cloud.
 const MachineModel = `
 resource "juju_model" "this" {
@@ -45,7 +53,7 @@ resource "juju_model" "this" {
 
 const localsFile = `locals {
   model            = %q
-  machine_cloud    = %q
+  any_cloud        = %q
   kubernetes_cloud = %q
 }
 `
@@ -150,7 +158,11 @@ func (tf *Test) openWorkspace(tool *terraform.Tool) {
 	workspace.Setenv(CheckTimeoutVariable + "=2m")
 	workspace.Setenv(tf.Account.Env()...)
 	c := tf.Juju.controller
-	tf.WriteFile("locals.tf", fmt.Sprintf(localsFile, tf.Model, c.machineCloud, c.kubernetesCloud))
+	locals := fmt.Sprintf(localsFile, tf.Model, c.anyCloud(), c.kubernetesCloud)
+	if c.machineCloud != "" { // An empty name would mean the default cloud, and hide that a test needs Machines.
+		locals += fmt.Sprintf("locals { machine_cloud = %q }\n", c.machineCloud)
+	}
+	tf.WriteFile("locals.tf", locals)
 }
 
 // Fork returns a second, empty workspace on the same controller, with the same
