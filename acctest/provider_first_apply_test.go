@@ -68,8 +68,6 @@ func TestFirstApply_secretsAndValues(t *testing.T) {
 
 func TestFirstApply_tracksAndIntegrations(t *testing.T) {
 	tf := harness.New(t, harness.Machines, harness.PlanWarnings)
-	// Juju deletes a revision when its last application leaves it, even while another is being refreshed to it.
-	tf.Setenv("TF_CLI_ARGS_apply", "-parallelism=1")
 	const bare, latest, shop = "juju_application.bare", "juju_application.latest", "juju_application.shop"
 	revision := func(name string) int { return tf.Juju.Application(tf.Model, name).CharmRev }
 	configuration := func(bareChannel, latestChannel, shopChannel, integration string) string {

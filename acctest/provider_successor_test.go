@@ -66,8 +66,12 @@ func TestSuccessor_inTheSameModel(t *testing.T) {
 	harness.Equal(t, tf.Juju.Applications(tf.Model), names)
 
 	// What the same plan makes is not missing.
-	tf.Apply(hosts + fastPoolHCL + appHCL("late", `name = "arm"`, "machines = [juju_machine.arm.machine_id]") +
-		referringMachineHCL("arm", `constraints = "arch=arm64"`) +
+	charm, constraints := dbCharm, "" // A real cloud may have only one architecture.
+	if tf.Meets(harness.SandboxCloud) {
+		charm, constraints = `name = "arm"`, `constraints = "arch=arm64"`
+	}
+	tf.Apply(hosts + fastPoolHCL + appHCL("late", charm, "machines = [juju_machine.arm.machine_id]") +
+		referringMachineHCL("arm", constraints) +
 		appHCL("pool", dbCharm, "units = 0", "storage_directives = { data = juju_storage_pool.fast.name }"))
 	harness.Equal(t, tf.Juju.Applications(tf.Model), []string{"late", "pool"})
 }

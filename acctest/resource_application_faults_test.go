@@ -1,11 +1,13 @@
 package acctest
 
 import (
+	"fmt"
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // Removing an application's last unit would remove a machine that was there before, so it is kept and finished later.
@@ -64,4 +66,29 @@ func TestApplication_removalWithAStuckUnit(t *testing.T) {
 	tf.ApplyOnly(harness.MachineModel + appHCL("web", webCharm, "force_destroy = true", "force_no_wait = true"))
 	tf.Apply(harness.MachineModel)
 	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
+}
+
+// Juju deletes a revision when its last application leaves it, even while another is about to take it.
+func TestApplication_charmIsDeletedJustBeforeItsUse(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Faults)
+	tf.Juju.AddModel(tf.Model)
+	configuration := func(channel string) string {
+		return inModelHCL("juju_application", "db", "units = 0", `charm {`, `name = "db"`, `base = "ubuntu@22.04"`,
+			`channel = "`+channel+`"`, "}")
+	}
+	const deleted = `charm "ch:amd64/db-1" not found`
+	answer := itemError("not found", deleted)
+	if tf.Can(transport.DeployFromRepository) {
+		answer = faultproxy.Answer(fmt.Sprintf(`{"Results":[{"Errors":[{"code":"not found","message":%q}]}]}`, deleted))
+	}
+	expectMet := faultEach(t, tf, answer, deployCall(tf))
+	tf.Apply(configuration("14/stable")).ExpectNoWarnings()
+	expectMet()
+
+	tf.Front.ResetCounts()
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.SetCharm", Fault: faultproxy.Refuse("not found", deleted)})
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.SetCharm", Fault: faultproxy.Refuse("", "charm: not found or not alive")})
+	tf.Apply(configuration("14/edge"))
+	harness.Equal(t, tf.Front.Counts().Calls["Charms.AddCharm"], 3)
+	harness.Equal(t, tf.Juju.Application(tf.Model, "db").CharmRev, 3)
 }

@@ -49,7 +49,15 @@ type Deployed struct {
 // Deploy creates an application, and returns once Juju has accepted it. If the name is in use, it waits for an
 // application that is being removed, and returns an AlreadyExistsError for any other. The result is valid even when
 // there is an error.
-func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (Deployed, error) {
+func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (deployed Deployed, err error) {
+	err = whileCharmIsDeleted(ctx, func() (mayRepeat bool, err error) {
+		deployed, err = m.deploy(ctx, spec)
+		return !deployed.MayExist, err
+	})
+	return deployed, err
+}
+
+func (m *Model) deploy(ctx context.Context, spec ApplicationSpec) (Deployed, error) {
 	deployed := Deployed{Name: spec.Name}
 	m.grown.Store(spec.Name, true)
 	if err := m.awaitFreeApplicationName(ctx, spec.Name); err != nil {

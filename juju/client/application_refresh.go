@@ -44,11 +44,14 @@ func (m *Model) Refresh(ctx context.Context, application string, refresh Refresh
 		return Release{}, err
 	}
 	spec.Arch, spec.Base = current.origin.Architecture, base.ofCharm
-	release, err := m.addCharm(ctx, spec)
+	var release Release
+	err = whileCharmIsDeleted(ctx, func() (mayRepeat bool, err error) {
+		if release, err = m.addCharm(ctx, spec); err == nil {
+			release, err = m.setCharm(ctx, application, current, release, refresh)
+		}
+		return true, err
+	})
 	if err != nil {
-		return Release{}, err
-	}
-	if release, err = m.setCharm(ctx, application, current, release, refresh); err != nil {
 		return Release{}, err
 	}
 	release.Base = base.wanted

@@ -31,6 +31,18 @@ func (w *retryWindow) retry(err error) error {
 	return transport.Busy(err)
 }
 
+// whileCharmIsDeleted runs a change that adds a charm to the model and then uses it. Juju deletes a revision when its last
+// application leaves it, even between those two steps, so the change then starts over. It returns the change's last error.
+func whileCharmIsDeleted(ctx context.Context, change func() (mayRepeat bool, err error)) (err error) {
+	window := newRetryWindow()
+	_ = transport.Poll(ctx, func() (done bool, waitingFor string, _ error) { // fails only if ctx ends, when err says more
+		var mayRepeat bool
+		mayRepeat, err = change()
+		return !mayRepeat || !transport.IsCharmDeleted(err) || window.expired(), "", nil
+	})
+	return err
+}
+
 // writeWhenUnused repeats a write that Juju refuses because its object is in use, until the window expires or ctx ends.
 func writeWhenUnused(ctx context.Context, s *transport.Session, window *retryWindow, do func(*transport.Conn) error) error {
 	return s.Write(ctx, func(conn *transport.Conn) error {

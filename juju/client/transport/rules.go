@@ -291,6 +291,16 @@ var missingItself = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(application \S+|relation \d+) not found( \(not found\))?$`)
 })
 
+// IsCharmDeleted reports whether err says that the model no longer holds a charm, or is deleting it. Juju names only
+// a model's charms by URL, so this is never Charmhub's answer.
+func IsCharmDeleted(err error) bool {
+	return Is(err, NotFound, Dying) && charmDeleted().MatchString(err.Error())
+}
+
+var charmDeleted = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bcharm "(ch|local):[^"]+" not found|\bcharm: not found or not alive`)
+})
+
 // WithoutActionArguments cuts Juju's refusal of an action where it begins to quote the arguments, which may be secret.
 func WithoutActionArguments(refusal string) string {
 	reason, _, _ := strings.Cut(refusal, ", given ")
