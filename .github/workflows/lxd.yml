@@ -1,4 +1,4 @@
-name: LXD
+name: Real controllers
 
 on:
   schedule:
@@ -10,7 +10,7 @@ permissions:
 
 jobs:
   testacc-lxd:
-    name: Juju ${{ matrix.juju }}
+    name: LXD, Juju ${{ matrix.juju }}
     strategy:
       fail-fast: false
       matrix:
@@ -25,3 +25,20 @@ jobs:
       - uses: ./.github/actions/setup
       - run: sudo apt-get update && sudo apt-get install --yes debootstrap debian-archive-keyring
       - run: sudo env "PATH=$PATH" GOFLAGS=-buildvcs=false make testacc-lxd JUJU=${{ matrix.juju }}
+
+  kubernetes:
+    name: Kubernetes, ${{ matrix.target }}
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [testacc-k8s, demo-real]
+    runs-on: ubuntu-22.04
+    timeout-minutes: 240
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/setup
+      - run: sudo apt-get update && sudo apt-get install --yes debootstrap debian-archive-keyring
+      - run: sudo modprobe br_netfilter
+      - run: sudo env "PATH=$PATH" GOFLAGS=-buildvcs=false make ${{ matrix.target }}

@@ -9,11 +9,11 @@ JUJU_VERSIONS := $(notdir $(wildcard acctest/lxd/juju/*))
 # There is no network beside the controller, so the tools are fetched first. Juju 4 has no MongoDB.
 LXD_TOOLS := terraform $(if $(filter 4,$(JUJU)),,mongod)
 
-.PHONY: testacc-lxd lxd-up lxd-down lxd-down-all testacc-k8s k8s-up k8s-down demo-real
+.PHONY: testacc-lxd lxd-up lxd-down lxd-down-all testacc-k8s k8s-up k8s-down testacc-both demo-real
 
 testacc-lxd lxd-up lxd-down: export ACCTEST_CLOUD := lxd
 testacc-k8s k8s-up k8s-down: export ACCTEST_CLOUD := k8s
-demo-real: export ACCTEST_CLOUD := both
+testacc-both demo-real: export ACCTEST_CLOUD := both
 
 testacc-lxd: $(LXD_TOOLS) ## As root, make a real controller on LXD, run testacc on it and remove it (JUJU=2.9, 3.6 or 4)
 	@acctest/lxd/rig once $(LXD_MAKE) --no-print-directory testacc
@@ -32,6 +32,9 @@ k8s-up: $(LXD_TOOLS) ## Start that cluster and keep it, for "ACCTEST_CLOUD=k8s a
 
 k8s-down: ## Remove that cluster
 	@acctest/lxd/rig down
+
+testacc-both: $(LXD_TOOLS) ## As root, run testacc on one real controller that has both LXD and Kubernetes
+	@acctest/lxd/rig once $(LXD_MAKE) --no-print-directory testacc
 
 demo-real: $(LXD_TOOLS) build ## As root, apply, plan and destroy examples/sunbeam-style on real LXD and Kubernetes
 	@acctest/tools.sh build DEMO "$(BUILD)/demo" ./acctest/demo

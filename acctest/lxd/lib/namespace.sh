@@ -61,7 +61,7 @@ start_namespace() {
 		ACCTEST_LXD_CACHE=$cache JUJU=$juju ACCTEST_CLOUD=$cloud nohup unshare --net --mount --pid --ipc --uts --cgroup --fork --kill-child \
 			"$here/init" "$state" </dev/null >"$state/init.log" 2>&1 9>&- &
 	)
-	if ! wait_for 300 has_started || ! is_up; then
+	if ! wait_for 900 has_started || ! is_up; then
 		cat "$state/init.log" >&2
 		die "the cloud did not start"
 	fi
