@@ -126,7 +126,7 @@ func TestJuju29_storageDirectives(t *testing.T) {
 }
 
 func TestJuju29_baseOnKubernetes(t *testing.T) {
-	tf := harness.New(t, harness.Machines, juju29, harness.Kubernetes)
+	tf := harness.New(t, juju29, harness.Kubernetes)
 	tf.Apply(harness.KubernetesModel + appHCL("web", `name = "web-k8s"; base = "ubuntu@22.04"`, "units = 0"))
 	tf.ExpectAttr(webAddress, "charm.0.base", liveBase(tf, "web"))
 }

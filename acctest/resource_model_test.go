@@ -86,7 +86,7 @@ func TestModel_takenName(t *testing.T) {
 
 // Two owners each have a model of one name.
 func TestModel_identity(t *testing.T) {
-	tf := harness.New(t, harness.Superuser)
+	tf := harness.New(t, harness.Machines, harness.Superuser)
 	first, second := tf.Juju.AddUser(tf.Name("a")), tf.Juju.AddUser(tf.Name("b"))
 	tf.Juju.AddModel(first.Name + "/" + tf.Model)
 	uuid := tf.Juju.AddModel(second.Name + "/" + tf.Model)
