@@ -25,7 +25,7 @@ type Need struct {
 }
 
 var (
-	// Machines needs a machine cloud, as every need of the sandbox, of subnets or of containers does too.
+	// Machines needs a machine cloud, as the needs of idle machines, containers and subnets do too.
 	// A test that needs neither it nor Kubernetes runs on both, with AnyModel or Juju.AddModel.
 	Machines = Need{kind: "a machine cloud"}
 	// Kubernetes needs a Kubernetes cloud.
@@ -93,7 +93,7 @@ func (n needs) lacking(tool *terraform.Tool, c *controller) string {
 		switch {
 		case need.minimum != "" && !tool.AtLeast(need.minimum),
 			need.capability != "" && !c.capabilities[need.capability],
-			(need == Machines || need == NestedContainers) && c.machineCloud == "",
+			(need == Machines || need == IdleMachines || need == NestedContainers) && c.machineCloud == "",
 			need == Kubernetes && c.kubernetesCloud == "",
 			need == ControllerRestart && (c.sandbox != nil || os.Getenv(restartVariable) == ""),
 			need == NestedContainers && c.sandbox == nil && !canNest(),
