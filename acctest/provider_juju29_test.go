@@ -74,8 +74,9 @@ func TestJuju29_bases(t *testing.T) {
 	}
 	tf.Apply(plan(jammy, jammy))
 	harness.Equal(t, []any{liveBase(tf, "default"), tf.Juju.Application(tf.Model, "default").CharmRev}, []any{other, 2})
+	units := harness.NotEmpty(t, tf.Juju.Units(tf.Model, "web")) // Juju skips numbers when deployments contend.
 	tf.Juju.Eventually("web has its subordinate", func() bool {
-		return len(tf.Juju.Application(tf.Model, "web").Units["web/0"].Subordinates) == 1
+		return len(tf.Juju.Application(tf.Model, "web").Units[units[0]].Subordinates) == 1
 	})
 
 	// Whatever Juju does to the subordinate, its own resource plans nothing afterwards.
@@ -90,7 +91,7 @@ func TestJuju29_bases(t *testing.T) {
 	}
 	applyInPlace(tf, plan(other, other), "juju_application.logger")
 	harness.Equal(t, liveBase(tf, "logger"), other)
-	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), []string{"web/0"})
+	harness.Equal(t, tf.Juju.Units(tf.Model, "web"), units)
 }
 
 func TestJuju29_storageDirectives(t *testing.T) {
