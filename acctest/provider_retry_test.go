@@ -271,22 +271,20 @@ func TestRetry_aLateRequestDoublesNothing(t *testing.T) {
 	for name, c := range map[string]struct {
 		call, before, plan string
 		count              func(*harness.Test) int
+		needs              []harness.Need
 	}{
-		"unit": {"Application.AddUnits", web("0"), web("1"), func(tf *harness.Test) int { return len(tf.Juju.Units(tf.Model, "web")) }},
+		"unit": {"Application.AddUnits", web("0"), web("1"), func(tf *harness.Test) int { return len(tf.Juju.Units(tf.Model, "web")) },
+			[]harness.Need{harness.Machines}},
 		"container": {"MachineManager.AddMachines", "", machineHCL("this", `placement = "lxd"`), func(tf *harness.Test) int {
 			return len(tf.Juju.Status(tf.Model).Machines)
-		}},
-		"secret":       {"Secrets.CreateSecrets", "", inModelHCL("juju_secret", "this", `value = { token = "t" }`), countSecrets},
-		"named secret": {"Secrets.CreateSecrets", "", inModelHCL("juju_secret", "this", `name = "api"`, `value = { token = "t" }`), countSecrets},
+		}, []harness.Need{harness.Machines, harness.NestedContainers}},
+		"secret": {"Secrets.CreateSecrets", "", inModelHCL("juju_secret", "this", `value = { token = "t" }`), countSecrets,
+			[]harness.Need{needsSecrets}},
+		"named secret": {"Secrets.CreateSecrets", "", inModelHCL("juju_secret", "this", `name = "api"`, `value = { token = "t" }`), countSecrets,
+			[]harness.Need{needsSecrets}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			needs := []harness.Need{harness.Faults}
-			if strings.HasPrefix(c.call, "Secrets.") {
-				needs = append(needs, needsSecrets)
-			} else {
-				needs = append(needs, harness.Machines)
-			}
-			tf := harness.New(t, needs...)
+			tf := harness.New(t, append(c.needs, harness.Faults)...)
 			tf.Juju.AddModel(tf.Model)
 			if c.before != "" {
 				tf.ApplyOnly(c.before)
