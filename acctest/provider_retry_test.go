@@ -184,18 +184,16 @@ func TestRetry_interrupt(t *testing.T) {
 }
 
 func TestRetry_parallelCreatesDoNotRace(t *testing.T) {
-	tf := harness.New(t, harness.Contention, harness.Faults, harness.Kubernetes)
+	tf := harness.New(t, harness.Contention, harness.Faults, harness.Kubernetes, harness.SandboxControl)
 	var creating, overlaps atomic.Int64
 	tf.Front.Inject(faultproxy.Rule{
 		Call: "ModelManager.CreateModel", Times: faultproxy.Always, Delay: 200 * time.Millisecond,
 		Before: func() { overlaps.Add(creating.Add(1) - 1) },
 		After:  func() { creating.Add(-1) },
 	})
-	// Create must not wait for units: a sandbox's agents do nothing here.
-	consumer, paused := tf.Name("1"), tf.Meets(harness.SandboxControl)
-	if paused {
-		tf.Must(tf.Sandbox.PauseAgents(consumer))
-	}
+	// Create must not wait for units: these agents do nothing.
+	consumer := tf.Name("1")
+	tf.Must(tf.Sandbox.PauseAgents(consumer))
 	tf.ApplyOnly(`
 		resource "juju_model" "k8s" {
 		  count = 3
@@ -227,9 +225,7 @@ func TestRetry_parallelCreatesDoNotRace(t *testing.T) {
 	harness.Equal(t, overlaps.Load(), 0)
 	harness.Equal(t, tf.Front.Counts().Calls["Application.Consume"], 1)
 
-	if paused {
-		tf.Must(tf.Sandbox.ResumeAgents(consumer))
-	}
+	tf.Must(tf.Sandbox.ResumeAgents(consumer))
 	tf.Juju.Eventually("the offer has five connections", func() bool { return len(tf.Juju.Offers(tf.Name("0"))["db"].Connections) == 5 })
 	for i := range 5 {
 		tf.Juju.ExpectRelated(consumer, fmt.Sprint("web", i), "db")
