@@ -4,7 +4,10 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"github.com/juju/juju/rpc/params"
 	"github.com/prometheus/procfs"
 )
 
@@ -31,6 +34,47 @@ func TestMediansAndRatios(t *testing.T) {
 	if got := strings.Join(strings.Fields(even.formatOver(odd, "")), " "); !strings.HasSuffix(got, "apply 3.00x - 0.50x - - - - -") {
 		t.Errorf("the ratios are %q", got)
 	}
+}
+
+func TestWhatWasNotMeasuredIsADash(t *testing.T) {
+	measured := median([]table{{{step: "wait", figures: secondsOnly(3)}}})
+	for want, text := range map[string]string{
+		"wait 3.00 - - - - - - -": measured.format("", false), "wait 1.00x - - - - - - -": measured.formatOver(measured, ""),
+	} {
+		if got := strings.Join(strings.Fields(text), " "); !strings.HasSuffix(got, want) {
+			t.Errorf("the table is %q, want it to end in %q", got, want)
+		}
+	}
+}
+
+func TestAUnitIsIdleOnlyWithItsSubordinates(t *testing.T) {
+	unit := func(agent string, subordinates map[string]params.UnitStatus) map[string]params.UnitStatus {
+		return map[string]params.UnitStatus{"a/0": {AgentStatus: params.DetailedStatus{Status: agent}, Subordinates: subordinates}}
+	}
+	for agents, want := range map[[2]string]bool{{"idle", "idle"}: true, {"idle", "executing"}: false, {"allocating", "idle"}: false} {
+		if got := allIdle(unit(agents[0], unit(agents[1], nil))); got != want {
+			t.Errorf("a unit and its subordinate that are %v count as idle: %v, want %v", agents, got, want)
+		}
+	}
+}
+
+func TestAwaitStartsItsPeriodAgainAfterWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began, polls := time.Now(), 0
+		since, err := await(t.Context(), quietPeriod, func() ([]string, error) {
+			if polls++; polls == 2 {
+				return []string{"db"}, nil
+			}
+			return nil, nil
+		})
+		if err != nil || since.Sub(began) != 2*pollInterval || time.Since(since) < quietPeriod {
+			t.Errorf("the period began after %v and lasted %v, with the error %v", since.Sub(began), time.Since(since), err)
+		}
+		_, err = await(t.Context(), 0, func() ([]string, error) { return []string{"db"}, nil })
+		if err == nil || !strings.Contains(err.Error(), "waiting for [db]") {
+			t.Errorf("work that never ends gave the error %v", err)
+		}
+	})
 }
 
 func TestTheControllersCPULeavesOutTerraformsAndStrangers(t *testing.T) {

@@ -1,5 +1,5 @@
-// Command bench is "make bench": it times real Terraform on a plan, against a
-// new sandbox for each run, and can compare two providers or two sizes of plan.
+// Command bench is "make bench": it times real Terraform on a configuration, against a new sandbox for each run or
+// against an existing controller. It compares our provider with one that does nothing, and with a peer if given one.
 package main
 
 import (
@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -23,31 +24,37 @@ import (
 const example = "sunbeam-style"
 
 type options struct {
-	plan, peer       string
-	charms, versions []string
-	sizes            []int
-	rtt              time.Duration
-	runs             int
-	listCalls        bool
+	plan, peer, floor   string
+	charms, versions    []string
+	sizes               []int
+	rtt                 time.Duration
+	pairs, runs         int
+	existing, listCalls bool
 }
 
-// subject is a plan to measure.
+// subject is a configuration to measure.
 type subject struct {
 	name, dir string
 	charms    []string
 	variables []string
 }
 
-// exampleVariables let Canonical's provider do the same work on the default plan as ours. It needs
+// exampleVariables let Canonical's provider do the same work on the default configuration as ours. It needs
 // a Kubernetes model to name its credential, and rounds floats, so its second plan would not be empty.
 var exampleVariables = []string{"TF_VAR_kubernetes_credential=microk8s", "TF_VAR_cpu_overcommit=4", "TF_VAR_cache_ratio=1"}
 
+// These name the providers. The peer is somebody else's, whose second plan need not be empty. The floor does nothing.
+const (
+	ours  = "ours"
+	peer  = "peer"
+	floor = "floor"
+)
+
 // provider is a binary to measure it with.
 type provider struct {
-	name string
-	tool *terraform.Tool
-	// peer is true for somebody else's, whose second plan need not be empty.
-	peer bool
+	name, binary string
+	tool         *terraform.Tool
+	variables    []string
 }
 
 func main() {
@@ -70,9 +77,9 @@ func parseFlags() (o options, err error) {
 			return nil
 		}
 	}
-	flag.StringVar(&o.plan, "plan", "", "the plan's `folder` (default examples/sunbeam-style)")
-	flag.Func("charms", "a `folder` of the plan's charms (repeatable; default the plan's folder named charms)", collect(&o.charms))
-	flag.Func("size", "measure a generated plan with this `number` of resources (repeatable)", func(value string) error {
+	flag.StringVar(&o.plan, "plan", "", "the configuration's `folder` (default examples/sunbeam-style)")
+	flag.Func("charms", "a `folder` of its charms (repeatable; default its folder named charms)", collect(&o.charms))
+	flag.Func("size", "measure a generated configuration with this `number` of resources (repeatable)", func(value string) error {
 		size, err := strconv.Atoi(value)
 		if err != nil || size < smallestSize {
 			return fmt.Errorf("it must be a whole number of at least %d", smallestSize)
@@ -80,9 +87,12 @@ func parseFlags() (o options, err error) {
 		o.sizes = append(o.sizes, size)
 		return nil
 	})
-	flag.Func("version", "a provider `version` that the plan pins (repeatable)", collect(&o.versions))
+	flag.IntVar(&o.pairs, "pairs", 0, "measure a generated configuration with this `number` of integrated pairs of applications")
+	flag.Func("version", "a provider `version` that the configuration pins (repeatable)", collect(&o.versions))
 	flag.StringVar(&o.peer, "peer", "", "the `path` of another provider to compare with")
-	flag.DurationVar(&o.rtt, "rtt", 20*time.Millisecond, "the round-trip time to the controller")
+	flag.StringVar(&o.floor, "floor", "", "the `path` of acctest/bench/floor's binary, to measure Terraform's own time with")
+	flag.BoolVar(&o.existing, "existing", false, "use the controller that the JUJU_* variables name, or else the current one of Juju's CLI")
+	flag.DurationVar(&o.rtt, "rtt", 20*time.Millisecond, "the round-trip time to add on the way to the controller")
 	flag.IntVar(&o.runs, "runs", 3, "the number of runs")
 	flag.BoolVar(&o.listCalls, "calls", false, "list each step's calls by name")
 	flag.Parse()
@@ -93,8 +103,13 @@ func parseFlags() (o options, err error) {
 		err = errors.New("there must be at least one run")
 	case o.rtt < 0:
 		err = errors.New("the round-trip time cannot be negative")
-	case len(o.sizes) > 0 && (o.plan != "" || len(o.charms) > 0):
-		err = errors.New("give sizes, or a plan and its charms, but not both")
+	case o.pairs < 0:
+		err = errors.New("the number of pairs cannot be negative")
+	case o.pairs > 0 && len(o.sizes) > 0, (o.pairs > 0 || len(o.sizes) > 0) && (o.plan != "" || len(o.charms) > 0):
+		err = errors.New("give only one of these: SIZES, PAIRS, or PLAN and its CHARMS")
+	case o.existing && (o.plan == "" || len(o.charms) > 0):
+		// The charms of our own configurations are stand-ins, whose names may be strangers' on the controller's Charmhub.
+		err = errors.New("an existing controller takes charms from its own Charmhub: give a PLAN whose charms are there, and no CHARMS")
 	case os.Getenv("TERRAFORM") == "" || os.Getenv("PROVIDER_BIN") == "":
 		err = errors.New(`TERRAFORM and PROVIDER_BIN must be set, as "make bench" does`)
 	}
@@ -111,17 +126,20 @@ func run(ctx context.Context, o options) (err error) {
 	if err != nil {
 		return err
 	}
-	providers := []provider{{name: "ours"}}
-	if o.peer != "" {
-		providers = append(providers, provider{name: "peer", peer: true})
-	}
-	for i, binary := range []string{os.Getenv("PROVIDER_BIN"), o.peer}[:len(providers)] {
-		tool, toolErr := terraform.NewTool(ctx, terraform.Options{Binary: os.Getenv("TERRAFORM"), Provider: binary, Versions: o.versions})
-		if toolErr != nil {
-			return toolErr
+	providers := slices.DeleteFunc(
+		[]provider{{name: ours, binary: os.Getenv("PROVIDER_BIN")}, {name: peer, binary: o.peer}, {name: floor, binary: o.floor}},
+		func(p provider) bool { return p.binary == "" })
+	for i := range providers {
+		p := &providers[i]
+		if p.tool, err = terraform.NewTool(ctx, terraform.Options{Binary: os.Getenv("TERRAFORM"), Provider: p.binary, Versions: o.versions}); err != nil {
+			return err
 		}
-		defer func() { err = errors.Join(err, tool.Close()) }()
-		providers[i].tool = tool
+		defer func() { err = errors.Join(err, p.tool.Close()) }()
+		if p.name == floor {
+			if p.variables, err = floorVariables(ctx, providers[0].tool, dir); err != nil {
+				return err
+			}
+		}
 	}
 
 	var first table
@@ -132,29 +150,37 @@ func run(ctx context.Context, o options) (err error) {
 		}
 		fmt.Printf("\n%s: %d resources, %s, %v round trip, %d cores, median of %d\n",
 			s.name, resources, providers[0].tool, o.rtt, runtime.NumCPU(), o.runs)
-		for j, p := range providers {
-			fmt.Print("\n", tables[j].format(p.name, o.listCalls))
+		for _, p := range providers {
+			if measured, ok := tables[p.name]; ok {
+				fmt.Print("\n", measured.format(p.name, o.listCalls))
+			}
 		}
-		if o.peer != "" {
-			fmt.Print("\n", tables[1].formatOver(tables[0], "peer / ours"))
+		for _, ratio := range [][2]string{{peer, ours}, {ours, floor}} {
+			if over, under := tables[ratio[0]], tables[ratio[1]]; over != nil && under != nil {
+				fmt.Print("\n", over.formatOver(under, ratio[0]+" / "+ratio[1]))
+			}
 		}
 		if i == 0 {
-			first = tables[0]
+			first = tables[ours]
 		} else {
-			fmt.Print("\n", tables[0].formatOver(first, fmt.Sprintf("ours, %d / %d", o.sizes[i], o.sizes[0])))
+			fmt.Print("\n", tables[ours].formatOver(first, fmt.Sprintf("ours, %d / %d", o.sizes[i], o.sizes[0])))
 		}
 	}
 	return nil
 }
 
 func (o options) subjects(parent string) ([]subject, error) {
+	if o.pairs > 0 {
+		s, err := writeSynthetic(filepath.Join(parent, "pairs"), fmt.Sprintf("%d pairs", o.pairs), pairsPlan(o.pairs))
+		return []subject{s}, err
+	}
 	if len(o.sizes) == 0 {
 		dir := cmp.Or(o.plan, filepath.Join("examples", example))
 		s := subject{name: dir, dir: dir, charms: o.charms}
-		if filepath.Base(dir) == example {
+		if filepath.Base(dir) == example && !o.existing {
 			s.variables = exampleVariables
 		}
-		if len(s.charms) == 0 {
+		if len(s.charms) == 0 && !o.existing {
 			s.charms = []string{filepath.Join(dir, "charms")}
 		}
 		for _, folder := range append([]string{dir}, s.charms...) {
@@ -166,7 +192,7 @@ func (o options) subjects(parent string) ([]subject, error) {
 	}
 	var subjects []subject
 	for _, size := range o.sizes {
-		s, err := writeSynthetic(filepath.Join(parent, strconv.Itoa(size)), size)
+		s, err := writeSynthetic(filepath.Join(parent, strconv.Itoa(size)), fmt.Sprintf("size %d", size), syntheticPlan(size))
 		if err != nil {
 			return nil, err
 		}
@@ -175,21 +201,28 @@ func (o options) subjects(parent string) ([]subject, error) {
 	return subjects, nil
 }
 
-// measure lets the providers take turns, so that a change in the machine's load falls on both.
-func measure(ctx context.Context, o options, s subject, providers []provider) (medians []table, resources int, err error) {
-	runs := make([][]table, len(providers))
+// measure lets the providers take turns, so that a change in the machine's load falls on all. It returns their medians by name.
+func measure(ctx context.Context, o options, s subject, providers []provider) (medians map[string]table, resources int, err error) {
+	runs := map[string][]table{}
 	for n := range o.runs {
-		for i, p := range providers {
+		for _, p := range providers {
 			fmt.Fprintf(os.Stderr, "%s, %s, run %d of %d\n", s.name, p.name, n+1, o.runs)
 			t := &trial{provider: p}
-			if err := t.run(ctx, s, o.rtt); err != nil {
+			if err := t.run(ctx, s, o); errors.Is(err, errLeftOut) {
+				fmt.Fprintf(os.Stderr, "The %s failed, so %v\n", p.name, err)
+				continue
+			} else if err != nil {
 				return nil, 0, fmt.Errorf("%s: %w", p.name, err)
 			}
-			runs[i], resources = append(runs[i], t.results), len(t.applied.Managed())
+			runs[p.name] = append(runs[p.name], t.results)
+			if p.name == ours {
+				resources = len(t.applied.Managed())
+			}
 		}
 	}
-	for _, tables := range runs {
-		medians = append(medians, median(tables))
+	medians = map[string]table{}
+	for name, tables := range runs {
+		medians[name] = median(tables)
 	}
 	return medians, resources, nil
 }

@@ -75,11 +75,20 @@ func syntheticPlan(size int) string {
 	return strings.Join(blocks[:size], "")
 }
 
-func writeSynthetic(dir string, size int) (subject, error) {
+// pairsPlan has a model, and pairs of applications with one integration in each.
+func pairsPlan(pairs int) string {
+	blocks := []string{syntheticModel}
+	for n := 0; n < 2*pairs; n += 2 {
+		blocks = append(blocks, fmt.Sprintf(syntheticApplication, n), fmt.Sprintf(syntheticApplication, n+1), fmt.Sprintf(syntheticIntegration, n+1, n))
+	}
+	return strings.Join(blocks, "")
+}
+
+func writeSynthetic(dir, name, configuration string) (subject, error) {
 	err := os.CopyFS(dir, fstest.MapFS{
-		"main.tf":                   {Data: []byte(syntheticPlan(size))},
+		"main.tf":                   {Data: []byte(configuration)},
 		"charms/node/metadata.yaml": {Data: []byte(syntheticMetadata)},
 		"charms/node/config.yaml":   {Data: []byte(syntheticConfig)},
 	})
-	return subject{name: fmt.Sprintf("size %d", size), dir: dir, charms: []string{dir + "/charms"}}, err
+	return subject{name: name, dir: dir, charms: []string{dir + "/charms"}}, err
 }

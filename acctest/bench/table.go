@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -14,6 +15,24 @@ var columns = [...]struct {
 
 // figures has a value for each column.
 type figures [len(columns)]float64
+
+// notMeasured is shown as a dash, and so is a ratio with it.
+var notMeasured = math.NaN()
+
+func secondsOnly(seconds float64) (f figures) {
+	for c := range f {
+		f[c] = notMeasured
+	}
+	f[0] = seconds
+	return f
+}
+
+func formatFigure(figure float64, decimals int, unit string) string {
+	if math.IsNaN(figure) {
+		return "-"
+	}
+	return fmt.Sprintf("%.*f%s", decimals, figure, unit)
+}
 
 // row is the cost of one step.
 type row struct {
@@ -47,7 +66,7 @@ func median(runs []table) table {
 }
 
 func (t table) format(title string, listCalls bool) string {
-	text := t.layOut(title, func(r, c int) string { return fmt.Sprintf("%.*f", columns[c].decimals, t[r].figures[c]) })
+	text := t.layOut(title, func(r, c int) string { return formatFigure(t[r].figures[c], columns[c].decimals, "") })
 	for _, r := range t {
 		if listCalls && len(r.calls) > 0 {
 			text += "\nCalls of " + r.step + ":\n"
@@ -66,7 +85,7 @@ func (t table) formatOver(base table, title string) string {
 		if same < 0 || base[same].figures[c] == 0 {
 			return "-"
 		}
-		return fmt.Sprintf("%.2fx", t[r].figures[c]/base[same].figures[c])
+		return formatFigure(t[r].figures[c]/base[same].figures[c], 2, "x")
 	})
 }
 
