@@ -33,7 +33,7 @@ func TestCalls_areFewAndShared(t *testing.T) {
 	tf.ExpectEmptyPlan()
 	counts := tf.Front.Counts()
 	harness.Equal(t, counts.Logins, map[string]int{faultproxy.Controller: 1, tf.Juju.UUID(tf.Model): 1})
-	if counts.TotalCalls() > 2*pairs+15 || counts.Calls["Client.FullStatus"] != 1 {
+	if counts.TotalCalls() > 2*pairs+10 || counts.Calls["Client.FullStatus"] != 1 {
 		t.Errorf("an unchanged plan of %d applications made these calls: %v", 2*pairs, counts.Calls)
 	}
 

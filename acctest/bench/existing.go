@@ -106,7 +106,8 @@ func (t *trial) timeUntil(ctx context.Context, step string, finished func(contex
 // cleanUp destroys what a failed or interrupted trial has made, since its state is about to be deleted.
 func (t *trial) cleanUp(ctx context.Context) error {
 	fmt.Fprintln(os.Stderr, "Destroying what this run made on the controller.")
-	_, err := t.workspace.Destroy(context.WithoutCancel(ctx))
+	// With a refresh, Terraform would first plan the configuration, and a plan check would refuse what the apply failed on.
+	_, err := t.workspace.Destroy(context.WithoutCancel(ctx), "-refresh=false")
 	if err == nil {
 		return nil
 	}
