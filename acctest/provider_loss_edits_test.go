@@ -14,6 +14,7 @@ const (
 	maxEstateUnits        = 3
 	maxEstateNodes        = 5
 	maxEstateMachines     = 3
+	maxPodApplications    = 3
 )
 
 // estateEditor makes random edits to an estate.
@@ -41,6 +42,12 @@ func (e *estateEditor) edit() *estateEdit {
 		e.countNodes, e.countNodes, e.countNodes, e.addMachine, e.removeMachine, e.resizeMachine, e.resizeMachine,
 		e.toggleIntegration, e.toggleIntegration, e.toggleIntegration, e.toggleGrant, e.changeOffer, e.changeOffer,
 		e.toggleAllowDataLoss, e.renameModel,
+	}
+	if e.onlyPods {
+		kinds = []func() *estateEdit{
+			e.scale, e.scale, e.scale, e.resizePods, e.resizePods, e.addPods, e.addPods, e.removeApplication,
+			e.removeApplication, e.rename, e.rename, e.toggleAllowDataLoss, e.renameModel,
+		}
 	}
 	for {
 		if edit := oneOf(e.random, kinds)(); edit != nil {
@@ -182,8 +189,28 @@ func (e *estateEditor) addApplication() *estateEdit {
 	return editOf("juju_application."+app.name, "add, with the charm %s and %s", app.charm, app.layoutHCL())
 }
 
+func (e *estateEditor) addPods() *estateEdit {
+	if len(e.applications) >= maxPodApplications {
+		return nil
+	}
+	app := estateApplication{name: e.newName("app"), charm: "db-k8s", units: 1, keepStorage: e.oneIn(2)}
+	e.applications[app.name] = app
+	return editOf("juju_application."+app.name, "add, with keep_storage = %t", app.keepStorage)
+}
+
+func (e *estateEditor) resizePods() *estateEdit {
+	return e.changeApplication([]string{"db-k8s"}, func(app *estateApplication) string {
+		app.memory += 256
+		return "change constraints"
+	})
+}
+
 func (e *estateEditor) removeApplication() *estateEdit {
-	if len(e.applications) <= maxEstateApplications/2 {
+	fewest := maxEstateApplications / 2
+	if e.onlyPods {
+		fewest = 1
+	}
+	if len(e.applications) <= fewest {
 		return nil
 	}
 	label := e.labelWith(estateCharms...)

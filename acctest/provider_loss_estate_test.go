@@ -21,6 +21,8 @@ const (
 type estate struct {
 	// An estate leaves out what its controller lacks.
 	hasKubernetes, hasContainers, hasSecrets, hasDisks bool
+	// onlyPods makes juju_model.this a Kubernetes model, and the only one.
+	onlyPods bool
 
 	// modelSuffix ends the name of juju_model.this.
 	modelSuffix string
@@ -45,6 +47,9 @@ type estateApplication struct {
 	// pool is "lxd" for storage that outlives its machine, and "rootfs" for storage that does not.
 	pool                       string
 	keepStorage, allowDataLoss bool
+
+	// memory is a pod's limit in MiB, or 0 for none.
+	memory int
 
 	// units counts only if places is empty.
 	units int
@@ -86,6 +91,14 @@ func newEstate(tf *harness.Test) estate {
 	return e
 }
 
+// newPodEstate is small, since each unit is a real pod on a real cluster.
+func newPodEstate() estate {
+	return estate{onlyPods: true, applications: map[string]estateApplication{
+		"db":    {name: "db", charm: "db-k8s", units: 2},
+		"vault": {name: "vault", charm: "db-k8s", units: 1, keepStorage: true},
+	}}
+}
+
 // clone returns a copy to edit. Edits replace an application's places, and never write into them.
 func (e estate) clone() estate {
 	e.machines, e.applications, e.integrations = maps.Clone(e.machines), maps.Clone(e.applications), slices.Clone(e.integrations)
@@ -125,6 +138,13 @@ func (e estate) dropMachine(address string) {
 }
 
 func (e estate) hcl() string {
+	if e.onlyPods {
+		hcl := strings.Replace(harness.KubernetesModel, "local.model", `"${local.model}`+e.modelSuffix+`"`, 1)
+		for _, label := range slices.Sorted(maps.Keys(e.applications)) {
+			hcl += strings.ReplaceAll(e.applications[label].hcl(label), "juju_model.pods", modelAddress)
+		}
+		return hcl
+	}
 	hcl := fmt.Sprintf(`
 resource "juju_model" "this" {
   name = "${local.model}%s"
@@ -193,6 +213,9 @@ func (a estateApplication) hcl(label string) string {
 	arguments := []string{
 		fmt.Sprintf("name = %q", a.name), fmt.Sprintf("charm { name = %q }", a.charm), a.layoutHCL(),
 		fmt.Sprint("keep_storage = ", a.keepStorage), fmt.Sprint("allow_data_loss = ", a.allowDataLoss),
+	}
+	if a.memory > 0 {
+		arguments = append(arguments, fmt.Sprintf(`constraints = "mem=%dM"`, a.memory))
 	}
 	if a.pool != "" {
 		arguments = append(arguments, fmt.Sprintf(`storage_directives = { data = "%s,1,1G" }`, a.pool))

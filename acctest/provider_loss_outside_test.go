@@ -34,6 +34,9 @@ func outsideModel(tf *harness.Test) string { return tf.Name("outside") }
 
 // change makes one change, and describes it. Each kind of change returns "" if it finds nothing to change.
 func (o outsider) change() string {
+	if o.onlyPods {
+		return o.addPod()
+	}
 	kinds := []func() string{
 		o.addUnit, o.addUnit, o.addUnit, o.removeUnit, o.removeUnit, o.deployGuest, o.deployGuest, o.relateGuest,
 		o.removeGuest, o.removeIdleMachine, o.grantSecret, o.consumeOffer, o.stopConsuming,
@@ -88,6 +91,15 @@ func (o outsider) addUnit() string {
 	units, err := o.applicationClient().AddUnits(application.AddUnitsParams{ApplicationName: app, NumUnits: 1})
 	o.tf.Must(err)
 	return "add the unit " + units[0]
+}
+
+func (o outsider) addPod() string {
+	app := o.choose(harness.ApplicationKind, func(string, harness.Details) bool { return true })
+	if app == "" {
+		return ""
+	}
+	o.tf.Juju.Scale(o.model, app, len(o.tf.Juju.Units(o.model, app))+1)
+	return "add a pod to " + app
 }
 
 func (o outsider) removeUnit() string {

@@ -19,6 +19,7 @@ var (
 		"the seed of the first estate of TestLoss_randomEdits; each further estate takes the next")
 	lossEstates = flag.Int("loss.estates", 1,
 		"how many estates share the edits of TestLoss_randomEdits; -parallel of them run at once")
+	lossPodEdits = flag.Int("loss.pod-edits", 10, "how many random edits TestLoss_randomEditsOfPods makes")
 	lossFailures = flag.Int("loss.failures", 1, "how many failed runs end an estate of TestLoss_randomEdits")
 )
 
@@ -41,20 +42,30 @@ func TestLoss_randomEdits(t *testing.T) {
 	for i := range *lossEstates {
 		seed, edits := *lossSeed+uint64(i), (*lossEdits+i) / *lossEstates
 		t.Run(fmt.Sprint("seed_", seed), func(t *testing.T) {
-			tf := harness.New(t, destroyWarnings)
-			trial := &lossTrial{t: t, tf: tf, seed: seed, editor: &estateEditor{estate: newEstate(tf)}}
-			trial.build()
-			for trial.number = 1; trial.number <= edits; trial.number++ {
-				trial.editOnce()
-			}
-			t.Logf("%d edits: %+v", edits, trial.tally)
-			if trial.tally.applied*3 < edits || trial.tally.removed == 0 {
-				t.Errorf("seed %d proves little: want a third of %d edits applied and one that removes something, got %+v",
-					seed, edits, trial.tally)
-			}
-			trial.destroy()
+			tf := harness.New(t, destroyWarnings, harness.Machines)
+			runLossTrial(t, tf, newEstate(tf), seed, edits)
 		})
 	}
+}
+
+// The same holds for an estate that is all on Kubernetes. On a real cluster, storage also counts as gone when its claim
+// or its volume is.
+func TestLoss_randomEditsOfPods(t *testing.T) {
+	runLossTrial(t, harness.New(t, destroyWarnings, harness.Kubernetes), newPodEstate(), *lossSeed, *lossPodEdits)
+}
+
+func runLossTrial(t *testing.T, tf *harness.Test, start estate, seed uint64, edits int) {
+	trial := &lossTrial{t: t, tf: tf, seed: seed, editor: &estateEditor{estate: start}}
+	trial.build()
+	for trial.number = 1; trial.number <= edits; trial.number++ {
+		trial.editOnce()
+	}
+	t.Logf("%d edits: %+v", edits, trial.tally)
+	if trial.tally.applied*3 < edits || trial.tally.removed == 0 {
+		t.Errorf("seed %d proves little: want a third of %d edits applied and one that removes something, got %+v",
+			seed, edits, trial.tally)
+	}
+	trial.destroy()
 }
 
 // lossTrial is one estate's series of edits.
@@ -101,8 +112,10 @@ func (l *lossTrial) fail(run *lossRun, problems ...string) {
 }
 
 func (l *lossTrial) build() {
-	l.tf.Juju.AddModel(outsideModel(l.tf))
-	l.tf.Juju.Deploy(outsideModel(l.tf), outsideConsumer, "web")
+	if !l.editor.onlyPods {
+		l.tf.Juju.AddModel(outsideModel(l.tf))
+		l.tf.Juju.Deploy(outsideModel(l.tf), outsideConsumer, "web")
+	}
 	l.tf.ApplyOnly(l.editor.hcl())
 	l.present = l.tf.Juju.Inventory()
 }
@@ -314,7 +327,8 @@ func (l *lossTrial) storageProblems(run *lossRun, app harness.Object, allowed st
 	model := harness.Object{Model: app.Model, Kind: harness.ModelKind, Name: app.Model}
 	address, modelGoes := addressOfObject(run, app), slices.Contains(run.destroyed(), model)
 	stored := run.state.Resources[address].Attributes
-	if stored["keep_storage"] == "true" && strings.HasPrefix(stored["storage_directives.data"], "lxd") && !modelGoes {
+	detachable := stored["model_type"] == "caas" || strings.HasPrefix(stored["storage_directives.data"], "lxd")
+	if stored["keep_storage"] == "true" && detachable && !modelGoes {
 		problems = append(problems, fmt.Sprintf("%s has keep_storage and detachable storage, but lost %s", app,
 			describeObjects(lost)))
 	}

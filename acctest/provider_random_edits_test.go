@@ -27,9 +27,12 @@ func TestRandomEdits(t *testing.T) {
 			needs := []harness.Need{harness.Capability(transport.ChangeDirectives), harness.Capability(transport.ChangeOfferEndpoints)}
 			if cloud == "kubernetes" {
 				needs = append(needs, harness.Kubernetes)
+			} else {
+				needs = append(needs, harness.Machines)
 			}
 			tf := harness.New(t, needs...)
 			plan := &editedPlan{random: rand.New(rand.NewPCG(*editSeed, uint64(stream))), kubernetes: cloud == "kubernetes", apps: map[string]*wantedApp{}}
+			pods := &podCheck{}
 			for made := 0; made < *editCount && !t.Failed(); {
 				for range 2 + plan.random.IntN(5) {
 					made++
@@ -43,6 +46,9 @@ func TestRandomEdits(t *testing.T) {
 					expectAsWanted(t, tf, plan, name)
 				}
 				harness.Equal(t, tf.Juju.Applications(tf.Model), plan.names())
+				if plan.kubernetes && tf.Juju.KnowsPods() {
+					pods.expectAsWanted(t, tf, plan)
+				}
 				if names := plan.names(); len(names) > 0 && plan.random.IntN(4) == 0 {
 					tf.Juju.SetConfig(tf.Model, pick(plan.random, names...), map[string]string{"trust": "true"})
 				}
@@ -50,6 +56,29 @@ func TestRandomEdits(t *testing.T) {
 			tf.Destroy()
 		})
 	}
+}
+
+// podCheck follows what Kubernetes holds from one apply to the next.
+type podCheck struct {
+	present harness.Inventory
+}
+
+func (c *podCheck) expectAsWanted(t *testing.T, tf *harness.Test, plan *editedPlan) {
+	t.Helper()
+	for name, app := range plan.apps {
+		if app.memoryGiB > 0 { // Juju cannot remove a limit
+			awaitPodMemory(t, tf, name, slices.Repeat([]uint64{uint64(app.memoryGiB) * 1024}, app.units)...)
+		}
+	}
+	before := c.present
+	c.present = tf.Juju.Inventory()
+	for _, object := range before.MissingFrom(c.present) {
+		// Even a unit that is scaled away leaves its storage behind.
+		if owner := before[object].Application; object.Kind == harness.StorageKind && (owner == "" || plan.apps[owner] != nil) {
+			t.Errorf("%s is gone, although its application %q was not removed", object, owner)
+		}
+	}
+	harness.Equal(t, c.present.Names(tf.Model, harness.ClaimKind), nil)
 }
 
 // observedApp is what the controller says of an application, in terms that wantedApp can predict.
@@ -133,6 +162,9 @@ func (p *editedPlan) edit() string {
 		p.made++
 		name := fmt.Sprintf("app%d", p.made)
 		p.apps[name] = &wantedApp{database: p.made%2 == 1, units: r.IntN(2)}
+		if p.kubernetes { // so that the edits meet running pods
+			p.apps[name].units = 1
+		}
 		return "add " + name
 	}
 	name := pick(r, p.names()...)

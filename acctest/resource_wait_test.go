@@ -38,7 +38,7 @@ func waitPlan(settings string) string {
 }
 
 func TestWait_failureHarmsNothing(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl)
+	tf := harness.New(t, harness.Machines, harness.SandboxControl)
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "web/1", control.Blocked, "needs a database"))
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "logger/0", control.Waiting, "no logs yet"))
 	briefly := expiringHCL("create")
@@ -52,7 +52,8 @@ func TestWait_failureHarmsNothing(t *testing.T) {
 	harness.Equal(t, tf.Tainted(), nil)
 
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "logger/0", control.Error, `hook failed: "start"`))
-	tf.ApplyFails(waitPlan(""), "in error", "logger/0", `hook failed: "start"`, "fail_on_error")
+	onLaterPoll(t, tf, "logger/0", control.Error, `hook failed: "start"`)
+	tf.ApplyFails(waitPlan(""), "in error", "logger/0", `hook failed: "start"`, "juju resolved", "fail_on_error")
 	tf.ApplyFails(waitPlan("fail_on_error = false\n"+briefly), "Timed out", "logger/0 (error")
 
 	onlyWeb := `
@@ -70,7 +71,7 @@ func TestWait_failureHarmsNothing(t *testing.T) {
 }
 
 func TestWait_settlesAndCanBeInterrupted(t *testing.T) {
-	tf := harness.New(t, harness.SandboxControl, harness.Faults)
+	tf := harness.New(t, harness.Machines, harness.SandboxControl, harness.Faults)
 	tf.Juju.AddModel(tf.Model)
 	tf.Juju.Deploy(tf.Model, "web", "web")
 	tf.Juju.AwaitUnits(tf.Model, "web", 1)
@@ -101,4 +102,42 @@ func TestWait_settlesAndCanBeInterrupted(t *testing.T) {
 		t.Errorf("the wait ended while the unit was still in maintenance: %s", result)
 	}
 	harness.Contains(t, result.Log, "web/0 (maintenance, agent idle: restarting)")
+}
+
+// onLaterPoll gives a unit a status once a wait has certainly seen the one that it has now.
+func onLaterPoll(t *testing.T, tf *harness.Test, unit string, status control.Status, message string) {
+	tf.Front.Inject(faultproxy.Rule{Call: "Client.FullStatus", Skip: 8, Before: func() {
+		if err := tf.Sandbox.SetUnitStatus(tf.Model, unit, status, message); err != nil {
+			t.Error(err)
+		}
+	}})
+}
+
+func TestWait_imageIsCorrected(t *testing.T) {
+	tf := harness.New(t, harness.Kubernetes, harness.Faults)
+	const pullError = `unknown container reason "ImagePullBackOff": Back-off pulling image`
+	web := func(image string) string {
+		return harness.KubernetesModel + appHCL("web", webPodCharm, fmt.Sprintf("resources = { image = %q }", image))
+	}
+	wait := ownResourceHCL("juju_wait", "web", "applications = [juju_application.web.name]", `settle_time = "15s"`)
+
+	// The sandbox pulls no images, so it is told what Kubernetes would report.
+	if !tf.Juju.HasRealAgents() {
+		tf.ApplyOnly(web("registry.invalid/web:missing"))
+		onLaterPoll(t, tf, "web/0", control.Error, pullError)
+	}
+	result := tf.ApplyFails(web("registry.invalid/web:missing")+wait, "in error", "cannot pull an image for web/0", "registry_credentials")
+	harness.NotContains(t, result.Output, "hook")
+
+	if !tf.Juju.HasRealAgents() {
+		onLaterPoll(t, tf, "web/0", control.Active, "")
+	}
+	tf.Apply(web("1") + edited(t, wait, "15s", "0s"))
+}
+
+func TestWait_podIsNotScheduled(t *testing.T) {
+	tf := harness.New(t, harness.Kubernetes)
+	tf.ApplyFails(harness.KubernetesModel+appHCL("web", webPodCharm, unschedulable)+
+		ownResourceHCL("juju_wait", "web", "applications = [juju_application.web.name]", expiringHCL("create")),
+		"Timed out", "kubectl describe pod -n "+tf.Model+" web-0", "cannot schedule")
 }

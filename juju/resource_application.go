@@ -84,9 +84,10 @@ func resourceApplication() shim.Resource {
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Constraints),
 				StateFunc:        lifecycle.CanonicalForm(canon.Constraints),
 				DiffSuppressFunc: lifecycle.SuppressEquivalent(canon.ConstraintsSatisfied),
-				Description: "Constraints for the units' machines or pods, such as `cores=2 mem=4G`. A change applies to " +
-					"units that are added afterwards. A different `arch` replaces the application; if you leave `arch` out, " +
-					"the application keeps its architecture.",
+				Description: "Constraints for the units' machines or pods, such as `cores=2 mem=4G`. On machines, a change " +
+					"applies to units that are added afterwards. On Kubernetes, it restarts the pods one at a time with the " +
+					"new constraints, and the plan warns if it cannot. A different `arch` replaces the application; if you " +
+					"leave `arch` out, the application keeps its architecture.",
 			},
 			"expose": exposeSchema(),
 			"granted_secrets": {

@@ -36,7 +36,7 @@ func checkApplication(ctx context.Context, op *lifecycle.Operation) error {
 	faults = append(faults, lifecycle.AttributeError("charm", err), checkSpaces(ctx, op), checkPools(ctx, op),
 		lifecycle.AttributeError("granted_secrets", op.Model.RequireSecrets(ctx, secretsOnlyIn(op.NewState, op.PriorState))))
 	if live != nil {
-		faults = append(faults, warnOfLargerStores(ctx, op, live))
+		faults = append(faults, warnOfLargerStores(ctx, op, live), warnOfUnappliedConstraints(ctx, op, live))
 	}
 	if declared == nil {
 		return errors.Join(faults...)

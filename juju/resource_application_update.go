@@ -53,10 +53,6 @@ func updateTrust(ctx context.Context, op *lifecycle.Operation) error {
 	return op.Model.SetTrust(ctx, op.GetString("name"), op.NewState.At("trust").AsBool())
 }
 
-func updateConstraints(ctx context.Context, op *lifecycle.Operation) error {
-	return op.Model.Constrain(ctx, op.GetString("name"), op.GetString("constraints"))
-}
-
 // readOutcome fills in what the plan left for Juju to decide.
 func readOutcome(ctx context.Context, op *lifecycle.Operation) error {
 	isUnknown := func(path string) bool { return !op.NewState.At(path).IsWhollyKnown() }

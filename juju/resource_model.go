@@ -89,7 +89,7 @@ func resourceModel() shim.Resource {
 				ValidateDiagFunc: lifecycle.ValidateParses(canon.Constraints),
 				StateFunc:        lifecycle.CanonicalForm(canon.Constraints),
 				DiffSuppressFunc: lifecycle.SuppressEquivalent(canon.ConstraintsEqual),
-				Description: "Default constraints for the model's machines, such as `mem=4G`. If your configuration has " +
+				Description: "Default constraints for the model's machines or pods, such as `mem=4G`. If your configuration has " +
 					"never set this attribute, the model's constraints are left as they are.",
 			},
 			"annotations": {

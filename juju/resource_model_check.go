@@ -30,7 +30,7 @@ func validateModelConfigKeys(op *lifecycle.Operation) error {
 func checkModel(ctx context.Context, op *lifecycle.Operation) error {
 	faults := []error{checkModelSupport(ctx, op), checkAgentVersion(ctx, op), checkModelSecretBackend(ctx, op)}
 	if !op.PriorState.IsNull() {
-		return errors.Join(append(faults, checkFixedModelConfig(ctx, op))...)
+		return errors.Join(append(faults, checkFixedModelConfig(ctx, op), warnOfUnappliedModelConstraints(ctx, op))...)
 	}
 	faults = append(faults, warnIfModelExists(ctx, op), checkNewModelConfig(op))
 	if op.Replacing { // in any other case Juju's own refusal comes before anything has changed

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -67,8 +68,11 @@ func resourceWait() shim.Resource {
 				Type:     schema.TypeBool,
 				Optional: true,
 				Default:  true,
-				Description: "Whether the wait fails as soon as a unit is in error. The default is true. Set it to false for " +
-					"a charm whose hooks succeed only when Juju retries them.",
+				Description: "Whether the wait fails before its timeout when a unit is in error. The default is true. A hook " +
+					"or an image pull that fails during the wait ends it at once, and a container or a machine does so after a " +
+					"minute in error. An error from before the wait may be one that the same apply has corrected, so it counts " +
+					"only if the hook fails again or the error lasts for 6 minutes. Set this to false for a charm whose hooks " +
+					"succeed only when Juju retries them.",
 			},
 			"triggers": {
 				Type:     schema.TypeMap,
@@ -94,19 +98,54 @@ func resourceWaitCreate(ctx context.Context, op *lifecycle.Operation) error {
 	if len(goal.Statuses) == 0 {
 		goal.Statuses = []string{"active"}
 	}
-	err = op.Model.Await(ctx, goal, func(waitingFor string) {
+	problems, err := op.Model.Await(ctx, goal, func(waitingFor string) {
 		tflog.Info(ctx, "Waiting for "+waitingFor, map[string]any{"model": op.Model.Name})
 	})
 	if err != nil {
-		var advice []string
+		advice := adviseOnProblems(op.Model, problems)
 		if _, failed := errors.AsType[*client.UnitsFailedError](err); failed {
-			advice = []string{"To wait while Juju retries the hook, set `fail_on_error = false`."}
+			advice = append(advice, "To keep waiting through errors, set `fail_on_error = false`.")
 		}
 		op.ReportError("finish the", err, advice...)
 		return nil
 	}
 	op.SetID(op.Model.UUID)
 	return nil
+}
+
+// adviseOnProblems gives one paragraph for each cause, with the first unit that has it as the example.
+func adviseOnProblems(model *client.Model, problems []client.Problem) (advice []string) {
+	advised := map[client.Cause]bool{}
+	for _, problem := range problems {
+		if !advised[problem.Cause] {
+			advised[problem.Cause] = true
+			advice = append(advice, adviseOnProblem(model, problem))
+		}
+	}
+	return advice
+}
+
+func adviseOnProblem(model *client.Model, problem client.Problem) string {
+	unit, inModel := problem.Unit.Name, "-m "+model.Owner+"/"+model.Name
+	describePod := fmt.Sprintf("`kubectl describe pod -n %s %s`", model.Name, strings.ReplaceAll(unit, "/", "-"))
+	switch problem.Cause {
+	case client.HookFailed:
+		return fmt.Sprintf("A hook of %[1]s failed. `juju debug-log %[2]s --replay --include %[1]s` shows why. Juju retries "+
+			"the hook by default, and `juju resolved %[2]s %[1]s` does so at once.", unit, inModel)
+	case client.ImageNotPulled:
+		return fmt.Sprintf("Kubernetes cannot pull an image for %s. Check the application's `resources` and "+
+			"`registry_credentials`, and that the nodes can reach the registry.", unit)
+	case client.ContainerFailed:
+		return fmt.Sprintf("A container of %s does not stay running. %s shows why, such as too low a `mem` constraint.",
+			unit, describePod)
+	case client.PodNotRunning:
+		return fmt.Sprintf("The pod of %s is not running. %s shows why. If Kubernetes cannot schedule it, check that a node "+
+			"meets the application's `constraints`, and that the cluster can provide its storage.", unit, describePod)
+	case client.MachineFailed:
+		return fmt.Sprintf("The cloud did not start the machine of %s. Check the constraints, the base and the cloud's quota, "+
+			"and then run `juju retry-provisioning %s %s`.", unit, inModel, problem.Unit.Machine)
+	}
+	return fmt.Sprintf("`juju show-status-log %s %s` shows what led to the error.", inModel, unit)
 }
 
 // resourceWaitRead forgets a wait whose application has gone, so that its successor is waited for too.

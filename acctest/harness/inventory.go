@@ -28,6 +28,7 @@ const (
 	UnitKind        Kind = "unit"
 	StorageKind     Kind = "storage"
 	DiskKind        Kind = "disk"
+	ClaimKind       Kind = "unknown claim" // a claim in Kubernetes that backs none of Juju's storage
 	MachineKind     Kind = "machine"
 	IntegrationKind Kind = "integration"
 	OfferKind       Kind = "offer"
@@ -83,6 +84,9 @@ func (j *Juju) Inventory() Inventory {
 		list.addApplications(status.Applications)
 		list.addIntegrations(status)
 		j.must(list.addStorage(status))
+		if status.Model.Type == "caas" && j.HasCluster() {
+			j.addClaims(list, status)
+		}
 		if len(status.Offers) > 0 {
 			j.addOffers(list, models)
 		}

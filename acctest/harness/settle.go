@@ -66,6 +66,9 @@ func (j *Juju) settleRealAgents(models []string) {
 				continue
 			}
 			busy = append(busy, underWay(status)...)
+			if status.Model.Type == "caas" && j.HasCluster() {
+				busy = append(busy, j.underWayInCluster(name, status)...)
+			}
 		}
 		if quiet++; len(busy) > 0 {
 			quiet = 0
@@ -89,7 +92,7 @@ func underWay(status *params.FullStatus) (busy []string) {
 	}
 	visit(status.Machines)
 	for name, application := range status.Applications {
-		if !alive(application.Life) {
+		if !alive(application.Life) || status.Model.Type == "caas" && len(application.Units) != application.Scale {
 			busy = append(busy, "application "+name)
 		}
 		for name, unit := range application.Units {

@@ -20,6 +20,8 @@ func controlAPI(workers *agents.Agents, store *charmhub.Store) http.Handler {
 	control.CallSetLeader.Serve(mux, noReply(workers.SetLeader))
 	control.CallBackdateAgents.Serve(mux, noReply(workers.Backdate))
 	control.CallActionRuns.Serve(mux, query(workers.ActionRuns))
+	control.CallPodMemory.Serve(mux, workers.PodMemory)
+	control.CallEvictPods.Serve(mux, noReply(workers.EvictPods))
 	control.CallResource.Serve(mux, workers.Resource)
 	control.CallCharmhubRequests.Serve(mux, query(store.Requests))
 	control.CallPublishCharm.Serve(mux, noReply(store.Publish))

@@ -59,3 +59,12 @@ func (b Bindings) Spaces() (spaces []string) {
 	}
 	return sortedSet(spaces)
 }
+
+// ConstraintsRemoved lists those of the keys that have a value in before and none in after.
+func ConstraintsRemoved(before, after string, keys ...string) []string {
+	had, _ := parseConstraints(before) // text that does not parse has none
+	has, _ := parseConstraints(after)
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		return constraintsByKey(had)[key] == "" || constraintsByKey(has)[key] != ""
+	})
+}

@@ -18,6 +18,9 @@ func TestConstraintsParts(t *testing.T) {
 			t.Errorf("got %q, want %q", c.got, c.want)
 		}
 	}
+	if got := ConstraintsRemoved("cores=2 mem=1G tags=a zones=b", "mem=2G tags=", "cpu-power", "mem", "tags", "zones"); !slices.Equal(got, []string{"tags", "zones"}) {
+		t.Errorf("got the removed keys %q", got)
+	}
 	if got := ConstraintsSpaces("spaces=b,^a"); !slices.Equal(got, []string{"a", "b"}) {
 		t.Errorf("got the spaces %q", got)
 	}

@@ -3,13 +3,14 @@ package client
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"terraform-provider-juju/juju/client/transport"
 )
 
 // RemoveApplication removes an application and waits until it is gone.
 func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal) error {
-	permit, err := m.gate(ctx, Target{Application: name}, how)
+	permit, err := m.gateOncePodsRun(ctx, Target{Application: name}, how)
 	if err != nil {
 		return err
 	}
@@ -34,6 +35,11 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	if err != nil {
 		return m.notFoundIfModelGone(ctx, err)
 	}
+	if m.Kubernetes() && !how.Force && slices.ContainsFunc(permit.inventory.units[name], Unit.neverHadPod) {
+		if err := m.removeUnstartedUnits(ctx, name, how); err != nil {
+			return m.withRemainingUnits(ctx, err, name)
+		}
+	}
 	if err := m.awaitApplicationGone(ctx, name); err != nil {
 		return err
 	}
@@ -41,8 +47,11 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 }
 
 func (m *Model) awaitApplicationGone(ctx context.Context, name string) error {
-	err := m.dyingApplications.awaitGone(ctx, name, fmt.Sprintf("application %q", name))
-	return m.withBlockingUnits(ctx, err, "it still has", func(s *Status) []Unit { return s.UnitsOf(name) })
+	return m.withRemainingUnits(ctx, m.dyingApplications.awaitGone(ctx, name, fmt.Sprintf("application %q", name)), name)
+}
+
+func (m *Model) withRemainingUnits(ctx context.Context, err error, application string) error {
+	return m.withBlockingUnits(ctx, err, "it still has", func(s *Status) []Unit { return s.UnitsOf(application) })
 }
 
 func (m *Model) applicationErrors(ctx context.Context, names []string) ([]error, error) {

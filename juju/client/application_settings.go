@@ -55,7 +55,7 @@ func (m *Model) SetTrust(ctx context.Context, application string, trust bool) er
 	return m.Configure(ctx, application, map[string]string{trustOption: fmt.Sprint(trust)}, nil)
 }
 
-// Constrain replaces an application's constraints, which apply to later units. An omitted arch stays as it is.
+// Constrain replaces an application's constraints, and leaves its units as they are. An omitted arch stays as it is.
 func (m *Model) Constrain(ctx context.Context, application, text string) error {
 	info, err := m.applicationInfo(ctx, application)
 	if err != nil {

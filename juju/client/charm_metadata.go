@@ -55,6 +55,9 @@ func (c *Charm) Scalable() bool {
 	return !c.meta.Subordinate && !daemon && !operator
 }
 
+// isSidecar reports whether Juju writes the charm's pod spec on Kubernetes. Charms of the older kind declare a series.
+func (c *Charm) isSidecar() bool { return len(c.meta.Series) == 0 }
+
 // Stores lists the names of the charm's stores.
 func (c *Charm) Stores() []string { return slices.Sorted(maps.Keys(c.meta.Storage)) }
 

@@ -41,6 +41,7 @@ type Unit struct {
 
 	agentSince time.Time
 	principal  string // the unit that a subordinate belongs to
+	pod        string // "" until the pod has reported to Juju
 	refreshing bool   // it still runs another charm than its application's
 }
 
@@ -62,10 +63,20 @@ func compareUnits(a, b Unit) int {
 	return cmp.Or(cmp.Compare(a.Application(), b.Application()), cmp.Compare(a.number(), b.number()))
 }
 
+func (u Unit) message() string { return cmp.Or(u.Message, u.AgentMessage) }
+
+// isAllocating reports whether the unit is still waiting for its machine or its pod.
+func (u Unit) isAllocating() bool { return u.AgentStatus == "allocating" }
+
+// neverHadPod reports whether no pod has claimed a unit on Kubernetes. No hook has run then, and Juju knows of no volume.
+func (u Unit) neverHadPod() bool { return u.isAllocating() && u.pod == "" }
+
+func (u Unit) lacksAgent() bool { return u.isAllocating() || u.AgentStatus == "lost" }
+
 // String gives the unit with its status and message.
 func (u Unit) String() string {
 	text := fmt.Sprintf("%s (%s, agent %s", u.Name, u.Status, u.AgentStatus)
-	if message := cmp.Or(u.Message, u.AgentMessage); message != "" {
+	if message := u.message(); message != "" {
 		text += ": " + message
 	}
 	return text + ")"
@@ -136,6 +147,7 @@ func (s *Status) addUnits(units map[string]params.UnitStatus, principal Unit) {
 			Name:         name,
 			Machine:      cmp.Or(raw.Machine, principal.Machine),
 			principal:    principal.Name,
+			pod:          raw.ProviderId,
 			Address:      cmp.Or(raw.PublicAddress, raw.Address),
 			Status:       raw.WorkloadStatus.Status,
 			Message:      raw.WorkloadStatus.Info,

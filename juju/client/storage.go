@@ -135,15 +135,29 @@ type storageListing struct {
 	instances []StorageInstance
 	// byUnit has the IDs of each unit's instances, and disks those of each machine's volumes that back no instance.
 	byUnit, disks map[string][]string
+	// inUseBy is the set of units to which storage is attached, even storage that is being removed.
+	inUseBy map[string]bool
+	// pendingFor is the set of applications that have storage for which Juju knows of no volume yet.
+	pendingFor map[string]bool
 }
 
 func newStorageListing(instances []params.StorageDetails, volumes []params.VolumeDetails) storageListing {
-	listing := storageListing{byUnit: map[string][]string{}, disks: map[string][]string{}}
+	listing := storageListing{
+		byUnit: map[string][]string{}, disks: map[string][]string{}, inUseBy: map[string]bool{}, pendingFor: map[string]bool{},
+	}
 	for _, details := range instances {
+		for tag := range details.Attachments {
+			if unit, err := names.ParseUnitTag(tag); err == nil {
+				listing.inUseBy[unit.Id()] = true
+			}
+		}
 		if !isDying(details.Life) {
 			instance := storageInstanceOf(details)
 			listing.instances = append(listing.instances, instance)
 			listing.byUnit[instance.Unit] = append(listing.byUnit[instance.Unit], instance.ID)
+			if details.Status.Status == "pending" {
+				listing.pendingFor[instance.Application] = true
+			}
 		}
 	}
 	for _, volume := range volumes {

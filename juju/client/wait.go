@@ -17,7 +17,7 @@ type Goal struct {
 	Statuses []string
 	// Settle is how long every unit must stay ready, with no hook run.
 	Settle time.Duration
-	// FailOnError ends the wait as soon as a unit is in error.
+	// FailOnError ends the wait on an error that is newer than the wait, or that lasts.
 	FailOnError bool
 }
 
@@ -25,7 +25,7 @@ type Goal struct {
 type readiness struct {
 	absent    []string // applications
 	obstacles []string
-	failed    []Unit
+	problems  []Problem
 	idleSince map[string]time.Time // by unit
 }
 
@@ -44,8 +44,8 @@ func (g Goal) readiness(s *Status) readiness {
 		}
 		for _, unit := range s.units[name] {
 			found.idleSince[unit.Name] = unit.agentSince
-			if unit.Status == "error" || unit.AgentStatus == "error" {
-				found.failed = append(found.failed, unit)
+			if cause := s.causeOf(unit); cause != 0 {
+				found.problems = append(found.problems, Problem{unit, cause})
 			}
 			if obstacle := g.obstacle(s, unit); obstacle != "" {
 				found.obstacles = append(found.obstacles, obstacle)
@@ -57,12 +57,13 @@ func (g Goal) readiness(s *Status) readiness {
 
 // obstacle describes a unit that is not ready, and is "" for one that is.
 func (g Goal) obstacle(s *Status, unit Unit) string {
-	switch machine, _ := s.machine(unit.Machine); {
+	switch cause := s.causeOf(unit); {
 	case unit.Dying:
 		return unit.String() + ", which is being removed"
-	case machine.InstanceStatus.Status == "provisioning error":
+	case cause == MachineFailed:
+		machine, _ := s.machine(unit.Machine)
 		return fmt.Sprintf("%s, whose machine failed to start: %s", unit, machine.InstanceStatus.Info)
-	case unit.AgentStatus != "idle" || !slices.Contains(g.Statuses, unit.Status):
+	case cause != 0 || unit.AgentStatus != "idle" || !slices.Contains(g.Statuses, unit.Status):
 		return unit.String()
 	case unit.refreshing:
 		return unit.String() + ", which still runs its old charm"
@@ -71,20 +72,29 @@ func (g Goal) obstacle(s *Status, unit Unit) string {
 }
 
 // Await waits until the goal is met. It calls progress whenever the description of what is not ready changes.
-func (m *Model) Await(ctx context.Context, goal Goal, progress func(waitingFor string)) error {
+// With an error, it returns the problems that ended the wait or that it last saw.
+func (m *Model) Await(ctx context.Context, goal Goal, progress func(waitingFor string)) (problems []Problem, err error) {
 	var (
 		window     = newRetryWindow()
+		history    errorHistory
 		previous   readiness
 		quietSince time.Time
 		reported   string
 	)
 	wanted := strings.Join(goal.Statuses, " or ") + " and idle"
-	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
+	err = m.status.Await(ctx, func(s *Status) (bool, string, error) {
 		now := goal.readiness(s)
-		switch {
-		case goal.FailOnError && len(now.failed) > 0:
-			return false, "", &UnitsFailedError{now.failed}
+		problems = now.problems
+		switch fatal := history.fatal(problems, time.Now()); {
+		case goal.FailOnError && len(fatal) > 0:
+			problems = fatal
+			failed := &UnitsFailedError{}
+			for _, problem := range fatal {
+				failed.described = append(failed.described, goal.obstacle(s, problem.Unit))
+			}
+			return false, "", failed
 		case len(now.absent) > 0 && window.expired():
+			problems = nil
 			return false, "", &NotFoundError{"application", now.absent[0]}
 		}
 		// An agent's timestamp reveals a hook that ran between two polls.
@@ -103,9 +113,12 @@ func (m *Model) Await(ctx context.Context, goal Goal, progress func(waitingFor s
 		}
 		return len(now.obstacles) == 0 && time.Since(quietSince) >= goal.Settle, waitingFor, nil
 	})
+	return problems, err
 }
 
 // UnitsFailedError ends a wait that met units in error.
-type UnitsFailedError struct{ Units []Unit }
+type UnitsFailedError struct{ described []string }
 
-func (e *UnitsFailedError) Error() string { return "a unit is in error: " + DescribeUnits(e.Units) }
+func (e *UnitsFailedError) Error() string {
+	return "a unit is in error: " + strings.Join(e.described, ", ")
+}

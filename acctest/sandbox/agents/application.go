@@ -14,8 +14,11 @@ type application struct {
 	charmURL string // once it is downloaded
 	daemon   bool
 	service  bool
-	units    map[string]*unit    // those that have started
-	volumes  map[string][]string // the IDs of each pod's volumes, which outlast it
+	evicted  bool
+	// memory is the limit in the StatefulSet, in MiB, and 0 if it has none.
+	memory  uint64
+	units   map[string]*unit    // those that have started
+	volumes map[string][]string // the IDs of each pod's volumes, which outlast it
 }
 
 func (m *model) application(name string) *application {

@@ -50,7 +50,14 @@ func (m *model) detachStorage(u *state.Unit) error {
 
 // hostReady reports whether storage can be attached to a machine or a pod.
 func (m *model) hostReady(host names.Tag, waiter task) bool {
-	return host.Kind() != names.MachineTagKind || m.machineReady(host.Id(), waiter)
+	if host.Kind() == names.MachineTagKind {
+		return m.machineReady(host.Id(), waiter)
+	}
+	if m.started(host.Id()) == nil {
+		m.await(task{unitKind, host.Id()}, waiter)
+		return false
+	}
+	return true
 }
 
 func (m *model) stepFilesystem(id string) error {

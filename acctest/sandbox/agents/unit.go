@@ -51,6 +51,10 @@ func (m *model) stepUnit(name string) error {
 		if err := m.resolve(agent); err != nil || agent.failed {
 			return err
 		}
+	} else if m.isKubernetes() {
+		if can, err := m.podCanStart(u); err != nil || !can {
+			return err
+		}
 	}
 	if err := m.detachStorage(u); err != nil {
 		return err
@@ -114,6 +118,11 @@ func (m *model) useCharm(u *state.Unit) error {
 // report gives a unit the status that was set for it, and lets its relations catch up.
 func (m *model) report(u *unit) error {
 	wanted := m.statusFor(u.Name())
+	if u.failed && wanted.Status == control.Error { // the hook runs and fails again, which gives the error a new time
+		if err := u.SetAgentStatus(status.StatusInfo{Status: status.Executing}); err != nil {
+			return err
+		}
+	}
 	u.failed = wanted.Status == control.Error
 	agent := status.StatusInfo{Status: status.Idle}
 	if u.failed {

@@ -18,6 +18,8 @@ const (
 	CallBackdateAgents   Call[AgentVersion, None]         = "backdate-agents"
 	CallActionRuns       Call[Action, int]                = "action-runs"
 	CallResource         Call[ResourceName, Resource]     = "resource"
+	CallPodMemory        Call[Application, uint64]        = "pod-memory"
+	CallEvictPods        Call[Application, None]          = "evict-pods"
 	CallFailCharmhub     Call[CharmhubFault, None]        = "fail-charmhub"
 	CallCharmhubRequests Call[string, int]                = "charmhub-requests"
 	CallPublishCharm     Call[charmhub.Publication, None] = "publish-charm"
@@ -43,6 +45,9 @@ type AgentDelay struct {
 
 // AgentVersion is the request of BackdateAgents.
 type AgentVersion struct{ Model, Version string }
+
+// Application names an application.
+type Application struct{ Model, Application string }
 
 // Unit names a unit.
 type Unit struct{ Model, Unit string }
@@ -122,6 +127,16 @@ func (s *Sandbox) ActionRuns(model, receiver, action string) (int, error) {
 // Resource returns what was uploaded for an application's resource.
 func (s *Sandbox) Resource(model, application, resource string) (Resource, error) {
 	return CallResource.ask(s, ResourceName{model, application, resource})
+}
+
+// PodMemory returns the memory limit of an application's pods, in MiB, or 0 if they have none.
+func (s *Sandbox) PodMemory(model, application string) (uint64, error) {
+	return CallPodMemory.ask(s, Application{model, application})
+}
+
+// EvictPods stops the pods that an application has, as if their node had gone and no other had room.
+func (s *Sandbox) EvictPods(model, application string) error {
+	return CallEvictPods.tell(s, Application{model, application})
 }
 
 // FailCharmhub makes the next n requests about a charm fail; zero clears the

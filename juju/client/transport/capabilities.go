@@ -82,6 +82,7 @@ const (
 	OwnConstraints       Capability = "keeping a model's constraints out of a new application's"
 	PlacementByUUID      Capability = "a model's own UUID as the scope of a placement"
 	GuardsConsumers      Capability = "refusing to remove an application whose offer is in use"
+	ScalingUpdatesPods   Capability = "giving pods new constraints when the scale is set"
 	SecretsByOwner       Capability = "listing the secrets that a model owns"
 	RemovesSecretsAtOnce Capability = "removing a secret within the call"
 	SecretBackendCalls   Capability = "calls of their own for a model's secret backend"
@@ -138,6 +139,7 @@ var protocols = []capabilityTest{
 	{OwnConstraints, func(s server) bool { return !s.since(4, 0) }},
 	{PlacementByUUID, func(s server) bool { return !s.since(4, 0) }},
 	{GuardsConsumers, func(s server) bool { return !s.since(4, 0) }},
+	{ScalingUpdatesPods, func(s server) bool { return !s.since(4, 0) }},
 	{SecretsByOwner, func(s server) bool { return !s.since(4, 0) }},
 	{RemovesSecretsAtOnce, func(s server) bool { return !s.since(4, 0) }},
 	{RenamesAnyBackend, func(s server) bool { return s.since(4, 0) }},
