@@ -71,10 +71,7 @@ func TestApplication_config(t *testing.T) {
 
 func TestApplication_exposeAndBindings(t *testing.T) {
 	tf := harness.New(t, harness.Subnets)
-	units := "units = 0" // Juju binds only to a space in which every machine has an address.
-	if tf.Meets(harness.SandboxCloud) {
-		units = ""
-	}
+	units := boundUnitsHCL(tf)
 	tf.ApplyOnly(harness.MachineModel)
 	for i, name := range []string{"front", "back"} {
 		tf.Must(spaces.NewAPI(tf.Juju.Conn(tf.Model)).CreateSpace(name, control.Subnets[i:i+1], true))

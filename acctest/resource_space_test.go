@@ -36,6 +36,14 @@ func expectSpaces(t *testing.T, tf *harness.Test, want map[string][]string) {
 	harness.Equal(t, count, len(control.Subnets))
 }
 
+// boundUnitsHCL gives an application with bindings a unit only where machines have an address in every subnet, as Juju demands.
+func boundUnitsHCL(tf *harness.Test) string {
+	if tf.Meets(harness.SandboxCloud) {
+		return "units = 1"
+	}
+	return "units = 0"
+}
+
 func spaceBlock(label, name, settings string) string {
 	return inModelHCL("juju_space", label, fmt.Sprintf("name  = %q", name), settings)
 }
@@ -54,6 +62,7 @@ func TestSpace_lifeCycle(t *testing.T) {
 			resource "juju_application" "web" {
 			  model             = local.model
 			  endpoint_bindings = [{ endpoint = "website", space = juju_subnet.first.space_name }]
+			  ` + boundUnitsHCL(tf) + `
 			  charm { name = "web" }
 			}`
 	}
