@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154
-# Dqlite, the database that Juju 4's agent links. Debian 12's is too old, so it comes from Debian 13, together with
-# the libraries and the loader that it needs.
+# Dqlite, the database that Juju 4's agent links. Debian 12's is too old, and Debian 13's aborts when models come and go.
+# So it comes from Debian 14, together with the libraries and the loader that it needs.
 
-dqlite_suite=trixie
-dqlite_packages=(libdqlite0 libdqlite-dev libsqlite3-0 libsqlite3-dev libuv1t64 liblz4-1 libxxhash0 libc6)
+dqlite_suite=forky
+dqlite_packages=(libdqlite0 libdqlite-dev libsqlite3-0 libsqlite3-dev libuv1t64 liblz4-1 libxxhash0 libgcc-s1 libc6)
 
 dqlite_inputs() {
 	echo "${DEBIAN_MIRROR-}"
@@ -19,6 +19,7 @@ build_dqlite() {
 }
 
 # The Debian tree has apt and the archive's keys, which the host may lack. Nothing is installed in it.
+# The index of Debian testing expires within a week, and a caching mirror may hold an older one. Its signature is still checked.
 unpack_dqlite_packages() {
 	local work=$1 mirror
 	read -r _ mirror _ <"$cache/lxd-root/etc/apt/sources.list"
@@ -29,6 +30,7 @@ unpack_dqlite_packages() {
 		Dir::State::status /dev/null;
 		Dir::Cache /mnt;
 		Acquire::Languages none;
+		Acquire::Check-Valid-Until false;
 		APT::Sandbox::User root;
 	END
 	# shellcheck disable=SC2016

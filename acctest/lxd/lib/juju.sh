@@ -63,8 +63,6 @@ build_with_dqlite() (
 	local out=$1 lib=/opt/juju/lib
 	cp -a "$cache/dqlite/lib" "$out/"
 	CGO_CFLAGS="$(go env CGO_CFLAGS) '-I$cache/dqlite/include'"
-	# Juju's bindings expect these two constants of every dqlite 1.18, but the header of 1.18.1 lacks them.
-	CGO_CFLAGS+=" -DDQLITE_SNAPSHOT_TRAILING_STATIC=0 -DDQLITE_SNAPSHOT_TRAILING_DYNAMIC=1"
 	CGO_LDFLAGS="$(go env CGO_LDFLAGS) '-L$cache/dqlite/lib' -Wl,--allow-shlib-undefined"
 	export CGO_CFLAGS CGO_LDFLAGS CGO_LDFLAGS_ALLOW='(-Wl,-wrap,pthread_create)|(-Wl,-z,now)'
 	go_build "$out" "-extldflags=-Wl,--dynamic-linker=$lib/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath=$lib" "$agent"

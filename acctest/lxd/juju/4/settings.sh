@@ -11,8 +11,7 @@ build_tags=(notest dqlite libsqlite3)
 image_alias=juju/ubuntu@VERSION/amd64
 
 bootstrap_flags=(--bootstrap-base ubuntu@22.04)
-# Dqlite has this timeout only from 1.18.2 on. Without it, Juju retries a transaction that finds the database busy.
-controller_config=(dqlite-busy-timeout=0s)
+controller_config=()
 model_config=(
 	default-base=ubuntu@22.04
 	image-metadata-defaults-disabled=true
