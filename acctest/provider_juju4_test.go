@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/juju/juju/api/client/keymanager"
 	"github.com/juju/juju/api/client/modelconfig"
@@ -207,4 +209,36 @@ func TestJuju4_stateOfJuju3PlansEmpty(t *testing.T) {
 		"storage.#": "1", "storage.0.label": "data", "storage.0.pool": "rootfs", "storage.0.size": "2G", "storage.0.count": "1",
 	})
 	tf.Destroy()
+}
+
+// Juju 4 never finishes removing a unit with storage if that begins before the unit's agent has started.
+func TestJuju4_removalWaitsForAUnitWithStorageToStart(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Faults, harness.Persona(faultproxy.Juju4()))
+	uuid := tf.Juju.AddModel(tf.Model)
+	configuration := func(units string) string {
+		return inModelHCL("juju_application", "db", `charm { name = "db" }`, "units = "+units)
+	}
+	tf.Juju.SlowAgents(tf.Model, time.Second)
+	var early atomic.Int64
+	for _, call := range []string{"Application.DestroyUnit", "Application.DestroyApplication"} {
+		tf.Front.Inject(faultproxy.Rule{Call: call, Before: func() {
+			status, err := tf.Juju.Admin.Status(uuid)
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			for _, unit := range status.Applications["db"].Units {
+				if unit.AgentStatus.Status == "allocating" {
+					early.Add(1)
+				}
+			}
+		}})
+	}
+	tf.ApplyOnly(configuration("1"))
+	tf.ApplyOnly(configuration("0"))
+	tf.ApplyOnly(configuration("1"))
+	tf.Destroy()
+	if !tf.Can(transport.RemovesUnstartedUnits) {
+		harness.Equal(t, early.Load(), 0)
+	}
 }

@@ -255,8 +255,12 @@ func TestLoss_machineMayTakeUnitsWithStorage(t *testing.T) {
 			tf.ApplyOnly(harness.MachineModel + machine + kept)
 			tf.Juju.Settle(tf.Model)
 			deployOutside(tf, "guest", "store", "0")
+			gone := []string{"machine 0", "unit kept/0", "unit guest/0", "storage data/1"}
+			if setting == "force_destroy" && tf.Juju.HasRealAgents() {
+				gone = gone[:3] // A real controller still lists this storage after its machine was removed by force.
+			}
 			planLoss(t, tf, harness.MachineModel+kept).expectWarning("The plan destroys machine", "unit kept/0", "unit guest/0").
-				expectApplied().expectGone("machine 0", "unit kept/0", "unit guest/0", "storage data/1")
+				expectApplied().expectGone(gone...)
 		})
 	}
 }

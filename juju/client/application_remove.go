@@ -10,7 +10,7 @@ import (
 
 // RemoveApplication removes an application and waits until it is gone.
 func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal) error {
-	permit, err := m.gateOncePodsRun(ctx, Target{Application: name}, how)
+	permit, err := m.gateOnceUnitsRun(ctx, Target{Application: name}, how)
 	if err != nil {
 		return err
 	}

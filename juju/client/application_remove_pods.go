@@ -15,29 +15,6 @@ import (
 // podStartWait is the longest that a removal waits for pods before it begins.
 const podStartWait = 2 * time.Minute
 
-// gateOncePodsRun is gate for an application or a model. On Kubernetes it first gives pods time to start: at most
-// podStartWait, and at most a quarter of the time that is left.
-func (m *Model) gateOncePodsRun(ctx context.Context, target Target, how Removal) (permit, error) {
-	first, err := m.gate(ctx, target, how)
-	if err != nil || how.Force || !m.Kubernetes() || !first.inventory.hasStartingPods(target) {
-		return first, err
-	}
-	limit := podStartWait
-	if deadline, ok := ctx.Deadline(); ok {
-		limit = min(limit, time.Until(deadline)/4)
-	}
-	window := retryWindowOf(limit)
-	err = m.status.Await(ctx, func(s *Status) (bool, string, error) {
-		storage, err := m.storage.Fresh(ctx)
-		now := inventory{Status: s, storage: storage}
-		return !now.hasStartingPods(target) || window.expired(), "pods to start, so that Juju can remove their units", err
-	})
-	if err != nil {
-		return first, err
-	}
-	return m.gate(ctx, target, how)
-}
-
 // hasStartingPods leaves out new units without storage, which Juju removes by itself.
 func (inv inventory) hasStartingPods(target Target) bool {
 	for name, application := range inv.full.Applications {

@@ -32,7 +32,7 @@ func (m *Model) Scale(ctx context.Context, application string, layout Layout, ho
 		layout.Expendable = slices.Concat(layout.Expendable, how.Shown.Names[LostUnits])
 		add, remove = layout.Rearrange(units)
 	}
-	permit, err := m.gate(ctx, unitsTarget(remove), how)
+	permit, err := m.gateOnceUnitsRun(ctx, unitsTarget(remove), how)
 	switch {
 	case err != nil:
 		return err
@@ -52,7 +52,7 @@ func (m *Model) Scale(ctx context.Context, application string, layout Layout, ho
 		}
 	}
 	if len(add) > 0 { // that took time, so the gate asks again
-		if permit, err = m.gate(ctx, unitsTarget(remove), how); err != nil {
+		if permit, err = m.gateOnceUnitsRun(ctx, unitsTarget(remove), how); err != nil {
 			return err
 		}
 	}
@@ -131,7 +131,7 @@ func (m *Model) removeDuplicateUnit(ctx context.Context, second string, before [
 	if err != nil {
 		return units, err
 	}
-	permit, err := m.gate(ctx, unitsTarget(duplicate), Removal{Shown: shown})
+	permit, err := m.gateOnceUnitsRun(ctx, unitsTarget(duplicate), Removal{Shown: shown})
 	if err != nil {
 		return units, err
 	}

@@ -263,7 +263,7 @@ func (m *Model) SetCredential(ctx context.Context, name string) error {
 
 // Destroy removes the model with all that is in it, and waits until it is gone.
 func (m *Model) Destroy(ctx context.Context, how Removal) error {
-	permit, err := m.gateOncePodsRun(ctx, Target{Model: true}, how)
+	permit, err := m.gateOnceUnitsRun(ctx, Target{Model: true}, how)
 	if mayHoldStorage := permit.inventory.Status == nil || len(permit.inventory.storage.instances) > 0; err == nil &&
 		how.KeepStorage && mayHoldStorage {
 		err = m.CheckKeepStorage(ctx)

@@ -72,26 +72,27 @@ const (
 
 // These change only how the client makes a call.
 const (
-	DeployFromRepository Capability = "deploying from Charmhub in one call"
-	BaseWithCharm        Capability = "changing a base along with the charm"
-	StatusWithStorage    Capability = "storage in a status"
-	RenamesAnyBackend    Capability = "renaming a secret backend whose token is never rotated"
-	CharmObjects         Capability = "uploading a charm under its hash"
-	TextOptions          Capability = "deploying with every option as text"
-	RefreshInOneCall     Capability = "a refresh that keeps options, and takes new ones, resources and a base along"
-	OwnConstraints       Capability = "keeping a model's constraints out of a new application's"
-	PlacementByUUID      Capability = "a model's own UUID as the scope of a placement"
-	GuardsConsumers      Capability = "refusing to remove an application whose offer is in use"
-	ScalingUpdatesPods   Capability = "giving pods new constraints when the scale is set"
-	SecretsByOwner       Capability = "listing the secrets that a model owns"
-	RemovesSecretsAtOnce Capability = "removing a secret within the call"
-	SecretBackendCalls   Capability = "calls of their own for a model's secret backend"
-	UserSSHKeys          Capability = "SSH keys that belong to a user"
-	ListsEveryPool       Capability = "listing the pools of every provider on Kubernetes"
-	ShowsEveryGrant      Capability = "listing the access of everyone@external and of disabled users"
-	BecomesAvailable     Capability = "having later what is not yet available"
-	SeveralControllers   Capability = "models on several controllers"
-	SeparateGrants       Capability = "a separate grant for each level of access"
+	DeployFromRepository  Capability = "deploying from Charmhub in one call"
+	BaseWithCharm         Capability = "changing a base along with the charm"
+	StatusWithStorage     Capability = "storage in a status"
+	RenamesAnyBackend     Capability = "renaming a secret backend whose token is never rotated"
+	CharmObjects          Capability = "uploading a charm under its hash"
+	TextOptions           Capability = "deploying with every option as text"
+	RefreshInOneCall      Capability = "a refresh that keeps options, and takes new ones, resources and a base along"
+	OwnConstraints        Capability = "keeping a model's constraints out of a new application's"
+	PlacementByUUID       Capability = "a model's own UUID as the scope of a placement"
+	GuardsConsumers       Capability = "refusing to remove an application whose offer is in use"
+	ScalingUpdatesPods    Capability = "giving pods new constraints when the scale is set"
+	RemovesUnstartedUnits Capability = "removing a unit with storage before its agent has started"
+	SecretsByOwner        Capability = "listing the secrets that a model owns"
+	RemovesSecretsAtOnce  Capability = "removing a secret within the call"
+	SecretBackendCalls    Capability = "calls of their own for a model's secret backend"
+	UserSSHKeys           Capability = "SSH keys that belong to a user"
+	ListsEveryPool        Capability = "listing the pools of every provider on Kubernetes"
+	ShowsEveryGrant       Capability = "listing the access of everyone@external and of disabled users"
+	BecomesAvailable      Capability = "having later what is not yet available"
+	SeveralControllers    Capability = "models on several controllers"
+	SeparateGrants        Capability = "a separate grant for each level of access"
 )
 
 // capabilityTest says which servers have a capability.
@@ -140,6 +141,7 @@ var protocols = []capabilityTest{
 	{PlacementByUUID, func(s server) bool { return !s.since(4, 0) }},
 	{GuardsConsumers, func(s server) bool { return !s.since(4, 0) }},
 	{ScalingUpdatesPods, func(s server) bool { return !s.since(4, 0) }},
+	{RemovesUnstartedUnits, func(s server) bool { return !s.since(4, 0) }},
 	{SecretsByOwner, func(s server) bool { return !s.since(4, 0) }},
 	{RemovesSecretsAtOnce, func(s server) bool { return !s.since(4, 0) }},
 	{RenamesAnyBackend, func(s server) bool { return s.since(4, 0) }},
