@@ -34,10 +34,13 @@ func (w *retryWindow) retry(err error) error {
 // whileCharmIsDeleted runs a change that adds a charm to the model and then uses it. Juju deletes a revision when its last
 // application leaves it, even between those two steps, so the change then starts over. It returns the change's last error.
 func whileCharmIsDeleted(ctx context.Context, change func() (mayRepeat bool, err error)) (err error) {
-	window := newRetryWindow()
+	var window *retryWindow
 	_ = transport.Poll(ctx, func() (done bool, waitingFor string, _ error) { // fails only if ctx ends, when err says more
 		var mayRepeat bool
 		mayRepeat, err = change()
+		if window == nil { // only now, since the first attempt may have waited minutes for a name or a machine
+			window = newRetryWindow()
+		}
 		return !mayRepeat || !transport.IsCharmDeleted(err) || window.expired(), "", nil
 	})
 	return err
