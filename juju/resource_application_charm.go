@@ -114,7 +114,7 @@ func planCharm(ctx context.Context, op *lifecycle.Operation) error {
 	// "" means unset, as null does.
 	for _, path := range []string{charmName, charmChannel, charmBase, charmSeries} {
 		if op.Config.At(path).IsEmpty() {
-			usePriorOrUnknown(op, path)
+			op.UsePriorOrUnknown(path)
 		}
 	}
 	if err := planLocalCharm(op); err != nil {
@@ -135,15 +135,6 @@ func planCharm(ctx context.Context, op *lifecycle.Operation) error {
 		planNewBase(ctx, op)
 	}
 	return nil
-}
-
-// usePriorOrUnknown plans an attribute that the configuration leaves to Juju.
-func usePriorOrUnknown(op *lifecycle.Operation, path string) {
-	if op.PriorState.IsNull() {
-		op.SetExactly(path, shim.Unknown)
-	} else {
-		op.UsePrior(path)
-	}
 }
 
 func planLocalCharm(op *lifecycle.Operation) error {

@@ -100,7 +100,7 @@ func warnIfApplicationExists(ctx context.Context, op *lifecycle.Operation) error
 // placementToCheck lists the known directives that get a unit. Juju never sees any beyond the number of units.
 func placementToCheck(op *lifecycle.Operation) []string {
 	layout := layoutOf(op.Config)
-	if !allKnown(op, "units") {
+	if !op.AllKnown("units") {
 		return nil
 	}
 	return layout.Placement[:min(layout.Count, len(layout.Placement))]

@@ -26,7 +26,7 @@ func charmToCheck(ctx context.Context, op *lifecycle.Operation, live *client.App
 	if err != nil && !client.IsNotFound(err) { // checkHosts reports a missing machine
 		return nil, err
 	}
-	late := !allKnown(op, "machines", "placement", "constraints", charmBase, charmSeries)
+	late := !op.AllKnown("machines", "placement", "constraints", charmBase, charmSeries)
 	exact := !late && err == nil
 	if len(platforms) > 0 {
 		spec.Base, spec.Arch = cmp.Or(spec.Base, platforms[0].Base), cmp.Or(platforms[0].Arch, spec.Arch)
@@ -43,17 +43,17 @@ func charmToCheck(ctx context.Context, op *lifecycle.Operation, live *client.App
 func charmAfterRefresh(
 	ctx context.Context, op *lifecycle.Operation, model *client.Model, live *client.Application,
 ) (*client.Charm, error) {
-	if !allKnown(op, charmBase, charmSeries) {
+	if !op.AllKnown(charmBase, charmSeries) {
 		return nil, nil
 	}
 	spec := charmSpec(op)
-	if err := live.Charm.CheckRefreshTo(spec); err != nil && allKnown(op, charmPath) {
+	if err := live.Charm.CheckRefreshTo(spec); err != nil && op.AllKnown(charmPath) {
 		return nil, err
 	}
 	spec.Arch = live.Arch
 	next, err := describeSpec(ctx, op, model, spec, model.Resolve)
 	follows := func(resource string) bool { return !slices.Contains(op.Config.At("resources").Keys(), resource) }
-	if err == nil && next != nil && spec.Path == "" && allKnown(op, "resources") && slices.ContainsFunc(next.Resources(), follows) {
+	if err == nil && next != nil && spec.Path == "" && op.AllKnown("resources") && slices.ContainsFunc(next.Resources(), follows) {
 		_, err = model.ResolveWithResources(ctx, spec)
 	}
 	return next, err
@@ -71,7 +71,7 @@ func charmInNewModel(ctx context.Context, op *lifecycle.Operation, model lifecyc
 			}
 		}
 		unplaced := op.Config.At("machines").IsEmpty() && op.Config.At("placement").IsEmpty()
-		if unplaced && allKnown(op, charmBase, charmSeries, "constraints") {
+		if unplaced && op.AllKnown(charmBase, charmSeries, "constraints") {
 			spec.Base = cmp.Or(spec.Base, canon.DefaultBase(config.Map()["default-base"], config.Map()["default-series"]))
 			spec.Arch = cmp.Or(spec.Arch, canon.ConstraintsArch(model.Config.At("constraints").AsString()))
 		}
@@ -83,7 +83,7 @@ func describeSpec(
 	ctx context.Context, op *lifecycle.Operation, model *client.Model, spec client.CharmSpec,
 	resolve func(context.Context, client.CharmSpec) (client.Release, error),
 ) (*client.Charm, error) {
-	if !allKnown(op, charmName, charmChannel, charmRevision, charmPath) {
+	if !op.AllKnown(charmName, charmChannel, charmRevision, charmPath) {
 		return nil, nil
 	}
 	if spec.Path != "" {
@@ -98,10 +98,6 @@ func describeSpec(
 		return nil, err
 	}
 	return model.Describe(ctx, release)
-}
-
-func allKnown(op *lifecycle.Operation, paths ...string) bool {
-	return !slices.ContainsFunc(paths, func(path string) bool { return !op.Config.At(path).IsWhollyKnown() })
 }
 
 func describeCharm(declared *client.Charm) string { return fmt.Sprintf("charm %q", declared.Name) }

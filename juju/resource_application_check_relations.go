@@ -34,7 +34,7 @@ func checkRelationsSurvive(ctx context.Context, op *lifecycle.Operation, next *c
 // checkIntegrationSurvives is a step of the plan and not a Check, since it concerns an integration that does not change.
 func checkIntegrationSurvives(_ context.Context, op *lifecycle.Operation) error {
 	isReplaced := len(op.ForceNewPaths()) > 0 || op.Removing() || op.NamedByReplace()
-	if op.PriorState.IsNull() || isReplaced || !allKnown(op, "application") {
+	if op.PriorState.IsNull() || isReplaced || !op.AllKnown("application") {
 		return nil
 	}
 	model := lifecycle.StoredModelRef(op.PriorState)

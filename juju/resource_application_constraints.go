@@ -31,7 +31,7 @@ func warnOfUnappliedConstraints(ctx context.Context, op *lifecycle.Operation, li
 	if !op.Model.Kubernetes() || !op.HasChange("constraints") {
 		return nil
 	}
-	if allKnown(op, "constraints") {
+	if op.AllKnown("constraints") {
 		// Juju patches the StatefulSet, and a patch that leaves a field out does not remove it.
 		kept := canon.ConstraintsRemoved(live.Constraints, op.GetString("constraints"), "cpu-power", "mem", "tags", "zones")
 		if len(kept) > 0 {

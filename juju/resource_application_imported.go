@@ -12,7 +12,7 @@ import (
 // Juju does not reveal them, so an import stores none, but each image's fingerprint covers its login.
 func planImportedLogins(ctx context.Context, op *lifecycle.Operation) error {
 	unstored := op.Imported() && !op.PriorState.IsNull() && op.PriorState.At("registry_credentials").IsEmpty()
-	if !unstored || !op.HasChange("registry_credentials") || op.HasChange("resources") || !allKnown(op, "registry_credentials") {
+	if !unstored || !op.HasChange("registry_credentials") || op.HasChange("resources") || !op.AllKnown("registry_credentials") {
 		return nil
 	}
 	live, spec := importedResourceValues(ctx, op), client.ResourceSpec{Logins: loginsOf(op.Config)}

@@ -130,7 +130,7 @@ func proposeCharm(op *lifecycle.Operation) {
 	op.SetExactly("charm", op.Config.At("charm"))
 	for _, path := range []string{charmChannel, charmRevision, charmBase, charmSeries} {
 		if op.Config.At(path).IsNull() {
-			usePriorOrUnknown(op, path)
+			op.UsePriorOrUnknown(path)
 		}
 	}
 }

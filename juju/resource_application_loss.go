@@ -89,9 +89,9 @@ func possibleLayouts(op *lifecycle.Operation) (layouts []client.Layout, certain 
 	layout.Kubernetes = op.PriorState.At("model_type").AsString() == "caas"
 	onlyGrows := layout.Count >= op.PriorState.At("units").AsInt() && len(layout.Placement) == 0
 	switch {
-	case allKnown(op, layoutPaths...) && (allKnown(op, "units_to_remove") || onlyGrows):
+	case op.AllKnown(layoutPaths...) && (op.AllKnown("units_to_remove") || onlyGrows):
 		return withoutIgnoredPlacement(op, layout), true
-	case allKnown(op, "units_to_remove") && len(op.Config.At("machines").Strings()) > 0:
+	case op.AllKnown("units_to_remove") && len(op.Config.At("machines").Strings()) > 0:
 		layout.Count = len(layout.Placement)
 		return []client.Layout{layout}, false
 	}

@@ -50,7 +50,7 @@ func layoutToApply(op *lifecycle.Operation) client.Layout {
 var layoutPaths = []string{"units", "machines", "placement"}
 
 func planUnits(ctx context.Context, op *lifecycle.Operation) error {
-	known := allKnown(op, layoutPaths...)
+	known := op.AllKnown(layoutPaths...)
 	if !op.PriorState.IsNull() && keepsUnits(ctx, op, known) {
 		op.UsePrior(layoutPaths...)
 		return nil

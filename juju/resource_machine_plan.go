@@ -57,7 +57,7 @@ func planMachineBase(op *lifecycle.Operation) {
 		path = "series"
 	}
 	switch {
-	case !allKnown(op, "base", "series"):
+	case !op.AllKnown("base", "series"):
 	case op.Config.At(path).IsEmpty(), canon.BaseEqual(writtenMachineBase(op.Config), writtenMachineBase(op.PriorState)):
 		op.UsePrior("base", "series")
 	default:

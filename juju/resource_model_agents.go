@@ -10,7 +10,7 @@ import (
 
 func planAgentVersion(_ context.Context, op *lifecycle.Operation) error {
 	if op.Config.At("agent_version").IsEmpty() {
-		usePriorOrUnknown(op, "agent_version")
+		op.UsePriorOrUnknown("agent_version")
 	} else {
 		op.UsePriorIf("agent_version", canon.AgentVersionSatisfied)
 	}

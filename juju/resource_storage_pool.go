@@ -147,7 +147,7 @@ func checkStoragePool(ctx context.Context, op *lifecycle.Operation) error {
 }
 
 func checkPoolChange(ctx context.Context, op *lifecycle.Operation, from client.StoragePool) error {
-	if !allKnown(op, "storage_provider", "attributes") {
+	if !op.AllKnown("storage_provider", "attributes") {
 		return nil
 	}
 	path := "attributes"

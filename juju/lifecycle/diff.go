@@ -216,6 +216,20 @@ func (op *Operation) UsePriorIf(path string, equal func(planned, prior string) b
 	}
 }
 
+// UsePriorOrUnknown plans an attribute that the configuration leaves to Juju.
+func (op *Operation) UsePriorOrUnknown(path string) {
+	if op.PriorState.IsNull() {
+		op.SetExactly(path, shim.Unknown)
+	} else {
+		op.UsePrior(path)
+	}
+}
+
+// AllKnown reports whether the configuration's values at the paths are wholly known.
+func (op *Operation) AllKnown(paths ...string) bool {
+	return !slices.ContainsFunc(paths, func(path string) bool { return !op.Config.At(path).IsWhollyKnown() })
+}
+
 // MarkUnknownIfPartly plans a whole collection as unknown while one of its elements is. Once known, the collection may
 // equal the prior value in another spelling. The plan must then use the prior value, and Terraform does not let an element
 // that was already known change.
