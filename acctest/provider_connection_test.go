@@ -47,8 +47,8 @@ func expectToConnect(t *testing.T, tf *harness.Test, providerBlock string) *harn
 	return result
 }
 
-func addressesLoggedInAt(f *faultproxy.Front) (addresses []string) {
-	for _, login := range f.Logins() {
+func addressesLoggedInAt(proxy *faultproxy.Proxy) (addresses []string) {
+	for _, login := range proxy.Logins() {
 		if !slices.Contains(addresses, login.Address) {
 			addresses = append(addresses, login.Address)
 		}

@@ -33,7 +33,7 @@ type trial struct {
 	workspace *terraform.Workspace
 	// The floor has none of these three, and an existing controller has no sandbox.
 	sandbox *control.Sandbox
-	proxy   *faultproxy.Front
+	proxy   *faultproxy.Proxy
 	juju    *admin.Controller
 
 	applied *terraform.State

@@ -63,7 +63,7 @@ type Side struct {
 	// Juju is the administrator's view, which no fault or counter touches.
 	Juju *Juju
 	// Front is this test's own way to the controller, for the provider alone.
-	Front *faultproxy.Front
+	Front *faultproxy.Proxy
 	// Sandbox is nil on an existing controller, so a test that uses it needs SandboxControl. Other tests share it.
 	Sandbox *control.Sandbox
 	// Account is what the provider is given.

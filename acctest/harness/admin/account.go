@@ -29,8 +29,8 @@ func SandboxAccount(info control.Info) Account {
 }
 
 // Through returns the same account at the addresses of a fault proxy.
-func (a Account) Through(f *faultproxy.Front) Account {
-	a.Addresses, a.CACert = f.Addresses(), f.CACert()
+func (a Account) Through(proxy *faultproxy.Proxy) Account {
+	a.Addresses, a.CACert = proxy.Addresses(), proxy.CACert()
 	return a
 }
 

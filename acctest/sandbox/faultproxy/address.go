@@ -20,9 +20,9 @@ const (
 	Silent
 )
 
-// Address is one loopback address of a Front.
+// Address is one loopback address of a Proxy.
 type Address struct {
-	proxy    *Front
+	proxy    *Proxy
 	addr     net.Addr
 	accepted chan *link
 	// anchors are the two ends of an idle connection to this address. They keep
@@ -35,12 +35,12 @@ type Address struct {
 	links    map[*link]struct{}
 }
 
-func openAddress(f *Front) (*Address, error) {
+func openAddress(p *Proxy) (*Address, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	a := &Address{proxy: f, addr: listener.Addr(), accepted: make(chan *link), links: map[*link]struct{}{}}
+	a := &Address{proxy: p, addr: listener.Addr(), accepted: make(chan *link), links: map[*link]struct{}{}}
 	if a.anchors[0], err = net.Dial("tcp", a.String()); err != nil {
 		discard(listener)
 		return nil, err

@@ -8,7 +8,7 @@ import (
 // Controller is the key in Counts.Logins for logins to no model.
 const Controller = ""
 
-// Counts is what clients have sent to a Front, whether or not a fault met it.
+// Counts is what clients have sent to a Proxy, whether or not a fault met it.
 type Counts struct {
 	// Connections is the number of TCP connections accepted.
 	Connections int
@@ -37,8 +37,8 @@ func sum(counts map[string]int) (total int) {
 }
 
 // Counts returns the counts since the start or the last ResetCounts.
-func (f *Front) Counts() (snapshot Counts) {
-	f.counters.update(func(c *Counts) {
+func (p *Proxy) Counts() (snapshot Counts) {
+	p.counters.update(func(c *Counts) {
 		snapshot = *c
 		snapshot.Logins = maps.Clone(c.Logins)
 		snapshot.Calls = maps.Clone(c.Calls)
@@ -48,8 +48,8 @@ func (f *Front) Counts() (snapshot Counts) {
 }
 
 // ResetCounts sets every count to zero.
-func (f *Front) ResetCounts() {
-	f.counters.update(func(c *Counts) { *c = Counts{} })
+func (p *Proxy) ResetCounts() {
+	p.counters.update(func(c *Counts) { *c = Counts{} })
 }
 
 type counters struct {

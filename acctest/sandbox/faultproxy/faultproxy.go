@@ -1,6 +1,6 @@
 // Package faultproxy is a fault proxy that stands before a Juju controller.
 //
-// Each Front has its own three loopback addresses, certificate authority,
+// Each Proxy has its own three loopback addresses, certificate authority,
 // faults and counters, so tests that run in parallel can share one controller.
 // It forwards HTTP requests whole and the websocket API frame by frame.
 package faultproxy
@@ -27,7 +27,7 @@ const (
 	serverName = "juju-apiserver"
 )
 
-// Config names the controller behind a Front.
+// Config names the controller behind a Proxy.
 type Config struct {
 	// Upstream is the controller's host and port.
 	Upstream string
@@ -36,8 +36,8 @@ type Config struct {
 	UpstreamCA string
 }
 
-// Front is a running proxy. Its methods are safe for concurrent use.
-type Front struct {
+// Proxy stands between clients and one controller. Its methods are safe for concurrent use.
+type Proxy struct {
 	upstream    string
 	upstreamTLS *tls.Config
 	transport   *http.Transport
@@ -59,8 +59,8 @@ type Front struct {
 	logins     []Login
 }
 
-// Start opens the addresses of a new Front. All of them are up.
-func Start(config Config) (*Front, error) {
+// Start opens the addresses of a new Proxy. All of them are up.
+func Start(config Config) (*Proxy, error) {
 	upstreamTLS, err := clientTLS(config.UpstreamCA)
 	if err != nil {
 		return nil, err
@@ -69,34 +69,34 @@ func Start(config Config) (*Front, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making certificates: %w", err)
 	}
-	f := &Front{
+	p := &Proxy{
 		upstream:    config.Upstream,
 		upstreamTLS: upstreamTLS,
 		transport:   &http.Transport{TLSClientConfig: upstreamTLS, DisableCompression: true},
 		caCert:      caCert,
 	}
-	f.ctx, f.stop = context.WithCancel(context.Background())
-	f.server = &http.Server{
-		Handler:     http.HandlerFunc(f.serve),
+	p.ctx, p.stop = context.WithCancel(context.Background())
+	p.server = &http.Server{
+		Handler:     http.HandlerFunc(p.serve),
 		ErrorLog:    log.New(io.Discard, "", 0), // Broken handshakes are routine here.
 		ConnContext: withLink,
 	}
 	serverTLS := &tls.Config{Certificates: []tls.Certificate{leaf}}
 	for range addressCount {
-		address, err := openAddress(f)
+		address, err := openAddress(p)
 		if err != nil {
-			f.Close()
+			p.Close()
 			return nil, fmt.Errorf("opening a loopback address: %w", err)
 		}
-		f.addresses = append(f.addresses, address)
-		// Serve returns only when the Front closes.
-		f.workers.Go(func() { _ = f.server.Serve(tls.NewListener(linkListener{address}, serverTLS)) })
+		p.addresses = append(p.addresses, address)
+		// Serve returns only when the Proxy closes.
+		p.workers.Go(func() { _ = p.server.Serve(tls.NewListener(linkListener{address}, serverTLS)) })
 	}
-	if err := f.Advertise(f.Addresses()...); err != nil {
-		f.Close()
+	if err := p.Advertise(p.Addresses()...); err != nil {
+		p.Close()
 		return nil, err
 	}
-	return f, nil
+	return p, nil
 }
 
 func clientTLS(caCert string) (*tls.Config, error) {
@@ -111,54 +111,54 @@ func clientTLS(caCert string) (*tls.Config, error) {
 }
 
 // Addresses returns the three addresses as host and port.
-func (f *Front) Addresses() []string {
-	hostPorts := make([]string, len(f.addresses))
-	for i, address := range f.addresses {
+func (p *Proxy) Addresses() []string {
+	hostPorts := make([]string, len(p.addresses))
+	for i, address := range p.addresses {
 		hostPorts[i] = address.String()
 	}
 	return hostPorts
 }
 
 // Address returns the address with index 0, 1 or 2, to set its faults.
-func (f *Front) Address(index int) *Address { return f.addresses[index] }
+func (p *Proxy) Address(index int) *Address { return p.addresses[index] }
 
-// CACert returns the PEM certificate that clients of this Front must trust.
-func (f *Front) CACert() string { return f.caCert }
+// CACert returns the PEM certificate that clients of this Proxy must trust.
+func (p *Proxy) CACert() string { return p.caCert }
 
 // SetRTT adds a round-trip time to every connection. Data that is sent back to
 // back travels together, as it does on a real network.
-func (f *Front) SetRTT(rtt time.Duration) { f.rtt.Store(int64(rtt)) }
+func (p *Proxy) SetRTT(rtt time.Duration) { p.rtt.Store(int64(rtt)) }
 
 // SetMode puts every address in a mode.
-func (f *Front) SetMode(mode Mode) {
-	for _, address := range f.addresses {
+func (p *Proxy) SetMode(mode Mode) {
+	for _, address := range p.addresses {
 		address.SetMode(mode)
 	}
 }
 
 // Cut resets the open connections of every address.
-func (f *Front) Cut() {
-	for _, address := range f.addresses {
+func (p *Proxy) Cut() {
+	for _, address := range p.addresses {
 		address.Cut()
 	}
 }
 
 // Logins returns every login request so far, oldest first.
-func (f *Front) Logins() []Login {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return slices.Clone(f.logins)
+func (p *Proxy) Logins() []Login {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.logins)
 }
 
 // Close ends every connection and frees the addresses.
-func (f *Front) Close() {
-	f.stop()
-	for _, address := range f.addresses {
+func (p *Proxy) Close() {
+	p.stop()
+	for _, address := range p.addresses {
 		address.close()
 	}
-	_ = f.server.Close() // Its listeners have nothing of their own to close.
-	f.workers.Wait()
-	f.transport.CloseIdleConnections()
+	_ = p.server.Close() // Its listeners have nothing of their own to close.
+	p.workers.Wait()
+	p.transport.CloseIdleConnections()
 }
 
 type linkKey struct{}

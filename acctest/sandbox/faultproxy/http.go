@@ -12,14 +12,14 @@ import (
 
 var errReplyKept = errors.New("a rule kept the reply from the client")
 
-func (f *Front) serve(w http.ResponseWriter, r *http.Request) {
+func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	if websocket.IsWebSocketUpgrade(r) {
-		f.serveWebsocket(w, r)
+		p.serveWebsocket(w, r)
 		return
 	}
-	f.counters.update(func(c *Counts) { c.Requests[r.Method+" "+r.URL.Path]++ })
+	p.counters.update(func(c *Counts) { c.Requests[r.Method+" "+r.URL.Path]++ })
 	line := r.Method + " " + r.URL.RequestURI()
-	rule := f.rules.find(func(rule *Rule) bool { return rule.picksRequest(line) })
+	rule := p.rules.find(func(rule *Rule) bool { return rule.picksRequest(line) })
 	if rule == nil {
 		rule = &Rule{done: func() {}}
 	}
@@ -39,7 +39,7 @@ func (f *Front) serve(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body) // The client's leaving shows only after its body.
 		<-l.ctx.Done()
 	default:
-		f.forward(w, r, rule)
+		p.forward(w, r, rule)
 	}
 }
 
@@ -52,13 +52,15 @@ func respond(w http.ResponseWriter, r *http.Request, status int, body []byte) {
 	_, _ = w.Write(body)
 }
 
-func (f *Front) forward(w http.ResponseWriter, r *http.Request, rule *Rule) {
+func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, rule *Rule) {
 	l := linkOf(r)
 	proxy := httputil.ReverseProxy{
-		Transport: f.transport,
-		ErrorLog:  f.server.ErrorLog,
+		Transport: p.transport,
+		ErrorLog:  p.server.ErrorLog,
 		// The Host header stays: Juju builds its macaroon discharge URL from it.
-		Rewrite: func(p *httputil.ProxyRequest) { p.Out.URL.Scheme, p.Out.URL.Host = "https", f.upstream },
+		Rewrite: func(request *httputil.ProxyRequest) {
+			request.Out.URL.Scheme, request.Out.URL.Host = "https", p.upstream
+		},
 		ModifyResponse: func(*http.Response) error {
 			if rule.finish(l) {
 				return nil
@@ -69,7 +71,7 @@ func (f *Front) forward(w http.ResponseWriter, r *http.Request, rule *Rule) {
 		// A controller that is down does not answer with a status.
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { l.cut() },
 	}
-	if serve := f.currentPersona().http; serve != nil {
+	if serve := p.currentPersona().http; serve != nil {
 		serve(w, r, &proxy)
 		return
 	}

@@ -11,7 +11,7 @@ import (
 
 // Login is a login request as it was sent on the wire.
 type Login struct {
-	// Address is the address of the Front that it came to.
+	// Address is the address of the Proxy that it came to.
 	Address string `json:"-"`
 	// Model is the model's UUID, or Controller.
 	Model string `json:"-"`
@@ -32,12 +32,12 @@ type Login struct {
 
 func isLogin(call string) bool { return strings.HasPrefix(call, "Admin.Login") }
 
-func (f *Front) recordLogin(address, model string, c call) Login {
+func (p *Proxy) recordLogin(address, model string, c call) Login {
 	login := Login{Address: address, Model: model, Method: c.Method, Version: c.Version, Params: c.Params}
 	_ = json.Unmarshal(c.Params, &login) // Params keeps a request of another shape.
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.logins = append(f.logins, login)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.logins = append(p.logins, login)
 	return login
 }
 
@@ -49,8 +49,8 @@ type hostPort struct {
 }
 
 // Advertise sets the addresses that clients learn at login. At first they are
-// the Front's own three.
-func (f *Front) Advertise(addresses ...string) error {
+// the Proxy's own three.
+func (p *Proxy) Advertise(addresses ...string) error {
 	advertised := make([]hostPort, len(addresses))
 	for i, address := range addresses {
 		host, portText, err := net.SplitHostPort(address)
@@ -63,9 +63,9 @@ func (f *Front) Advertise(addresses ...string) error {
 		}
 		advertised[i] = hostPort{Value: host, Type: hostType(host), Scope: "local-cloud", Port: port}
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.advertised = advertised
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.advertised = advertised
 	return nil
 }
 
@@ -81,7 +81,7 @@ func hostType(host string) string {
 }
 
 // rewriteLogin changes a login's result, and keeps the fields that it does not know.
-func (f *Front) rewriteLogin(response json.RawMessage) (json.RawMessage, error) {
+func (p *Proxy) rewriteLogin(response json.RawMessage) (json.RawMessage, error) {
 	var fields map[string]any
 	var result struct {
 		Facades []facadeVersions `json:"facades"`
@@ -95,12 +95,12 @@ func (f *Front) rewriteLogin(response json.RawMessage) (json.RawMessage, error) 
 	if err := json.Unmarshal(response, &fields); err != nil {
 		return nil, err
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	fields["servers"] = slices.Collect(slices.Chunk(f.advertised, 1))
-	fields["facades"] = f.persona.offer(result.Facades)
-	if f.persona.ServerVersion != "" {
-		fields["server-version"] = f.persona.ServerVersion
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	fields["servers"] = slices.Collect(slices.Chunk(p.advertised, 1))
+	fields["facades"] = p.persona.offer(result.Facades)
+	if p.persona.ServerVersion != "" {
+		fields["server-version"] = p.persona.ServerVersion
 	}
 	return json.Marshal(fields)
 }

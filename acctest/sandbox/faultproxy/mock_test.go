@@ -23,9 +23,9 @@ const loginResponse = `{"servers":[[{"value":"controller.invalid","port":17070}]
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// fixture is a Front before a mock controller that echoes what it is sent.
+// fixture is a Proxy before a mock controller that echoes what it is sent.
 type fixture struct {
-	*Front
+	*Proxy
 	t   *testing.T
 	ran atomic.Int64 // calls and requests that reached the controller
 }
@@ -39,7 +39,7 @@ func newFixture(t *testing.T) *fixture {
 	controller.TLS = &tls.Config{Certificates: []tls.Certificate{leaf}}
 	controller.StartTLS()
 	t.Cleanup(controller.Close)
-	x.Front, err = Start(Config{Upstream: controller.Listener.Addr().String(), UpstreamCA: ca})
+	x.Proxy, err = Start(Config{Upstream: controller.Listener.Addr().String(), UpstreamCA: ca})
 	x.check(err)
 	t.Cleanup(x.Close)
 	return x

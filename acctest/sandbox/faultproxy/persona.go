@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Persona is the kind of controller that a Front claims to be. The zero value
+// Persona is the kind of controller that a Proxy claims to be. The zero value
 // changes nothing.
 type Persona struct {
 	// ServerVersion, if set, replaces the version reported at login.
@@ -24,28 +24,28 @@ type Persona struct {
 	http        httpDifference
 }
 
-// Pose makes the Front claim to be that kind of controller at login, and refuse
+// Pose makes the Proxy claim to be that kind of controller at login, and refuse
 // calls on the versions that it does not offer.
-func (f *Front) Pose(persona Persona) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.persona = persona
+func (p *Proxy) Pose(persona Persona) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.persona = persona
 }
 
 // CapFacade hides one facade's versions above the given one.
-func (f *Front) CapFacade(facade string, version int) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+func (p *Proxy) CapFacade(facade string, version int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	capped := map[string]int{}
-	maps.Copy(capped, f.persona.MaxVersions)
+	maps.Copy(capped, p.persona.MaxVersions)
 	capped[facade] = version
-	f.persona.MaxVersions = capped
+	p.persona.MaxVersions = capped
 }
 
-func (f *Front) currentPersona() Persona {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.persona
+func (p *Proxy) currentPersona() Persona {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.persona
 }
 
 func (p Persona) hides(facade string, version int) bool {

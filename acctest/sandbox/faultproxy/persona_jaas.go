@@ -15,7 +15,7 @@ import (
 
 // JAAS is JIMM before one controller, which it knows as both "east" and "west". A service account is one of the controller's
 // users: its client ID is the user's name, and its secret the password. The Persona holds what JIMM keeps in its own
-// database, so give each Front a new one.
+// database, so give each Proxy a new one.
 //
 // "Seen" is with JIMM 3.1.12. "Read" is in the source of that release, and "read later" in that of 2025 and 2026.
 func JAAS() Persona {

@@ -45,7 +45,7 @@ type watch struct {
 
 // session relays one websocket.
 type session struct {
-	proxy              *Front
+	proxy              *Proxy
 	link               *link
 	model              string
 	client, controller *socket
@@ -69,10 +69,10 @@ func (s *socket) send(kind int, frame []byte) {
 	_ = s.WriteMessage(kind, frame)
 }
 
-func (f *Front) serveWebsocket(w http.ResponseWriter, r *http.Request) {
+func (p *Proxy) serveWebsocket(w http.ResponseWriter, r *http.Request) {
 	l := linkOf(r)
-	dialer := websocket.Dialer{TLSClientConfig: f.upstreamTLS, ReadBufferSize: segmentSize, WriteBufferSize: segmentSize}
-	controller, refusal, err := dialer.DialContext(l.ctx, "wss://"+f.upstream+r.URL.RequestURI(), handshakeHeader(r))
+	dialer := websocket.Dialer{TLSClientConfig: p.upstreamTLS, ReadBufferSize: segmentSize, WriteBufferSize: segmentSize}
+	controller, refusal, err := dialer.DialContext(l.ctx, "wss://"+p.upstream+r.URL.RequestURI(), handshakeHeader(r))
 	if err != nil && refusal != nil {
 		w.WriteHeader(refusal.StatusCode)
 		_, _ = io.Copy(w, refusal.Body) // The status is what matters.
@@ -92,7 +92,7 @@ func (f *Front) serveWebsocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s := &session{
-		proxy:      f,
+		proxy:      p,
 		link:       l,
 		model:      modelOf(r.URL.Path),
 		client:     &socket{Conn: client},

@@ -123,35 +123,35 @@ type Injection struct {
 }
 
 // Inject puts a rule in force.
-func (f *Front) Inject(rule Rule) *Injection {
+func (p *Proxy) Inject(rule Rule) *Injection {
 	if rule.Times == 0 {
 		rule.Times = 1
 	}
 	injection := &Injection{
 		rule:    rule,
-		set:     &f.rules,
+		set:     &p.rules,
 		random:  rand.New(rand.NewPCG(rule.Seed, 0)),
 		reached: make(chan struct{}),
 		done:    make(chan struct{}),
 	}
 	injection.rule.done = sync.OnceFunc(func() { close(injection.done) })
-	f.rules.mu.Lock()
-	defer f.rules.mu.Unlock()
-	f.rules.injections = append(f.rules.injections, injection)
+	p.rules.mu.Lock()
+	defer p.rules.mu.Unlock()
+	p.rules.injections = append(p.rules.injections, injection)
 	return injection
 }
 
 // LoseReplies loses one reply in n at random, of API calls and of HTTP requests.
-func (f *Front) LoseReplies(n int, seed uint64) (calls, requests *Injection) {
-	return f.Inject(Rule{Call: "*", OneIn: n, Seed: seed, Times: Always, Fault: LoseReply()}),
-		f.Inject(Rule{Request: "/", OneIn: n, Seed: seed, Times: Always, Fault: LoseReply()})
+func (p *Proxy) LoseReplies(n int, seed uint64) (calls, requests *Injection) {
+	return p.Inject(Rule{Call: "*", OneIn: n, Seed: seed, Times: Always, Fault: LoseReply()}),
+		p.Inject(Rule{Request: "/", OneIn: n, Seed: seed, Times: Always, Fault: LoseReply()})
 }
 
 // ClearRules removes every rule. Calls that hang already go on hanging.
-func (f *Front) ClearRules() {
-	f.rules.mu.Lock()
-	defer f.rules.mu.Unlock()
-	f.rules.injections = nil
+func (p *Proxy) ClearRules() {
+	p.rules.mu.Lock()
+	defer p.rules.mu.Unlock()
+	p.rules.injections = nil
 }
 
 // Hits is how many calls the rule has met.
