@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/juju/juju/rpc/params"
 	"github.com/prometheus/procfs"
@@ -56,25 +54,6 @@ func TestAUnitIsIdleOnlyWithItsSubordinates(t *testing.T) {
 			t.Errorf("a unit and its subordinate that are %v count as idle: %v, want %v", agents, got, want)
 		}
 	}
-}
-
-func TestAwaitStartsItsPeriodAgainAfterWork(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		began, polls := time.Now(), 0
-		since, err := await(t.Context(), quietPeriod, func() ([]string, error) {
-			if polls++; polls == 2 {
-				return []string{"db"}, nil
-			}
-			return nil, nil
-		})
-		if err != nil || since.Sub(began) != 2*pollInterval || time.Since(since) < quietPeriod {
-			t.Errorf("the period began after %v and lasted %v, with the error %v", since.Sub(began), time.Since(since), err)
-		}
-		_, err = await(t.Context(), 0, func() ([]string, error) { return []string{"db"}, nil })
-		if err == nil || !strings.Contains(err.Error(), "waiting for [db]") {
-			t.Errorf("work that never ends gave the error %v", err)
-		}
-	})
 }
 
 func TestTheControllersCPULeavesOutTerraformsAndStrangers(t *testing.T) {

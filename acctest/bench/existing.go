@@ -16,37 +16,8 @@ import (
 	"terraform-provider-juju/acctest/harness/terraform"
 )
 
-const (
-	pollInterval = 2 * time.Second
-	// quietPeriod is how long every agent must stay idle. An agent is also idle for a moment between two hooks.
-	quietPeriod = 5 * time.Second
-	agentsLimit = 30 * time.Minute
-)
-
-// await polls until nothing has been pending for the given period, and returns when that period began.
-func await(ctx context.Context, period time.Duration, pending func() ([]string, error)) (since time.Time, err error) {
-	ctx, cancel := context.WithTimeout(ctx, agentsLimit)
-	defer cancel()
-	for {
-		left, err := pending()
-		switch {
-		case err != nil:
-			return since, err
-		case len(left) > 0:
-			since = time.Time{}
-		case since.IsZero():
-			since = time.Now()
-		}
-		if len(left) == 0 && time.Since(since) >= period {
-			return since, nil
-		}
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
-			return since, fmt.Errorf("waiting for %v: %w", left, context.Cause(ctx))
-		}
-	}
-}
+// quietPeriod is how long every agent must stay idle. An agent is also idle for a moment between two hooks.
+const quietPeriod = 5 * time.Second
 
 // awaitIdle waits for the agents in the configuration's own models. The controller may have others, which never rest.
 func (t *trial) awaitIdle(ctx context.Context) (since time.Time, err error) {
@@ -58,7 +29,7 @@ func (t *trial) awaitIdle(ctx context.Context) (since time.Time, err error) {
 		}
 		models[model.UUID] = true
 	}
-	return await(ctx, quietPeriod, func() (busy []string, err error) {
+	return admin.Await(ctx, quietPeriod, func() (busy []string, err error) {
 		for uuid := range models {
 			full, err := t.juju.Status(uuid)
 			if err != nil {
@@ -84,10 +55,10 @@ func allIdle(units map[string]params.UnitStatus) bool {
 
 // awaitGone waits until the controller has nothing of the configuration, since a peer's destroy may end before that.
 func (t *trial) awaitGone(ctx context.Context) (since time.Time, err error) {
-	return await(ctx, 0, func() ([]string, error) {
+	return admin.Await(ctx, 0, func() ([]string, error) {
 		present, _, err := t.juju.Survey(t.applied)
 		if err != nil { // a model that goes while it is being read has gone at the second look
-			time.Sleep(pollInterval)
+			time.Sleep(admin.PollInterval)
 			present, _, err = t.juju.Survey(t.applied)
 		}
 		return present, err

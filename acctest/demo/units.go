@@ -11,35 +11,21 @@ import (
 
 	"github.com/juju/juju/rpc/params"
 
+	"terraform-provider-juju/acctest/harness/admin"
 	"terraform-provider-juju/acctest/harness/terraform"
-)
-
-const (
-	// A busy machine of 2 cores starts the example's real units in well under this.
-	unitsLimit = 30 * time.Minute
-	pollPause  = 2 * time.Second
 )
 
 func (d *demo) awaitUnits(ctx context.Context) error {
 	heading("Waiting until every unit is active")
-	start := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, unitsLimit)
-	defer cancel()
-	for {
-		active, awaited, err := d.surveyUnits()
-		if err != nil {
-			return err
-		}
-		if len(awaited) == 0 {
-			fmt.Printf("That took %v. All %d units are active and idle.\n", time.Since(start).Round(time.Second), active)
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("%w while waiting for %s", ctx.Err(), strings.Join(awaited, "; "))
-		case <-time.After(pollPause):
-		}
+	start, active := time.Now(), 0
+	_, err := admin.Await(ctx, 0, func() (awaited []string, err error) {
+		active, awaited, err = d.surveyUnits()
+		return awaited, err
+	})
+	if err == nil {
+		fmt.Printf("That took %v. All %d units are active and idle.\n", time.Since(start).Round(time.Second), active)
 	}
+	return err
 }
 
 // surveyUnits counts the units that are active and idle, and describes the others, and those that do not exist yet.
