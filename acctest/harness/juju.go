@@ -228,7 +228,7 @@ func (j *Juju) FileResource(model, application, resource string) string {
 	j.must(err)
 	var response *http.Response
 	j.must(client.Get(j.t.Context(), "/applications/"+application+"/resources/"+resource, &response))
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	content, err := io.ReadAll(response.Body)
 	j.must(err)
 	return string(content)

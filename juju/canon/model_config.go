@@ -102,7 +102,7 @@ func CheckModelConfig(key, value string) error {
 		_, err = config.New(config.UseDefaults, attributes)
 	}
 	if err != nil {
-		return fmt.Errorf("Juju does not accept this value for the model config key %q", key)
+		return fmt.Errorf("the controller does not accept this value for the model config key %q", key)
 	}
 	return nil
 }
