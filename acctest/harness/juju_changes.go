@@ -226,8 +226,9 @@ func (j *Juju) removeUsers() {
 		if strings.HasPrefix(user.Username, j.prefix) {
 			j.Eventually("user "+user.Username+" is removed", func() bool {
 				err := client.RemoveUser(user.Username)
-				if err != nil && strings.Contains(err.Error(), "without an admin user") {
-					return false // Juju 4 keeps the admin of a model that is still being destroyed
+				// While the user's model is being destroyed, Juju 4 keeps its admin, and Juju 2.9 contends with the removal.
+				if params.IsCodeExcessiveContention(err) || err != nil && strings.Contains(err.Error(), "without an admin user") {
+					return false
 				}
 				j.must(err)
 				return true
