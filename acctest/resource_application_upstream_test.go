@@ -61,8 +61,10 @@ func TestApplication_localCharmBlock(t *testing.T) {
 	tf := harness.New(t, harness.Machines)
 	const address = "juju_application.this"
 	tf.Juju.AddModel(tf.Model)
-	if tf.Juju.HasRealAgents() { // its default base may be one that the charm lacks
-		tf.Must(modelconfig.NewClient(tf.Juju.Conn(tf.Model)).ModelSet(map[string]any{"default-base": "ubuntu@24.04"}))
+	base := "ubuntu@24.04" // the charm's first
+	if tf.Juju.HasRealAgents() {
+		base = "ubuntu@22.04"
+		tf.Must(modelconfig.NewClient(tf.Juju.Conn(tf.Model)).ModelSet(map[string]any{"default-base": base}))
 	}
 	plan := func(blocks ...string) string {
 		return inModelHCL("juju_application", "this", append(blocks, "units = 0")...) + wholeOutputHCL(tf, address) +
@@ -72,7 +74,7 @@ func TestApplication_localCharmBlock(t *testing.T) {
 		t.Helper()
 		harness.Equal(t, tf.Juju.Config(tf.Model, "greeter")["greeting"], greeting)
 		harness.Equal(t, tf.Output("hash"), fmt.Sprintf("%x", sha256.Sum256([]byte(tf.ReadFile("greeter.charm")))))
-		tf.ExpectAttr(address, "local_charm.0.base", "ubuntu@24.04")
+		tf.ExpectAttr(address, "local_charm.0.base", base)
 	}
 	const ours, theirs = `charm { path = "greeter.charm" }`, "local_charm {\nname = \"greeter\"\npath = \"greeter.charm\"\n}"
 	packCharm(tf, "greeter.charm", "hello")

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"terraform-provider-juju/acctest/harness"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 func TestOffer_names(t *testing.T) {
@@ -35,13 +36,23 @@ func TestOffer_forcedRemovalWithNoUnits(t *testing.T) {
 
 // They can also drop the consuming side without telling the offer.
 func TestOffer_strandedConnection(t *testing.T) {
+	t.Parallel()
+	t.Run("ends at once", func(t *testing.T) { removeOfferWithStrandedConnection(t, 0) })
+	t.Run("outlasts the wait for other consumers", func(t *testing.T) { removeOfferWithStrandedConnection(t, 1) })
+}
+
+// removeOfferWithStrandedConnection has the offering model ignore that many requests to end the connection.
+func removeOfferWithStrandedConnection(t *testing.T, ignored int) {
 	tf := harness.New(t, harness.SandboxControl)
 	offering := harness.MachineModel + appHCL("db", dbCharm, "units = 0")
 	tf.ApplyOnly(elsewhere(offering+offerHCL("db", "db", `endpoints = ["db"]`)) + consumersPlan("juju_offer.db.url", "web"))
 	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
 	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
+	for range ignored {
+		tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyRelation", Skip: 1, Fault: faultproxy.Answer("{}")})
+	}
 	destroyed := tf.Front.Counts().Calls["Application.DestroyRelation"]
 	tf.ApplyOnly(elsewhere(offering) + consumersPlan(""))
 	harness.Equal(t, len(tf.Juju.Offers(tf.Name("other"))), 0)
-	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyRelation"]-destroyed, 2) // one for each side
+	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyRelation"]-destroyed, 2+ignored) // one for each side
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,8 +27,7 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, how Removal) error
 	if _, err := m.Offer(ctx, name); err != nil {
 		return err
 	}
-	target := Target{Offer: name}
-	permit, err := m.gate(ctx, target, how)
+	permit, err := m.gate(ctx, Target{Offer: name}, how)
 	if err != nil {
 		return err
 	}
@@ -38,9 +38,7 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, how Removal) error
 	case how.Force:
 		err = m.cutOffConsumers(ctx, name, how)
 	default:
-		if err = permit.dropDeparted(ctx, name); err == nil {
-			err = m.writeWhenUnconsumed(ctx, m.client.controller, target, remove)
-		}
+		err = permit.removeOfferOnceLeft(ctx, name, remove)
 	}
 	if err != nil {
 		return err
@@ -48,6 +46,29 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, how Removal) error
 	return m.offers.Await(ctx, func(all []Offer) (bool, string, error) {
 		return !slices.ContainsFunc(all, func(o Offer) bool { return o.Name == name }), "the offer to be removed", nil
 	})
+}
+
+// removeOfferOnceLeft waits for as long as the offer has connections from models that left it in this run. A busy
+// offering model can take long to end those, and can even hear of a relation only after its consumer has removed it.
+func (p permit) removeOfferOnceLeft(ctx context.Context, name string, remove func(*transport.Conn) error) error {
+	var refusal error
+	for {
+		dropped, err := p.dropDeparted(ctx, name)
+		if err != nil {
+			return err
+		}
+		if refusal != nil && !dropped {
+			// The last of them may have gone since that refusal.
+			if err := p.model.client.controller.Write(ctx, remove); !transport.Is(err, transport.InUse) {
+				return err
+			}
+			return refusal
+		}
+		refusal = p.model.writeWhenUnconsumed(ctx, p.model.client.controller, Target{Offer: name}, remove)
+		if _, consumed := errors.AsType[*ConsumedError](refusal); !consumed {
+			return refusal
+		}
+	}
 }
 
 // cutOffConsumers force-removes an offer's relations and then the offer. The order matters: if removing the offer has

@@ -70,11 +70,12 @@ type departure struct{ modelTag, offerURL string }
 
 // dropDeparted removes, without force, the offering model's half of each relation that this run removed from a
 // consuming model. Juju can lose the message between the two, and then considers the offer in use for ever.
-func (p permit) dropDeparted(ctx context.Context, name string) error {
+// It reports whether there was any.
+func (p permit) dropDeparted(ctx context.Context, name string) (dropped bool, err error) {
 	m := p.model
 	offer, err := m.lookUpOffer(ctx, name)
 	if err != nil {
-		return ignoreNotFound(err)
+		return false, ignoreNotFound(err)
 	}
 	for _, connection := range offer.connections {
 		if _, left := m.client.departed.Load(departure{connection.SourceModelTag, m.OfferURL(name)}); !left {
@@ -82,8 +83,9 @@ func (p permit) dropDeparted(ctx context.Context, name string) error {
 		}
 		err := p.destroyRelation(ctx, params.DestroyRelation{RelationId: connection.RelationId}, false)
 		if err = ignoreNotFound(err); err != nil {
-			return err
+			return false, err
 		}
+		dropped = true
 	}
-	return nil
+	return dropped, nil
 }
