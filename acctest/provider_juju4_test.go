@@ -242,3 +242,24 @@ func TestJuju4_removalWaitsForAUnitWithStorageToStart(t *testing.T) {
 		harness.Equal(t, early.Load(), 0)
 	}
 }
+
+func TestJuju4_extraBindingsAndDeadApplications(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Faults, harness.Persona(faultproxy.Juju4()))
+	tf.Juju.AddModel(tf.Model)
+	web := func(expose string) string {
+		return inModelHCL("juju_application", "web", `charm { name = "web" }`, "units = 0", expose)
+	}
+	if !tf.Can(transport.ExposeExtraBindings) {
+		tf.PlanFails(web(`expose { endpoints = "admin" }`), "does not support exposing an extra binding").At("expose")
+	}
+	tf.ApplyOnly(web(`expose { endpoints = "website" }`))
+
+	// Juju 4 answers so between an application's death and its deletion.
+	dead := itemError("", "application is dead")
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", Fault: faultproxy.LoseReply(), After: func() {
+		tf.Front.Inject(faultproxy.Rule{Call: "Application.ApplicationsInfo", Fault: dead})
+	}})
+	repeated := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", Fault: dead})
+	tf.Destroy()
+	harness.Equal(t, repeated.Hits(), 1)
+}

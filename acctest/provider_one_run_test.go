@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
@@ -211,4 +212,18 @@ func TestOneRun_revokeWhileAnotherModelGoes(t *testing.T) {
 	tf.ApplyOnly("")
 	expectMet()
 	harness.Equal(t, offerAccessOf(tf, guest), []string{""})
+}
+
+// A name that is missing is taken for a mistake after 30 seconds, but not while its application is still being deployed.
+func TestOneRun_plainNameOutwaitsASlowDeploy(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Faults)
+	tf.Juju.AddModel(tf.Model)
+	tf.Juju.Deploy(tf.Model, "logger", "logger")
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.Deploy*", Delay: 35 * time.Second})
+	tf.ApplyOnly(inModelHCL("juju_application", "db", `charm { name = "db" }`, "units = 0") +
+		inModelHCL("juju_offer", "db", `application_name = "db"`, `endpoints = ["db"]`) +
+		inModelHCL("juju_integration", "metrics", `application { name = "db" }`,
+			"application {", `name = "logger"`, `endpoint = "metrics"`, "}"))
+	tf.Juju.ExpectRelated(tf.Model, "db", "logger:metrics")
+	tf.Juju.ExpectOffer(tf.Model, "db")
 }

@@ -94,10 +94,18 @@ func TestApplication_exposeAndBindings(t *testing.T) {
 		  cidrs     = "192.0.2.9/24"
 		  spaces    = "front"
 		}`)
+	if !tf.Can(transport.ExposeExtraBindings) {
+		tf.PlanFails(plan, "does not support exposing an extra binding")
+		plan = edited(t, plan, "website, admin", "website")
+	}
 	applyInPlace(tf, plan, webAddress)
 	harness.Equal(t, bound(), []string{"back", "back", "back"})
 	rule := params.ExposedEndpoint{ExposeToCIDRs: []string{"192.0.2.0/24"}, ExposeToSpaces: []string{"front"}}
-	harness.Equal(t, exposed(), map[string]params.ExposedEndpoint{"website": rule, "admin": rule})
+	want := map[string]params.ExposedEndpoint{"website": rule, "admin": rule}
+	if !tf.Can(transport.ExposeExtraBindings) {
+		delete(want, "admin")
+	}
+	harness.Equal(t, exposed(), want)
 	reimportBy(tf, sameID, webAddress)
 
 	client := application.NewClient(tf.Juju.Conn(tf.Model))
@@ -106,7 +114,7 @@ func TestApplication_exposeAndBindings(t *testing.T) {
 		{ApplicationTag: "application-web", Bindings: map[string]string{"db": "front"}}}}))
 	tf.Apply(plan)
 	harness.Equal(t, bound(), []string{"back", "back", "back"})
-	harness.Equal(t, exposed(), map[string]params.ExposedEndpoint{"website": rule, "admin": rule})
+	harness.Equal(t, exposed(), want)
 
 	tf.Apply(harness.MachineModel + appHCL("web", webCharm, units))
 	harness.Equal(t, bound(), []string{"alpha", "alpha", "alpha"})

@@ -43,7 +43,7 @@ func checkApplication(ctx context.Context, op *lifecycle.Operation) error {
 	}
 	op.Meta.Planned.SetCharm(op.Model.UUID, name, lifecycle.PlannedCharm{Changes: true, Metadata: declared})
 	hasOptions, err := op.Model.Can(ctx, transport.KubernetesOptions)
-	faults = append(faults, err, checkAgainstCharm(op, declared, op.Model.Kubernetes() && hasOptions))
+	faults = append(faults, err, checkAgainstCharm(ctx, op, declared, op.Model.Kubernetes() && hasOptions))
 	if live == nil || refreshesCharm(op) {
 		agentVersion, err := op.Model.AgentVersion(ctx)
 		faults = append(faults, err, checkCharmFitsModel(op, declared, op.Model.Kubernetes(), agentVersion),
@@ -71,7 +71,7 @@ func checkApplicationInNewModel(ctx context.Context, op *lifecycle.Operation, mo
 	}
 	if declared != nil {
 		hasOptions, err := model.Former.Can(ctx, transport.KubernetesOptions)
-		faults = append(faults, err, checkAgainstCharm(op, declared, (kubernetes || cloudType == "") && hasOptions),
+		faults = append(faults, err, checkAgainstCharm(ctx, op, declared, (kubernetes || cloudType == "") && hasOptions),
 			checkSuccessorsCharm(ctx, op, declared))
 	}
 	if declared != nil && cloudType != "" {

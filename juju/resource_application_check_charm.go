@@ -103,9 +103,10 @@ func describeSpec(
 func describeCharm(declared *client.Charm) string { return fmt.Sprintf("charm %q", declared.Name) }
 
 // checkAgainstCharm checks the configuration against what the charm declares.
-func checkAgainstCharm(op *lifecycle.Operation, declared *client.Charm, mayBeKubernetes bool) error {
+func checkAgainstCharm(ctx context.Context, op *lifecycle.Operation, declared *client.Charm, mayBeKubernetes bool) error {
 	return errors.Join(checkOptions(op, declared, mayBeKubernetes), checkResources(op, declared), checkEndpoints(op, declared),
-		checkSubordinate(op, declared), checkStores(op, declared))
+		checkSubordinate(op, declared), checkStores(op, declared),
+		op.RequireEachAtPlan(ctx, "expose", declared.ExposeNeeds(exposedEndpoints(op))))
 }
 
 // checkCharmFitsModel finds a charm that is made for the other kind of model, or for another version of Juju.
@@ -178,11 +179,16 @@ func checkResources(op *lifecycle.Operation, declared *client.Charm) error {
 	return errors.Join(faults...)
 }
 
+func exposedEndpoints(op *lifecycle.Operation) (endpoints []string) {
+	for _, rule := range exposuresOf(op.Config.At("expose")) {
+		endpoints = append(endpoints, canon.List(rule.Endpoints)...)
+	}
+	return endpoints
+}
+
 func checkEndpoints(op *lifecycle.Operation, declared *client.Charm) error {
 	named := map[string][]string{"endpoint_bindings": slices.Sorted(maps.Keys(bindingsOf(op.Config.At("endpoint_bindings"))))}
-	for _, rule := range exposuresOf(op.Config.At("expose")) {
-		named["expose"] = append(named["expose"], canon.List(rule.Endpoints)...)
-	}
+	named["expose"] = exposedEndpoints(op)
 	var faults []error
 	for path, endpoints := range named {
 		for _, endpoint := range endpoints {

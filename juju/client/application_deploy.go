@@ -50,6 +50,8 @@ type Deployed struct {
 // application that is being removed, and returns an AlreadyExistsError for any other. The result is valid even when
 // there is an error.
 func (m *Model) Deploy(ctx context.Context, spec ApplicationSpec) (deployed Deployed, err error) {
+	m.deploying.Add(1)
+	defer m.deploying.Add(-1)
 	err = whileCharmIsDeleted(ctx, func() (mayRepeat bool, err error) {
 		deployed, err = m.deploy(ctx, spec)
 		return !deployed.MayExist, err

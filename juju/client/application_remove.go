@@ -27,9 +27,13 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 		return permit.destroyApplication(conn, name)
 	})
 	// Juju also answers "not found" when only a unit's storage is missing, so the application itself is looked up.
-	if transport.Is(err, transport.NotFound) {
-		if _, lookErr := m.applicationInfo(ctx, name); IsNotFound(lookErr) {
+	// Juju 4 refuses to remove one that is about to go, as after a request whose reply was lost.
+	if transport.Is(err, transport.NotFound, transport.Dying) {
+		switch info, lookErr := m.applicationInfo(ctx, name); {
+		case IsNotFound(lookErr):
 			return nil
+		case lookErr == nil && info.Life == "dead":
+			err = nil
 		}
 	}
 	if err != nil {

@@ -63,7 +63,8 @@ func (m *Model) awaitApplication(
 	window := newRetryWindow()
 	return m.status.Await(ctx, func(s *Status) (bool, string, error) {
 		if !s.HasApplication(name) {
-			return false, fmt.Sprintf("application %q to exist", name), window.retry(&NotFoundError{"application", name})
+			return false, fmt.Sprintf("application %q to exist", name),
+				m.retryUntilDeployed(window, &NotFoundError{"application", name})
 		}
 		return check(s)
 	})

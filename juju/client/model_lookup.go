@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/names/v5"
@@ -52,6 +53,8 @@ type Model struct {
 
 	dyingApplications *deletionPoller[string]
 	dyingRelations    *deletionPoller[int]
+
+	deploying atomic.Int64 // how many deploys of this run are under way
 
 	consumed consumedOffers
 	created  sync.Map // what createOnce has made in this run, as a set of createdObject

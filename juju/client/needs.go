@@ -49,6 +49,16 @@ func (c *Charm) Needs() (needs []transport.Capability) {
 	return needs
 }
 
+// ExposeNeeds lists what a controller needs in order to expose these endpoints of the charm.
+func (c *Charm) ExposeNeeds(endpoints []string) []transport.Capability {
+	for _, endpoint := range endpoints {
+		if _, extra := c.meta.ExtraBindings[endpoint]; extra {
+			return []transport.Capability{transport.ExposeExtraBindings}
+		}
+	}
+	return nil
+}
+
 // constraintsArg parses constraints for a request. A controller would drop a constraint that it does not know, without a word.
 func (m *Model) constraintsArg(ctx context.Context, text string) (constraints.Value, error) {
 	for _, needed := range ConstraintsNeed(text) {

@@ -138,7 +138,7 @@ func (m *Model) offerRequest(offer Offer) func(*transport.Conn) error {
 		args.Offers[0].OwnerTag = userTag(conn.User()) // Juju assumes it, but JAAS refuses an offer without it
 		err := callItems(conn, "ApplicationOffers", "Offer", args)
 		if transport.Is(err, transport.NotFound, transport.InUse) {
-			return window.retry(err)
+			return m.retryUntilDeployed(window, err)
 		}
 		return err
 	}

@@ -178,7 +178,7 @@ func (m *Model) relate(ctx context.Context, a, b Endpoint, via []string, onMissi
 				return err
 			}
 			// With plain names, Terraform does not know to deploy the applications first.
-			return window.retry(err)
+			return m.retryUntilDeployed(window, err)
 		case transport.Is(err, transport.AlreadyExists):
 			found, lookErr := appeared(ctx)
 			if lookErr != nil || (found && conn.Repeated()) {

@@ -31,6 +31,15 @@ func (w *retryWindow) retry(err error) error {
 	return transport.Busy(err)
 }
 
+// retryUntilDeployed is retry for an error that a missing application causes. However slow the controller is, the window
+// stays open while this run is deploying to the model.
+func (m *Model) retryUntilDeployed(window *retryWindow, err error) error {
+	if m.deploying.Load() > 0 {
+		window.extend()
+	}
+	return window.retry(err)
+}
+
 // whileCharmIsDeleted runs a change that adds a charm to the model and then uses it. Juju deletes a revision when its last
 // application leaves it, even between those two steps, so the change then starts over. It returns the change's last error.
 func whileCharmIsDeleted(ctx context.Context, change func() (mayRepeat bool, err error)) (err error) {

@@ -31,7 +31,7 @@ func (m *Model) GrantSecret(ctx context.Context, secret string, applications ...
 		if _, lookErr := m.Secret(ctx, id); IsNotFound(lookErr) {
 			return lookErr
 		}
-		return window.retry(err)
+		return m.retryUntilDeployed(window, err)
 	})
 }
 

@@ -147,10 +147,12 @@ func (c *Controller) Status(modelUUID string) (*params.FullStatus, error) {
 		if err == nil {
 			fillRevisions(status)
 		}
-		// Status fails with "not found" when something is removed while it is read.
-		if !params.IsCodeNotFound(err) || attempt == 50 {
+		// Status fails with "not found" when something is removed while it is read. Juju 2.9 also says so of new storage,
+		// and without a code.
+		if err == nil || !params.IsCodeNotFound(err) && !strings.HasSuffix(err.Error(), " not found") || attempt == 50 {
 			return status, err
 		}
+		time.Sleep(time.Duration(attempt) * 10 * time.Millisecond)
 	}
 }
 

@@ -61,6 +61,7 @@ const (
 	RefreshAddsResources Capability = "refreshing to a charm that adds a resource"
 	LegacyModelConfig    Capability = "the model config keys authorized-keys and default-series"
 	KubernetesOptions    Capability = "the options for a Kubernetes service and ingress"
+	ExposeExtraBindings  Capability = "exposing an extra binding"
 	ReuseUserNames       Capability = "giving a new user the name of a removed one"
 	TargetController     Capability = "choosing a model's controller"
 	LocalUsers           Capability = "local users"
@@ -121,6 +122,7 @@ var features = []capabilityTest{
 	{RefreshAddsResources, func(s server) bool { return !s.since(4, 0) }},
 	{LegacyModelConfig, func(s server) bool { return !s.since(4, 0) }},
 	{KubernetesOptions, func(s server) bool { return !s.since(4, 0) }},
+	{ExposeExtraBindings, func(s server) bool { return !s.since(4, 0) }},
 	{ReuseUserNames, func(s server) bool { return !s.since(4, 0) && !s.isJAAS() }},
 	{TargetController, server.isJAAS},
 	{LocalUsers, func(s server) bool { return !s.isJAAS() }},

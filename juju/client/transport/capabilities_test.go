@@ -78,6 +78,7 @@ func TestFeaturesOfRealServers(t *testing.T) {
 		RefreshAddsResources: beforeJuju4,
 		LegacyModelConfig:    beforeJuju4,
 		KubernetesOptions:    beforeJuju4,
+		ExposeExtraBindings:  beforeJuju4,
 		ReuseUserNames:       {"2.9", "3.1", "3.3", "3.6"},
 		TargetController:     {"JAAS"},
 		SecretBackends:       {"3.1", "3.3", "3.6", "4.1"},
