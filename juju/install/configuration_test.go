@@ -96,6 +96,14 @@ func TestChooseVersion_files(t *testing.T) {
 	}
 }
 
+func TestChooseVersion_namesTheCurrentFolderReadably(t *testing.T) {
+	t.Chdir(files{"main.tf": requiring("~> 1.0"), lockFileName: locking("1.2.0")}.in(t))
+	const want = "The lock file in \".\" pins 1.2.0."
+	if _, notes, err := choose("."); err != nil || strings.TrimSpace(notes) != want {
+		t.Errorf("got %q, %v; want %q", notes, err, want)
+	}
+}
+
 func TestChooseVersion_errors(t *testing.T) {
 	for want, broken := range map[string]files{
 		"has no .tf or .tf.json file":             {"README.md": ""},

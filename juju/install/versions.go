@@ -39,11 +39,11 @@ func (c *configuration) chooseVersion() (chosen, notes string, err error) {
 
 	switch {
 	case chosen == c.pinned:
-		notes = fmt.Sprintf("%s pins %s in its lock file.\n", c.dir, chosen)
+		notes = fmt.Sprintf("The lock file in %q pins %s.\n", c.dir, chosen)
 	case len(constraints) == 0:
-		notes = fmt.Sprintf("%s has no constraint on the version of juju/juju, so it gets %s.\n", c.dir, chosen)
+		notes = fmt.Sprintf("The configuration in %q has no constraint on the version of juju/juju, so it gets %s.\n", c.dir, chosen)
 	default:
-		notes = fmt.Sprintf("%s gets %s, which meets its version constraints:%s\n", c.dir, chosen, &stated)
+		notes = fmt.Sprintf("The configuration in %q gets %s, which meets its version constraints:%s\n", c.dir, chosen, &stated)
 	}
 	if c.pinned != "" && chosen != c.pinned {
 		notes += fmt.Sprintf("Its lock file pins %s, which the configuration does not allow.\n", c.pinned)
