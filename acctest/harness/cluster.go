@@ -112,7 +112,7 @@ func (j *Juju) addClaims(m modelInventory, status *params.FullStatus) {
 	j.t.Helper()
 	storageOn := map[string]Object{}
 	for _, volume := range status.Volumes {
-		if volume.Storage != nil {
+		if volume.Storage != nil && volume.Info.VolumeId != "" {
 			tag, err := names.ParseStorageTag(volume.Storage.StorageTag)
 			j.must(err)
 			storageOn[volume.Info.VolumeId] = Object{m.model.Name, StorageKind, tag.Id()}
@@ -146,7 +146,8 @@ func (j *Juju) addClaims(m modelInventory, status *params.FullStatus) {
 func (j *Juju) underWayInCluster(model string, status *params.FullStatus) (busy []string) {
 	j.t.Helper()
 	for _, volume := range status.Volumes {
-		if !alive(volume.Life) || volume.Info.VolumeId == "" {
+		// Juju never hears of the volume of a unit that was scaled away as it started.
+		if !alive(volume.Life) || volume.Info.VolumeId == "" && len(volume.UnitAttachments) > 0 {
 			busy = append(busy, volume.VolumeTag)
 		}
 	}
