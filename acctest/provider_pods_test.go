@@ -110,11 +110,10 @@ func TestPods_destroyedWithoutEverStarting(t *testing.T) {
 	config := harness.KubernetesModel + appHCL("db", dbPodCharm, "units = 2", unschedulable, `timeouts { delete = "80s" }`)
 	forced := forcedRemovals(tf)
 	tf.ApplyOnly(config)
-	tf.Apply(harness.KubernetesModel)
+	// Whether Juju deletes the StatefulSet before it forgets the application is a race of its own.
+	tf.Apply(harness.KubernetesModel).ExpectWarning("was forced", "app.kubernetes.io/name=db")
 	harness.Equal(t, forced(), 1)
-	tf.Juju.Eventually("the cluster has no pod left", func() bool {
-		return !tf.Juju.HasCluster() || len(tf.Juju.PodMemory(tf.Model, "db")) == 0
-	})
+	harness.Equal(t, tf.Juju.Applications(tf.Model), nil)
 }
 
 // A unit that has run, and whose pod then cannot come back, is never forced: its volume holds data.

@@ -321,7 +321,15 @@ func resourceApplicationUpdate() []lifecycle.Step {
 }
 
 func resourceApplicationDelete(ctx context.Context, op *lifecycle.Operation) error {
-	return op.AdviseForce(op.Model.RemoveApplication(ctx, op.GetString("name"), op.Removal()))
+	name := op.GetString("name")
+	err := op.Model.RemoveApplication(ctx, name, op.Removal())
+	if err == nil && op.Model.HadToForce(name) {
+		op.AddWarning("", "The removal of "+op.Subject()+" was forced", fmt.Sprintf("Some of its pods never started, and Juju "+
+			"removes their units only by force. They held no data. Juju may have left objects in Kubernetes, which stay until "+
+			"you delete them or the model is destroyed. To see them, run `kubectl get statefulsets,pods,services,pvc -n %s "+
+			"-l app.kubernetes.io/name=%s`.", op.Model.Name, name))
+	}
+	return op.AdviseForce(err)
 }
 
 func resourceApplicationImport(ctx context.Context, op *lifecycle.Operation, id string) error {

@@ -63,5 +63,12 @@ func (m *Model) removeUnstartedUnits(ctx context.Context, name string, how Remov
 	if err != nil {
 		return err
 	}
+	m.forced.Store(name, true)
 	return ignoreNotFound(m.session.Write(ctx, func(conn *transport.Conn) error { return permit.destroyApplication(conn, name) }))
+}
+
+// HadToForce reports whether this run forced an application's removal because its pods never started.
+func (m *Model) HadToForce(application string) bool {
+	_, forced := m.forced.Load(application)
+	return forced
 }

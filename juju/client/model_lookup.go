@@ -59,6 +59,7 @@ type Model struct {
 	consumed consumedOffers
 	created  sync.Map // what createOnce has made in this run, as a set of createdObject
 	directed sync.Map // stores whose directive went with a refresh of this run, as a set of application and store
+	forced   sync.Map // applications whose removal removeUnstartedUnits forced, as a set of names
 	grown    sync.Map // applications to which this run has added units, as a set of names
 	released sync.Map // machines whose removal spared a unit, as a releasedMachine by ID
 	removing sync.Map // relations that this run is removing, as a set of Relation
