@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/juju/juju/api/client/application"
 	"github.com/juju/juju/api/client/keymanager"
 	"github.com/juju/juju/api/client/modelconfig"
 	"github.com/juju/juju/api/client/secrets"
@@ -255,11 +256,13 @@ func TestJuju4_extraBindingsAndDeadApplications(t *testing.T) {
 	tf.ApplyOnly(web(`expose { endpoints = "website" }`))
 
 	// Juju 4 answers so between an application's death and its deletion.
-	dead := itemError("", "application is dead")
-	tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", Fault: faultproxy.LoseReply(), After: func() {
+	dead, applications := itemError("", "application is dead"), application.NewClient(tf.Juju.Conn(tf.Model))
+	refused := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", Fault: dead, Before: func() {
+		if _, err := applications.DestroyApplications(application.DestroyApplicationsParams{Applications: []string{"web"}}); err != nil {
+			t.Error(err)
+		}
 		tf.Front.Inject(faultproxy.Rule{Call: "Application.ApplicationsInfo", Fault: dead})
 	}})
-	repeated := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", Fault: dead})
 	tf.Destroy()
-	harness.Equal(t, repeated.Hits(), 1)
+	harness.Equal(t, refused.Hits(), 1)
 }

@@ -78,6 +78,16 @@ func TestRetry_lostRepliesDoubleNothing(t *testing.T) {
 	expectAllMet()
 }
 
+// Each copy of a write may still be running in the controller, so the provider sends no more than it must.
+func TestRetry_aRemovalThatHasBegunIsNotSentAgain(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Faults)
+	tf.Juju.AddModel(tf.Model)
+	tf.ApplyOnly(inModelHCL("juju_application", "web", `charm { name = "web" }`, "units = 0"))
+	lost := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", Times: faultproxy.Always, Fault: faultproxy.LoseReply()})
+	tf.Destroy()
+	harness.Equal(t, lost.Hits(), 1)
+}
+
 func TestRetry_transientErrors(t *testing.T) {
 	tf := harness.New(t, harness.Faults, harness.SandboxControl)
 	db, web := breakableCharm(tf, "db"), breakableCharm(tf, "web")

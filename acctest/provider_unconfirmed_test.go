@@ -143,6 +143,10 @@ func TestUnconfirmed_accessResourcesStayInState(t *testing.T) {
 	harness.Equal(t, len(s.Tainted()), len(done))
 
 	s.Front.ClearRules()
+	if !s.Can(transport.ReuseUserNames) {
+		s.PlanFails(plan, "the name of a removed one", "terraform untaint")
+		s.Run("untaint", "juju_user.this").ExpectSuccess()
+	}
 	s.Apply(plan)
 	s.expect(true)
 	if s.Can(transport.Secrets) {

@@ -18,13 +18,13 @@ func TestUnknownValues_changeNothing(t *testing.T) {
 		appHCL("web", webCharm, `units = length("1${local.late}")`, `config = { title = "a${local.late}" }`, `constraints = "mem=1G${local.late}"`,
 			`endpoint_bindings = [{ endpoint = null, space = "alpha${local.late}" }]`,
 			`expose {
-			   endpoints = "website,admin"
+			   endpoints = "website,db"
 			   cidrs     = "192.0.2.0/24${local.late}"
 			 }`) +
 		integrationHCL("db", `name = "${juju_application.web.name}${local.late}"`, `offer_url = "${juju_offer.db.url}${local.late}"`)
 	tf.ApplyOnly(plan)
 	relation := tf.Juju.Status(tf.Model).Relations[0].Id
-	plan = edited(t, plan, "run = 1", "run = 2", "website,admin", "admin, website", "endpoint = null, ", "")
+	plan = edited(t, plan, "run = 1", "run = 2", "website,db", "db, website", "endpoint = null, ", "")
 	applyInPlace(tf, plan, modelAddress, webAddress, "juju_integration.db")
 	harness.Equal(t, tf.Juju.Status(tf.Model).Relations[0].Id, relation)
 }

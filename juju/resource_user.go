@@ -134,10 +134,14 @@ func checkUser(ctx context.Context, op *lifecycle.Operation) error {
 		return err
 	}
 	op.WarnAlreadyExists(client.UserID(existing.Name))
-	if op.Replacing {
-		return lifecycle.AttributeError("name", op.Meta.Controller.Require(ctx, transport.ReuseUserNames))
+	if !op.Replacing {
+		return nil
 	}
-	return nil
+	err = op.Meta.Controller.Require(ctx, transport.ReuseUserNames)
+	if transport.Is(err, transport.NotSupported) {
+		err = fmt.Errorf("%w. Choose another name, or keep this user: if it is tainted, run `terraform untaint`", err)
+	}
+	return lifecycle.AttributeError("name", err)
 }
 
 func updatePassword(ctx context.Context, op *lifecycle.Operation) error {

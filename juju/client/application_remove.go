@@ -19,6 +19,11 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	}
 	// Juju refuses while an offer of the application has consumers.
 	err = m.writeWhenUnconsumed(ctx, m.session, Target{Application: name}, func(conn *transport.Conn) error {
+		if conn.Repeated() && !how.Force { // On Juju 2.9 each further request slows down those that are still running.
+			if info, err := m.applicationInfo(ctx, name); err != nil || info.Life != "alive" {
+				return ignoreNotFound(err)
+			}
+		}
 		if !how.Force && !conn.Can(transport.GuardsConsumers) {
 			if err := m.requireUnconsumed(ctx, name); err != nil {
 				return err

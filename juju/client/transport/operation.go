@@ -65,6 +65,7 @@ type operation struct {
 	writes        bool
 	started       time.Time
 	pauses        int
+	lostWrites    int   // attempts to write that went unanswered, and may still be running
 	last          error // the latest retryable error
 	repeated      bool
 	loggedInAgain bool // a new login has been made to see whether the model is gone
@@ -94,7 +95,13 @@ func (op *operation) run(do func(*Conn) error) error {
 }
 
 func (op *operation) pause() error {
-	if !sleep(op.ctx, op.session.pool.timing.retry.delay(op.pauses)) {
+	timing := op.session.pool.timing
+	delay := timing.retry.delay(op.pauses)
+	// A cut connection does not stop a call. Copies of a slow write would pile up in the controller, and slow it further.
+	if op.lostWrites > 1 {
+		delay = max(delay, timing.resend.delay(op.lostWrites-2))
+	}
+	if !sleep(op.ctx, delay) {
 		return op.session.interrupted(op.ctx, op.started, op.last)
 	}
 	op.pauses++
@@ -187,6 +194,9 @@ func (op *operation) shouldRetry(c *Conn, err error) outcome {
 	}
 	acted := seen.replyLost || seen.sent > refusedCalls
 	op.repeated = op.repeated || acted
+	if op.writes && seen.replyLost {
+		op.lostWrites++
+	}
 	op.last = err
 	tflog.Info(op.ctx, "Retrying a Juju call", map[string]any{"call": seen.lastCall, "reason": why.reason, "model": op.session.uuid})
 	return outcome{err: err, again: true, mayHaveActed: acted, replyLost: seen.replyLost}

@@ -18,6 +18,7 @@ type timing struct {
 	silence   time.Duration // without a byte, after which a connection is dead
 	stall     time.Duration // without progress, after which an upload starts again
 	retry     backoff
+	resend    backoff         // after the second and later writes whose replies were lost
 	settle    []time.Duration // pauses before each further look for the effect of a lost request
 }
 
@@ -33,6 +34,7 @@ func defaultTiming() timing {
 		silence:   12 * time.Second,
 		stall:     time.Minute,
 		retry:     backoff{first: 50 * time.Millisecond, limit: 5 * time.Second},
+		resend:    backoff{first: time.Second, limit: time.Minute},
 		settle: []time.Duration{
 			500 * time.Millisecond, 1500 * time.Millisecond, 3 * time.Second, 5 * time.Second, 5 * time.Second,
 		},
