@@ -1,6 +1,7 @@
 package acctest
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 	"github.com/juju/juju/api/client/application"
 	"github.com/juju/juju/api/client/applicationoffers"
 	"github.com/juju/juju/api/client/keymanager"
-	"github.com/juju/juju/api/client/machinemanager"
 	"github.com/juju/juju/api/client/modelconfig"
 	"github.com/juju/juju/api/client/resources"
 	"github.com/juju/juju/api/client/secrets"
@@ -239,8 +239,13 @@ func (m *drawnModel) drawMachines() {
 		if len(m.machines) > 0 && m.tf.Meets(harness.NestedContainers) && m.IntN(3) == 0 {
 			machine.Placement = instance.MustParsePlacement("lxd:" + m.machines[0])
 		}
-		added, err := machinemanager.NewClient(m.tf.Juju.Conn(m.name)).AddMachines([]params.AddMachineParams{machine})
-		m.mustAll([]params.ErrorResult{{Error: added[0].Error}}, err)
+		var reply params.AddMachinesResults
+		conn := m.tf.Juju.Conn(m.name)
+		version := cmp.Or(conn.BestFacadeVersion("MachineManager"), 11) // Juju 4 has only that one, which this client library lacks
+		m.tf.Must(conn.APICall("MachineManager", version, "", "AddMachines",
+			params.AddMachines{MachineParams: []params.AddMachineParams{machine}}, &reply))
+		added := reply.Machines
+		m.mustAll([]params.ErrorResult{{Error: added[0].Error}}, nil)
 		m.machines, m.unitsLeft = append(m.machines, added[0].Machine), m.unitsLeft-1
 		if m.maybe() {
 			m.annotate(names.NewMachineTag(added[0].Machine))

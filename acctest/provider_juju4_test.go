@@ -266,3 +266,17 @@ func TestJuju4_extraBindingsAndDeadApplications(t *testing.T) {
 	tf.Destroy()
 	harness.Equal(t, refused.Hits(), 1)
 }
+
+// Juju 4 stops making a model when the connection is cut, and describes none while one of its machines is removed.
+func TestJuju4_halfMadeModelIsMadeAgain(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Faults, harness.Persona(faultproxy.Juju4()))
+	tf.Front.Inject(faultproxy.Rule{Call: "ModelManager.CreateModel", Fault: faultproxy.LoseReply()})
+	tf.Front.Inject(faultproxy.Rule{Call: "Storage.ListPools", Fault: faultproxy.Answer(`{"results":[{}]}`)})
+	raced := tf.Front.Inject(faultproxy.Rule{Call: "ModelManager.ModelInfo", Fault: itemError("not found", `machine "2" not found`)})
+	tf.Apply(harness.MachineModel).ExpectNoWarnings()
+	harness.Equal(t, raced.Hits(), 1)
+	harness.Equal(t, tf.Juju.UUID(tf.Model), tf.Attr(modelAddress, "uuid"))
+	if !tf.Can(transport.AtomicModels) {
+		harness.Equal(t, tf.Front.Counts().Calls["ModelManager.DestroyModels"], 1)
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/juju/juju/api/client/application"
 	secretsapi "github.com/juju/juju/api/client/secrets"
+	"github.com/juju/juju/core/crossmodel"
 	"github.com/juju/juju/core/instance"
 
 	"terraform-provider-juju/acctest/harness"
@@ -206,5 +207,16 @@ func (o outsider) stopConsuming() string {
 	}
 	provider, requirer, _ := strings.Cut(integrations[0], " ")
 	o.tf.Juju.RemoveRelation(outsideModel(o.tf), provider, requirer)
+	if o.tf.Juju.HasRealAgents() && o.model != "" { // Nothing in status shows that the news is on its way.
+		outside := o.tf.Juju.UUID(outsideModel(o.tf))
+		o.tf.Juju.Eventually("the offer has lost that consumer", func() bool {
+			for _, offer := range o.tf.Juju.Offers(o.model) {
+				if slices.ContainsFunc(offer.Connections, func(c crossmodel.OfferConnection) bool { return c.SourceModelUUID == outside }) {
+					return false
+				}
+			}
+			return true
+		})
+	}
 	return "stop consuming " + provider
 }

@@ -106,7 +106,7 @@ func TestImport_leavesAPasswordAlone(t *testing.T) {
 
 // The SDK keeps the size of a collection under such keys.
 func TestMaps_keysThatLookLikeSizes(t *testing.T) {
-	tf := harness.New(t, harness.Machines)
+	tf := harness.New(t, harness.Machines, harness.Capability(transport.ChangeStoragePools))
 	const plain, dotted = `{ "%" = "x", "#" = "y", a = "z" }`, `{ "%" = "x", "a.%" = "y", "a.#" = "z" }`
 	plan := edited(t, harness.MachineModel, "name = local.model", "name = local.model\nannotations = "+plain+"\nconfig = "+plain) +
 		strings.ReplaceAll(machineHCL("this", "annotations = "+plain)+storagePoolHCL("this", "tmpfs", `attributes = { "%" = "x" }`)+

@@ -11,6 +11,7 @@ import (
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/harness/terraform"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // A status is as large as the model, so a removal that polled it would make a large destroy quadratic.
@@ -60,6 +61,14 @@ func TestRemoval_neverBegun(t *testing.T) {
 
 	tf.ApplyOnly(edited(t, related, impatient, ""))
 	tf.ApplyOnly(plan)
+	if !tf.Can(transport.ChangeStoragePools) { // The pool then just leaves the state.
+		expectMet := faultEach(t, tf, faultproxy.Hang(), "Application.DestroyApplication")
+		tf.Juju.Settle(tf.Model)
+		tf.Run("destroy", "-auto-approve", "-target="+dbAddress).ExpectError("Cannot delete application")
+		expectMet()
+		tf.ExpectEmptyPlan()
+		return
+	}
 	expectAllMet := faultEach(t, tf, faultproxy.Hang(), "Application.DestroyApplication", "Storage.RemovePool")
 	tf.ApplyFails(harness.MachineModel, "Cannot delete application").ExpectError("Cannot delete storage pool")
 	expectAllMet()

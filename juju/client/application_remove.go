@@ -17,20 +17,7 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	if err := permit.dropRelationsToDeadOffers(ctx, name); err != nil {
 		return m.notFoundIfModelGone(ctx, err)
 	}
-	// Juju refuses while an offer of the application has consumers.
-	err = m.writeWhenUnconsumed(ctx, m.session, Target{Application: name}, func(conn *transport.Conn) error {
-		if conn.Repeated() && !how.Force { // On Juju 2.9 each further request slows down those that are still running.
-			if info, err := m.applicationInfo(ctx, name); err != nil || info.Life != "alive" {
-				return ignoreNotFound(err)
-			}
-		}
-		if !how.Force && !conn.Can(transport.GuardsConsumers) {
-			if err := m.requireUnconsumed(ctx, name); err != nil {
-				return err
-			}
-		}
-		return permit.destroyApplication(conn, name)
-	})
+	err = permit.beginRemoval(ctx, name)
 	// Juju also answers "not found" when only a unit's storage is missing, so the application itself is looked up.
 	// Juju 4 refuses to remove one that is about to go, as after a request whose reply was lost.
 	if transport.Is(err, transport.NotFound, transport.Dying) {
@@ -53,6 +40,37 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 		return err
 	}
 	return m.removeReleasedMachines(ctx, how.Shown)
+}
+
+// beginRemoval returns once Juju has accepted an application's removal.
+func (p permit) beginRemoval(ctx context.Context, name string) error {
+	m, how := p.model, p.how
+	// Juju 2.9 runs its transactions outside the database. Those of several removals then contend for minutes.
+	concurrent, err := m.Can(ctx, transport.ConcurrentRemovals)
+	if err != nil {
+		return err
+	}
+	if !concurrent {
+		unlock, err := m.client.locks.Lock(ctx, "removing an application", m.UUID)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
+	// Juju refuses while an offer of the application has consumers.
+	return m.writeWhenUnconsumed(ctx, m.session, Target{Application: name}, func(conn *transport.Conn) error {
+		if conn.Repeated() && !how.Force { // Each further request slows down those that are still running.
+			if info, err := m.applicationInfo(ctx, name); err != nil || info.Life != "alive" {
+				return ignoreNotFound(err)
+			}
+		}
+		if !how.Force && !conn.Can(transport.GuardsConsumers) {
+			if err := m.requireUnconsumed(ctx, name); err != nil {
+				return err
+			}
+		}
+		return p.destroyApplication(conn, name)
+	})
 }
 
 func (m *Model) awaitApplicationGone(ctx context.Context, name string) error {

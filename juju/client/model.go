@@ -55,8 +55,16 @@ func (m *Model) Details(ctx context.Context) (ModelDetails, error) {
 }
 
 func (c *Client) modelInfo(ctx context.Context, uuid string) (*params.ModelInfo, error) {
-	item, err := readOne(ctx, c.controller, "ModelManager", "ModelInfo", entities("model-"+uuid),
-		func(r params.ModelInfoResult) *params.Error { return r.Error })
+	var item params.ModelInfoResult
+	window := newRetryWindow()
+	err := c.controller.Read(ctx, func(conn *transport.Conn) (err error) {
+		item, err = callOne(conn, "ModelManager", "ModelInfo", entities("model-"+uuid),
+			func(r params.ModelInfoResult) *params.Error { return r.Error })
+		if transport.IsMachineMissing(err) { // Juju 4 fails if one is removed while it describes the model
+			return window.retry(err)
+		}
+		return err
+	})
 	if transport.Is(err, transport.Denied, transport.NotFound, transport.ModelGone) {
 		// Juju answers "permission denied" for a model that is gone.
 		if lookErr := c.checkModelExists(ctx, uuid); IsNotFound(lookErr) {
@@ -103,14 +111,47 @@ func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, Model
 	}
 	defer release()
 
-	info, err := c.requestModel(ctx, args, spec)
-	if err != nil {
-		return nil, ModelDetails{}, hideValues(err, spec.Config)
+	for {
+		info, answered, err := c.requestModel(ctx, args, spec)
+		if err != nil {
+			return nil, ModelDetails{}, hideValues(err, spec.Config)
+		}
+		m := c.modelFor(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type))
+		whole := answered
+		if !answered {
+			if whole, err = m.finishOrDestroy(ctx); err != nil {
+				return nil, ModelDetails{}, &UnconfirmedError{fmt.Errorf("%w; the model may be half created, and the next apply replaces it", err)}
+			}
+		}
+		if whole {
+			return m, detailsOf(info), nil
+		}
 	}
-	return c.modelFor(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type)), detailsOf(info), nil
 }
 
-func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, spec ModelSpec) (info *params.ModelInfo, err error) {
+// finishOrDestroy looks after a new model whose request went unanswered, and reports whether it stays. Juju 4 makes a model
+// in steps, and stops when the connection is cut. Nothing can add its default storage pools later, but its subnets can be.
+func (m *Model) finishOrDestroy(ctx context.Context) (whole bool, err error) {
+	if atomic, err := m.Can(ctx, transport.AtomicModels); atomic || err != nil {
+		return atomic, err
+	}
+	pools, err := m.pools.Fresh(ctx)
+	if err != nil {
+		return false, err
+	}
+	if len(pools) == 0 {
+		return false, m.Destroy(ctx, Removal{Force: true})
+	}
+	if err := write(ctx, m.session, "Spaces", "ReloadSpaces", nil); !transport.Is(err, transport.NotSupported) {
+		return err == nil, err
+	}
+	return true, nil
+}
+
+// requestModel reports too whether the controller itself said that it had made the model.
+func (c *Client) requestModel(
+	ctx context.Context, args params.ModelCreateArgs, spec ModelSpec,
+) (info *params.ModelInfo, answered bool, err error) {
 	made := func(ctx context.Context) (bool, error) {
 		m, err := c.ModelByToken(ctx, args.Name, spec.Token)
 		if err == nil {
@@ -122,7 +163,7 @@ func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, 
 	send := func(conn *transport.Conn) error {
 		reply, refusal := addModel(conn, args, spec.Controller)
 		if !transport.Is(refusal, transport.AlreadyExists) {
-			info = &reply
+			info, answered = &reply, refusal == nil
 			return refusal
 		}
 		switch existing, err := c.OwnModel(ctx, args.Name); {
@@ -142,7 +183,7 @@ func (c *Client) requestModel(ctx context.Context, args params.ModelCreateArgs, 
 	if transport.Is(err, transport.HalfMade) { // it carries the token, by which the next run finds and replaces it
 		err = &UnconfirmedError{fmt.Errorf("%w; Juju has left the model half created, and the next apply replaces it", err)}
 	}
-	return info, err
+	return info, answered, err
 }
 
 func (c *Client) awaitFreeModelName(ctx context.Context, name string) error {

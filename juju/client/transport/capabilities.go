@@ -85,6 +85,8 @@ const (
 	GuardsConsumers       Capability = "refusing to remove an application whose offer is in use"
 	ScalingUpdatesPods    Capability = "giving pods new constraints when the scale is set"
 	RemovesUnstartedUnits Capability = "removing a unit with storage before its agent has started"
+	AtomicModels          Capability = "finishing a new model after its connection is cut"
+	ConcurrentRemovals    Capability = "removing many applications of a model at once"
 	SecretsByOwner        Capability = "listing the secrets that a model owns"
 	RemovesSecretsAtOnce  Capability = "removing a secret within the call"
 	SecretBackendCalls    Capability = "calls of their own for a model's secret backend"
@@ -144,6 +146,8 @@ var protocols = []capabilityTest{
 	{GuardsConsumers, func(s server) bool { return !s.since(4, 0) }},
 	{ScalingUpdatesPods, func(s server) bool { return !s.since(4, 0) }},
 	{RemovesUnstartedUnits, func(s server) bool { return !s.since(4, 0) }},
+	{AtomicModels, func(s server) bool { return !s.since(4, 0) }},
+	{ConcurrentRemovals, func(s server) bool { return s.since(3, 0) }},
 	{SecretsByOwner, func(s server) bool { return !s.since(4, 0) }},
 	{RemovesSecretsAtOnce, func(s server) bool { return !s.since(4, 0) }},
 	{RenamesAnyBackend, func(s server) bool { return s.since(4, 0) }},

@@ -291,6 +291,13 @@ var missingItself = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(application \S+|relation \d+) not found( \(not found\))?$`)
 })
 
+// IsMachineMissing reports whether err says that some machine does not exist.
+func IsMachineMissing(err error) bool {
+	return Is(err, NotFound) && machineMissing().MatchString(maskQuoted(err.Error()))
+}
+
+var machineMissing = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bmachine (\S+ )?not found`) })
+
 // IsCharmDeleted reports whether err says that the model no longer holds a charm, or is deleting it. Juju names only
 // a model's charms by URL, so this is never Charmhub's answer.
 func IsCharmDeleted(err error) bool {
