@@ -83,6 +83,6 @@ func TestJuju4_valuesOfEarlierVersions(t *testing.T) {
 		})
 		return
 	}
-	tf.PlanFails(plan, `application "one"`, "drops a store", `"spare"`).ExpectError(`application "three"`, "manifest.yaml").
+	tf.PlanFails(plan, `application "one"`, "drops a storage", `"spare"`).ExpectError(`application "three"`, "manifest.yaml").
 		ExpectError(`application "web"`, "KVM containers").ExpectError("machine", "KVM containers")
 }

@@ -54,7 +54,7 @@ const (
 	ImageConstraint      Capability = "the constraint image-id"
 	SecretOptions        Capability = "charms with an option of type secret"
 	CharmsWithoutBases   Capability = "charms without bases in a manifest.yaml"
-	RefreshTightensStore Capability = "refreshing to a charm that drops a store or raises its minimum"
+	RefreshTightensStore Capability = "refreshing to a charm that drops a storage or raises its minimum count"
 	OlderModels          Capability = "giving a new model another version than the controller's"
 	UpgradeModels        Capability = "upgrading a model"
 	KeepModelStorage     Capability = "keeping the storage of a destroyed model"
