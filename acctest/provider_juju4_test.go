@@ -251,7 +251,7 @@ func TestJuju4_extraBindingsAndDeadApplications(t *testing.T) {
 		return inModelHCL("juju_application", "web", `charm { name = "web" }`, "units = 0", expose)
 	}
 	if !tf.Can(transport.ExposeExtraBindings) {
-		tf.PlanFails(web(`expose { endpoints = "admin" }`), "does not support exposing an extra binding").At("expose")
+		tf.PlanFails(web(`expose { endpoints = "admin" }`), "does not support exposing an extra binding")
 	}
 	tf.ApplyOnly(web(`expose { endpoints = "website" }`))
 

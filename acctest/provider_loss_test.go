@@ -407,8 +407,14 @@ func TestLoss_savedRemovalsStopAtWhatWasShown(t *testing.T) {
 	stale.expectNothingHidden()
 
 	// A new plan shows the rest, and so goes through.
+	var leader string // With real agents it is whichever unit started first.
+	for name, unit := range tf.Juju.Application(tf.Model, "db").Units {
+		if unit.Leader {
+			leader = name
+		}
+	}
 	run := planLoss(t, tf, db(1)+spare).expectApplied()
-	harness.Equal(t, run.after.Names(tf.Model, harness.UnitKind), []string{"db/0", "guest/0"})
+	harness.Equal(t, run.after.Names(tf.Model, harness.UnitKind), []string{leader, "guest/0"})
 }
 
 func TestLoss_savedDestroyOfAModelStopsAtWhatWasShown(t *testing.T) {
