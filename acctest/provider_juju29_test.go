@@ -55,7 +55,7 @@ func TestJuju29_writerInSomebodyElsesModel(t *testing.T) {
 }
 
 func TestJuju29_bases(t *testing.T) {
-	tf := harness.New(t, harness.Machines, juju29, harness.PlanWarnings)
+	tf := harness.New(t, harness.Machines, juju29, harness.Capability(transport.LegacyModelConfig), harness.PlanWarnings)
 	const jammy = "ubuntu@22.04"
 	other := tf.OtherBase()
 	tf.ApplyOnly(harness.MachineModel)
