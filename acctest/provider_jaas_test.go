@@ -77,9 +77,12 @@ func TestJAAS_targetController(t *testing.T) {
 	tf.Plan(plan("null")).ExpectEmpty()
 	tf.PlanFails(plan(`"wset"`), `JAAS has no controller "wset"`, "the old one would be destroyed")
 
-	// A failure of JAAS's database has the code of a removed model.
-	refuseLogins(tf, faultproxy.Always, "not found", "driver: bad connection")
-	tf.PlanFails(plan(`"east"`), "driver: bad connection")
+	// A failure of JAAS's database has the code of a removed model, whether it passes or not.
+	refuseLogins(tf, 2, "not found", "driver: bad connection")
+	tf.Plan(plan(`"east"`)).ExpectEmpty()
+	tf.Front.ClearRules()
+	refuseLogins(tf, faultproxy.Always, "not found", "database disk image is malformed")
+	tf.PlanFails(plan(`"east"`), "disk image is malformed")
 	tf.Front.ClearRules()
 
 	// JAAS does not tell where an imported model is, so the first value is only recorded.

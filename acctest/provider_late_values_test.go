@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 // lateHCL makes the values of local.late unknown at plan whenever any of them changes.
@@ -270,12 +271,20 @@ func TestLateValues_thatDifferTakeOneApply(t *testing.T) {
 		  cloud { name = juju_cloud.each[local.late.n].name }
 		}`
 	tf.ApplyOnly(lateHCL("n = 0, fail = null") + resources)
-	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "two/0", control.Error, `hook failed: "start"`))
+	// As in Juju, the hook keeps failing. A wait gives an error from before its start minutes to pass.
+	failures := tf.Front.Inject(faultproxy.Rule{Call: "Client.FullStatus", Times: faultproxy.Always, Before: func() {
+		for _, status := range []control.Status{control.Maintenance, control.Error} {
+			if err := tf.Sandbox.SetUnitStatus(tf.Model, "two/0", status, `hook failed: "start"`); err != nil {
+				t.Error(err)
+			}
+		}
+	}})
 
 	// The wait waits again, and so fails. What failed is tried again by the next apply, and nothing else is.
 	tf.ApplyFails(lateHCL(`n = 1, fail = "no tape"`)+strings.Replace(resources, `ports = "80"`, `ports = "80"`+"\ndepends_on = [juju_wait.this]", 1),
 		"Cannot finish the wait", "two/0").ExpectError(`Cannot run action "restore"`, "no tape").
 		ExpectWarning("may replace integration", "db:db one:db")
+	failures.Remove()
 	tf.Must(tf.Sandbox.SetUnitStatus(tf.Model, "two/0", control.Active, ""))
 	tf.Apply(lateHCL("n = 1, fail = null") + resources)
 

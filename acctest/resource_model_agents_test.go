@@ -37,7 +37,7 @@ func TestModel_upgrade(t *testing.T) {
 		}
 	}
 	plan := func(version string) string {
-		return edited(t, modelAt(t, version), "local.machine_cloud", "juju_credential.this.cloud[0].name") + `
+		return edited(t, modelAt(t, version), "local.any_cloud", "juju_credential.this.cloud[0].name") + `
 			resource "juju_cloud" "this" {
 			  name       = "${local.model}-maas"
 			  type       = "maas"
