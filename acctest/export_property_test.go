@@ -1,7 +1,6 @@
 package acctest
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,7 +22,6 @@ import (
 	"github.com/juju/juju/api/client/storage"
 	"github.com/juju/juju/core/base"
 	"github.com/juju/juju/core/constraints"
-	"github.com/juju/juju/core/crossmodel"
 	"github.com/juju/juju/core/instance"
 	coremodel "github.com/juju/juju/core/model"
 	coresecrets "github.com/juju/juju/core/secrets"
@@ -239,16 +237,10 @@ func (m *drawnModel) drawMachines() {
 		if len(m.machines) > 0 && m.tf.Meets(harness.NestedContainers) && m.IntN(3) == 0 {
 			machine.Placement = instance.MustParsePlacement("lxd:" + m.machines[0])
 		}
-		var reply params.AddMachinesResults
-		conn := m.tf.Juju.Conn(m.name)
-		version := cmp.Or(conn.BestFacadeVersion("MachineManager"), 11) // Juju 4 has only that one, which this client library lacks
-		m.tf.Must(conn.APICall("MachineManager", version, "", "AddMachines",
-			params.AddMachines{MachineParams: []params.AddMachineParams{machine}}, &reply))
-		added := reply.Machines
-		m.mustAll([]params.ErrorResult{{Error: added[0].Error}}, nil)
-		m.machines, m.unitsLeft = append(m.machines, added[0].Machine), m.unitsLeft-1
+		id := m.tf.Juju.AddMachine(m.name, machine)
+		m.machines, m.unitsLeft = append(m.machines, id), m.unitsLeft-1
 		if m.maybe() {
-			m.annotate(names.NewMachineTag(added[0].Machine))
+			m.annotate(names.NewMachineTag(id))
 		}
 	}
 }
@@ -422,16 +414,11 @@ func (m *drawnModel) drawOffers(consumer *drawnModel) {
 	if m.IntN(4) == 0 {
 		return
 	}
-	details, err := api.GetConsumeDetails(url)
-	m.tf.Must(err)
-	details.Offer.OfferURL = m.oneOf("", "this-controller:") + url // Juju's CLI adds the controller's name
+	url = m.oneOf("", "this-controller:") + url // Juju's CLI adds the controller's name
 	alias := "far-db"
 	if name == "shared-db" && m.maybe() {
 		alias = name
 	}
-	_, err = application.NewClient(m.tf.Juju.Conn(consumer.name)).Consume(crossmodel.ConsumeApplicationArgs{
-		Offer: *details.Offer, Macaroon: details.Macaroon, ApplicationAlias: alias,
-	})
-	m.tf.Must(err)
+	m.tf.Juju.Consume(consumer.name, url, alias)
 	m.tf.Juju.Relate(consumer.name, consumer.byCharm["web"][0], alias+":db")
 }

@@ -9,10 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/juju/juju/api/client/application"
-	"github.com/juju/juju/api/client/applicationoffers"
-	"github.com/juju/juju/core/crossmodel"
-
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/harness/terraform"
 )
@@ -256,15 +252,4 @@ func describeObjects(objects []harness.Object) string {
 		return "nothing"
 	}
 	return strings.Join(parts, "; ")
-}
-
-// consumeOutside integrates an application with an offer behind Terraform's back. The model knows the offer as alias.
-func consumeOutside(tf *harness.Test, model, name, url, alias string) {
-	details, err := applicationoffers.NewClient(tf.Juju.Controller()).GetConsumeDetails(url)
-	tf.Must(err)
-	_, err = application.NewClient(tf.Juju.Conn(model)).Consume(crossmodel.ConsumeApplicationArgs{
-		Offer: *details.Offer, Macaroon: details.Macaroon, ApplicationAlias: alias,
-	})
-	tf.Must(err)
-	tf.Juju.Relate(model, name, alias)
 }

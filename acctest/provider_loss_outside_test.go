@@ -196,7 +196,7 @@ func (o outsider) consumeOffer() string {
 		return ""
 	}
 	url := o.present[harness.Object{Model: o.model, Kind: harness.OfferKind, Name: name}].OfferURL
-	consumeOutside(o.tf, outsideModel(o.tf), outsideConsumer, url, o.newName("remote"))
+	o.tf.Juju.Relate(outsideModel(o.tf), outsideConsumer, o.tf.Juju.Consume(outsideModel(o.tf), url, o.newName("remote")))
 	return "consume the offer " + name
 }
 

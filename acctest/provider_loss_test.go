@@ -156,12 +156,8 @@ func TestLoss_machineMayTakeUnitsWithStorage(t *testing.T) {
 			tf.ApplyOnly(harness.MachineModel + machine + kept)
 			tf.Juju.Settle(tf.Model)
 			deployOutside(tf, "guest", "store", "0")
-			gone := []string{"machine 0", "unit kept/0", "unit guest/0", "storage data/1"}
-			if setting == "force_destroy" && tf.Juju.HasRealAgents() {
-				gone = gone[:3] // A real controller still lists this storage after its machine was removed by force.
-			}
 			planLoss(t, tf, harness.MachineModel+kept).expectWarning("The plan destroys machine", "unit kept/0", "unit guest/0").
-				expectApplied().expectGone(gone...)
+				expectApplied().expectGone("machine 0", "unit kept/0", "unit guest/0", "storage data/1")
 		})
 	}
 }
@@ -328,7 +324,7 @@ func TestLoss_consumerOutsideTheRunStopsTheApply(t *testing.T) {
 			tf.ApplyOnly(hcl)
 			tf.Juju.AddModel(outsideModel(tf))
 			tf.Juju.Deploy(outsideModel(tf), outsideConsumer, "web")
-			consumeOutside(tf, outsideModel(tf), outsideConsumer, tf.Attr("juju_offer.pg", "url"), "pg")
+			tf.Juju.Relate(outsideModel(tf), outsideConsumer, tf.Juju.Consume(outsideModel(tf), tf.Attr("juju_offer.pg", "url"), "pg"))
 			consumer, verb := onlyConsumer(t, tf), "The plan replaces "
 			if cause == "-destroy" {
 				verb = "The plan destroys "

@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/faultproxy"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 func TestOffer_names(t *testing.T) {
@@ -39,20 +40,61 @@ func TestOffer_strandedConnection(t *testing.T) {
 	t.Parallel()
 	t.Run("ends at once", func(t *testing.T) { removeOfferWithStrandedConnection(t, 0) })
 	t.Run("outlasts the wait for other consumers", func(t *testing.T) { removeOfferWithStrandedConnection(t, 1) })
+	t.Run("of an offer that Juju's CLI consumed", func(t *testing.T) {
+		tf := harness.New(t, harness.SandboxControl)
+		tf.ApplyOnly(offerWithoutUnits + harness.MachineModel)
+		tf.Juju.Consume(tf.Model, "this-controller:"+tf.Attr("juju_offer.db", "url"), "db")
+		strandConnection(tf)
+		removeStrandedOffer(t, tf)
+	})
+	t.Run("on Juju 4", func(t *testing.T) {
+		tf := harness.New(t, harness.SandboxControl, harness.Persona(faultproxy.Juju4()))
+		strandConnection(tf)
+		removeStrandedOffer(t, tf)
+	})
+}
+
+var (
+	dbWithoutUnits    = harness.MachineModel + appHCL("db", dbCharm, "units = 0")
+	offerWithoutUnits = elsewhere(dbWithoutUnits + offerHCL("db", "db", `endpoints = ["db"]`))
+)
+
+// strandConnection consumes the offer in a model that will not tell the offering model when it leaves.
+func strandConnection(tf *harness.Test) {
+	tf.ApplyOnly(offerWithoutUnits + consumersPlan("juju_offer.db.url", "web"))
+	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
+	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
+}
+
+func removeStrandedOffer(t *testing.T, tf *harness.Test) {
+	t.Helper()
+	tf.ApplyOnly(elsewhere(dbWithoutUnits) + consumersPlan(""))
+	harness.Equal(t, len(tf.Juju.Offers(tf.Name("other"))), 0)
+}
+
+func TestOffer_consumedUnderTwoNames(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Persona(faultproxy.Juju4()))
+	first := offerWithoutUnits + consumersPlan("juju_offer.db.url", "web")
+	tf.ApplyOnly(first)
+	second := first + appHCL("blog", webCharm, "units = 0") +
+		integrationHCL("blog", sideHCL("blog"), "offer_url = juju_offer.db.url\nname = \"second\"")
+	if tf.Can(transport.SeveralAliases) {
+		tf.Apply(second)
+		harness.Equal(t, slices.Sorted(maps.Keys(tf.Juju.Status(tf.Model).RemoteApplications)), []string{"db", "second"})
+	} else {
+		tf.ApplyFails(second, "does not support consuming one offer under several names", `already has this one as "db"`)
+		harness.Equal(t, slices.Sorted(maps.Keys(tf.Juju.Status(tf.Model).RemoteApplications)), []string{"db"})
+	}
 }
 
 // removeOfferWithStrandedConnection has the offering model ignore that many requests to end the connection.
 func removeOfferWithStrandedConnection(t *testing.T, ignored int) {
 	tf := harness.New(t, harness.SandboxControl)
-	offering := harness.MachineModel + appHCL("db", dbCharm, "units = 0")
-	tf.ApplyOnly(elsewhere(offering+offerHCL("db", "db", `endpoints = ["db"]`)) + consumersPlan("juju_offer.db.url", "web"))
-	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(tf.Name("other"))["db"].Connections) == 1 })
-	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
+	strandConnection(tf)
 	for range ignored {
 		tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyRelation", Skip: 1, Fault: faultproxy.Answer("{}")})
 	}
 	destroyed := tf.Front.Counts().Calls["Application.DestroyRelation"]
-	tf.ApplyOnly(elsewhere(offering) + consumersPlan(""))
-	harness.Equal(t, len(tf.Juju.Offers(tf.Name("other"))), 0)
+	removeStrandedOffer(t, tf)
 	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyRelation"]-destroyed, 2+ignored) // one for each side
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/juju/juju/api/client/usermanager"
 	jujucloud "github.com/juju/juju/cloud"
 	"github.com/juju/juju/core/constraints"
+	"github.com/juju/juju/core/crossmodel"
 	coremodel "github.com/juju/juju/core/model"
 	"github.com/juju/juju/rpc/params"
 	"github.com/juju/names/v5"
@@ -69,8 +70,12 @@ func (j *Juju) addModel(name, cloudName string) string {
 	var uuid string
 	j.Eventually("model "+name+" is made", func() bool {
 		model, err := modelmanager.NewClient(j.Controller()).CreateModel(name, owner, cloudName, "", credential, nil)
-		if err != nil && strings.Contains(err.Error(), "transaction aborted") {
+		switch {
+		case err != nil && strings.Contains(err.Error(), "transaction aborted"):
 			return false // it lost to another test's model
+		case err != nil && strings.Contains(err.Error(), "Failed to perform spaces discovery"):
+			j.DestroyModel(owner + "/" + name) // Juju 4 met another test's network interface as LXD renamed it
+			return false
 		}
 		j.must(err)
 		uuid = model.UUID
@@ -146,13 +151,26 @@ func (j *Juju) Scale(model, name string, n int) {
 // StartRemovingMachine asks for the removal of an empty machine, and does not wait for it.
 func (j *Juju) StartRemovingMachine(model, id string) {
 	j.t.Helper()
-	conn := j.Conn(model)
-	// Juju 4 has only version 11, which Juju 3's client does not know, and which takes the same arguments.
-	version := cmp.Or(conn.BestFacadeVersion("MachineManager"), 11)
 	args := params.DestroyMachinesParams{MachineTags: []string{names.NewMachineTag(id).String()}}
 	var reply params.DestroyMachineResults
-	j.must(conn.APICall("MachineManager", version, "", "DestroyMachineWithParams", args, &reply))
+	j.callMachineManager(model, "DestroyMachineWithParams", args, &reply)
 	j.mustItem(reply.Results[0].Error)
+}
+
+// AddMachine adds a machine, and returns its ID.
+func (j *Juju) AddMachine(model string, machine params.AddMachineParams) string {
+	j.t.Helper()
+	var reply params.AddMachinesResults
+	j.callMachineManager(model, "AddMachines", params.AddMachines{MachineParams: []params.AddMachineParams{machine}}, &reply)
+	j.mustItem(reply.Machines[0].Error)
+	return reply.Machines[0].Machine
+}
+
+func (j *Juju) callMachineManager(model, method string, args, reply any) {
+	j.t.Helper()
+	conn := j.Conn(model)
+	// Juju 4 has only version 11, which Juju 3's client does not know, and which takes the same arguments.
+	j.must(conn.APICall("MachineManager", cmp.Or(conn.BestFacadeVersion("MachineManager"), 11), "", method, args, reply))
 }
 
 // SetConfig sets options of an application.
@@ -174,6 +192,30 @@ func (j *Juju) Relate(model, one, other string) {
 	j.t.Helper()
 	_, err := j.applications(model).AddRelation([]string{one, other}, nil)
 	j.must(err)
+}
+
+// Consume adds an offer to a model, and returns its name there. That is alias, unless the model had the offer already
+// and is on Juju 4. The URL may start with the controller's name, as Juju's CLI writes it.
+func (j *Juju) Consume(model, url, alias string) string {
+	j.t.Helper()
+	local, err := crossmodel.ParseOfferURL(url)
+	j.must(err)
+	details, err := applicationoffers.NewClient(j.Controller()).GetConsumeDetails(local.AsLocal().String())
+	j.must(err)
+	details.Offer.OfferURL = url
+	_, err = j.applications(model).Consume(crossmodel.ConsumeApplicationArgs{
+		Offer: *details.Offer, Macaroon: details.Macaroon, ApplicationAlias: alias,
+	})
+	j.must(err)
+	consumed := j.Status(model).RemoteApplications
+	if _, added := consumed[alias]; !added {
+		for name, remote := range consumed {
+			if remote.OfferURL == url && remote.Status.Status != "terminated" {
+				return name
+			}
+		}
+	}
+	return alias
 }
 
 // RemoveRelation removes the relation between two sides.

@@ -107,6 +107,12 @@ func (m *Model) consume(ctx context.Context, offer OfferRef) (string, error) {
 		return "", fmt.Errorf("model %q already has something else named %q; give the offer another name, or none",
 			m.Name, offer.Alias)
 	}
+	other, consumedTwice := status.localName(OfferRef{URL: offer.URL, HostName: offer.HostName})
+	if !exists && consumedTwice && status.isConsumed(other) && !status.isDeadOffer(other) { // Juju 4 would ignore the request
+		if err := m.requireOr(ctx, transport.SeveralAliases, fmt.Sprintf("the model already has this one as %q", other)); err != nil {
+			return "", err
+		}
+	}
 	if exists {
 		recordedUUID := annotations[consumedAnnotation(alias)]
 		remote := status.full.RemoteApplications[alias]

@@ -53,7 +53,7 @@ func (m *Model) RemoveOffer(ctx context.Context, name string, how Removal) error
 func (p permit) removeOfferOnceLeft(ctx context.Context, name string, remove func(*transport.Conn) error) error {
 	var refusal error
 	for {
-		dropped, err := p.dropDeparted(ctx, name)
+		dropped, err := p.dropDeparted(ctx, name, refusal != nil)
 		if err != nil {
 			return err
 		}
@@ -85,11 +85,12 @@ func (m *Model) cutOffConsumers(ctx context.Context, name string, how Removal) e
 	if err != nil {
 		return err
 	}
-	for _, connection := range offer.connections {
-		err := permit.destroyRelation(ctx, params.DestroyRelation{RelationId: connection.RelationId}, true)
-		if err := ignoreNotFound(err); err != nil {
-			return err
-		}
+	oneByOne, err := m.Can(ctx, transport.EndsConnections)
+	if err == nil && oneByOne {
+		err = permit.endConnections(ctx, offer.connections, true)
+	}
+	if err != nil {
+		return err
 	}
 	return m.client.controller.Write(ctx, func(conn *transport.Conn) error { return permit.destroyOffer(conn, name, true) })
 }

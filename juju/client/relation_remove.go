@@ -80,9 +80,7 @@ func (p permit) unrelateByEndpoints(ctx context.Context, relation Relation) erro
 	}
 	for _, end := range []Endpoint{relation.Provider, relation.Requirer} {
 		if consumed, remote := last.full.RemoteApplications[end.Application]; remote {
-			if len(last.RelationsOf(end.Application)) == 0 {
-				m.client.departed.Store(departure{m.tag(), consumed.OfferURL}, true)
-			}
+			m.recordDeparture(last, consumed.OfferURL)
 			return m.releaseOffer(ctx, end.Application)
 		}
 	}

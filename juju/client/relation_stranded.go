@@ -8,6 +8,7 @@ import (
 	"github.com/juju/juju/rpc/params"
 
 	"terraform-provider-juju/juju/canon"
+	"terraform-provider-juju/juju/client/transport"
 )
 
 // remoteSideGrace is the time that the removal of a cross-model relation gets before it is checked for being stranded.
@@ -68,24 +69,51 @@ func (p permit) dropRelationsToDeadOffers(ctx context.Context, application strin
 // departure records that this run removed a model's last relation to an offer.
 type departure struct{ modelTag, offerURL string }
 
-// dropDeparted removes, without force, the offering model's half of each relation that this run removed from a
-// consuming model. Juju can lose the message between the two, and then considers the offer in use for ever.
-// It reports whether there was any.
-func (p permit) dropDeparted(ctx context.Context, name string) (dropped bool, err error) {
+// recordDeparture does nothing while the model has a relation to the offer, under any name.
+func (m *Model) recordDeparture(status *Status, storedURL string) {
+	url, err := canon.ParseOfferURL(storedURL)
+	if err != nil {
+		return
+	}
+	for alias, remote := range status.full.RemoteApplications {
+		if (OfferRef{URL: url}).consumedAs(remote.OfferURL) && len(status.RelationsOf(alias)) > 0 {
+			return
+		}
+	}
+	m.client.departed.Store(departure{m.tag(), url.String()}, true)
+}
+
+// dropDeparted ends the offering model's half of each relation that this run removed from a consuming model. Juju can
+// lose the message between the two, and then considers the offer in use for ever. It reports whether there was any.
+//
+// Juju 4 ends those only with the offer, by force. That cuts short the units' hooks, so it is done only if overdue.
+func (p permit) dropDeparted(ctx context.Context, name string, overdue bool) (dropped bool, err error) {
 	m := p.model
 	offer, err := m.lookUpOffer(ctx, name)
 	if err != nil {
 		return false, ignoreNotFound(err)
 	}
-	for _, connection := range offer.connections {
-		if _, left := m.client.departed.Load(departure{connection.SourceModelTag, m.OfferURL(name)}); !left {
-			continue
-		}
-		err := p.destroyRelation(ctx, params.DestroyRelation{RelationId: connection.RelationId}, false)
-		if err = ignoreNotFound(err); err != nil {
-			return false, err
-		}
-		dropped = true
+	departed := slices.DeleteFunc(slices.Clone(offer.connections), func(c params.OfferConnection) bool {
+		_, left := m.client.departed.Load(departure{c.SourceModelTag, m.OfferURL(name)})
+		return !left
+	})
+	switch oneByOne, err := m.Can(ctx, transport.EndsConnections); {
+	case err != nil || len(departed) == 0:
+		return false, err
+	case oneByOne:
+		return true, p.endConnections(ctx, departed, false)
+	case overdue && len(departed) == len(offer.connections):
+		return true, m.client.controller.Write(ctx, func(conn *transport.Conn) error { return p.destroyOffer(conn, name, true) })
 	}
-	return dropped, nil
+	return false, nil
+}
+
+func (p permit) endConnections(ctx context.Context, connections []params.OfferConnection, force bool) error {
+	for _, connection := range connections {
+		err := p.destroyRelation(ctx, params.DestroyRelation{RelationId: connection.RelationId}, force)
+		if err := ignoreNotFound(err); err != nil {
+			return err
+		}
+	}
+	return nil
 }

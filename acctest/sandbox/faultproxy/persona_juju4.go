@@ -23,6 +23,8 @@ func Juju4() Persona {
 		differences: map[string]difference{
 			"Application.AddUnits":                    j.addUnits,
 			"Application.ApplicationsInfo":            j.applicationsInfo,
+			"Application.Consume":                     j.consume,
+			"Application.DestroyRelation":             j.destroyRelation,
 			"Application.Deploy":                      j.deploy,
 			"Application.DeployFromRepository":        j.deployFromRepository,
 			"Application.DestroyApplication":          j.destroyApplication,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/juju/juju/core/instance"
@@ -235,4 +236,39 @@ func (j *juju4) destroyApplication(x *exchange) (any, error) {
 	}
 	args.Applications[0].Force = true
 	return j.passOn(x, args)
+}
+
+// Seen: consuming an offer under a second name succeeds, and does nothing.
+func (j *juju4) consume(x *exchange) (any, error) {
+	var args params.ConsumeApplicationArgsV5
+	if err := json.Unmarshal(x.Params, &args); err != nil {
+		return nil, err
+	}
+	var status params.FullStatus
+	if err := x.ask("Client", 7, "FullStatus", params.StatusParams{}, &status); err != nil {
+		return nil, err
+	}
+	for alias, remote := range status.RemoteApplications {
+		if remote.OfferURL == args.Args[0].OfferURL && alias != args.Args[0].ApplicationAlias {
+			return params.ErrorResults{Results: make([]params.ErrorResult, 1)}, nil
+		}
+	}
+	return j.passOn(x, x.Params)
+}
+
+// Read: an offering model accepts the removal of a consumer's relation, and can never carry it out.
+func (j *juju4) destroyRelation(x *exchange) (any, error) {
+	var args params.DestroyRelation
+	if err := json.Unmarshal(x.Params, &args); err != nil {
+		return nil, err
+	}
+	var status params.FullStatus // It lists no relation of a consumer.
+	if err := x.ask("Client", 7, "FullStatus", params.StatusParams{}, &status); err != nil {
+		return nil, err
+	}
+	listed := slices.ContainsFunc(status.Relations, func(r params.RelationStatus) bool { return r.Id == args.RelationId })
+	if len(args.Endpoints) == 0 && !listed && len(status.Offers) > 0 {
+		return struct{}{}, nil
+	}
+	return j.passOn(x, x.Params)
 }

@@ -62,6 +62,7 @@ const (
 	LegacyModelConfig    Capability = "the model config keys authorized-keys and default-series"
 	KubernetesOptions    Capability = "the options for a Kubernetes service and ingress"
 	ExposeExtraBindings  Capability = "exposing an extra binding"
+	SeveralAliases       Capability = "consuming one offer under several names"
 	ReuseUserNames       Capability = "giving a new user the name of a removed one"
 	TargetController     Capability = "choosing a model's controller"
 	LocalUsers           Capability = "local users"
@@ -83,6 +84,7 @@ const (
 	OwnConstraints        Capability = "keeping a model's constraints out of a new application's"
 	PlacementByUUID       Capability = "a model's own UUID as the scope of a placement"
 	GuardsConsumers       Capability = "refusing to remove an application whose offer is in use"
+	EndsConnections       Capability = "removing a cross-model relation from the offering model"
 	ScalingUpdatesPods    Capability = "giving pods new constraints when the scale is set"
 	RemovesUnstartedUnits Capability = "removing a unit with storage before its agent has started"
 	AtomicModels          Capability = "finishing a new model after its connection is cut"
@@ -125,6 +127,7 @@ var features = []capabilityTest{
 	{LegacyModelConfig, func(s server) bool { return !s.since(4, 0) }},
 	{KubernetesOptions, func(s server) bool { return !s.since(4, 0) }},
 	{ExposeExtraBindings, func(s server) bool { return !s.since(4, 0) }},
+	{SeveralAliases, func(s server) bool { return !s.since(4, 0) }},
 	{ReuseUserNames, func(s server) bool { return !s.since(4, 0) && !s.isJAAS() }},
 	{TargetController, server.isJAAS},
 	{LocalUsers, func(s server) bool { return !s.isJAAS() }},
@@ -144,6 +147,7 @@ var protocols = []capabilityTest{
 	{OwnConstraints, func(s server) bool { return !s.since(4, 0) }},
 	{PlacementByUUID, func(s server) bool { return !s.since(4, 0) }},
 	{GuardsConsumers, func(s server) bool { return !s.since(4, 0) }},
+	{EndsConnections, func(s server) bool { return !s.since(4, 0) }},
 	{ScalingUpdatesPods, func(s server) bool { return !s.since(4, 0) }},
 	{RemovesUnstartedUnits, func(s server) bool { return !s.since(4, 0) }},
 	{AtomicModels, func(s server) bool { return !s.since(4, 0) }},

@@ -79,6 +79,7 @@ func TestFeaturesOfRealServers(t *testing.T) {
 		LegacyModelConfig:    beforeJuju4,
 		KubernetesOptions:    beforeJuju4,
 		ExposeExtraBindings:  beforeJuju4,
+		SeveralAliases:       beforeJuju4,
 		ReuseUserNames:       {"2.9", "3.1", "3.3", "3.6"},
 		TargetController:     {"JAAS"},
 		SecretBackends:       {"3.1", "3.3", "3.6", "4.1"},
