@@ -114,11 +114,15 @@ func TestHarness_sweepRemovesOnlyPrefixedNames(t *testing.T) {
 	clouds := cloud.NewClient(tf.Juju.Controller())
 	owner := names.NewUserTag(tf.Account.Username)
 	host := names.NewCloudTag(kept)
+	cloudType := "manual"
+	if admin.IsJuju4(tf.Juju.Controller()) {
+		cloudType = "unmanaged"
+	}
 	for _, name := range []string{kept, swept} {
 		tf.Juju.AddModel(name)
 		tf.Juju.AddUser(name)
 		tf.Must(clouds.AddCloud(jujucloud.Cloud{
-			Name: name, Type: "manual", Endpoint: "127.0.0.1", AuthTypes: jujucloud.AuthTypes{jujucloud.EmptyAuthType},
+			Name: name, Type: cloudType, Endpoint: "127.0.0.1", AuthTypes: jujucloud.AuthTypes{jujucloud.EmptyAuthType},
 		}, true))
 		credential := names.NewCloudCredentialTag(kept + "/" + owner.Id() + "/" + name)
 		tf.Must(clouds.AddCredential(credential.String(), jujucloud.NewEmptyCredential()))

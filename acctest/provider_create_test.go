@@ -2,6 +2,7 @@ package acctest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -157,6 +158,9 @@ func TestCreate_accessResourcesUnderFaults(t *testing.T) {
 	harness.Equal(t, len(s.State().Managed()), 7)
 
 	s.Front.ClearRules()
+	if !s.Can(transport.ReuseUserNames) && slices.Contains(s.Tainted(), "juju_user.this") {
+		s.Run("untaint", "juju_user.this").ExpectSuccess()
+	}
 	s.Apply(s.plan(""))
 	s.expect(true)
 	s.Destroy()

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/juju/juju/api/client/modelconfig"
 	"github.com/juju/juju/rpc/params"
@@ -191,4 +193,26 @@ func TestJuju330_grantsThatJujuDoesNotShow(t *testing.T) {
 	harness.Equal(t, grants(), []string{id + " to db", id + " to web"})
 	tf.Apply(edited(t, plan, "[juju_secret.this.secret_id]", "[]", "[juju_application.db.name]", "[]"))
 	harness.Equal(t, grants(), nil)
+}
+
+func TestJuju29_applicationsAreRemovedInTurn(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Faults, harness.Persona(faultproxy.Juju29()))
+	configuration := harness.MachineModel
+	for _, name := range []string{"one", "two", "three"} {
+		configuration += appHCL(name, webCharm, "units = 0")
+	}
+	tf.ApplyOnly(configuration)
+	var begun, overlapping atomic.Int64
+	removals := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", Times: faultproxy.Always, Before: func() {
+		if begun.Add(1) > 1 {
+			overlapping.Add(1)
+		}
+		time.Sleep(300 * time.Millisecond) // for another request to arrive, if one can
+		begun.Add(-1)
+	}})
+	tf.ApplyOnly(harness.MachineModel)
+	harness.Equal(t, removals.Hits(), 3)
+	if !tf.Can(transport.ConcurrentRemovals) {
+		harness.Equal(t, overlapping.Load(), 0)
+	}
 }

@@ -1,6 +1,7 @@
 package acctest
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/juju/juju/api/base"
 	"github.com/juju/juju/api/client/application"
 	"github.com/juju/juju/api/client/keymanager"
 	"github.com/juju/juju/api/client/modelconfig"
@@ -279,4 +281,26 @@ func TestJuju4_halfMadeModelIsMadeAgain(t *testing.T) {
 	if !tf.Can(transport.AtomicModels) {
 		harness.Equal(t, tf.Front.Counts().Calls["ModelManager.DestroyModels"], 1)
 	}
+}
+
+// Juju 4 keeps a model when a later step of making it fails, as when LXD renames a network interface just then.
+func TestJuju4_modelThatFailedHalfwayIsMadeAgain(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Faults, harness.Persona(faultproxy.Juju4()))
+	controller := base.NewFacadeCaller(tf.Juju.Controller(), "ModelManager")
+	var args json.RawMessage
+	var halfMade params.ModelInfo
+	failed := tf.Front.Inject(faultproxy.Rule{
+		Call:  "ModelManager.CreateModel",
+		Match: func(sent json.RawMessage) bool { args = sent; return true },
+		Before: func() {
+			if err := controller.FacadeCall("CreateModel", args, &halfMade); err != nil {
+				t.Error(err)
+			}
+		},
+		Fault: faultproxy.Refuse("", `reloading spaces for model "x": Failed to perform spaces discovery`),
+	})
+	tf.Apply(harness.MachineModel).ExpectNoWarnings()
+	<-failed.Done()
+	harness.Equal(t, tf.Juju.HasModel(halfMade.UUID), false)
+	harness.Equal(t, tf.Juju.UUID(tf.Model), tf.Attr(modelAddress, "uuid"))
 }

@@ -32,7 +32,7 @@ func (m *Model) Scale(ctx context.Context, application string, layout Layout, ho
 		layout.Expendable = slices.Concat(layout.Expendable, how.Shown.Names[LostUnits])
 		add, remove = layout.Rearrange(units)
 	}
-	permit, err := m.gateOnceUnitsRun(ctx, unitsTarget(remove), how)
+	permit, err := m.gate(ctx, unitsTarget(remove), how)
 	switch {
 	case err != nil:
 		return err
@@ -52,9 +52,12 @@ func (m *Model) Scale(ctx context.Context, application string, layout Layout, ho
 		}
 	}
 	if len(add) > 0 { // that took time, so the gate asks again
-		if permit, err = m.gateOnceUnitsRun(ctx, unitsTarget(remove), how); err != nil {
+		if permit, err = m.gate(ctx, unitsTarget(remove), how); err != nil {
 			return err
 		}
+	}
+	if permit, err = permit.onceUnitsRun(ctx, unitsTarget(remove)); err != nil {
+		return err
 	}
 	if err := permit.removeUnits(ctx, remove, ownStorage); err != nil {
 		return err

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -111,27 +112,39 @@ func (c *Client) CreateModel(ctx context.Context, spec ModelSpec) (*Model, Model
 	}
 	defer release()
 
-	for {
-		info, answered, err := c.requestModel(ctx, args, spec)
-		if err != nil {
-			return nil, ModelDetails{}, hideValues(err, spec.Config)
+	for range modelAttempts {
+		var info *params.ModelInfo
+		var answered bool
+		info, answered, err = c.requestModel(ctx, args, spec)
+		if err = hideValues(err, spec.Config); info == nil {
+			return nil, ModelDetails{}, err
 		}
 		m := c.modelFor(identityOf(info.UUID, info.Name, info.OwnerTag, info.Type))
-		whole := answered
-		if !answered {
-			if whole, err = m.finishOrDestroy(ctx); err != nil {
-				return nil, ModelDetails{}, &UnconfirmedError{fmt.Errorf("%w; the model may be half created, and the next apply replaces it", err)}
-			}
+		if answered {
+			return m, detailsOf(info), nil
 		}
-		if whole {
+		switch whole, mendErr := m.finishOrDestroy(ctx, err != nil); {
+		case mendErr != nil:
+			return nil, ModelDetails{}, &UnconfirmedError{
+				fmt.Errorf("%w; the model may be half created, and the next apply replaces it", errors.Join(err, mendErr)),
+			}
+		case whole:
 			return m, detailsOf(info), nil
 		}
 	}
+	return nil, ModelDetails{}, errors.Join(
+		fmt.Errorf("the controller left the model half created %d times, and each was destroyed again", modelAttempts), err)
 }
 
-// finishOrDestroy looks after a new model whose request went unanswered, and reports whether it stays. Juju 4 makes a model
-// in steps, and stops when the connection is cut. Nothing can add its default storage pools later, but its subnets can be.
-func (m *Model) finishOrDestroy(ctx context.Context) (whole bool, err error) {
+// modelAttempts is how often a model is made that Juju leaves half created.
+const modelAttempts = 5
+
+// finishOrDestroy looks after a new model whose request failed or went unanswered, and reports whether it stays. Juju 4 makes a
+// model in steps, and stops when the connection is cut. Nothing can add its default storage pools later, but its subnets can be.
+func (m *Model) finishOrDestroy(ctx context.Context, failed bool) (whole bool, err error) {
+	if failed {
+		return false, m.Destroy(ctx, Removal{Force: true})
+	}
 	if atomic, err := m.Can(ctx, transport.AtomicModels); atomic || err != nil {
 		return atomic, err
 	}
@@ -148,7 +161,8 @@ func (m *Model) finishOrDestroy(ctx context.Context) (whole bool, err error) {
 	return true, nil
 }
 
-// requestModel reports too whether the controller itself said that it had made the model.
+// requestModel reports too whether the controller itself said that it had made the model. It returns both a model and an
+// error if Juju failed halfway.
 func (c *Client) requestModel(
 	ctx context.Context, args params.ModelCreateArgs, spec ModelSpec,
 ) (info *params.ModelInfo, answered bool, err error) {
@@ -163,7 +177,9 @@ func (c *Client) requestModel(
 	send := func(conn *transport.Conn) error {
 		reply, refusal := addModel(conn, args, spec.Controller)
 		if !transport.Is(refusal, transport.AlreadyExists) {
-			info, answered = &reply, refusal == nil
+			if answered = refusal == nil; answered {
+				info = &reply
+			}
 			return refusal
 		}
 		switch existing, err := c.OwnModel(ctx, args.Name); {
@@ -180,10 +196,16 @@ func (c *Client) requestModel(
 	}
 	note := notKnownIfMade("model") + ". The next plan or apply finds out"
 	err = writeRequest{send: send, tookEffect: made, unconfirmedNote: note}.confirm(ctx, c.controller)
-	if transport.Is(err, transport.HalfMade) { // it carries the token, by which the next run finds and replaces it
-		err = &UnconfirmedError{fmt.Errorf("%w; Juju has left the model half created, and the next apply replaces it", err)}
+	if !transport.Is(err, transport.HalfMade) {
+		if err != nil {
+			return nil, false, err
+		}
+		return info, answered, nil
 	}
-	return info, answered, err
+	if found, _ := made(ctx); !found { // it carries the token, by which the next run finds and replaces it
+		return nil, false, &UnconfirmedError{fmt.Errorf("%w; Juju has left the model half created, and the next apply replaces it", err)}
+	}
+	return info, false, err
 }
 
 func (c *Client) awaitFreeModelName(ctx context.Context, name string) error {

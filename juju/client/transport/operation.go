@@ -95,13 +95,7 @@ func (op *operation) run(do func(*Conn) error) error {
 }
 
 func (op *operation) pause() error {
-	timing := op.session.pool.timing
-	delay := timing.retry.delay(op.pauses)
-	// A cut connection does not stop a call. Copies of a slow write would pile up in the controller, and slow it further.
-	if op.lostWrites > 1 {
-		delay = max(delay, timing.resend.delay(op.lostWrites-2))
-	}
-	if !sleep(op.ctx, delay) {
+	if !sleep(op.ctx, op.session.pool.timing.pause(op.pauses, op.lostWrites)) {
 		return op.session.interrupted(op.ctx, op.started, op.last)
 	}
 	op.pauses++

@@ -159,3 +159,11 @@ func TestBackoffGrowsToItsLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteThatKeepsLosingItsReplyIsSentEverMoreRarely(t *testing.T) {
+	for lost, longest := range map[int]time.Duration{1: 50 * time.Millisecond, 2: time.Second, 5: 8 * time.Second, 300: time.Minute} {
+		if d := defaultTiming().pause(0, lost); d < longest/2 || d > longest {
+			t.Errorf("the pause after %d lost replies is %s, want %s to %s", lost, d, longest/2, longest)
+		}
+	}
+}

@@ -41,6 +41,16 @@ func defaultTiming() timing {
 	}
 }
 
+// pause is the delay before an operation's next attempt.
+func (t timing) pause(earlierPauses, lostWrites int) time.Duration {
+	delay := t.retry.delay(earlierPauses)
+	// A cut connection does not stop a call. Copies of a slow write would pile up in the controller, and slow it further.
+	if lostWrites > 1 {
+		delay = max(delay, t.resend.delay(lostWrites-2))
+	}
+	return delay
+}
+
 // backoff is a delay that doubles up to a limit.
 type backoff struct{ first, limit time.Duration }
 
