@@ -241,7 +241,8 @@ func machineFacts(
 		constraints := slices.DeleteFunc(strings.Fields(machine.Constraints), func(c string) bool {
 			return strings.HasPrefix(c, "spaces=")
 		})
-		facts = append(facts, fmt.Sprint(machine.Base, constraints, annotationsOn(tf, model, names.NewMachineTag(id)),
+		base := machine.Base.Name + "@" + strings.TrimSuffix(machine.Base.Channel, "/stable") // Juju 4 spells it both ways
+		facts = append(facts, fmt.Sprint(base, constraints, annotationsOn(tf, model, names.NewMachineTag(id)),
 			slices.Sorted(slices.Values(units)), machineFacts(tf, model, status, machine.Containers)))
 	}
 	return slices.Sorted(slices.Values(facts))

@@ -43,7 +43,6 @@ func createSteps(tf *harness.Test) []createStep {
 		application("at-deploy", faultproxy.Rule{Call: deployCall(tf)}),
 		application("at-upload", faultproxy.Rule{Request: "/applications/at-upload/"}, `resources = { schema = "schema.sql" }`),
 		application("at-expose", faultproxy.Rule{Call: "Application.Expose"}, "expose {}"),
-		application("at-result", faultproxy.Rule{Call: "Application.UnitsInfo"}),
 		model("at-constraints", `constraints = "cores=3"`, faultproxy.Rule{Call: "ModelConfig.SetModelConstraints"}),
 		model("at-annotations", `annotations = { marker = "x" }`, faultproxy.Rule{Call: "Annotations.Set", Params: "marker"}),
 		{integrationHCL("at-relate", sideHCL("base-web"), sideHCL("base-db"), timeoutsHere),
@@ -51,6 +50,9 @@ func createSteps(tf *harness.Test) []createStep {
 		{integrationHCL("at-consume", sideHCL("base-logger")+`; endpoint = "metrics"`, "offer_url = juju_offer.far.url", timeoutsHere),
 			faultproxy.Rule{Call: "Application.Consume"}},
 		{offerHCL("at-offer", "base-db", `endpoint = "db"`, timeoutsHere), faultproxy.Rule{Call: "ApplicationOffers.Offer"}},
+	}
+	if tf.Can(transport.DeployFromRepository) { // otherwise the result comes from a status, which all the steps share
+		steps = append(steps, application("at-result", faultproxy.Rule{Call: "Application.UnitsInfo"}))
 	}
 	if !tf.Can(transport.Secrets) {
 		return steps

@@ -304,3 +304,11 @@ func TestJuju4_modelThatFailedHalfwayIsMadeAgain(t *testing.T) {
 	harness.Equal(t, tf.Juju.HasModel(halfMade.UUID), false)
 	harness.Equal(t, tf.Juju.UUID(tf.Model), tf.Attr(modelAddress, "uuid"))
 }
+
+// Without a directive, Juju 4 would give the storage a pool that the cloud recommends.
+func TestJuju4_exportNamesEveryPool(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Persona(faultproxy.Juju4()), harness.Capability(transport.ShowDirectives))
+	tf.ApplyOnly(harness.MachineModel + appHCL("db", dbCharm, "units = 0", `storage_directives = { data = "rootfs,1G" }`))
+	written := runExport(t, tf, "-model", tf.Model).text()
+	harness.Equal(t, strings.Contains(written, `data = "rootfs,1G"`), !tf.Can(transport.FixedDefaultPools))
+}

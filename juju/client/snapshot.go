@@ -105,12 +105,17 @@ func (m *Model) readDeployments(ctx context.Context, status *Status, progress fu
 	return deployments, group.Wait()
 }
 
-// chosenStores drops the directives that a deployment without any would get.
+// chosenStores drops the directives that a deployment without any would get. Juju 4 does not show which pool that is,
+// so there every directive in use stays.
 func (m *Model) chosenStores(ctx context.Context, app *Application, stores Stores) (Stores, error) {
 	if len(stores) == 0 {
 		return nil, nil
 	}
 	declared, err := m.CharmOf(ctx, app)
+	if err != nil {
+		return nil, err
+	}
+	predictable, err := m.Can(ctx, transport.FixedDefaultPools)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +132,7 @@ func (m *Model) chosenStores(ctx context.Context, app *Application, stores Store
 		if !exact && directive.Pool == "rootfs" { // the size is that of the machine's own disk
 			directive.SizeMiB, unasked.SizeMiB = 0, 0
 		}
-		if directive.Count > 0 && directive != unasked {
+		if directive.Count > 0 && (directive != unasked || !predictable) {
 			chosen[name] = directive
 		}
 	}

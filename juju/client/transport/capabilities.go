@@ -93,6 +93,7 @@ const (
 	RemovesSecretsAtOnce  Capability = "removing a secret within the call"
 	SecretBackendCalls    Capability = "calls of their own for a model's secret backend"
 	UserSSHKeys           Capability = "SSH keys that belong to a user"
+	FixedDefaultPools     Capability = "the same pool on every cloud for storage without a directive"
 	ListsEveryPool        Capability = "listing the pools of every provider on Kubernetes"
 	ShowsEveryGrant       Capability = "listing the access of everyone@external and of disabled users"
 	BecomesAvailable      Capability = "having later what is not yet available"
@@ -157,6 +158,7 @@ var protocols = []capabilityTest{
 	{RenamesAnyBackend, func(s server) bool { return s.since(4, 0) }},
 	{SecretBackendCalls, func(s server) bool { return s.since(4, 0) }},
 	{UserSSHKeys, func(s server) bool { return s.since(4, 0) }},
+	{FixedDefaultPools, func(s server) bool { return !s.since(4, 0) }},
 	{ListsEveryPool, func(s server) bool { return s.since(4, 0) }},
 	{ShowsEveryGrant, func(s server) bool { return !s.since(4, 0) || s.isJAAS() }},
 	{BecomesAvailable, func(s server) bool { return !s.since(4, 0) }},
