@@ -278,7 +278,7 @@ func TestJuju4_halfMadeModelIsMadeAgain(t *testing.T) {
 	tf.Apply(harness.MachineModel).ExpectNoWarnings()
 	harness.Equal(t, raced.Hits(), 1)
 	harness.Equal(t, tf.Juju.UUID(tf.Model), tf.Attr(modelAddress, "uuid"))
-	if !tf.Can(transport.AtomicModels) {
+	if !tf.Can(transport.FinishesCutCalls) {
 		harness.Equal(t, tf.Front.Counts().Calls["ModelManager.DestroyModels"], 1)
 	}
 }
@@ -301,7 +301,7 @@ func TestJuju4_modelThatFailedHalfwayIsMadeAgain(t *testing.T) {
 	})
 	tf.Apply(harness.MachineModel).ExpectNoWarnings()
 	<-failed.Done()
-	harness.Equal(t, tf.Juju.HasModel(halfMade.UUID), false)
+	tf.Juju.ExpectNoModel(halfMade.UUID)
 	harness.Equal(t, tf.Juju.UUID(tf.Model), tf.Attr(modelAddress, "uuid"))
 }
 
@@ -310,5 +310,33 @@ func TestJuju4_exportNamesEveryPool(t *testing.T) {
 	tf := harness.New(t, harness.Machines, harness.Persona(faultproxy.Juju4()), harness.Capability(transport.ShowDirectives))
 	tf.ApplyOnly(harness.MachineModel + appHCL("db", dbCharm, "units = 0", `storage_directives = { data = "rootfs,1G" }`))
 	written := runExport(t, tf, "-model", tf.Model).text()
-	harness.Equal(t, strings.Contains(written, `data = "rootfs,1G"`), !tf.Can(transport.FixedDefaultPools))
+	if tf.Can(transport.FixedDefaultPools) {
+		harness.NotContains(t, written, "storage_directives")
+	} else {
+		harness.Contains(t, written, `data = "rootfs,1G"`)
+	}
+}
+
+// Juju 4 marks an application and its storage as dying, and only then schedules their removals. A cut connection stops it.
+func TestJuju4_removalThatWasCutIsFinished(t *testing.T) {
+	tf := harness.New(t, harness.SandboxControl, harness.Persona(faultproxy.Juju4()))
+	tf.ApplyOnly(harness.MachineModel + appHCL("db", dbCharm))
+	tf.Must(tf.Sandbox.Settle(tf.Model))
+	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
+	resume := func() {
+		if err := tf.Sandbox.ResumeAgents(tf.Model); err != nil {
+			t.Error(err)
+		}
+	}
+	tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", Fault: faultproxy.LoseReply()})
+	again := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", After: resume})
+	tf.ApplyOnly(harness.MachineModel)
+	harness.Equal(t, again.Hits(), 1)
+
+	// The second request may come too late. Then the model's removal asks for that of the storage.
+	const leftBehind = `{"model": {"type": "iaas"}, "storage": [{"storage-tag": "storage-data-7", "life": "dying"}]}`
+	tf.Front.Inject(faultproxy.Rule{Call: "Client.FullStatus", Times: faultproxy.Always, Fault: faultproxy.Answer(leftBehind)})
+	resumed := tf.Front.Inject(faultproxy.Rule{Call: "Storage.Remove", Params: "storage-data-7"})
+	tf.Destroy()
+	harness.Equal(t, resumed.Hits(), 1)
 }

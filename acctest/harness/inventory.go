@@ -200,7 +200,7 @@ func (m modelInventory) addStorage(status *params.FullStatus) error {
 			unit := m.inventory[Object{m.model.Name, UnitKind, owner.Id()}]
 			details = Details{Application: unit.Application, Machine: unit.Machine}
 		}
-		if alive(storage.Life) && (storage.OwnerTag != "" || isBacked(status, storage.StorageTag)) {
+		if alive(storage.Life) {
 			m.add(StorageKind, tag.Id(), details)
 		}
 	}
@@ -214,16 +214,6 @@ func (m modelInventory) addStorage(status *params.FullStatus) error {
 		}
 	}
 	return nil
-}
-
-// isBacked reports whether storage has a filesystem or a volume. When a machine is removed by force, Juju can remove the
-// filesystem of its detached storage and go on listing the storage.
-func isBacked(status *params.FullStatus, storageTag string) bool {
-	backs := func(storage *params.StorageDetails, value life.Value) bool {
-		return storage != nil && storage.StorageTag == storageTag && alive(value)
-	}
-	return slices.ContainsFunc(status.Filesystems, func(f params.FilesystemDetails) bool { return backs(f.Storage, f.Life) }) ||
-		slices.ContainsFunc(status.Volumes, func(v params.VolumeDetails) bool { return backs(v.Storage, v.Life) })
 }
 
 func (j *Juju) addOffers(m modelInventory, models []base.UserModel) {

@@ -17,6 +17,10 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	if err := permit.dropRelationsToDeadOffers(ctx, name); err != nil {
 		return m.notFoundIfModelGone(ctx, err)
 	}
+	doomed, err := permit.doomedStorage(ctx, Target{Application: name})
+	if err != nil {
+		return err
+	}
 	err = permit.beginRemoval(ctx, name)
 	// Juju also answers "not found" when only a unit's storage is missing, so the application itself is looked up.
 	// Juju 4 refuses to remove one that is about to go, as after a request whose reply was lost.
@@ -39,6 +43,9 @@ func (m *Model) RemoveApplication(ctx context.Context, name string, how Removal)
 	if err := m.awaitApplicationGone(ctx, name); err != nil {
 		return err
 	}
+	if err := permit.destroyStorage(ctx, doomed); err != nil {
+		return err
+	}
 	return m.removeReleasedMachines(ctx, how.Shown)
 }
 
@@ -59,7 +66,8 @@ func (p permit) beginRemoval(ctx context.Context, name string) error {
 	}
 	// Juju refuses while an offer of the application has consumers.
 	return m.writeWhenUnconsumed(ctx, m.session, Target{Application: name}, func(conn *transport.Conn) error {
-		if conn.Repeated() && !how.Force { // Each further request slows down those that are still running.
+		// Each further request slows down those that are still running. But Juju 4 needs one to finish what a cut one began.
+		if conn.Repeated() && !how.Force && conn.Can(transport.FinishesCutCalls) {
 			if info, err := m.applicationInfo(ctx, name); err != nil || info.Life != "alive" {
 				return ignoreNotFound(err)
 			}

@@ -59,7 +59,7 @@ func (m *Model) Scale(ctx context.Context, application string, layout Layout, ho
 	if permit, err = permit.onceUnitsRun(ctx, unitsTarget(remove)); err != nil {
 		return err
 	}
-	if err := permit.removeUnits(ctx, remove, ownStorage); err != nil {
+	if err := permit.removeUnits(ctx, unitsTarget(remove), remove, ownStorage); err != nil {
 		return err
 	}
 	return m.removeReleasedMachines(ctx, how.Shown)
@@ -138,7 +138,7 @@ func (m *Model) removeDuplicateUnit(ctx context.Context, second string, before [
 	if err != nil {
 		return units, err
 	}
-	return unitsOnlyIn(units, duplicate), permit.removeUnits(ctx, duplicate, ownStorage)
+	return unitsOnlyIn(units, duplicate), permit.removeUnits(ctx, unitsTarget(duplicate), duplicate, ownStorage)
 }
 
 func unitsOnlyIn(units, others []Unit) []Unit {
@@ -147,10 +147,15 @@ func unitsOnlyIn(units, others []Unit) []Unit {
 	})
 }
 
-// removeUnits removes units and waits until they are gone. mayDestroyStorage says whose storage is destroyed rather than detached.
-func (p permit) removeUnits(ctx context.Context, units []Unit, mayDestroyStorage func(Unit) (bool, error)) error {
+// removeUnits removes a target's units and waits until they are gone. mayDestroyStorage says whose storage is destroyed rather
+// than detached.
+func (p permit) removeUnits(ctx context.Context, target Target, units []Unit, mayDestroyStorage func(Unit) (bool, error)) error {
+	doomed, err := p.doomedStorage(ctx, target)
+	if err != nil {
+		return err
+	}
 	if len(units) == 0 {
-		return nil
+		return p.destroyStorage(ctx, doomed)
 	}
 	for _, unit := range units {
 		destroyStorage, err := mayDestroyStorage(unit)
@@ -161,10 +166,14 @@ func (p permit) removeUnits(ctx context.Context, units []Unit, mayDestroyStorage
 			return fmt.Errorf("removing unit %s: %w", unit.Name, err)
 		}
 	}
-	return p.model.status.Await(ctx, func(status *Status) (bool, string, error) {
+	err = p.model.status.Await(ctx, func(status *Status) (bool, string, error) {
 		left := status.unitsNamed(unitsTarget(units).Units)
 		return len(left) == 0, "the removal of " + DescribeUnits(left), nil
 	})
+	if err != nil {
+		return err
+	}
+	return p.destroyStorage(ctx, doomed)
 }
 
 // freshUnits reads the names, machines and leader of an application's living units, oldest first.

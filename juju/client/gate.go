@@ -7,14 +7,15 @@ import (
 	"time"
 
 	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client/readcache"
 	"terraform-provider-juju/juju/client/transport"
 )
 
-// This file holds every call that makes Juju remove a model, an application, a unit, a machine, a relation, an offer or a
-// secret. Each is a method of permit, and only gate makes a permit. TestGate_isTheOnlyWayToRemove keeps it so.
+// This file holds every call that makes Juju remove a model, an application, a unit, a machine, a relation, an offer, storage
+// or a secret. Each is a method of permit, and only gate makes a permit. TestGate_isTheOnlyWayToRemove keeps it so.
 // The removal of a secret backend is here too. It belongs to no model and may take nothing along, so it needs no permit.
 
 // Removal says how a Target is removed, and what else may be removed with it.
@@ -142,6 +143,18 @@ func (p permit) destroyMachine(conn *transport.Conn, id string) error {
 	_, err := callOne(conn, "MachineManager", "DestroyMachineWithParams", args,
 		func(r params.DestroyMachineResult) *params.Error { return r.Error })
 	return ignoreNotFound(err) // Juju removes a machine with its last unit
+}
+
+func (p permit) destroyStorage(ctx context.Context, ids []string) error {
+	for _, id := range ids {
+		args := params.RemoveStorage{Storage: []params.RemoveStorageInstance{{
+			Tag: names.NewStorageTag(id).String(), DestroyAttachments: true, DestroyStorage: true, Force: &p.how.Force, MaxWait: p.how.maxWait(),
+		}}}
+		if err := ignoreNotFound(writeItems(ctx, p.model.session, "Storage", "Remove", args)); err != nil {
+			return fmt.Errorf("removing storage %s: %w", id, err)
+		}
+	}
+	return nil
 }
 
 // destroyRelation removes the relation that args names by its number or its endpoints. With force it does not wait for units.

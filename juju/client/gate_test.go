@@ -13,7 +13,7 @@ import (
 )
 
 // removalMethod matches the name of any call to Juju that removes something or scales it.
-var removalMethod = regexp.MustCompile(`^"(Destroy|ForceDestroy|Remove|Scale|Detach|Delete)[A-Z]\w*"$`)
+var removalMethod = regexp.MustCompile(`^"(Destroy|ForceDestroy|Remove|Scale|Detach|Delete)[A-Z]\w*"$|^"Remove"$`)
 
 // withoutCascade are the removals that Juju refuses while anything in a model depends on their object.
 var withoutCascade = []string{`"RemoveUser"`, `"RemoveClouds"`, `"RemovePool"`, `"RemoveSpace"`, `"DeleteKeys"`}
@@ -47,7 +47,8 @@ func TestGate_isTheOnlyWayToRemove(t *testing.T) {
 	}
 	want := []string{
 		`"DestroyApplication"`, `"DestroyConsumedApplications"`, `"DestroyMachineWithParams"`, `"DestroyModels"`, `"DestroyOffers"`,
-		`"DestroyRelation"`, `"DestroyUnit"`, `"RemoveSecretBackends"`, `"RemoveSecrets"`, `"ScaleApplications"`, "a new permit",
+		`"DestroyRelation"`, `"DestroyUnit"`, `"Remove"`, `"RemoveSecretBackends"`, `"RemoveSecrets"`, `"ScaleApplications"`,
+		"a new permit",
 	}
 	if got := slices.Compact(slices.Sorted(slices.Values(gated))); !slices.Equal(got, want) {
 		t.Errorf("gate.go has %v, want %v", got, want)

@@ -30,7 +30,7 @@ func (m *Model) RemoveMachine(ctx context.Context, target Target, how Removal) (
 		return nil, err
 	}
 	contents := permit.inventory.contentsOf(target)
-	err = permit.removeUnits(ctx, contents.units, func(u Unit) (bool, error) {
+	err = permit.removeUnits(ctx, target, contents.units, func(u Unit) (bool, error) {
 		if len(permit.inventory.storage.byUnit[u.Name]) == 0 {
 			return false, nil
 		}

@@ -145,7 +145,7 @@ func (m *Model) finishOrDestroy(ctx context.Context, failed bool) (whole bool, e
 	if failed {
 		return false, m.Destroy(ctx, Removal{Force: true})
 	}
-	if atomic, err := m.Can(ctx, transport.AtomicModels); atomic || err != nil {
+	if atomic, err := m.Can(ctx, transport.FinishesCutCalls); atomic || err != nil {
 		return atomic, err
 	}
 	pools, err := m.pools.Fresh(ctx)
@@ -330,6 +330,9 @@ func (m *Model) Destroy(ctx context.Context, how Removal) error {
 	if mayHoldStorage := permit.inventory.Status == nil || len(permit.inventory.storage.instances) > 0; err == nil &&
 		how.KeepStorage && mayHoldStorage {
 		err = m.CheckKeepStorage(ctx)
+	}
+	if err == nil {
+		err = permit.resumeStorageRemovals(ctx)
 	}
 	if err == nil {
 		err = permit.destroyModel(ctx)

@@ -75,9 +75,7 @@ func valueOf(n *uint64) uint64 {
 }
 
 func (m *Model) storesFromInstances(ctx context.Context, applications []string) (map[string]Stores, error) {
-	filesystems, err := readOne(ctx, m.session, "Storage", "ListFilesystems",
-		params.FilesystemFilters{Filters: []params.FilesystemFilter{{}}},
-		func(r params.FilesystemDetailsListResult) *params.Error { return r.Error })
+	filesystems, err := m.listFilesystems(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +101,7 @@ func (m *Model) storesFromInstances(ctx context.Context, applications []string) 
 			}
 		}
 	}
-	for _, f := range filesystems.Result {
+	for _, f := range filesystems {
 		add(f.Storage, params.StorageKindFilesystem, f.Info.Pool, f.Info.Size)
 	}
 	for _, v := range volumes {
@@ -130,7 +128,7 @@ func storageInstanceOf(details params.StorageDetails) StorageInstance {
 	return instance
 }
 
-// storageListing is the storage that exists in a model and is not being removed.
+// storageListing is the storage that exists in a model. Except where it says so, it leaves out what is being removed.
 type storageListing struct {
 	instances []StorageInstance
 	// byUnit has the IDs of each unit's instances, and disks those of each machine's volumes that back no instance.
@@ -139,6 +137,8 @@ type storageListing struct {
 	inUseBy map[string]bool
 	// pendingFor is the set of applications that have storage for which Juju knows of no volume yet.
 	pendingFor map[string]bool
+	// dying has the IDs of the detached instances that are being removed.
+	dying []string
 }
 
 func newStorageListing(instances []params.StorageDetails, volumes []params.VolumeDetails) storageListing {
@@ -151,8 +151,11 @@ func newStorageListing(instances []params.StorageDetails, volumes []params.Volum
 				listing.inUseBy[unit.Id()] = true
 			}
 		}
+		instance := storageInstanceOf(details)
+		if isDying(details.Life) && len(details.Attachments) == 0 {
+			listing.dying = append(listing.dying, instance.ID)
+		}
 		if !isDying(details.Life) {
-			instance := storageInstanceOf(details)
 			listing.instances = append(listing.instances, instance)
 			listing.byUnit[instance.Unit] = append(listing.byUnit[instance.Unit], instance.ID)
 			if details.Status.Status == "pending" {
@@ -191,6 +194,12 @@ func (m *Model) fetchStorage(ctx context.Context) (storageListing, error) {
 		volumes, err = m.listVolumes(ctx)
 	}
 	return newStorageListing(instances.Result, volumes), err
+}
+
+func (m *Model) listFilesystems(ctx context.Context) ([]params.FilesystemDetails, error) {
+	item, err := readOne(ctx, m.session, "Storage", "ListFilesystems", params.FilesystemFilters{Filters: []params.FilesystemFilter{{}}},
+		func(r params.FilesystemDetailsListResult) *params.Error { return r.Error })
+	return item.Result, err
 }
 
 func (m *Model) listVolumes(ctx context.Context) ([]params.VolumeDetails, error) {
