@@ -1,6 +1,7 @@
 package acctest
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -97,4 +98,19 @@ func removeOfferWithStrandedConnection(t *testing.T, ignored int) {
 	destroyed := tf.Front.Counts().Calls["Application.DestroyRelation"]
 	removeStrandedOffer(t, tf)
 	harness.Equal(t, tf.Front.Counts().Calls["Application.DestroyRelation"]-destroyed, 2+ignored) // one for each side
+}
+
+// Juju leaves an offer out of its answers if it fails to describe it, as when the cloud is slow.
+func TestOffer_leftOutOfAnAnswerIsNotGone(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Faults, harness.Superuser)
+	reader := tf.Juju.AddUser(tf.Name("reader"))
+	tf.ApplyOnly(dbWithoutUnits + offerHCL("db", "db", `endpoints = ["db"]`) + fmt.Sprintf(`
+		resource "juju_access_offer" "db" {
+		  offer_url = juju_offer.db.url
+		  consume   = [%q]
+		}`, reader.Name))
+	listed := tf.Front.Inject(faultproxy.Rule{Call: "ApplicationOffers.ListApplicationOffers", Times: 2, Fault: faultproxy.Answer(`{}`)})
+	found := tf.Front.Inject(faultproxy.Rule{Call: "ApplicationOffers.ApplicationOffers", Fault: itemError("not found", "application offer not found")})
+	tf.ExpectEmptyPlan()
+	harness.Equal(t, []int{listed.Hits(), found.Hits()}, []int{2, 1})
 }

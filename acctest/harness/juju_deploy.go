@@ -7,6 +7,7 @@ import (
 	"github.com/juju/juju/api/client/application"
 	"github.com/juju/juju/core/instance"
 	"github.com/juju/juju/rpc/params"
+	"github.com/juju/names/v5"
 
 	"terraform-provider-juju/juju/client/transport"
 )
@@ -58,8 +59,27 @@ func (j *Juju) addCharmAndDeploy(model, charm string, deploy params.ApplicationD
 	}
 	added.Origin.Base = jammy
 	deploy.CharmURL, deploy.CharmOrigin = release.URL, &added.Origin
+	deploy.Resources = j.addStoreResources(model, deploy, info.Meta)
 	var deployed params.ErrorResults
 	args := params.ApplicationsDeploy{Applications: []params.ApplicationDeploy{deploy}}
 	j.must(base.NewFacadeCaller(j.Conn(model), "Application").FacadeCall("Deploy", args, &deployed))
 	j.must(deployed.OneError())
+}
+
+// addStoreResources asks for the latest revision of each resource, as Juju's CLI does, and returns their pending IDs.
+func (j *Juju) addStoreResources(model string, deploy params.ApplicationDeploy, meta *params.CharmMeta) map[string]string {
+	j.t.Helper()
+	pending := map[string]string{}
+	for name, resource := range meta.Resources {
+		args := params.AddPendingResourcesArgsV2{
+			Entity: params.Entity{Tag: names.NewApplicationTag(deploy.ApplicationName).String()},
+			URL:    deploy.CharmURL, CharmOrigin: *deploy.CharmOrigin,
+			Resources: []params.CharmResource{{Name: name, Type: resource.Type, Path: resource.Path, Origin: "store", Revision: -1}},
+		}
+		var reply params.AddPendingResourcesResult
+		j.must(base.NewFacadeCaller(j.Conn(model), "Resources").FacadeCall("AddPendingResources", args, &reply))
+		j.mustItem(reply.Error)
+		pending[name] = reply.PendingIDs[0]
+	}
+	return pending
 }

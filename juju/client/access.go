@@ -84,7 +84,7 @@ func (c *Client) OfferAccess(ctx context.Context, url canon.OfferURL) (*AccessLi
 		client: c, object: "access to offer " + url.String(), owner: url.Owner, levels: OfferLevels,
 		defaults: Grants{everyone: "read"},
 		fetch: func(ctx context.Context) (Grants, error) {
-			offer, err := c.FindOffer(ctx, url)
+			offer, err := c.confirmedOffer(ctx, url)
 			return offer.Users, err
 		},
 		modify: func(conn *transport.Conn, action, level, user string) error {

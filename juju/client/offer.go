@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -60,10 +61,44 @@ func (c *Client) FindOffer(ctx context.Context, url canon.OfferURL) (Offer, erro
 	return offerOf(*item.Result), nil
 }
 
-// Offer reads one of the model's offers from a cached list of them all. Listing needs admin access, so an offer that is
-// not in the list is gone rather than hidden.
-func (m *Model) Offer(ctx context.Context, name string) (Offer, error) {
-	return findIn(ctx, m.offers, &NotFoundError{"offer", m.OfferURL(name)}, func(o Offer) bool { return o.Name == name })
+// Offer reads one of the model's offers from a cached list of them all. Listing needs admin access, so no offer is hidden.
+// But Juju leaves out one that it fails to describe, as when the cloud does not answer, so only the status proves it gone.
+func (m *Model) Offer(ctx context.Context, name string) (offer Offer, err error) {
+	gone, window := &NotFoundError{"offer", m.OfferURL(name)}, newRetryWindow()
+	err = transport.Poll(ctx, func() (done bool, waitingFor string, err error) {
+		offer, err = findIn(ctx, m.offers, gone, func(o Offer) bool { return o.Name == name })
+		if !errors.Is(err, gone) {
+			return true, "", err
+		}
+		status, err := m.status.Fresh(ctx)
+		if err != nil {
+			return false, "", err
+		}
+		switch _, exists := status.full.Offers[name]; {
+		case !exists:
+			return true, "", gone
+		case window.expired():
+			return true, "", errors.New("the model has the offer, but the controller fails to describe it; its log says why")
+		}
+		return false, "the controller to describe the offer", nil
+	})
+	return offer, err
+}
+
+// confirmedOffer is FindOffer that takes "not found" for an answer only after asking the offer's model, if the user may.
+func (c *Client) confirmedOffer(ctx context.Context, url canon.OfferURL) (Offer, error) {
+	offer, missing := c.FindOffer(ctx, url)
+	if !IsNotFound(missing) {
+		return offer, missing
+	}
+	model, err := c.Model(ctx, url.Owner+"/"+url.Model)
+	if err == nil {
+		offer, err = model.Offer(ctx, url.Name)
+	}
+	if IsNotFound(err) || IsDenied(err) {
+		return Offer{}, missing
+	}
+	return offer, err
 }
 
 // lookUpOffer reads one of the model's offers without the cache.
