@@ -332,11 +332,15 @@ func TestJuju4_removalThatWasCutIsFinished(t *testing.T) {
 	again := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyApplication", After: resume})
 	tf.ApplyOnly(harness.MachineModel)
 	harness.Equal(t, again.Hits(), 1)
+}
 
-	// The second request may come too late. Then the model's removal asks for that of the storage.
-	const leftBehind = `{"model": {"type": "iaas"}, "storage": [{"storage-tag": "storage-data-7", "life": "dying"}]}`
-	tf.Front.Inject(faultproxy.Rule{Call: "Client.FullStatus", Times: faultproxy.Always, Fault: faultproxy.Answer(leftBehind)})
-	resumed := tf.Front.Inject(faultproxy.Rule{Call: "Storage.Remove", Params: "storage-data-7"})
+func TestJuju4_modelGoesWithItsDetachedStorage(t *testing.T) {
+	tf := harness.New(t, harness.Machines, harness.Faults, harness.Persona(faultproxy.Juju4()))
+	tf.ApplyOnly(harness.MachineModel + appHCL("kept", storeCharm, "keep_storage = true", detachableStorageHCL))
+	tf.Juju.Settle(tf.Model)
+	removed := tf.Front.Inject(faultproxy.Rule{Call: "Storage.Remove", Params: "storage-data-0"})
 	tf.Destroy()
-	harness.Equal(t, resumed.Hits(), 1)
+	if !tf.Can(transport.DestroysDetached) {
+		harness.Equal(t, removed.Hits(), 1)
+	}
 }

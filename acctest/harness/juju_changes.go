@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/juju/juju/api/base"
 	"github.com/juju/juju/api/client/application"
 	"github.com/juju/juju/api/client/applicationoffers"
 	"github.com/juju/juju/api/client/cloud"
@@ -267,7 +268,12 @@ func (j *Juju) removeUsers() {
 	for _, user := range users {
 		if strings.HasPrefix(user.Username, j.prefix) {
 			j.Eventually("user "+user.Username+" is removed", func() bool {
-				err := client.RemoveUser(user.Username)
+				models, err := j.Admin.Models()
+				j.must(err)
+				if slices.ContainsFunc(models, func(m base.UserModel) bool { return m.Owner == user.Username }) {
+					return false // Juju 4 never finishes destroying a model whose owner has gone, with their credential.
+				}
+				err = client.RemoveUser(user.Username)
 				// While the user's model is being destroyed, Juju 4 keeps its admin, and Juju 2.9 contends with the removal.
 				if params.IsCodeExcessiveContention(err) || err != nil && strings.Contains(err.Error(), "without an admin user") {
 					return false

@@ -332,7 +332,7 @@ func (m *Model) Destroy(ctx context.Context, how Removal) error {
 		err = m.CheckKeepStorage(ctx)
 	}
 	if err == nil {
-		err = permit.resumeStorageRemovals(ctx)
+		err = permit.removeDetachedStorage(ctx)
 	}
 	if err == nil {
 		err = permit.destroyModel(ctx)

@@ -137,8 +137,8 @@ type storageListing struct {
 	inUseBy map[string]bool
 	// pendingFor is the set of applications that have storage for which Juju knows of no volume yet.
 	pendingFor map[string]bool
-	// dying has the IDs of the detached instances that are being removed.
-	dying []string
+	// detached has the IDs of the instances that no unit has, even those that are being removed.
+	detached []string
 }
 
 func newStorageListing(instances []params.StorageDetails, volumes []params.VolumeDetails) storageListing {
@@ -152,8 +152,8 @@ func newStorageListing(instances []params.StorageDetails, volumes []params.Volum
 			}
 		}
 		instance := storageInstanceOf(details)
-		if isDying(details.Life) && len(details.Attachments) == 0 {
-			listing.dying = append(listing.dying, instance.ID)
+		if len(details.Attachments) == 0 {
+			listing.detached = append(listing.detached, instance.ID)
 		}
 		if !isDying(details.Life) {
 			listing.instances = append(listing.instances, instance)

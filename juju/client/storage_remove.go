@@ -39,14 +39,18 @@ func (p permit) doomedStorage(ctx context.Context, target Target) (doomed []stri
 	return doomed, nil
 }
 
-// resumeStorageRemovals comes before a model's removal. If a removal's connection was cut, Juju 4 may have marked storage
-// as dying without scheduling its removal, and the model would wait for that storage for ever.
-func (p permit) resumeStorageRemovals(ctx context.Context) error {
-	if len(p.inventory.storage.dying) == 0 || p.how.Force {
+// removeDetachedStorage comes before a model's removal, since Juju 4 leaves such storage and waits for it for ever. It includes
+// dying storage, whose removal a cut connection may have kept Juju from scheduling.
+func (p permit) removeDetachedStorage(ctx context.Context) error {
+	if p.inventory.Status == nil || p.how.KeepStorage {
 		return nil
 	}
-	if finishes, err := p.model.Can(ctx, transport.FinishesCutCalls); finishes || err != nil {
+	if byItself, err := p.model.Can(ctx, transport.DestroysDetached); byItself || err != nil {
 		return err
 	}
-	return p.destroyStorage(ctx, p.inventory.storage.dying)
+	storage, err := p.model.storage.Fresh(ctx) // this run may have detached some since the gate's reading
+	if err != nil {
+		return p.model.notFoundIfModelGone(ctx, err)
+	}
+	return p.destroyStorage(ctx, storage.detached)
 }

@@ -87,6 +87,7 @@ const (
 	EndsConnections       Capability = "removing a cross-model relation from the offering model"
 	ScalingUpdatesPods    Capability = "giving pods new constraints when the scale is set"
 	RemovesUnstartedUnits Capability = "removing a unit with storage before its agent has started"
+	DestroysDetached      Capability = "destroying detached storage with its model"
 	FinishesCutCalls      Capability = "finishing a call after its connection is cut"
 	ConcurrentRemovals    Capability = "removing many applications of a model at once"
 	SecretsByOwner        Capability = "listing the secrets that a model owns"
@@ -151,6 +152,7 @@ var protocols = []capabilityTest{
 	{EndsConnections, func(s server) bool { return !s.since(4, 0) }},
 	{ScalingUpdatesPods, func(s server) bool { return !s.since(4, 0) }},
 	{RemovesUnstartedUnits, func(s server) bool { return !s.since(4, 0) }},
+	{DestroysDetached, func(s server) bool { return !s.since(4, 0) }},
 	{FinishesCutCalls, func(s server) bool { return !s.since(4, 0) }},
 	{ConcurrentRemovals, func(s server) bool { return s.since(3, 0) }},
 	{SecretsByOwner, func(s server) bool { return !s.since(4, 0) }},
