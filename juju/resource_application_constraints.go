@@ -21,7 +21,8 @@ func updateConstraints(ctx context.Context, op *lifecycle.Operation) error {
 		return err
 	}
 	if err := op.Model.UpdatePods(ctx, name); err != nil {
-		return fmt.Errorf("the constraints are set, but restarting the pods with them failed: %w", err)
+		return fmt.Errorf("the constraints are set, but restarting the pods with them failed: %w. The next plan will not show "+
+			"that. To restart them, run `juju scale-application` with the application's present number of units", err)
 	}
 	return nil
 }
