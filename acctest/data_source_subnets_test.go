@@ -10,10 +10,11 @@ import (
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/sandbox/control"
+	"terraform-provider-juju/acctest/sandbox/faultproxy"
 )
 
 func TestDataSourceSubnets(t *testing.T) {
-	tf := harness.New(t, harness.Subnets)
+	tf := harness.New(t, harness.Subnets, harness.Persona(faultproxy.Juju4()))
 	uuid := tf.Juju.AddModel(tf.Model)
 	public := control.Subnets[1]
 	tf.Must(spaces.NewAPI(tf.Juju.Conn(tf.Model)).CreateSpace("public", []string{public}, true))

@@ -19,7 +19,7 @@ import (
 
 // readingCall matches the names of the calls that change nothing.
 var readingCall = regexp.MustCompile(`\.(Get|List\w+|FullStatus|ModelGet|ModelInfo|CharmInfo|Ping|` +
-	`GetModelConstraints|GetApplicationStorage|GetModelSecretBackend|ApplicationOffers)$`)
+	`GetModelConstraints|GetApplicationStorage|GetModelSecretBackend|ApplicationOffers|ModelUserInfo)$`)
 
 func TestExport_readsOnlyAndOnceForEachApplication(t *testing.T) {
 	tf := harness.New(t, harness.Machines, harness.Faults, harness.Superuser, harness.Terraform("1.5"))

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -31,7 +32,8 @@ func (m *Model) FindSubnets(ctx context.Context, space, zone string) ([]Subnet, 
 	subnets := make([]Subnet, len(all))
 	for i, raw := range all {
 		subnets[i] = Subnet{
-			CIDR: raw.CIDR, Space: strings.TrimPrefix(raw.SpaceTag, spaceTag("")), Life: string(raw.Life),
+			CIDR: raw.CIDR, Space: strings.TrimPrefix(raw.SpaceTag, spaceTag("")),
+			Life:       cmp.Or(string(raw.Life), "alive"), // Juju 4 gives none, and lists no other
 			ProviderID: raw.ProviderId, ProviderNetworkID: raw.ProviderNetworkId, ProviderSpaceID: raw.ProviderSpaceId,
 			VLANTag: raw.VLANTag, Zones: raw.Zones,
 		}

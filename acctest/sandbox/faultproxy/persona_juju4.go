@@ -47,6 +47,7 @@ func Juju4() Persona {
 			"Secrets.ListSecrets":                     j.listSecrets,
 			"Secrets.RemoveSecrets":                   j.removeSecrets,
 			"Storage.RemovePool":                      j.notYetAvailable,
+			"Subnets.ListSubnets":                     j.listSubnets,
 			"Storage.UpdatePool":                      j.notYetAvailable,
 		},
 	}
@@ -261,4 +262,14 @@ func (*juju4) setModelSecretBackend(x *exchange) (any, error) {
 	}
 	set := params.ModelSet{Config: map[string]any{"secret-backend": args["secret-backend-name"]}}
 	return params.ErrorResult{}, x.ask(x.Facade, x.Version, "ModelSet", set, nil)
+}
+
+// Seen: a subnet has no life.
+func (*juju4) listSubnets(x *exchange) (any, error) {
+	var reply params.ListSubnetsResults
+	err := x.pass(x.Params, &reply)
+	for i := range reply.Results {
+		reply.Results[i].Life = ""
+	}
+	return reply, err
 }
