@@ -145,6 +145,24 @@ func TestIntegration_strandedRelation(t *testing.T) {
 	harness.Equal(t, consumedOffers(tf.Juju, tf.Model), nil)
 }
 
+// A consuming model that is slow to hear of an offer's removal never does, once the offering model has gone too.
+func TestIntegration_strandedByItsOfferingModel(t *testing.T) {
+	tf := harness.New(t, harness.Faults, harness.SandboxControl)
+	consumer, offering := tf.Fork(), tf.Name("other")
+	tf.ApplyOnly(offeringPlan)
+	consumer.ApplyOnly(consumersPlan(`"${local.model}-other.db"`, "web"))
+	tf.Juju.Eventually("the offer has its consumer", func() bool { return len(tf.Juju.Offers(offering)["db"].Connections) == 1 })
+	tf.Juju.Settle(offering, tf.Model)
+	tf.Must(tf.Sandbox.PauseAgents(tf.Model))
+	tf.Juju.DestroyModel(offering)
+
+	forced := tf.Front.Inject(faultproxy.Rule{Call: "Application.DestroyRelation", Params: `"force":true`})
+	apply := consumer.StartApply(consumersPlan("")).Await(forced.Reached())
+	tf.Must(tf.Sandbox.ResumeAgents(tf.Model))
+	apply.Wait().ExpectSuccess()
+	harness.Equal(t, consumedOffers(tf.Juju, tf.Model), nil)
+}
+
 // Juju's CLI stores a consumed offer's URL with a controller's name before it.
 func TestIntegration_offerConsumedByHand(t *testing.T) {
 	tf := harness.New(t, harness.Machines)

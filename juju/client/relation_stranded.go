@@ -31,9 +31,9 @@ func (m *Model) isStranded(ctx context.Context, status *Status, relation Relatio
 	if err != nil || url.Controller != "" {
 		return false
 	}
-	offer, err := m.client.FindOffer(ctx, url)
+	offer, err := m.client.confirmedOffer(ctx, url)
 	if err != nil || offer.Application == "" {
-		return false
+		return IsNotFound(err) // If the offer's model goes at once, this one may never hear that the offer has gone.
 	}
 	// An offer's connection names the consuming model but not the relation. So the relation is gone from the offering
 	// model only if the relations that stay account for all of this model's connections.
