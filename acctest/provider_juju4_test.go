@@ -339,6 +339,11 @@ func TestJuju4_modelGoesWithItsDetachedStorage(t *testing.T) {
 	tf.ApplyOnly(harness.MachineModel + appHCL("kept", storeCharm, "keep_storage = true", detachableStorageHCL))
 	tf.Juju.Settle(tf.Model)
 	removed := tf.Front.Inject(faultproxy.Rule{Call: "Storage.Remove", Params: "storage-data-0"})
+	tf.Front.Inject(faultproxy.Rule{Call: "ModelManager.DestroyModels", Fault: faultproxy.Refuse("operation is blocked", "not today")})
+	tf.Run("destroy", "-auto-approve").ExpectError("not today")
+	harness.Equal(t, tf.Juju.Inventory().Names(tf.Model, harness.StorageKind), []string{"data/0"})
+
+	tf.Juju.SlowAgents(tf.Model, time.Second) // A sandbox would remove the storage by itself.
 	tf.Destroy()
 	if !tf.Can(transport.DestroysDetached) {
 		harness.Equal(t, removed.Hits(), 1)

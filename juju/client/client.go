@@ -30,7 +30,7 @@ type Client struct {
 	mu     sync.Mutex
 	models map[string]*Model // by UUID
 
-	// departed holds a departure for each offer that a model stopped using in this run.
+	// departed holds the consuming Model of each departure.
 	departed sync.Map
 }
 

@@ -331,11 +331,15 @@ func (m *Model) Destroy(ctx context.Context, how Removal) error {
 		how.KeepStorage && mayHoldStorage {
 		err = m.CheckKeepStorage(ctx)
 	}
+	var detached []string
 	if err == nil {
-		err = permit.removeDetachedStorage(ctx)
+		detached, err = permit.detachedStorage(ctx)
 	}
 	if err == nil {
 		err = permit.destroyModel(ctx)
+	}
+	if err == nil { // only now, so that a refusal loses nothing
+		err = m.notFoundIfModelGone(ctx, permit.destroyStorage(ctx, detached))
 	}
 	if transport.Is(err, transport.Denied) && IsNotFound(m.client.checkModelExists(ctx, m.UUID)) {
 		return nil

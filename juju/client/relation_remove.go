@@ -80,7 +80,7 @@ func (p permit) unrelateByEndpoints(ctx context.Context, relation Relation) erro
 	}
 	for _, end := range []Endpoint{relation.Provider, relation.Requirer} {
 		if consumed, remote := last.full.RemoteApplications[end.Application]; remote {
-			m.recordDeparture(last, consumed.OfferURL)
+			m.recordDeparture(consumed.OfferURL)
 			return m.releaseOffer(ctx, end.Application)
 		}
 	}

@@ -32,8 +32,12 @@ func (m *Model) isStranded(ctx context.Context, status *Status, relation Relatio
 		return false
 	}
 	offer, err := m.client.confirmedOffer(ctx, url)
+	if IsNotFound(err) { // If the offer's model went with it, this one may never hear of that. But the offer may only be hidden.
+		login, err := m.client.controller.Login(ctx)
+		return err == nil && (login.ControllerAccess == "superuser" || login.User == url.Owner)
+	}
 	if err != nil || offer.Application == "" {
-		return IsNotFound(err) // If the offer's model goes at once, this one may never hear that the offer has gone.
+		return false
 	}
 	// An offer's connection names the consuming model but not the relation. So the relation is gone from the offering
 	// model only if the relations that stay account for all of this model's connections.
@@ -66,21 +70,31 @@ func (p permit) dropRelationsToDeadOffers(ctx context.Context, application strin
 	return nil
 }
 
-// departure records that this run removed a model's last relation to an offer.
+// departure records that this run removed a relation from a model to an offer.
 type departure struct{ modelTag, offerURL string }
 
-// recordDeparture does nothing while the model has a relation to the offer, under any name.
-func (m *Model) recordDeparture(status *Status, storedURL string) {
-	url, err := canon.ParseOfferURL(storedURL)
+func (m *Model) recordDeparture(storedURL string) {
+	if url, err := canon.ParseOfferURL(storedURL); err == nil {
+		m.client.departed.Store(departure{m.tag(), url.String()}, m)
+	}
+}
+
+// hasDeparted reports whether this run removed a relation from a model to an offer, and the model now has none, under any name.
+func (c *Client) hasDeparted(ctx context.Context, modelTag string, url canon.OfferURL) bool {
+	consumer, left := c.departed.Load(departure{modelTag, url.String()})
+	if !left {
+		return false
+	}
+	status, err := consumer.(*Model).status.Fresh(ctx)
 	if err != nil {
-		return
+		return IsNotFound(err)
 	}
 	for alias, remote := range status.full.RemoteApplications {
 		if (OfferRef{URL: url}).consumedAs(remote.OfferURL) && len(status.RelationsOf(alias)) > 0 {
-			return
+			return false
 		}
 	}
-	m.client.departed.Store(departure{m.tag(), url.String()}, true)
+	return true
 }
 
 // dropDeparted ends the offering model's half of each relation that this run removed from a consuming model. Juju can
@@ -94,8 +108,7 @@ func (p permit) dropDeparted(ctx context.Context, name string, overdue bool) (dr
 		return false, ignoreNotFound(err)
 	}
 	departed := slices.DeleteFunc(slices.Clone(offer.connections), func(c params.OfferConnection) bool {
-		_, left := m.client.departed.Load(departure{c.SourceModelTag, m.OfferURL(name)})
-		return !left
+		return !m.client.hasDeparted(ctx, c.SourceModelTag, canon.OfferURL{Owner: m.Owner, Model: m.Name, Name: name})
 	})
 	switch oneByOne, err := m.Can(ctx, transport.EndsConnections); {
 	case err != nil || len(departed) == 0:

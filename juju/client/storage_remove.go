@@ -16,9 +16,10 @@ func (p permit) doomedStorage(ctx context.Context, target Target) (doomed []stri
 	if !p.how.Force || p.model.Kubernetes() || len(p.inventory.storage.instances) == 0 {
 		return nil, nil
 	}
-	machines := p.inventory.lossOf(target).Names[LostMachines]
+	loss := p.inventory.lossOf(target)
+	machines, lost := loss.Names[LostMachines], loss.Names[LostStorage]
 	if target.Machine != "" && !slices.Contains(p.inventory.contentsOf(target).occupied, target.Machine) {
-		machines = append(machines, target.Machine)
+		machines, lost = append(machines, target.Machine), slices.Concat(lost, p.inventory.storage.detached)
 	}
 	if len(machines) == 0 {
 		return nil, nil
@@ -32,25 +33,23 @@ func (p permit) doomedStorage(ctx context.Context, target Target) (doomed []stri
 		if err != nil || filesystem.Storage == nil {
 			continue
 		}
-		if machine, bound := names.FilesystemMachine(tag); bound && slices.Contains(machines, machine.Id()) {
-			doomed = append(doomed, storageInstanceOf(*filesystem.Storage).ID)
+		id := storageInstanceOf(*filesystem.Storage).ID // one that the gate has not seen may be another application's
+		if machine, bound := names.FilesystemMachine(tag); bound && slices.Contains(machines, machine.Id()) && slices.Contains(lost, id) {
+			doomed = append(doomed, id)
 		}
 	}
 	return doomed, nil
 }
 
-// removeDetachedStorage comes before a model's removal, since Juju 4 leaves such storage and waits for it for ever. It includes
-// dying storage, whose removal a cut connection may have kept Juju from scheduling.
-func (p permit) removeDetachedStorage(ctx context.Context) error {
-	if p.inventory.Status == nil || p.how.KeepStorage {
-		return nil
+// detachedStorage lists what must be removed once a model's removal has begun, since Juju 4 leaves it and waits for it for
+// ever. It includes dying storage, whose removal a cut connection may have kept Juju from scheduling.
+func (p permit) detachedStorage(ctx context.Context) ([]string, error) {
+	if p.how.Force || p.how.KeepStorage {
+		return nil, nil
 	}
 	if byItself, err := p.model.Can(ctx, transport.DestroysDetached); byItself || err != nil {
-		return err
+		return nil, err
 	}
 	storage, err := p.model.storage.Fresh(ctx) // this run may have detached some since the gate's reading
-	if err != nil {
-		return p.model.notFoundIfModelGone(ctx, err)
-	}
-	return p.destroyStorage(ctx, storage.detached)
+	return storage.detached, p.model.notFoundIfModelGone(ctx, err)
 }
