@@ -221,6 +221,11 @@ func TestQuery_listsFiltersAndGenerates(t *testing.T) {
 	adopter := tf.Fork()
 	adopter.Config(`provider "juju" {}`)
 
+	// Juju answers so for a model that is in the last step of its removal.
+	going := tf.Front.Inject(faultproxy.Rule{
+		Call: "ApplicationOffers.ListApplicationOffers", Params: tf.Name("k8s"),
+		Fault: faultproxy.Refuse("not found", fmt.Sprintf("model %q not found", "admin/"+tf.Name("k8s"))),
+	})
 	found, result := query(adopter, listHCL("juju_application", "first", this, "limit = 2")+
 		listHCL("juju_application", "web", this+`; application_name = "web"`, "include_resource = true")+
 		listHCL("juju_application", "missing", this+`; application_name = "missing"`)+
@@ -233,6 +238,7 @@ func TestQuery_listsFiltersAndGenerates(t *testing.T) {
 		listHCL("juju_storage_pool", "loop", this+`; storage_provider = "loop"`)+
 		listHCL("juju_storage_pool", "fast", this+`; name = "fast"`)+
 		listHCL("juju_space", "k8s", kubernetes)+listHCL("juju_ssh_key", "k8s", kubernetes)+listHCL("juju_machine", "k8s", kubernetes))
+	harness.Equal(t, going.Hits(), 1)
 	names := displayNames(found)
 	harness.Contains(t, names["models"], "/"+tf.Name("other"))
 	harness.NotContains(t, names["models"], "/controller")

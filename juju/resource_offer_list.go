@@ -6,6 +6,7 @@ import (
 
 	"terraform-provider-juju/juju/canon"
 	"terraform-provider-juju/juju/client"
+	"terraform-provider-juju/juju/client/transport"
 	"terraform-provider-juju/juju/lifecycle"
 	"terraform-provider-juju/juju/shim"
 )
@@ -33,8 +34,10 @@ func findOffers(ctx context.Context, op *lifecycle.Operation) (found []shim.List
 			continue
 		}
 		offers, err := model.Offers(ctx)
-		// A model that the list does not name may be somebody else's, or may have gone.
-		if named := op.Model != nil || wanted.Name != ""; !named && (client.IsDenied(err) || client.IsNotFound(err)) {
+		// A model that the list does not name may be somebody else's, or may be going. Juju stops finding a model by
+		// its name a moment before it is gone.
+		unlisted := client.IsDenied(err) || client.IsNotFound(err) || transport.Is(err, transport.NotFound, transport.ModelGone)
+		if named := op.Model != nil || wanted.Name != ""; !named && unlisted {
 			continue
 		} else if err != nil {
 			return nil, err
