@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/juju/juju/api/client/application"
-	"github.com/juju/juju/api/client/applicationoffers"
-	"github.com/juju/juju/core/crossmodel"
 
 	"terraform-provider-juju/acctest/harness"
 	"terraform-provider-juju/acctest/harness/admin"
@@ -167,13 +165,7 @@ func TestIntegration_strandedByItsOfferingModel(t *testing.T) {
 func TestIntegration_offerConsumedByHand(t *testing.T) {
 	tf := harness.New(t, harness.Machines)
 	tf.ApplyOnly(offeringPlan + consumersPlan(""))
-	url := tf.Attr("juju_offer.db", "url")
-	details, err := applicationoffers.NewClient(tf.Juju.Controller()).GetConsumeDetails(url)
-	tf.Must(err)
-	details.Offer.OfferURL = "here:" + url
-	_, err = application.NewClient(tf.Juju.Conn(tf.Model)).Consume(crossmodel.ConsumeApplicationArgs{
-		Offer: *details.Offer, Macaroon: details.Macaroon, ApplicationAlias: "theirs"})
-	tf.Must(err)
+	tf.Juju.Consume(tf.Model, "here:"+tf.Attr("juju_offer.db", "url"), "theirs")
 
 	tf.ApplyFails(offeringPlan+consumersPlan(`juju_offer.db.url; name = "web"; endpoint = "db"`, "web"), `already has something else named "web"`)
 	plan := offeringPlan + consumersPlan("juju_offer.db.url", "web")
